@@ -1,0 +1,143 @@
+//! Job files as text: one tree from TOML or JSON, and the way back from a field to its line.
+
+mod canonical;
+mod error;
+mod field;
+mod json;
+mod toml;
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+pub(crate) use canonical::canonical_json;
+pub use error::InputError;
+use error::Step;
+pub(crate) use error::suggestion;
+pub use field::{Field, Table};
+
+/// Room for some 20,000 variants written out one by one.
+pub const JOB_FILE_BYTES_MAX: usize = 4 << 20;
+const NESTING_MAX: usize = 32;
+
+/// The decoded text of a job file.
+#[derive(Debug, Clone)]
+pub struct Document {
+    text: String,
+}
+
+/// Where a key and its value stand in the text.
+struct Place {
+    key: Range<usize>,
+    value: Range<usize>,
+}
+
+impl Document {
+    /// Decodes UTF-8 or UTF-16, with or without a byte order mark.
+    pub fn decode(bytes: &[u8]) -> Result<Self, InputError> {
+        if bytes.len() > JOB_FILE_BYTES_MAX {
+            return Err(InputError::new(format!(
+                "a job file may hold {} MiB at most",
+                JOB_FILE_BYTES_MAX >> 20
+            )));
+        }
+        let text = match bytes {
+            [0xFF, 0xFE, ..] | [1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
+            [0xFE, 0xFF, ..] | [0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes)?,
+            _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+                let valid = &bytes[..error.utf8_error().valid_up_to()];
+                let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+                InputError::new(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+            })?,
+        };
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Self { text })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The bytes of [`Self::text`] that an error is about.
+    pub fn locate(&self, error: &InputError) -> Option<Range<usize>> {
+        if let Some(span) = &error.span {
+            return Some(self.whole_characters(span));
+        }
+        let place = if self.is_json() { json::find } else { toml::find }(&self.text, &error.path)?;
+        if error.blames_key {
+            return Some(place.key);
+        }
+        // Offsets into a string only match the file's where it has no escapes.
+        let written = &self.text[place.value.clone()];
+        let is_plain =
+            !written.contains('\\') && !written.starts_with("\"\"\"") && !written.starts_with("'''");
+        let first = place.value.start + 1;
+        match &error.within {
+            Some(within) if is_plain && within.end < written.len() => {
+                Some(self.whole_characters(&(first + within.start..first + within.end)))
+            }
+            _ => Some(place.value),
+        }
+    }
+
+    /// The line and column, counted from 1, where an error starts.
+    pub fn position(&self, error: &InputError) -> Option<(usize, usize)> {
+        let before = &self.text[..self.locate(error)?.start];
+        let column = before.chars().rev().take_while(|&character| character != '\n').count();
+        Some((before.matches('\n').count() + 1, column + 1))
+    }
+
+    pub(crate) fn tree(&self) -> Result<Value, InputError> {
+        let tree = if self.is_json() { json::parse } else { toml::parse }(&self.text);
+        tree.map_err(|error| self.explain_lookalikes(error))
+    }
+
+    fn is_json(&self) -> bool {
+        self.text.trim_start().starts_with('{')
+    }
+
+    fn whole_characters(&self, span: &Range<usize>) -> Range<usize> {
+        self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end)
+    }
+
+    /// Word processors swap in characters that look right, so the parser's own words would puzzle.
+    fn explain_lookalikes(&self, mut error: InputError) -> InputError {
+        let Some((line, _)) = self.position(&error) else { return error };
+        let line = self.text.lines().nth(line - 1).unwrap_or_default();
+        let has_decimal_comma = line
+            .as_bytes()
+            .windows(3)
+            .any(|w| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit());
+        let hint = if line.contains(['“', '”', '„', '‘', '’']) {
+            "this line has curly quotes; use straight ones (\")"
+        } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{feff}']) {
+            "this line has an invisible or non-breaking space; use a plain one"
+        } else if line.contains(['−', '–']) {
+            "this line has a typographic dash; use a plain minus (-)"
+        } else if has_decimal_comma {
+            "write numbers with a decimal point and without commas, as in 1.5"
+        } else {
+            return error;
+        };
+        error.message = format!("{} ({hint})", error.message);
+        error
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, InputError> {
+    let (pairs, rest) = bytes.as_chunks::<2>();
+    char::decode_utf16(pairs.iter().copied().map(unit))
+        .collect::<Result<String, _>>()
+        .ok()
+        .filter(|_| rest.is_empty())
+        .ok_or_else(|| InputError::new("the file is neither UTF-8 nor UTF-16 text"))
+}
+
+/// Whole floats become integers, so that `1`, `1.0` and `1e0` are one value and one hash.
+pub(crate) fn number(value: f64) -> Value {
+    if value.fract() == 0.0 && value.abs() < 9e18 { Value::from(value as i64) } else { Value::from(value) }
+}
+
+fn too_deep() -> String {
+    format!("tables and lists may nest {NESTING_MAX} deep at most")
+}

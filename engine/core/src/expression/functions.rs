@@ -1,0 +1,113 @@
+//! Every operator and function, as a loop over columns that the compiler can vectorise.
+
+use std::f64::consts::{E, PI};
+
+/// Fills the first column from its operands.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Kernel {
+    Unary(fn(&mut [f64], &[f64])),
+    Binary(fn(&mut [f64], &[f64], &[f64])),
+    Ternary(Ternary),
+}
+
+type Ternary = fn(&mut [f64], &[f64], &[f64], &[f64]);
+
+macro_rules! kernel {
+    (|$a:ident| $value:expr) => {
+        Kernel::Unary(|out, a| out.iter_mut().zip(a).for_each(|(out, &$a)| *out = $value))
+    };
+    (|$a:ident, $b:ident| $value:expr) => {
+        Kernel::Binary(|out, a, b| out.iter_mut().zip(a).zip(b).for_each(|((out, &$a), &$b)| *out = $value))
+    };
+    (|$a:ident, $b:ident, $c:ident| $value:expr) => {
+        Kernel::Ternary(|out, a, b, c| {
+            out.iter_mut().zip(a).zip(b).zip(c).for_each(|(((out, &$a), &$b), &$c)| *out = $value)
+        })
+    };
+}
+
+impl Kernel {
+    pub(super) fn operands(self) -> usize {
+        match self {
+            Self::Unary(_) => 1,
+            Self::Binary(_) => 2,
+            Self::Ternary(_) => 3,
+        }
+    }
+}
+
+pub(super) const NEGATE: Kernel = kernel!(|a| -a);
+pub(super) const NOT: Kernel = kernel!(|a| 1.0 - a);
+pub(super) const SQUARE: Kernel = kernel!(|a| a * a);
+pub(super) const POWER: Kernel = kernel!(|a, b| unless_nan(a, b, libm::pow(a, b)));
+pub(super) const AND: Kernel = kernel!(|a, b| if a == 1.0 { b } else { a });
+pub(super) const OR: Kernel = kernel!(|a, b| if a == 0.0 { b } else { a });
+
+pub(super) const SUMS: [(&str, Kernel); 2] = [("+", kernel!(|a, b| a + b)), ("-", kernel!(|a, b| a - b))];
+pub(super) const PRODUCTS: [(&str, Kernel); 2] = [("*", kernel!(|a, b| a * b)), ("/", kernel!(|a, b| a / b))];
+pub(super) const COMPARISONS: [(&str, Kernel); 6] = [
+    ("<", kernel!(|a, b| compared(a, b, a < b))),
+    ("<=", kernel!(|a, b| compared(a, b, a <= b))),
+    (">", kernel!(|a, b| compared(a, b, a > b))),
+    (">=", kernel!(|a, b| compared(a, b, a >= b))),
+    ("==", kernel!(|a, b| compared(a, b, a == b))),
+    ("!=", kernel!(|a, b| compared(a, b, a != b))),
+];
+
+pub(super) const CONSTANTS: [(&str, f64); 2] = [("pi", PI), ("e", E)];
+
+pub(super) const FUNCTIONS: &[(&str, Kernel)] = &[
+    ("abs", kernel!(|a| a.abs())),
+    ("acos", kernel!(|a| libm::acos(a))),
+    ("asin", kernel!(|a| libm::asin(a))),
+    ("atan", kernel!(|a| libm::atan(a))),
+    ("atan2", kernel!(|y, x| libm::atan2(y, x))),
+    ("cbrt", kernel!(|a| libm::cbrt(a))),
+    ("ceil", kernel!(|a| libm::ceil(a))),
+    ("clamp", kernel!(|a, low, high| smaller(larger(a, low), high))),
+    ("cos", kernel!(|a| libm::cos(a))),
+    ("cosh", kernel!(|a| libm::cosh(a))),
+    ("erf", kernel!(|a| libm::erf(a))),
+    ("exp", kernel!(|a| libm::exp(a))),
+    ("floor", kernel!(|a| libm::floor(a))),
+    ("hypot", kernel!(|a, b| unless_nan(a, b, libm::hypot(a, b)))),
+    ("if", kernel!(|test, yes, no| unless_nan(test, test, if test == 1.0 { yes } else { no }))),
+    ("ln", kernel!(|a| libm::log(a))),
+    ("log10", kernel!(|a| libm::log10(a))),
+    ("log2", kernel!(|a| libm::log2(a))),
+    ("max", kernel!(|a, b| larger(a, b))),
+    ("min", kernel!(|a, b| smaller(a, b))),
+    ("mod", kernel!(|a, b| floored_remainder(a, b))),
+    ("pow", POWER),
+    ("round", kernel!(|a| libm::round(a))),
+    ("sign", kernel!(|a| unless_nan(a, a, f64::from(a > 0.0) - f64::from(a < 0.0)))),
+    ("sin", kernel!(|a| libm::sin(a))),
+    ("sinh", kernel!(|a| libm::sinh(a))),
+    ("sqrt", kernel!(|a| a.sqrt())),
+    ("tan", kernel!(|a| libm::tan(a))),
+    ("tanh", kernel!(|a| libm::tanh(a))),
+];
+
+/// IEEE 754 lets a few functions swallow a NaN, which would hide an invalid iteration.
+fn unless_nan(a: f64, b: f64, value: f64) -> f64 {
+    if a.is_nan() | b.is_nan() { f64::NAN } else { value }
+}
+
+fn compared(a: f64, b: f64, holds: bool) -> f64 {
+    if a.is_finite() & b.is_finite() { f64::from(holds) } else { f64::NAN }
+}
+
+/// Unlike `f64::min`, this picks the same zero on every platform.
+fn smaller(a: f64, b: f64) -> f64 {
+    unless_nan(a, b, if a < b { a } else { b })
+}
+
+fn larger(a: f64, b: f64) -> f64 {
+    unless_nan(a, b, if a > b { a } else { b })
+}
+
+/// Has the sign of the divisor, as in Python and spreadsheets.
+fn floored_remainder(a: f64, b: f64) -> f64 {
+    let remainder = libm::fmod(a, b);
+    if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder }
+}

@@ -1,0 +1,84 @@
+use serde_json::Value;
+
+use super::{FileSource, ITERATIONS_MAX, Intent, check_label};
+use crate::document::canonical_json;
+use crate::{Document, Field, InputError, ModelKind};
+
+const KEYS: [&str; 17] = [
+    "name",
+    "seed",
+    "iterations",
+    "target_error",
+    "objective",
+    "goal",
+    "strategy",
+    "indifference",
+    "inputs",
+    "correlations",
+    "model",
+    "metrics",
+    "variants",
+    "sweep",
+    "sensitivity",
+    "artifacts",
+    "schedule",
+];
+
+/// An intent, with the name and scheduling options that are no part of it.
+#[derive(Debug)]
+pub struct JobFile {
+    pub name: Option<String>,
+    pub schedule: Schedule,
+    pub intent: Intent,
+    json: String,
+}
+
+/// The `[schedule]` table. It changes when and where a job runs, never its result.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Schedule {
+    pub priority: i32,
+    pub chunk_iterations: Option<u64>,
+}
+
+impl JobFile {
+    pub fn read(
+        document: &Document,
+        kinds: &'static [ModelKind],
+        files: &mut dyn FileSource,
+    ) -> Result<Self, InputError> {
+        let mut tree = document.tree()?;
+        let root = Field::root(&tree).table(&KEYS)?;
+        let name = root.optional("name", |field| {
+            let name = field.text()?;
+            check_label(name).map(|()| name.to_owned()).map_err(|reason| field.error(reason))
+        })?;
+        let schedule = root.optional("schedule", Schedule::read)?.unwrap_or_default();
+
+        let mut whole = tree.clone();
+        if let Some(root) = tree.as_object_mut() {
+            root.retain(|key, _| key != "name" && key != "schedule");
+        }
+        let intent = Intent::read(tree, kinds, files)?;
+        if !intent.artifacts().is_empty() {
+            whole["artifacts"] = intent.artifacts().iter().cloned().collect::<Value>();
+        }
+        Ok(Self { name, schedule, intent, json: canonical_json(&whole) })
+    }
+
+    /// The body for `POST /v1/jobs`: the same tree as JSON, with the hashes of its files.
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+}
+
+impl Schedule {
+    fn read(field: Field<'_>) -> Result<Self, InputError> {
+        let table = field.table(&["priority", "chunk_iterations"])?;
+        Ok(Self {
+            priority: table.optional("priority", |field| field.integer(-1_000_000..=1_000_000))?.unwrap_or(0),
+            chunk_iterations: table
+                .optional("chunk_iterations", |field| field.integer(1..=ITERATIONS_MAX))?,
+        })
+    }
+}

@@ -1,0 +1,207 @@
+//! Intents: what to simulate, checked and compiled.
+
+mod artifacts;
+mod job_file;
+mod study;
+mod sweep;
+mod variants;
+
+use serde_json::Value;
+
+pub(crate) use artifacts::Artifacts;
+pub use artifacts::{ARTIFACT_BYTES_MAX, FileSource, NoFiles};
+pub use job_file::{JobFile, Schedule};
+pub(crate) use study::{Amount, Study};
+pub(crate) use variants::Variant;
+
+use crate::document::{canonical_json, suggestion};
+use crate::random::StreamKey;
+use crate::report::Layout;
+use crate::{Field, Host, InputError, ModelKind, content_hash};
+
+/// Keeps every count and index exact in JSON.
+const ITERATIONS_MAX: u64 = 1_000_000_000_000_000;
+/// Bounds a result: variants times metrics.
+const SUMMARIES_MAX: usize = 200_000;
+
+/// What to simulate. Together with the engine version it fixes the result, bit for bit.
+#[derive(Debug)]
+pub struct Intent {
+    canonical: String,
+    hash: String,
+    kind: &'static ModelKind,
+    artifacts: Vec<(String, String)>,
+    pub(crate) seed: u64,
+    pub(crate) study: Study,
+    pub(crate) input_names: Vec<String>,
+    pub(crate) input_keys: Vec<StreamKey>,
+    pub(crate) metric_names: Vec<String>,
+    /// The baseline, the user's other variants, and then two probes for each sensitivity.
+    pub(crate) variants: Vec<Variant>,
+}
+
+impl Intent {
+    /// Reads what [`Self::canonical`] gave.
+    pub fn from_canonical(canonical: &[u8], kinds: &'static [ModelKind]) -> Result<Self, InputError> {
+        let tree = serde_json::from_slice(canonical).map_err(|error| InputError::new(error.to_string()))?;
+        Self::read(tree, kinds, &mut NoFiles)
+    }
+
+    /// `tree` is a job file's, without its name and schedule.
+    fn read(
+        mut tree: Value,
+        kinds: &'static [ModelKind],
+        files: &mut dyn FileSource,
+    ) -> Result<Self, InputError> {
+        let root = Field::root(&tree).open_table()?;
+        let seed = root.optional("seed", |seed| seed.integer(0..=u64::MAX))?.unwrap_or(0);
+        let named_kinds: Vec<_> = kinds.iter().map(|kind| (kind.name, kind)).collect();
+        let kind = root.optional("model", Field::open_table)?.and_then(|model| model.get("kind"));
+        let kind = kind.map(|kind| kind.word(&named_kinds)).transpose()?.unwrap_or(&crate::FORMULA);
+
+        let mut artifacts = Artifacts::read(root, files)?;
+        let (input_names, mut variants) = variants::read(root, kind, &mut artifacts)?;
+        let metric_names: Vec<_> = variants[0].program.metrics.iter().map(|(name, _)| name.clone()).collect();
+        let study = Study::read(root, &input_names, &metric_names, &variants)?;
+        variants.extend(study.probes(&variants[0], &input_names));
+
+        if variants.len() * metric_names.len() > SUMMARIES_MAX {
+            let message = format!("variants times metrics may be {SUMMARIES_MAX} at most");
+            return Err(InputError::new(message).under(&["metrics"]));
+        }
+        if study.iterations > ITERATIONS_MAX / variants.len() as u64 {
+            return Err(root.require("iterations")?.error("iterations times variants may be 10^15 at most"));
+        }
+
+        let artifacts = artifacts.into_attached();
+        tree["artifacts"] = artifacts.iter().cloned().collect();
+        tree["model"]["kind"] = kind.name.into();
+        tree["seed"] = seed.into();
+        study.spell_out(&mut tree, &metric_names);
+        if let Some(root) = tree.as_object_mut() {
+            root.retain(|_, value| value.as_object().is_none_or(|table| !table.is_empty()));
+        }
+        let canonical = canonical_json(&tree);
+        Ok(Self {
+            hash: content_hash(canonical.as_bytes()),
+            canonical,
+            kind,
+            artifacts,
+            seed,
+            study,
+            input_keys: input_names
+                .iter()
+                .map(|name| StreamKey::new(seed, &format!("input/{name}")))
+                .collect(),
+            input_names,
+            metric_names,
+            variants,
+        })
+    }
+
+    /// The one JSON text that every spelling of this intent has in common.
+    pub fn canonical(&self) -> &str {
+        &self.canonical
+    }
+
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+
+    pub fn kind(&self) -> &'static ModelKind {
+        self.kind
+    }
+
+    /// The path and hash of each file that the model needs.
+    pub fn artifacts(&self) -> &[(String, String)] {
+        &self.artifacts
+    }
+
+    pub fn input_names(&self) -> &[String] {
+        &self.input_names
+    }
+
+    pub fn metric_names(&self) -> &[String] {
+        &self.metric_names
+    }
+
+    /// The user's variants, the baseline first.
+    pub fn variant_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.variants[..self.study.variant_count].iter().map(|variant| variant.name.as_str())
+    }
+
+    /// The number by which chunks name a variant.
+    pub fn variant_number(&self, name: &str) -> Result<u32, InputError> {
+        let names = || self.variants.iter().map(|variant| variant.name.as_str());
+        let position = names().position(|known| known == name).map(|position| position as u32);
+        position
+            .ok_or_else(|| InputError::new(format!("unknown variant `{name}`{}", suggestion(name, names()))))
+    }
+
+    /// The most iterations that one variant can take.
+    pub fn iterations(&self) -> u64 {
+        self.study.iterations
+    }
+
+    /// The most iterations that the job can take, over all variants.
+    pub fn total_iterations(&self) -> u64 {
+        self.study.iterations * self.variants.len() as u64
+    }
+
+    /// Whether the job may end before [`Self::total_iterations`].
+    pub fn may_stop_early(&self) -> bool {
+        self.study.target_error.is_some() || self.study.is_tournament
+    }
+
+    pub fn is_repeatable(&self) -> bool {
+        self.variants.iter().all(|variant| variant.model.is_repeatable())
+    }
+
+    pub fn may_fail(&self) -> bool {
+        self.variants[0].model.may_fail()
+    }
+
+    /// A size for first chunks, before anything is known about a machine's speed.
+    pub fn probe_iterations(&self) -> u64 {
+        let baseline = &self.variants[0];
+        let weight = 1 + (baseline.program.operation_count() + 4 * self.input_names.len()) / 64;
+        (baseline.model.probe_iterations() / weight as u64).max(1)
+    }
+
+    /// How many variants one chunk may cover before its report could grow too large.
+    pub fn chunk_variants_max(&self) -> u32 {
+        self.layout().variants_per_report()
+    }
+
+    /// Checks the contents of the model's files, which `host` holds.
+    pub fn check_artifacts(&self, host: &Host) -> Result<(), InputError> {
+        let mut models: Vec<_> = self.variants.iter().map(|variant| &variant.model).collect();
+        models.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
+        models.into_iter().try_for_each(|model| model.check(host))
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        let paired_metric = self.study.objective.filter(|_| self.variants.len() > 1);
+        Layout::new(self.variants.len(), self.metric_names.len(), paired_metric)
+    }
+}
+
+/// Finds `name`, or says that there is no such `noun`.
+pub(crate) fn position_of(noun: &str, name: &str, names: &[String]) -> Result<usize, String> {
+    let position = names.iter().position(|known| known == name);
+    position.ok_or_else(|| {
+        format!("unknown {noun} `{name}`{}", suggestion(name, names.iter().map(String::as_str)))
+    })
+}
+
+/// Labels go into tables, logs and SQL, where control characters could only do harm.
+fn check_label(label: &str) -> Result<(), String> {
+    const LABEL_CHARS_MAX: usize = 200;
+    if label.chars().count() > LABEL_CHARS_MAX {
+        Err(format!("a name may be {LABEL_CHARS_MAX} characters long at most"))
+    } else if label.trim().is_empty() || label.chars().any(char::is_control) {
+        Err("a name cannot be empty or hold control characters".to_owned())
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! What every model shares: intents, expressions, random streams, reports and the round planner.
+//!
+//! Nothing here touches a network, a disk or a clock, and every result is a function of its
+//! arguments, bit for bit, on every platform.
+
+mod document;
+mod expression;
+mod intent;
+mod model;
+mod planner;
+mod random;
+mod report;
+mod result;
+mod simulate;
+mod stats;
+
+pub use document::{Document, Field, InputError, JOB_FILE_BYTES_MAX, Table};
+pub use intent::{ARTIFACT_BYTES_MAX, FileSource, Intent, JobFile, NoFiles, Schedule};
+pub use model::{Block, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Watch};
+pub use planner::{Chunk, Planner, Round};
+pub use random::Stream;
+pub use report::{REPORT_BYTES_MAX, Report, ReportError};
+pub use result::{Delta, Goal, HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult};
+pub use simulate::{Samples, Workspace, sample_intent, simulate_intent};
+
+/// SHA-256 in lowercase hex: how intents, artifacts and results are named.
+pub fn content_hash(bytes: &[u8]) -> String {
+    use sha2::Digest;
+    hex::encode(sha2::Sha256::digest(bytes))
+}

@@ -1,0 +1,215 @@
+//! What a model must provide, and what it gets.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use crate::intent::Artifacts;
+use crate::random::StreamKey;
+use crate::{Field, InputError, Stream};
+
+/// One line of the model registry.
+#[derive(Debug)]
+pub struct ModelKind {
+    /// The value of `model.kind`.
+    pub name: &'static str,
+    /// Covers the model, the planner and the report encoding. It changes whenever any bit could.
+    pub engine_version: &'static str,
+    /// Whether it runs users' programs outside any sandbox, so only on their own machines.
+    pub needs_trust: bool,
+    pub load: fn(ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError>,
+}
+
+/// What a model is loaded from.
+pub struct ModelSetup<'a, 'files> {
+    /// The `[model]` table, with a variant's overrides applied.
+    pub table: Field<'a>,
+    /// The job's inputs, in the order of [`Block::inputs`].
+    pub input_names: &'a [String],
+    pub(crate) artifacts: &'a mut Artifacts<'files>,
+}
+
+impl ModelSetup<'_, '_> {
+    /// Makes the file that `path` names part of the intent. Gives its tidied path and its hash.
+    pub fn attach(&mut self, path: Field<'_>) -> Result<(String, String), InputError> {
+        self.artifacts.attach(path)
+    }
+
+    /// Reads a list of output names, which must suit expressions and differ from the inputs'.
+    pub fn output_names(&self, list: Field<'_>) -> Result<Vec<String>, InputError> {
+        let mut names: Vec<String> = Vec::new();
+        for field in list.list()?.into_iter().take(1024) {
+            let name = field.text()?;
+            crate::expression::check_name(name).map_err(|reason| field.error(reason))?;
+            if names.iter().chain(self.input_names).any(|taken| taken == name) {
+                return Err(field.error(format!("`{name}` is already the name of an input or an output")));
+            }
+            names.push(name.to_owned());
+        }
+        if names.is_empty() { Err(list.error("a model needs at least one output")) } else { Ok(names) }
+    }
+
+    /// The position in [`Block::inputs`] of the input that `name` names.
+    pub fn input(&self, name: Field<'_>) -> Result<usize, InputError> {
+        crate::intent::position_of("input", name.text()?, self.input_names)
+            .map_err(|reason| name.error(reason))
+    }
+}
+
+/// A loaded `[model]` table. Loading must be cheap: sentinels do it, and never run the model.
+pub trait Model: Debug + Send + Sync {
+    fn outputs(&self) -> &[String];
+
+    /// Whether an iteration gives the same bits every time it runs.
+    fn is_repeatable(&self) -> bool {
+        true
+    }
+
+    /// Whether a job that was read without errors can still fail. If so, it is tried on one node first.
+    fn may_fail(&self) -> bool {
+        true
+    }
+
+    /// How many iterations take a millisecond or so. It sizes first chunks, never results.
+    fn probe_iterations(&self) -> u64 {
+        1
+    }
+
+    /// Looks into the model's files for mistakes that would fail every iteration.
+    fn check(&self, _host: &Host) -> Result<(), InputError> {
+        Ok(())
+    }
+
+    /// Sets up one slot to run this model, for as many blocks as it is given.
+    fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure>;
+}
+
+/// A model at work on one thread. No state may carry from one iteration to the next.
+pub trait Runner {
+    /// Fills [`Block::outputs`]. An output left non-finite makes its iteration invalid.
+    fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt>;
+}
+
+/// Consecutive iterations of one variant, as columns.
+pub struct Block<'a> {
+    pub iterations: std::ops::Range<u64>,
+    pub inputs: &'a [Vec<f64>],
+    /// In the order of [`Model::outputs`], filled with NaN.
+    pub outputs: &'a mut [Vec<f64>],
+    /// Slow models call [`Watch::advance`] after each iteration.
+    pub watch: &'a Watch,
+    /// Set when someone replays an iteration and wants to read what happened in it.
+    pub trace: Option<&'a mut Vec<String>>,
+    pub(crate) seed: u64,
+}
+
+impl Block<'_> {
+    /// The stream called `name`, by iteration. All variants share it, and no input does.
+    pub fn streams(&self, name: &str) -> impl Fn(u64) -> Stream + use<> {
+        let key = StreamKey::new(self.seed, &format!("model/{name}"));
+        move |iteration| key.at(iteration)
+    }
+}
+
+/// What the machine that runs a model provides.
+#[derive(Debug, Clone, Default)]
+pub struct Host {
+    /// The contents of the intent's files, by hash.
+    pub artifacts: BTreeMap<String, Arc<[u8]>>,
+    /// A `muster` binary, which guards the processes of command models. Without it none start.
+    pub guard_program: Option<PathBuf>,
+}
+
+impl Host {
+    pub fn artifact(&self, hash: &str) -> Result<&[u8], Failure> {
+        let bytes = self.artifacts.get(hash).map(AsRef::as_ref);
+        bytes.ok_or_else(|| Failure::new(format!("the file with hash {hash} is not on this machine")))
+    }
+}
+
+/// Lets another thread follow and cancel a running chunk.
+#[derive(Debug, Default)]
+pub struct Watch {
+    cancelled: AtomicBool,
+    done: AtomicU64,
+}
+
+impl Watch {
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Iterations finished so far, over all the chunk's variants.
+    pub fn done(&self) -> u64 {
+        self.done.load(Ordering::Relaxed)
+    }
+
+    /// Counts finished iterations, and says whether to go on.
+    pub fn advance(&self, iterations: u64) -> Result<(), Halt> {
+        self.done.fetch_add(iterations, Ordering::Relaxed);
+        if self.cancelled.load(Ordering::Relaxed) { Err(Halt::Cancelled) } else { Ok(()) }
+    }
+}
+
+/// Why a chunk gave no report.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Halt {
+    #[error("cancelled")]
+    Cancelled,
+    #[error(transparent)]
+    Failed(#[from] Failure),
+}
+
+/// A model that crashed, hung or broke a limit.
+#[derive(Debug, Clone, Default, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub message: String,
+    pub variant: Option<String>,
+    pub iteration: Option<u64>,
+    /// The end of what the model printed.
+    pub log: String,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+}
+
+/// The default kind: the metrics are the model.
+pub const FORMULA: ModelKind = ModelKind {
+    name: "formula",
+    engine_version: "formula/1",
+    needs_trust: false,
+    load: |setup| setup.table.table(&["kind"]).map(|_| Arc::new(Formula) as _),
+};
+
+#[derive(Debug)]
+struct Formula;
+
+impl Model for Formula {
+    fn outputs(&self) -> &[String] {
+        &[]
+    }
+
+    fn may_fail(&self) -> bool {
+        false
+    }
+
+    fn probe_iterations(&self) -> u64 {
+        1 << 16
+    }
+
+    fn start(&self, _host: &Host) -> Result<Box<dyn Runner>, Failure> {
+        Ok(Box::new(Formula))
+    }
+}
+
+impl Runner for Formula {
+    fn run(&mut self, _block: &mut Block<'_>) -> Result<(), Halt> {
+        Ok(())
+    }
+}

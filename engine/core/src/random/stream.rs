@@ -1,0 +1,65 @@
+use sha2::{Digest, Sha256};
+
+use super::ziggurat::Ziggurat;
+
+/// 2^64 divided by the golden ratio: odd, so stepping by it visits every value.
+const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// A seed and a stream's name, hashed so that neighbouring seeds and names share nothing.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct StreamKey([u64; 2]);
+
+impl StreamKey {
+    pub(crate) fn new(seed: u64, name: &str) -> Self {
+        let hash = Sha256::new()
+            .chain_update(b"muster/stream/1\0")
+            .chain_update(seed.to_le_bytes())
+            .chain_update(name)
+            .finalize();
+        let (words, _) = hash.as_chunks::<8>();
+        Self([u64::from_le_bytes(words[0]), u64::from_le_bytes(words[1])])
+    }
+
+    #[inline]
+    pub(crate) fn at(self, iteration: u64) -> Stream {
+        Stream { state: mix(iteration.wrapping_mul(STEP).wrapping_add(self.0[0])) ^ self.0[1] }
+    }
+}
+
+/// The draws of one named stream in one iteration: SplitMix64 from a keyed starting point.
+#[derive(Debug, Clone)]
+pub struct Stream {
+    state: u64,
+}
+
+impl Stream {
+    #[inline]
+    pub fn bits(&mut self) -> u64 {
+        self.state = self.state.wrapping_add(STEP);
+        mix(self.state)
+    }
+
+    /// Uniform between 0 and 1 and never either, so its logarithm is finite.
+    #[inline]
+    pub fn uniform(&mut self) -> f64 {
+        unit_interval(self.bits())
+    }
+
+    /// Normal, with mean 0 and deviation 1.
+    pub fn normal(&mut self) -> f64 {
+        Ziggurat::get().sample(self)
+    }
+}
+
+/// Uses the top 52 bits, leaving the low ones free for other choices.
+#[inline]
+pub(super) fn unit_interval(bits: u64) -> f64 {
+    f64::from_bits(1.0f64.to_bits() | bits >> 12) - (1.0 - f64::EPSILON / 2.0)
+}
+
+#[inline]
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ bits >> 31
+}

@@ -1,0 +1,116 @@
+//! Log-linear histograms. A bin is a float's leading bits, and as few bits are dropped as will fit
+//! the values into the allowed number of occupied bins. That depends only on the values, so merges
+//! give the same bins in any order, and a narrow spread around a large mean keeps its detail.
+
+use rustc_hash::FxHashMap;
+
+const SIGN: u64 = 1 << 63;
+
+/// Maps floats to integers of the same order.
+pub(super) fn key_of(value: f64) -> u64 {
+    let bits = value.to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | SIGN)
+}
+
+fn value_of(key: u64) -> f64 {
+    f64::from_bits(if key & SIGN == 0 { !key } else { key ^ SIGN })
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Histogram {
+    /// How many low bits of each key were dropped.
+    pub(super) shift: u32,
+    /// Each occupied bin and its count, ascending.
+    pub(super) bins: Vec<(u64, u64)>,
+}
+
+impl Histogram {
+    /// Sorts and joins `bins`, then coarsens them as little as `bins_max` allows.
+    fn new(shift: u32, mut bins: Vec<(u64, u64)>, bins_max: usize) -> Self {
+        bins.sort_by_key(|&(bin, _)| bin);
+        // Two neighbours join once the highest bit in which they differ is dropped.
+        let mut joined_by_dropping = [0; 65];
+        for pair in bins.windows(2) {
+            joined_by_dropping[64 - (pair[0].0 ^ pair[1].0).leading_zeros() as usize] += 1;
+        }
+        let mut dropped = 0;
+        let mut occupied = bins.len() - joined_by_dropping[0];
+        while occupied > bins_max {
+            dropped += 1;
+            occupied -= joined_by_dropping[dropped];
+        }
+        bins.iter_mut().for_each(|(bin, _)| *bin >>= dropped);
+        bins.dedup_by(|next, kept| {
+            let is_same = next.0 == kept.0;
+            kept.1 += if is_same { next.1 } else { 0 };
+            is_same
+        });
+        bins.shrink_to_fit();
+        Self { shift: shift + dropped as u32, bins }
+    }
+
+    pub(super) fn merge(&mut self, other: &Self, bins_max: usize) {
+        let shift = self.shift.max(other.shift);
+        let bins = [&*self, other]
+            .into_iter()
+            .flat_map(|part| part.bins.iter().map(move |&(bin, count)| (bin >> (shift - part.shift), count)));
+        *self = Self::new(shift, bins.collect(), bins_max);
+    }
+
+    /// Each bin's lowest and highest possible value between `min` and `max`, and its count.
+    pub(crate) fn spans(&self, min: f64, max: f64) -> impl Iterator<Item = (f64, f64, u64)> {
+        self.key_spans(min, max).map(|(low, high, count)| (value_of(low), value_of(high), count))
+    }
+
+    /// The value that `rank` values lie at or below. It is exact while no bits were dropped.
+    pub(crate) fn value_at(&self, rank: f64, min: f64, max: f64) -> f64 {
+        let mut below = 0;
+        for (low, high, count) in self.key_spans(min, max) {
+            if (below + count) as f64 >= rank {
+                let share = (rank - below as f64) / count as f64;
+                let value = value_of((low + (share * (high - low) as f64) as u64).min(high));
+                // A bin that starts at zero nearly always holds just zeros.
+                return if low == key_of(0.0) { 0.0 } else { value };
+            }
+            below += count;
+        }
+        max
+    }
+
+    fn key_spans(&self, min: f64, max: f64) -> impl Iterator<Item = (u64, u64, u64)> {
+        self.bins.iter().map(move |&(bin, count)| {
+            let low = bin << self.shift;
+            (low.max(key_of(min)), (low | ((1 << self.shift) - 1)).min(key_of(max)), count)
+        })
+    }
+}
+
+/// A histogram that is still taking values.
+#[derive(Debug)]
+pub(super) struct HistogramTally {
+    shift: u32,
+    counts: FxHashMap<u64, u64>,
+    bins_max: usize,
+}
+
+impl HistogramTally {
+    pub(super) fn new(bins_max: usize) -> Self {
+        Self { shift: 0, counts: FxHashMap::default(), bins_max }
+    }
+
+    pub(super) fn add(&mut self, values: &[f64]) {
+        for &value in values {
+            *self.counts.entry(key_of(value) >> self.shift).or_default() += 1;
+        }
+        // Slack makes coarsening rare. It can only happen later than due, never too much.
+        if self.counts.len() > 2 * self.bins_max {
+            let coarser = self.take();
+            self.shift = coarser.shift;
+            self.counts.extend(coarser.bins);
+        }
+    }
+
+    pub(super) fn take(&mut self) -> Histogram {
+        Histogram::new(self.shift, self.counts.drain().collect(), self.bins_max)
+    }
+}

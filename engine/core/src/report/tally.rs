@@ -1,0 +1,159 @@
+//! Turns blocks of values into one variant's report.
+
+use super::exact::ByExponent;
+use super::histogram::HistogramTally;
+use super::{BUCKETS, Bucket, Exact, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, VariantReport};
+
+/// A squared mantissa has 106 bits, so 128 hold the sum of 2^22 of them; half leaves room for a block.
+const VALUES_PER_CARRY: usize = 1 << 21;
+
+pub(crate) struct Tally {
+    report: VariantReport,
+    metrics: Vec<MetricTally>,
+    paired: Option<BucketTally>,
+    /// The current block's valid iterations, and one metric's values in them.
+    valid_iterations: Vec<u64>,
+    valid_values: Vec<f64>,
+}
+
+impl Tally {
+    pub(crate) fn new(layout: Layout) -> Self {
+        Self {
+            report: VariantReport::default(),
+            metrics: (0..layout.metrics).map(|_| MetricTally::new(layout.bins_max)).collect(),
+            paired: layout.paired_metric.map(|metric| BucketTally {
+                metric,
+                valid: [0; BUCKETS],
+                sums: ByExponent::new([0; BUCKETS]),
+            }),
+            valid_iterations: Vec::new(),
+            valid_values: Vec::new(),
+        }
+    }
+
+    /// Takes one column per metric, for the iterations from `first` on. Blocks must come in order.
+    pub(crate) fn add(&mut self, first: u64, columns: &[&[f64]]) {
+        let block = first..first + columns[0].len() as u64;
+        let row = |iteration: u64| (iteration - first) as usize;
+        self.report.iterations += block.end - first;
+        self.valid_iterations.clear();
+        let all_valid = columns.iter().all(|column| column.iter().fold(true, |all, x| all & x.is_finite()));
+        if all_valid {
+            self.valid_iterations.extend(block);
+        } else {
+            for iteration in block {
+                if columns.iter().all(|column| column[row(iteration)].is_finite()) {
+                    self.valid_iterations.push(iteration);
+                    continue;
+                }
+                self.report.invalid += 1;
+                if self.report.lowest_invalid.len() < INVALID_NAMED_MAX {
+                    self.report.lowest_invalid.push(iteration);
+                }
+            }
+        }
+        for (position, (metric, column)) in self.metrics.iter_mut().zip(columns).enumerate() {
+            // Adding zero turns -0 into 0, so that equal values have equal bits.
+            self.valid_values.clear();
+            if all_valid {
+                self.valid_values.extend(column.iter().map(|value| value + 0.0));
+            } else {
+                self.valid_values.extend(self.valid_iterations.iter().map(|&i| column[row(i)] + 0.0));
+            }
+            metric.add(&self.valid_iterations, &self.valid_values);
+            if let Some(paired) = self.paired.as_mut().filter(|paired| paired.metric == position) {
+                paired.add(&self.valid_iterations, &self.valid_values);
+            }
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> VariantReport {
+        if self.report.valid() > 0 {
+            self.report.metrics = self.metrics.into_iter().map(MetricTally::finish).collect();
+            self.report.buckets = self.paired.map(BucketTally::finish).unwrap_or_default();
+        }
+        self.report
+    }
+}
+
+struct MetricTally {
+    /// Sums of mantissas and of their squares, not yet carried into the two exact sums.
+    moments: ByExponent<(i128, u128)>,
+    uncarried: usize,
+    sum: Exact,
+    sum_of_squares: Exact,
+    min: Extreme,
+    max: Extreme,
+    histogram: HistogramTally,
+}
+
+impl MetricTally {
+    fn new(bins_max: usize) -> Self {
+        Self {
+            moments: ByExponent::new((0, 0)),
+            uncarried: 0,
+            sum: Exact::default(),
+            sum_of_squares: Exact::default(),
+            min: Extreme { value: f64::INFINITY, iteration: 0 },
+            max: Extreme { value: f64::NEG_INFINITY, iteration: 0 },
+            histogram: HistogramTally::new(bins_max),
+        }
+    }
+
+    fn add(&mut self, iterations: &[u64], values: &[f64]) {
+        for (&iteration, &value) in iterations.iter().zip(values) {
+            if value < self.min.value {
+                self.min = Extreme { value, iteration };
+            }
+            if value > self.max.value {
+                self.max = Extreme { value, iteration };
+            }
+            self.moments.add(value, |(sum, squares), mantissa| {
+                let mantissa = i128::from(mantissa);
+                *sum += mantissa;
+                *squares += (mantissa * mantissa) as u128;
+            });
+        }
+        self.histogram.add(values);
+        self.uncarried += values.len();
+        if self.uncarried >= VALUES_PER_CARRY {
+            self.carry();
+        }
+    }
+
+    fn carry(&mut self) {
+        self.sum += &self.moments.total(1, |&(sum, _)| sum);
+        self.sum_of_squares += &self.moments.total(2, |&(_, squares)| squares);
+        self.moments.clear();
+        self.uncarried = 0;
+    }
+
+    fn finish(mut self) -> MetricReport {
+        self.carry();
+        let Self { sum, sum_of_squares, min, max, mut histogram, .. } = self;
+        MetricReport { sum, sum_of_squares, min, max, histogram: histogram.take() }
+    }
+}
+
+/// Needs no carrying: 128 bits hold the mantissas of more iterations than a job can have.
+struct BucketTally {
+    metric: usize,
+    valid: [u64; BUCKETS],
+    sums: ByExponent<[i128; BUCKETS]>,
+}
+
+impl BucketTally {
+    fn add(&mut self, iterations: &[u64], values: &[f64]) {
+        for (&iteration, &value) in iterations.iter().zip(values) {
+            let bucket = (iteration % BUCKETS as u64) as usize;
+            self.valid[bucket] += 1;
+            self.sums.add(value, |sums, mantissa| sums[bucket] += i128::from(mantissa));
+        }
+    }
+
+    fn finish(self) -> Vec<Bucket> {
+        let bucket =
+            |(index, &valid)| Bucket { valid, sum: self.sums.total(1, |sums: &[i128; BUCKETS]| sums[index]) };
+        self.valid.iter().enumerate().map::<Bucket, _>(bucket).collect()
+    }
+}

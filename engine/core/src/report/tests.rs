@@ -1,0 +1,110 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::random::StreamKey;
+use crate::stats::Estimate;
+
+/// Few bins, so that short lists are coarsened too.
+const SMALL: Layout = Layout { metrics: 1, bins_max: 16, paired_metric: Some(0) };
+
+fn report_of(layout: Layout, first: usize, values: &[f64]) -> Report {
+    let mut tally = Tally::new(layout);
+    for (block, index) in values.chunks(37).zip(0..) {
+        tally.add((first + 37 * index) as u64, &[block]);
+    }
+    Report { variants: [(0, tally.finish())].into() }
+}
+
+fn value() -> impl Strategy<Value = f64> {
+    prop_oneof![
+        8 => (-10.0..10.0, -300..300).prop_map(|(digits, power): (f64, i32)| digits * libm::exp10(power.into())),
+        4 => (-3..3).prop_map(f64::from),
+        1 => prop::sample::select(vec![-0.0, 5e-324, f64::MAX, f64::MIN, f64::NAN, f64::INFINITY]),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_split_and_order_of_merges_gives_identical_bytes(
+        values in prop::collection::vec(value(), 1..300),
+        cuts in prop::collection::vec(any::<prop::sample::Index>(), 0..12),
+        picks in prop::collection::vec(any::<prop::sample::Index>(), 26),
+    ) {
+        let mut edges: Vec<_> = cuts.iter().map(|cut| cut.index(values.len())).chain([0, values.len()]).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        let mut parts: Vec<_> = edges.windows(2).map(|e| report_of(SMALL, e[0], &values[e[0]..e[1]])).collect();
+        let mut picks = picks.iter();
+        while parts.len() > 1 {
+            let taken = parts.swap_remove(picks.next().unwrap().index(parts.len()));
+            let into = picks.next().unwrap().index(parts.len());
+            parts[into].merge_as(Report::decode(&taken.encode()).unwrap(), SMALL);
+        }
+        prop_assert_eq!(parts[0].encode(), report_of(SMALL, 0, &values).encode());
+    }
+
+    #[test]
+    fn changed_bytes_are_refused_or_are_another_report(
+        values in prop::collection::vec(value(), 1..20),
+        place in any::<prop::sample::Index>(),
+        byte in any::<u8>(),
+    ) {
+        let mut bytes = report_of(SMALL, 0, &values).encode();
+        *place.get_mut(&mut bytes) = byte;
+        if let Ok(report) = Report::decode(&bytes) {
+            prop_assert_eq!(report.encode(), bytes);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 12, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn a_narrow_spread_around_a_large_mean_keeps_its_deviation_and_quantiles(seed: u64, part in 500..20_000usize) {
+        let key = StreamKey::new(seed, "x");
+        let mut values: Vec<f64> = (0..50_000).map(|index| 1e9 + 1e-3 * key.at(index).normal()).collect();
+        let layout = Layout::new(1, 1, None);
+        let mut total = Report::default();
+        for (index, values) in values.chunks(part).enumerate().rev() {
+            total.merge_as(report_of(layout, index * part, values), layout);
+        }
+
+        // Subtracting the known centre is exact here, which makes plain floats a fair judge.
+        let count = values.len() as f64;
+        let mean = values.iter().map(|x| x - 1e9).sum::<f64>() / count;
+        let squares: f64 = values.iter().map(|x| (x - 1e9 - mean) * (x - 1e9 - mean)).sum();
+        let found = Estimate::of(&total.variants[&0], 0).unwrap().std_dev.unwrap();
+        prop_assert!((found / (squares / (count - 1.0)).sqrt() - 1.0).abs() < 1e-9);
+
+        values.sort_by(f64::total_cmp);
+        let metric = &total.variants[&0].metrics[0];
+        for share in [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.99] {
+            let quantile = metric.histogram.value_at(share * count, metric.min.value, metric.max.value);
+            let rank = values.partition_point(|&value| value <= quantile) as f64 / count;
+            prop_assert!((rank - share).abs() < 0.001, "quantile {share} has rank {rank}");
+        }
+    }
+}
+
+#[test]
+fn huge_values_cancel_without_losing_tiny_ones() {
+    let report = report_of(SMALL, 0, &[1e300, 4e-300, -1e300, 0.0]);
+    let estimate = Estimate::of(&report.variants[&0], 0).unwrap();
+    assert_eq!(estimate.mean, 1e-300);
+    assert!((estimate.std_dev.unwrap() / 1e300 - (2.0f64 / 3.0).sqrt()).abs() < 1e-15);
+}
+
+#[test]
+fn millions_of_full_mantissas_do_not_overflow() {
+    let value = 2.0 - f64::EPSILON;
+    let mut tally = Tally::new(SMALL);
+    (0..10_000).for_each(|block| tally.add(block * 512, &[&[value; 512]]));
+    let estimate = Estimate::of(&tally.finish(), 0).unwrap();
+    assert_eq!((estimate.mean, estimate.std_dev), (value, Some(0.0)));
+}

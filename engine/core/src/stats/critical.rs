@@ -1,0 +1,118 @@
+//! Critical values and binomial bounds, on `libm` alone: stopping decisions rest on their bits.
+
+use std::f64::consts::{FRAC_1_SQRT_2, PI};
+
+use super::TAIL;
+
+/// Below this many events or non-events, binomial bounds are exact.
+const EXACT_EVENTS_MAX: u64 = 100;
+/// Above this many degrees of freedom, a series in 1/df is as good as the exact tail.
+const EXACT_DF_MAX: u64 = 200;
+
+/// The value that Student's t exceeds with probability `tail`.
+pub(crate) fn student_t(df: u64, tail: f64) -> f64 {
+    if df <= EXACT_DF_MAX {
+        // Searching the angle of t / sqrt(df) covers every t with a bounded interval.
+        let angle = bisect(0.0, PI / 2.0, |angle| t_tail(df, angle) > tail);
+        return (df as f64).sqrt() * libm::tan(angle);
+    }
+    let (z, df) = (normal(tail), df as f64);
+    let z2 = z * z;
+    let first = (z2 + 1.0) / 4.0;
+    let second = ((5.0 * z2 + 16.0) * z2 + 3.0) / 96.0;
+    let third = (((3.0 * z2 + 19.0) * z2 + 17.0) * z2 - 15.0) / 384.0;
+    z * (1.0 + (first + (second + third / df) / df) / df)
+}
+
+fn normal(tail: f64) -> f64 {
+    bisect(0.0, 40.0, |z| libm::erfc(z * FRAC_1_SQRT_2) / 2.0 > tail)
+}
+
+/// The upper tail at `t = sqrt(df) × tan(angle)`, by the finite series for whole `df`.
+fn t_tail(df: u64, angle: f64) -> f64 {
+    let (sin, cos) = libm::sincos(angle);
+    let is_odd = df % 2 == 1;
+    let (mut term, mut sum) = (if is_odd { cos } else { 1.0 }, 0.0);
+    for power in (df % 2..df).step_by(2) {
+        sum += term;
+        term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;
+    }
+    let inside = if is_odd { 2.0 / PI * (angle + sin * sum) } else { sin * sum };
+    (1.0 - inside) / 2.0
+}
+
+/// 95% bounds on a probability: Clopper–Pearson's for rare events, else Wilson's with continuity correction.
+pub(crate) fn binomial(events: u64, trials: u64) -> (f64, f64) {
+    if events > trials - events {
+        let (low, high) = binomial(trials - events, trials);
+        return (1.0 - high, 1.0 - low);
+    }
+    let (k, n) = (events as f64, trials as f64);
+    if events > EXACT_EVENTS_MAX {
+        let z = normal(TAIL);
+        let bound = |k: f64, side: f64| {
+            (k + z * z / 2.0 + side * z * (k * (n - k) / n + z * z / 4.0).sqrt()) / (n + z * z)
+        };
+        return (bound(k - 0.5, -1.0), bound(k + 0.5, 1.0));
+    }
+    let low = if events == 0 { 0.0 } else { bisect(0.0, k / n, |p| at_most(events - 1, n, p) > 1.0 - TAIL) };
+    let high = bisect(k / n, ((2.0 * k + 10.0) / n).min(1.0), |p| at_most(events, n, p) > TAIL);
+    (low, high)
+}
+
+/// The chance of `events` or fewer in `trials`.
+fn at_most(events: u64, trials: f64, p: f64) -> f64 {
+    let mut term = libm::exp(trials * libm::log1p(-p));
+    let mut sum = term;
+    for seen in 0..events {
+        term *= (trials - seen as f64) / (seen + 1) as f64 * p / (1.0 - p);
+        sum += term;
+    }
+    sum
+}
+
+/// The point where `is_below` turns false.
+fn bisect(mut low: f64, mut high: f64, is_below: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..48 {
+        let middle = (low + high) / 2.0;
+        *(if is_below(middle) { &mut low } else { &mut high }) = middle;
+    }
+    (low + high) / 2.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_close(found: f64, expected: f64) {
+        assert!((found - expected).abs() <= 2e-5 * expected, "{found} is not {expected}");
+    }
+
+    #[test]
+    fn t_values_match_the_tables() {
+        let table =
+            [(1, 12.7062), (2, 4.30265), (5, 2.57058), (63, 1.99834), (200, 1.97190), (1000, 1.96234)];
+        table.into_iter().for_each(|(df, t)| assert_close(student_t(df, 0.025), t));
+        assert_close(student_t(60, 0.0005), 3.46020);
+        assert_close(student_t(1 << 40, 0.025), 1.959964);
+    }
+
+    #[test]
+    fn binomial_bounds_match_the_tables() {
+        let (low, high) = binomial(5, 20);
+        assert_close(low, 0.0865715);
+        assert_close(high, 0.4910459);
+        assert_eq!(binomial(0, 1 << 40).0, 0.0);
+        assert_close(binomial(0, 1_000_000_000_000).1, 3.68888e-12);
+        assert_close(binomial(10, 10).0, 0.691503);
+    }
+
+    #[test]
+    fn the_two_binomial_methods_meet() {
+        let (exact, approximate) = (binomial(100, 1_000_000), binomial(101, 1_000_000));
+        assert!(
+            (approximate.0 / exact.0 - 1.01).abs() < 0.01 && (approximate.1 / exact.1 - 1.01).abs() < 0.01
+        );
+    }
+}

@@ -1,0 +1,133 @@
+//! The JSON that clients see. It only grows: ignore fields and values that you do not know.
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, Hash, JobId, NodeId};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Job {
+    pub id: JobId,
+    pub name: Option<String>,
+    pub owner: String,
+    pub status: JobStatus,
+    pub priority: i32,
+    /// Null until a sentinel has read a job that came through SQL.
+    pub intent_hash: Option<Hash>,
+    pub engine_version: Option<String>,
+    pub progress: Progress,
+    /// Why no node works on it just now.
+    pub waiting: Option<String>,
+    pub failure: Option<Failure>,
+    pub created_at: DateTime<Utc>,
+    pub started_at: Option<DateTime<Utc>>,
+    pub finished_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(type_name = "text", rename_all = "lowercase"))]
+#[serde(rename_all = "lowercase")]
+pub enum JobStatus {
+    Pending,
+    Running,
+    Completed,
+    Failed,
+    Cancelled,
+    /// A status from a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+/// Counts are iterations over all variants.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Progress {
+    pub done: u64,
+    /// To the end of the current round, where a rule may stop the job; otherwise the same as `ceiling`.
+    pub planned: u64,
+    pub ceiling: u64,
+    /// Counted from 0.
+    pub round: u32,
+    /// Until `planned` is reached, at the speed so far.
+    pub eta_secs: Option<f64>,
+}
+
+/// What goes out on `jobs:{id}`: the part of a [`Job`] that changes as it runs.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct JobUpdate {
+    pub id: JobId,
+    pub status: JobStatus,
+    pub progress: Progress,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct JobPage {
+    /// Newest first.
+    pub jobs: Vec<Job>,
+    /// Pass it as `before` for the next page. Null on the last.
+    pub next: Option<JobId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Node {
+    pub id: NodeId,
+    pub name: String,
+    pub owner: String,
+    pub status: NodeStatus,
+    /// Why it is paused or benched.
+    pub reason: Option<String>,
+    pub slots: u32,
+    pub engine_versions: Vec<String>,
+    pub beacon: Option<String>,
+    /// How many it holds now.
+    pub claims: u64,
+    pub last_seen_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum NodeStatus {
+    Online,
+    Draining,
+    Paused,
+    /// It failed chunks that others then finished, and gets none for a while.
+    Benched,
+    Offline,
+    /// A status from a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct NodePage {
+    /// By id.
+    pub nodes: Vec<Node>,
+    /// Pass it as `after` for the next page. Null on the last.
+    pub next: Option<NodeId>,
+}
+
+impl JobStatus {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
+    }
+}
+
+impl fmt::Display for JobStatus {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl fmt::Display for NodeStatus {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}

@@ -1,0 +1,212 @@
+//! The protobuf bodies of `POST /v1/chunks/complete`. `docs/node-protocol.md` has the schema.
+
+use bytes::Bytes;
+use prost::Message;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::node::Claim;
+use crate::{DeploymentId, Hash, NodeKey};
+
+/// A node's report, or failure, for a claim.
+#[derive(Clone, PartialEq, Message)]
+pub struct Completion {
+    #[prost(bytes = "vec", tag = "1")]
+    pub claim_id: Vec<u8>,
+    #[prost(bytes = "vec", tag = "2")]
+    pub job_id: Vec<u8>,
+    #[prost(bytes = "vec", tag = "3")]
+    pub intent_hash: Vec<u8>,
+    #[prost(string, tag = "4")]
+    pub engine_version: String,
+    #[prost(uint32, repeated, tag = "5")]
+    pub variants: Vec<u32>,
+    #[prost(uint64, tag = "6")]
+    pub start: u64,
+    #[prost(uint64, tag = "7")]
+    pub end: u64,
+    /// Of `report`, which is empty for a failure.
+    #[prost(bytes = "vec", tag = "8")]
+    pub report_hash: Vec<u8>,
+    #[prost(bytes = "bytes", tag = "9")]
+    pub report: Bytes,
+    #[prost(message, optional, tag = "10")]
+    pub failure: Option<Failure>,
+    /// How long the slot worked on it, which sizes the node's next chunks.
+    #[prost(uint64, tag = "11")]
+    pub busy_micros: u64,
+}
+
+/// Why a claim, or a whole job, failed.
+#[derive(Clone, PartialEq, Message, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Failure {
+    #[prost(string, tag = "1")]
+    pub message: String,
+    #[prost(string, optional, tag = "2")]
+    pub variant: Option<String>,
+    #[prost(uint64, optional, tag = "3")]
+    pub iteration: Option<u64>,
+    /// The end of what the model printed.
+    #[prost(string, tag = "4")]
+    pub log: String,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct CompletionBatch {
+    #[prost(message, repeated, tag = "1")]
+    pub completions: Vec<Completion>,
+    /// Over [`CompletionBatch::hashes`].
+    #[prost(bytes = "vec", tag = "2")]
+    pub signature: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, prost::Enumeration)]
+#[repr(i32)]
+pub enum Outcome {
+    /// Malformed: wrong node, range, count or hash. Nothing changed.
+    Refused = 0,
+    /// Stored, and counted once.
+    Accepted = 1,
+    /// A resend after a lost reply. Nothing changed.
+    Idempotent = 2,
+    /// This claim already delivered another report. Recorded, and overwrites nothing.
+    Conflict = 3,
+    /// Nobody needs it any more.
+    Stale = 4,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Verdict {
+    #[prost(enumeration = "Outcome", tag = "1")]
+    pub outcome: i32,
+    /// Why it was refused.
+    #[prost(string, tag = "2")]
+    pub reason: String,
+}
+
+/// One verdict for each completion of the batch, in its order.
+#[derive(Clone, PartialEq, Message)]
+pub struct Verdicts {
+    #[prost(message, repeated, tag = "1")]
+    pub verdicts: Vec<Verdict>,
+}
+
+impl Completion {
+    pub fn new(claim: &Claim, result: Result<Bytes, Failure>, busy_micros: u64) -> Self {
+        let report = result.as_ref().cloned().unwrap_or_default();
+        Self {
+            claim_id: claim.id.to_vec(),
+            job_id: claim.job_id.to_vec(),
+            intent_hash: claim.intent_hash.0.to_vec(),
+            engine_version: claim.engine_version.clone(),
+            variants: claim.variants.clone(),
+            start: claim.start,
+            end: claim.end,
+            report_hash: Hash::of(&report).0.to_vec(),
+            report,
+            failure: result.err(),
+            busy_micros,
+        }
+    }
+
+    /// What the node vouches for. It can be worked out again from the stored claim and report.
+    pub fn hash(&self) -> Hash {
+        let variants: Vec<u8> = self.variants.iter().flat_map(|variant| variant.to_le_bytes()).collect();
+        let parts: [&[u8]; 8] = [
+            &self.claim_id,
+            &self.job_id,
+            &self.intent_hash,
+            self.engine_version.as_bytes(),
+            &variants,
+            &self.start.to_le_bytes(),
+            &self.end.to_le_bytes(),
+            &self.report_hash,
+        ];
+        let mut hash = Sha256::new().chain_update(b"muster/completion/1\n");
+        for part in parts {
+            hash.update((part.len() as u64).to_le_bytes());
+            hash.update(part);
+        }
+        Hash(hash.finalize().into())
+    }
+}
+
+impl Failure {
+    const MESSAGE_BYTES_MAX: usize = 2 << 10;
+    const LOG_BYTES_MAX: usize = 8 << 10;
+
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    /// Cut to size and free of control characters, so that it is safe to store and to print.
+    pub fn tidied(&self) -> Self {
+        let plain = |text: &str| text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', " ");
+        let head = |text: &str| plain(&text[..text.floor_char_boundary(Self::MESSAGE_BYTES_MAX)]);
+        let tail_start = self.log.ceil_char_boundary(self.log.len().saturating_sub(Self::LOG_BYTES_MAX));
+        Self {
+            message: head(&self.message),
+            variant: self.variant.as_deref().map(head),
+            iteration: self.iteration,
+            log: plain(&self.log[tail_start..]),
+        }
+    }
+}
+
+impl CompletionBatch {
+    pub const COMPLETIONS_MAX: usize = 1024;
+    /// Nodes stop filling a batch here. A single larger report travels alone.
+    pub const BYTES_TARGET: usize = 1 << 20;
+    pub const BYTES_MAX: usize = 16 << 20;
+
+    pub fn signed(completions: Vec<Completion>, key: &NodeKey, deployment: DeploymentId) -> Self {
+        let mut batch = Self { completions, signature: Vec::new() };
+        batch.signature = key.sign_batch(deployment, &batch.hashes()).to_vec();
+        batch
+    }
+
+    pub fn hashes(&self) -> Vec<Hash> {
+        self.completions.iter().map(Completion::hash).collect()
+    }
+
+    /// Counts the completions before decoding any: an empty one is two bytes, but far more in memory.
+    pub fn decode_bounded(body: Bytes) -> Result<Self, String> {
+        #[derive(Message)]
+        struct Outline {
+            #[prost(message, repeated, tag = "1")]
+            completions: Vec<()>,
+        }
+        let malformed = |error| format!("the body is not a CompletionBatch: {error}");
+        if Outline::decode(body.clone()).map_err(malformed)?.completions.len() > Self::COMPLETIONS_MAX {
+            return Err(format!("a batch may hold {} completions at most", Self::COMPLETIONS_MAX));
+        }
+        Self::decode(body).map_err(malformed)
+    }
+}
+
+impl Outcome {
+    pub const ALL: [Self; 5] = [Self::Accepted, Self::Idempotent, Self::Conflict, Self::Stale, Self::Refused];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Refused => "refused",
+            Self::Accepted => "accepted",
+            Self::Idempotent => "idempotent",
+            Self::Conflict => "conflict",
+            Self::Stale => "stale",
+        }
+    }
+}
+
+impl Verdict {
+    pub fn refused(reason: impl Into<String>) -> Self {
+        Self { outcome: Outcome::Refused.into(), reason: reason.into() }
+    }
+}
+
+impl From<Outcome> for Verdict {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome: outcome.into(), reason: String::new() }
+    }
+}

@@ -1,0 +1,13 @@
+//! What sentinels, nodes and clients say to each other: ids, wire types and signatures. No I/O.
+
+pub mod api;
+mod completion;
+mod ids;
+pub mod node;
+mod problem;
+mod signing;
+
+pub use completion::{Completion, CompletionBatch, Failure, Outcome, Verdict, Verdicts};
+pub use ids::{ClaimId, DeploymentId, Hash, JobId, NodeId, OwnerId, ParseIdError};
+pub use problem::Problem;
+pub use signing::{CLOCK_SKEW_SECS_MAX, NodeKey, RequestParts, Signature, verify_batch};

@@ -1,0 +1,121 @@
+//! The JSON messages of the node protocol.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ClaimId, DeploymentId, Hash, JobId};
+
+/// Changes only when old nodes could no longer follow; new fields alone do not change it.
+pub const PROTOCOL_VERSION: u32 = 1;
+pub const SLOTS_MAX: u32 = 1024;
+/// The most claims that a sentinel lets one node hold.
+pub const CLAIMS_MAX: usize = 4096;
+
+/// `GET /v1/deployment`: what a node must know before it can sign.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Deployment {
+    pub id: DeploymentId,
+    /// Seconds since 1970, on the database's clock.
+    pub time: i64,
+    pub protocol_versions: Vec<u32>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Enrolment {
+    pub join_token: String,
+    pub name: String,
+}
+
+impl std::fmt::Debug for Enrolment {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Enrolment").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// One node's leased attempt at a chunk: iterations `start..end` of each variant.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Claim {
+    pub id: ClaimId,
+    pub job_id: JobId,
+    pub intent_hash: Hash,
+    pub engine_version: String,
+    pub variants: Vec<u32>,
+    pub start: u64,
+    pub end: u64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Heartbeat {
+    pub protocol_version: u32,
+    /// Above the last one the sentinel saw, or the heartbeat changes nothing. That defeats replays.
+    pub sequence: u64,
+    pub slots: u32,
+    pub engine_versions: Vec<String>,
+    /// It takes no more work, and gives back every claim that it does not list.
+    #[serde(default)]
+    pub draining: bool,
+    /// This is its last heartbeat.
+    #[serde(default)]
+    pub leaving: bool,
+    /// Why it takes no work for now, such as a full disk.
+    #[serde(default)]
+    pub paused: Option<String>,
+    /// The transport on which it hears pushes just now.
+    #[serde(default)]
+    pub beacon: Option<String>,
+    /// Waiting, running, and finished but not yet acknowledged.
+    pub claims: Vec<HeldClaim>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct HeldClaim {
+    pub id: ClaimId,
+    /// Iterations finished, over all variants. Null while it waits for a slot.
+    pub done: Option<u64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct HeartbeatReply {
+    /// The highest sequence seen from this node.
+    pub sequence: u64,
+    pub heartbeat_millis: u64,
+    /// Its claims that it did not list: pushes that were lost.
+    pub claims: Vec<Claim>,
+    /// Listed claims that nobody needs any more.
+    pub cancel: Vec<ClaimId>,
+    /// Its owner asks it to drain and leave.
+    #[serde(default)]
+    pub drain: bool,
+}
+
+/// A message on a node's channels. It is a hint: it may be lost, and heartbeats put anything right.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Push {
+    Claims {
+        claims: Vec<Claim>,
+    },
+    Cancel {
+        claims: Vec<ClaimId>,
+    },
+    /// There is news: send a heartbeat now.
+    Poll,
+}
+
+/// `GET /v1/nodes/beacon`: where to hear pushes. The builtin stream always works too.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum BeaconAccess {
+    Nats {
+        url: String,
+    },
+    #[serde(other)]
+    Builtin,
+}
