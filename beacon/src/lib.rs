@@ -1,0 +1,100 @@
+//! The push bus. A push arrives at most once and is never trusted: it only saves waiting for the
+//! next heartbeat, so losing a broker slows a fleet down and loses nothing.
+
+mod builtin;
+mod channel;
+mod listener;
+mod nats;
+
+use bytes::Bytes;
+use muster_protocol::node::BeaconAccess;
+
+pub use builtin::Subscription;
+pub use channel::Channel;
+pub use listener::{Heard, Sentinel, listen};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BeaconError(String);
+
+impl BeaconError {
+    pub fn new(cause: impl std::fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// Which broker carries pushes, besides the sentinel's own streams.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Transport {
+    Builtin,
+    /// Nodes are told `node_url`, credentials and all, so this is for private networks.
+    Nats {
+        url: String,
+        node_url: String,
+    },
+}
+
+/// The sentinel's end of the bus.
+pub struct Beacon {
+    hub: builtin::Hub,
+    broker: Option<Broker>,
+}
+
+enum Broker {
+    Nats(nats::Publisher),
+}
+
+impl Beacon {
+    /// Succeeds while the broker is down, and keeps trying to reach it.
+    pub async fn connect(transport: Transport) -> Result<Self, BeaconError> {
+        let broker = match transport {
+            Transport::Builtin => None,
+            Transport::Nats { url, node_url } => {
+                Some(Broker::Nats(nats::Publisher::connect(&url, node_url).await?))
+            }
+        };
+        Ok(Self { hub: builtin::Hub::default(), broker })
+    }
+
+    /// Never waits. Says whether the message went to a broker or to a stream on this sentinel.
+    pub fn publish(&self, channel: Channel, message: &impl serde::Serialize) -> bool {
+        let json = to_json(message);
+        let is_streamed = self.hub.publish(channel, &json);
+        let is_brokered = match &self.broker {
+            Some(Broker::Nats(nats)) => nats.publish(channel, json),
+            None => false,
+        };
+        is_streamed || is_brokered
+    }
+
+    /// Only to the streams on this sentinel.
+    pub fn publish_here(&self, channel: Channel, message: &impl serde::Serialize) {
+        self.hub.publish(channel, &to_json(message));
+    }
+
+    /// What this sentinel publishes on `channels`, as JSON.
+    pub fn subscribe(&self, channels: &[Channel]) -> Subscription {
+        self.hub.subscribe(channels)
+    }
+
+    /// What to tell a node that asks where to listen.
+    pub fn access(&self) -> BeaconAccess {
+        match &self.broker {
+            Some(Broker::Nats(nats)) => BeaconAccess::Nats { url: nats.node_url.clone() },
+            None => BeaconAccess::Builtin,
+        }
+    }
+
+    /// False while a broker is configured and cannot be reached.
+    pub fn is_healthy(&self) -> bool {
+        match &self.broker {
+            Some(Broker::Nats(nats)) => nats.is_connected(),
+            None => true,
+        }
+    }
+}
+
+fn to_json(message: &impl serde::Serialize) -> Bytes {
+    serde_json::to_vec(message).expect("messages are plain data").into()
+}

@@ -1,0 +1,348 @@
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use bytes::Bytes;
+use muster_protocol::node::{Claim, Enrolment, Heartbeat, HeartbeatReply, PROTOCOL_VERSION, Push};
+use muster_protocol::{ClaimId, Failure, NodeKey, Problem};
+
+use crate::claims::Claims;
+use crate::{Backoff, Call, CallError, Lane, Reply, Signer};
+
+/// Until the sentinel names its own.
+const FIRST_HEARTBEAT_INTERVAL: Duration = Duration::from_secs(2);
+/// With a free slot and no beacon, heartbeats are the only way to get work.
+const DEAF_HEARTBEAT_INTERVAL: Duration = Duration::from_millis(250);
+/// Pushes that ask for a heartbeat are not trusted to set the pace.
+const HEARTBEAT_GAP_MIN: Duration = Duration::from_millis(10);
+const NOT_FOUND_DELAY_MAX: Duration = Duration::from_secs(30);
+/// After a drain's deadline, how long to keep trying to hand in reports and say goodbye.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub key: NodeKey,
+    /// Needed until the node is enrolled.
+    pub enrolment: Option<Enrolment>,
+    pub slots: u32,
+    pub engine_versions: Vec<String>,
+    /// For back-off jitter.
+    pub seed: u64,
+    /// How long running chunks may take once a drain begins.
+    pub drain_limit: Duration,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lifecycle {
+    /// Learning the deployment's id and time.
+    Setup,
+    /// Asking whether the sentinel knows this key.
+    Verifying,
+    /// Enrolling with the join token.
+    Registering,
+    Running,
+    /// The sentinel no longer knows this key, and no join token helps.
+    NotFound,
+    /// The sentinel does not answer. Work goes on, and reports wait in the outbox.
+    Unavailable,
+}
+
+#[derive(Debug, Clone)]
+pub enum Event {
+    Replied(Lane, Result<Reply, CallError>),
+    Pushed(Push),
+    /// A slot is free again. There is no result if the claim was cancelled or could not be started.
+    Finished {
+        claim: ClaimId,
+        result: Option<Result<Bytes, Failure>>,
+        busy: Duration,
+    },
+    /// The transport on which pushes now arrive, if any.
+    BeaconChanged(Option<&'static str>),
+    /// Why the node should get no work for now, if it should not.
+    Paused(Option<String>),
+    /// Finish what runs, hand it in and exit. A second one stops what runs.
+    Drain,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    /// Answer with [`Event::Replied`], whatever happens.
+    Call(Call),
+    /// Answer with [`Event::Finished`], whatever happens.
+    Start(Claim),
+    Cancel(ClaimId),
+    Exit(Exit),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Exit {
+    Drained,
+    /// The sentinel will not have this node, and trying again cannot help.
+    Refused(String),
+}
+
+#[derive(Debug)]
+pub struct Machine {
+    settings: Settings,
+    lifecycle: Lifecycle,
+    has_run: bool,
+    signer: Option<Signer>,
+    claims: Claims,
+    actions: VecDeque<Action>,
+    /// When the next control call is due, or none while one is under way.
+    control_due: Option<Duration>,
+    control_backoff: Backoff,
+    /// Something happened that the heartbeat under way does not tell.
+    has_news: bool,
+    last_heartbeat: Duration,
+    heartbeat_interval: Duration,
+    sequence: u64,
+    outbox_due: Duration,
+    outbox_backoff: Backoff,
+    beacon: Option<&'static str>,
+    paused: Option<String>,
+    drain: Option<Drain>,
+}
+
+#[derive(Debug)]
+struct Drain {
+    deadline: Duration,
+    is_overdue: bool,
+    has_said_goodbye: bool,
+}
+
+impl Machine {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            lifecycle: Lifecycle::Setup,
+            has_run: false,
+            signer: None,
+            claims: Claims::default(),
+            actions: VecDeque::new(),
+            control_due: Some(Duration::ZERO),
+            control_backoff: Backoff::new(settings.seed),
+            has_news: false,
+            last_heartbeat: Duration::ZERO,
+            heartbeat_interval: FIRST_HEARTBEAT_INTERVAL,
+            sequence: 0,
+            outbox_due: Duration::ZERO,
+            outbox_backoff: Backoff::new(!settings.seed),
+            beacon: None,
+            paused: None,
+            drain: None,
+            settings,
+        }
+    }
+
+    pub fn lifecycle(&self) -> Lifecycle {
+        self.lifecycle
+    }
+
+    pub fn signer(&self) -> Option<&Signer> {
+        self.signer.as_ref()
+    }
+
+    pub fn handle(&mut self, now: Duration, event: Event) {
+        match event {
+            Event::Replied(Lane::Control, Ok(reply)) => self.on_control_reply(now, reply),
+            Event::Replied(Lane::Control, Err(error)) => self.on_control_error(now, &error),
+            Event::Replied(Lane::Outbox, reply) => self.on_outbox_reply(now, reply),
+            Event::Pushed(Push::Claims { claims }) => self.take(claims),
+            Event::Pushed(Push::Cancel { claims }) => self.cancel(claims),
+            Event::Pushed(Push::Poll) => self.hasten_heartbeat(),
+            Event::Finished { claim, result, busy } => {
+                self.claims.finish(claim, result, busy.as_micros() as u64)
+            }
+            Event::BeaconChanged(beacon) => {
+                self.beacon = beacon;
+                self.hasten_heartbeat();
+            }
+            Event::Paused(reason) if reason != self.paused => {
+                self.paused = reason;
+                self.hasten_heartbeat();
+            }
+            Event::Paused(_) => {}
+            Event::Drain => self.begin_drain(now),
+        }
+    }
+
+    /// The next thing to do. Call it until it gives none, and again after an event or at [`Self::wake_at`].
+    pub fn poll(&mut self, now: Duration, progress: impl Fn(ClaimId) -> u64) -> Option<Action> {
+        self.advance_drain(now);
+        if let Some(action) = self.actions.pop_front() {
+            return Some(action);
+        }
+        if let Some(claim) = self.claims.start_next(self.settings.slots) {
+            return Some(Action::Start(claim));
+        }
+        if self.lifecycle == Lifecycle::Running
+            && self.outbox_due <= now
+            && let Some(batch) = self.claims.next_batch()
+        {
+            return Some(Action::Call(Call::Complete(batch)));
+        }
+        self.control_due().filter(|&due| due <= now)?;
+        self.control_due = None;
+        Some(Action::Call(self.control_call(now, progress)))
+    }
+
+    pub fn wake_at(&self) -> Option<Duration> {
+        let outbox =
+            (self.lifecycle == Lifecycle::Running && self.claims.can_send()).then_some(self.outbox_due);
+        let drain = self.drain.as_ref().map(|drain| drain.deadline + FAREWELL * u32::from(drain.is_overdue));
+        [self.control_due(), outbox, drain].into_iter().flatten().min()
+    }
+
+    fn control_due(&self) -> Option<Duration> {
+        let due = self.control_due?;
+        let sooner = match &self.drain {
+            _ if self.lifecycle != Lifecycle::Running => return Some(due),
+            Some(_) if self.claims.is_empty() => Duration::ZERO,
+            _ if self.has_news => HEARTBEAT_GAP_MIN,
+            _ if self.beacon.is_none() && self.claims.has_free_slot(self.settings.slots) => {
+                DEAF_HEARTBEAT_INTERVAL
+            }
+            _ => return Some(due),
+        };
+        Some(due.min(self.last_heartbeat + sooner))
+    }
+
+    fn control_call(&mut self, now: Duration, progress: impl Fn(ClaimId) -> u64) -> Call {
+        match (self.lifecycle, &self.settings.enrolment) {
+            (Lifecycle::Setup | Lifecycle::NotFound, _) => return Call::Discover,
+            (Lifecycle::Registering, Some(enrolment)) => return Call::Enrol(enrolment.clone()),
+            _ => {}
+        }
+        let leaving = self.drain.is_some() && self.claims.is_empty();
+        // Sequence 0 is never new, so verifying changes nothing and learns where to count on from.
+        let is_verifying = self.lifecycle == Lifecycle::Verifying;
+        if let Some(drain) = &mut self.drain {
+            drain.has_said_goodbye = leaving && !is_verifying;
+        }
+        self.sequence += 1;
+        (self.last_heartbeat, self.has_news) = (now, false);
+        Call::Heartbeat(Heartbeat {
+            protocol_version: PROTOCOL_VERSION,
+            sequence: if is_verifying { 0 } else { self.sequence },
+            slots: self.settings.slots,
+            engine_versions: self.settings.engine_versions.clone(),
+            draining: self.drain.is_some(),
+            leaving,
+            paused: self.paused.clone(),
+            beacon: self.beacon.map(str::to_owned),
+            claims: self.claims.held(progress),
+        })
+    }
+
+    fn on_control_reply(&mut self, now: Duration, reply: Reply) {
+        self.control_due = Some(now);
+        match reply {
+            Reply::Discovered(deployment) => {
+                self.signer = Some(Signer::new(self.settings.key.clone(), &deployment, now));
+                self.lifecycle = Lifecycle::Verifying;
+            }
+            Reply::Enrolled => self.lifecycle = Lifecycle::Verifying,
+            Reply::Heartbeat(reply) => self.on_heartbeat_reply(now, reply),
+            Reply::Completed(_) => {}
+        }
+    }
+
+    fn on_heartbeat_reply(&mut self, now: Duration, reply: HeartbeatReply) {
+        self.control_backoff.reset();
+        self.heartbeat_interval = Duration::from_millis(reply.heartbeat_millis).max(HEARTBEAT_GAP_MIN);
+        if self.lifecycle != Lifecycle::Verifying {
+            self.control_due = Some(self.last_heartbeat + self.heartbeat_interval);
+        }
+        (self.lifecycle, self.has_run) = (Lifecycle::Running, true);
+        self.sequence = self.sequence.max(reply.sequence);
+        self.cancel(reply.cancel);
+        self.take(reply.claims);
+        match &self.drain {
+            Some(drain) if drain.has_said_goodbye => self.actions.push_back(Action::Exit(Exit::Drained)),
+            None if reply.drain => self.begin_drain(now),
+            _ => {}
+        }
+    }
+
+    fn on_control_error(&mut self, now: Duration, error: &CallError) {
+        let code = if let CallError::Refused(problem) = error { problem.code.as_str() } else { "" };
+        self.lifecycle = match code {
+            Problem::UNKNOWN_NODE if self.settings.enrolment.is_some() => {
+                (self.lifecycle, self.control_due) = (Lifecycle::Registering, Some(now));
+                return;
+            }
+            Problem::UNKNOWN_NODE | Problem::BAD_JOIN_TOKEN | Problem::PROTOCOL_MISMATCH => {
+                // At the start someone is there to read it. Later it may be a restore or an upgrade under way.
+                if !self.has_run {
+                    self.actions.push_back(Action::Exit(Exit::Refused(error.to_string())));
+                }
+                Lifecycle::NotFound
+            }
+            // The machine slept, or another deployment now answers here.
+            Problem::CLOCK_SKEW | Problem::BAD_SIGNATURE => Lifecycle::Setup,
+            _ if self.lifecycle == Lifecycle::Running => Lifecycle::Unavailable,
+            _ => self.lifecycle,
+        };
+        // Retries stay as frequent as heartbeats, so that a sentinel that returns hears all within a lease.
+        let ceiling =
+            if self.lifecycle == Lifecycle::NotFound { NOT_FOUND_DELAY_MAX } else { self.heartbeat_interval };
+        self.control_due = Some(now + self.control_backoff.delay(ceiling));
+    }
+
+    fn on_outbox_reply(&mut self, now: Duration, reply: Result<Reply, CallError>) {
+        // A batch that the sentinel cannot read would otherwise block the outbox for good.
+        let is_hopeless =
+            matches!(&reply, Err(CallError::Refused(problem)) if problem.code == Problem::BAD_REQUEST);
+        if reply.is_ok() || is_hopeless {
+            self.claims.batch_answered();
+            self.outbox_backoff.reset();
+        } else {
+            self.claims.batch_failed();
+            self.outbox_due = now + self.outbox_backoff.delay(self.heartbeat_interval);
+            self.hasten_heartbeat();
+        }
+    }
+
+    fn take(&mut self, claims: Vec<Claim>) {
+        for claim in claims {
+            if self.drain.is_some() {
+                // The next heartbeat gives it back, by not listing it.
+                self.hasten_heartbeat();
+            } else if self.settings.engine_versions.contains(&claim.engine_version) {
+                self.claims.offer(claim);
+            }
+        }
+    }
+
+    fn cancel(&mut self, claims: Vec<ClaimId>) {
+        let claims = BTreeSet::from_iter(claims);
+        self.actions.extend(self.claims.cancel(|id| claims.contains(&id)).into_iter().map(Action::Cancel));
+    }
+
+    fn hasten_heartbeat(&mut self) {
+        self.has_news = true;
+    }
+
+    fn begin_drain(&mut self, now: Duration) {
+        match &mut self.drain {
+            Some(drain) => drain.deadline = drain.deadline.min(now),
+            None => {
+                let deadline = now + self.settings.drain_limit;
+                self.drain = Some(Drain { deadline, is_overdue: false, has_said_goodbye: false });
+                self.claims.give_back_waiting();
+                self.hasten_heartbeat();
+            }
+        }
+    }
+
+    fn advance_drain(&mut self, now: Duration) {
+        let Some(drain) = &mut self.drain else { return };
+        if now >= drain.deadline && !std::mem::replace(&mut drain.is_overdue, true) {
+            self.actions.extend(self.claims.cancel(|_| true).into_iter().map(Action::Cancel));
+        }
+        let has_nobody_to_tell = self.lifecycle != Lifecycle::Running && self.claims.is_empty();
+        if has_nobody_to_tell || now >= drain.deadline + FAREWELL {
+            self.actions.push_back(Action::Exit(Exit::Drained));
+        }
+    }
+}

@@ -1,0 +1,217 @@
+use std::time::Duration;
+
+use bytes::Bytes;
+use muster_protocol::node::{Claim, Deployment, Enrolment, Heartbeat, HeartbeatReply, Push};
+use muster_protocol::{ClaimId, CompletionBatch, DeploymentId, Hash, JobId, NodeKey, Problem, Verdicts};
+use uuid::Uuid;
+
+use crate::*;
+
+struct Driver {
+    machine: Machine,
+    now: Duration,
+}
+
+impl Driver {
+    fn new(join_token: Option<&str>) -> Self {
+        let settings = Settings {
+            key: NodeKey::from_seed(&[1; 32]),
+            enrolment: join_token.map(|token| Enrolment { join_token: token.into(), name: "node".into() }),
+            slots: 1,
+            engine_versions: vec!["formula/1".into()],
+            seed: 1,
+            drain_limit: Duration::from_secs(30),
+        };
+        let mut driver = Self { machine: Machine::new(settings), now: Duration::ZERO };
+        assert_eq!(driver.next(), Action::Call(Call::Discover));
+        driver.discover(1000);
+        assert_eq!(driver.heartbeat().sequence, 0);
+        driver
+    }
+
+    fn running() -> Self {
+        let mut driver = Self::new(None);
+        driver.send(Event::BeaconChanged(Some("builtin")));
+        driver.answer_heartbeat();
+        assert_eq!(driver.heartbeat().sequence, 42);
+        driver.answer_heartbeat();
+        driver
+    }
+
+    fn send(&mut self, event: Event) {
+        self.machine.handle(self.now, event);
+    }
+
+    /// Moves the clock on until the machine wants something.
+    fn next(&mut self) -> Action {
+        loop {
+            if let Some(action) = self.machine.poll(self.now, |_| 7) {
+                return action;
+            }
+            self.now = self.machine.wake_at().expect("the machine waits for nothing");
+        }
+    }
+
+    fn heartbeat(&mut self) -> Heartbeat {
+        match self.next() {
+            Action::Call(Call::Heartbeat(heartbeat)) => heartbeat,
+            other => panic!("expected a heartbeat, got {other:?}"),
+        }
+    }
+
+    fn batch_size(&mut self) -> usize {
+        match self.next() {
+            Action::Call(Call::Complete(batch)) => batch.len(),
+            other => panic!("expected a batch, got {other:?}"),
+        }
+    }
+
+    fn discover(&mut self, time: i64) {
+        let deployment = Deployment { id: DeploymentId(Uuid::nil()), time, protocol_versions: vec![1] };
+        self.send(Event::Replied(Lane::Control, Ok(Reply::Discovered(deployment))));
+    }
+
+    fn answer_heartbeat(&mut self) {
+        let reply = HeartbeatReply { sequence: 41, heartbeat_millis: 2000, ..HeartbeatReply::default() };
+        self.send(Event::Replied(Lane::Control, Ok(Reply::Heartbeat(reply))));
+    }
+
+    fn answer_batch(&mut self) {
+        self.send(Event::Replied(Lane::Outbox, Ok(Reply::Completed(Verdicts::default()))));
+    }
+
+    fn refuse(&mut self, code: &str) {
+        let mut problem = Problem::default();
+        (problem.code, problem.detail) = (code.into(), code.into());
+        self.send(Event::Replied(Lane::Control, Err(CallError::Refused(problem.into()))));
+    }
+
+    fn time_out(&mut self, lane: Lane) {
+        self.send(Event::Replied(lane, Err(CallError::Unreachable("timed out".into()))));
+    }
+
+    fn offer(&mut self, numbers: &[u128]) {
+        self.send(Event::Pushed(Push::Claims { claims: numbers.iter().copied().map(claim).collect() }));
+    }
+
+    fn finish(&mut self, number: u128, report_bytes: usize) {
+        let result = Some(Ok(Bytes::from(vec![0; report_bytes])));
+        self.send(Event::Finished { claim: claim(number).id, result, busy: Duration::ZERO });
+    }
+}
+
+fn claim(number: u128) -> Claim {
+    Claim {
+        id: ClaimId(Uuid::from_u128(number)),
+        job_id: JobId(Uuid::nil()),
+        intent_hash: Hash::of(b""),
+        engine_version: "formula/1".into(),
+        variants: vec![0],
+        start: 0,
+        end: 10,
+    }
+}
+
+#[test]
+fn an_unknown_node_enrols_and_then_runs() {
+    let mut driver = Driver::new(Some("secret"));
+    driver.refuse(Problem::UNKNOWN_NODE);
+    assert_eq!(driver.machine.lifecycle(), Lifecycle::Registering);
+    assert!(matches!(driver.next(), Action::Call(Call::Enrol(_))));
+    driver.send(Event::Replied(Lane::Control, Ok(Reply::Enrolled)));
+    driver.heartbeat();
+    driver.answer_heartbeat();
+    assert_eq!(driver.machine.lifecycle(), Lifecycle::Running);
+}
+
+#[test]
+fn being_unknown_ends_a_new_node_but_one_that_ran_keeps_asking() {
+    let mut new = Driver::new(None);
+    new.refuse(Problem::UNKNOWN_NODE);
+    assert!(matches!(new.next(), Action::Exit(Exit::Refused(_))));
+
+    let mut old = Driver::running();
+    old.heartbeat();
+    old.refuse(Problem::UNKNOWN_NODE);
+    assert_eq!(old.machine.lifecycle(), Lifecycle::NotFound);
+    assert_eq!(old.next(), Action::Call(Call::Discover));
+}
+
+#[test]
+fn a_claim_offered_again_runs_once() {
+    let mut driver = Driver::running();
+    driver.offer(&[1, 1]);
+    assert_eq!(driver.next(), Action::Start(claim(1)));
+    driver.finish(1, 1);
+    assert_eq!(driver.batch_size(), 1);
+    driver.answer_batch();
+    driver.offer(&[1]);
+    assert_eq!(driver.heartbeat().claims, []);
+}
+
+#[test]
+fn reports_outlast_an_outage_and_leave_in_capped_batches() {
+    let mut driver = Driver::running();
+    driver.heartbeat();
+    driver.time_out(Lane::Control);
+    assert_eq!(driver.machine.lifecycle(), Lifecycle::Unavailable);
+    driver.offer(&[1, 2, 3]);
+    for number in 1..=3 {
+        assert_eq!(driver.next(), Action::Start(claim(number)));
+        driver.finish(number, CompletionBatch::BYTES_TARGET * 2 / 5);
+    }
+    let mut delays = Vec::new();
+    for _ in 0..10 {
+        let failed_at = driver.now;
+        assert_eq!(driver.heartbeat().claims.len(), 3);
+        delays.push(driver.now - failed_at);
+        driver.time_out(Lane::Control);
+    }
+    assert!(delays[0] < delays[3] && delays[8] != delays[9], "delays grow, with jitter: {delays:?}");
+    assert!(delays.iter().all(|&delay| delay <= Duration::from_secs(2)));
+
+    driver.heartbeat();
+    driver.answer_heartbeat();
+    assert_eq!(driver.batch_size(), 2);
+    driver.answer_batch();
+    assert_eq!(driver.batch_size(), 1);
+}
+
+#[test]
+fn a_node_that_slept_takes_the_sentinels_time() {
+    let mut driver = Driver::running();
+    driver.heartbeat();
+    driver.refuse(Problem::CLOCK_SKEW);
+    assert_eq!(driver.next(), Action::Call(Call::Discover));
+    driver.discover(5_000_000);
+    let request = driver.machine.signer().unwrap().get("/".into(), driver.now);
+    assert!(request.headers.contains(&("x-node-ts", "5000000".into())));
+}
+
+#[test]
+fn a_drain_gives_back_what_waits_and_hands_in_what_runs() {
+    let mut driver = Driver::running();
+    driver.offer(&[1, 2]);
+    assert_eq!(driver.next(), Action::Start(claim(1)));
+    driver.send(Event::Drain);
+    let heartbeat = driver.heartbeat();
+    assert!(heartbeat.draining && !heartbeat.leaving);
+    assert_eq!(heartbeat.claims.iter().map(|held| held.id).collect::<Vec<_>>(), [claim(1).id]);
+    driver.answer_heartbeat();
+    driver.finish(1, 1);
+    assert_eq!(driver.batch_size(), 1);
+    driver.answer_batch();
+    assert!(driver.heartbeat().leaving);
+    driver.answer_heartbeat();
+    assert_eq!(driver.next(), Action::Exit(Exit::Drained));
+}
+
+#[test]
+fn a_second_drain_stops_what_runs() {
+    let mut driver = Driver::running();
+    driver.offer(&[1]);
+    driver.next();
+    driver.send(Event::Drain);
+    driver.send(Event::Drain);
+    assert_eq!(driver.next(), Action::Cancel(claim(1).id));
+}

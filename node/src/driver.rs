@@ -1,0 +1,214 @@
+//! Carries out what the state machine asks for, and tells it what happened.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::bail;
+use futures_util::{Stream, StreamExt};
+use muster_beacon::Heard;
+use muster_engine::{MODELS, Watch};
+use muster_node_core::{Action, Backoff, Call, Event, Exit, Lane, Lifecycle, Machine, Reply, Settings};
+use muster_protocol::node::{Claim, Enrolment};
+use muster_protocol::{ClaimId, NodeId, Outcome};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::Config;
+use crate::client::Client;
+use crate::identity::Identity;
+use crate::jobs::{Jobs, LoadError};
+use crate::pool::{Slot, Task};
+
+const BEACON_DELAY_MAX: Duration = Duration::from_secs(5);
+/// How long to wait for idle slots to clean up after their models, on the way out.
+const CLOSE_LIMIT: Duration = Duration::from_secs(2);
+
+/// Works until it is drained. Each item of `stop_signals` asks for that; a second one means now.
+pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow::Result<()> {
+    let identity = Identity::open(&config.data_dir)?;
+    let node = identity.key.id();
+    let mut machine = Machine::new(settings(&config, &identity)?);
+    let (events, mut inbox) = unbounded_channel();
+    let client = Client::new(&config.url)?;
+    let jobs = Arc::new(Jobs::new(client.clone(), config.guard_program.clone()));
+    let mut driver = Driver {
+        client,
+        jobs,
+        events,
+        idle: Vec::new(),
+        busy: HashMap::new(),
+        tasks: JoinSet::new(),
+        trouble: None,
+    };
+    let mut stop_signals = std::pin::pin!(stop_signals.fuse());
+    let mut is_listening = false;
+
+    let exit = 'work: loop {
+        while let Some(action) = machine.poll(driver.client.now(), |claim| driver.progress(claim)) {
+            match action {
+                Action::Call(call) => driver.call(call),
+                Action::Start(claim) => driver.start(claim)?,
+                Action::Cancel(claim) => driver.cancel(claim),
+                Action::Exit(exit) => break 'work exit,
+            }
+        }
+        while driver.tasks.try_join_next().is_some() {}
+
+        let delay = machine.wake_at().map(|time| time.saturating_sub(driver.client.now()));
+        let event = tokio::select! {
+            Some(event) = inbox.recv() => event,
+            Some(()) = stop_signals.next() => Event::Drain,
+            () = tokio::time::sleep(delay.unwrap_or_default()), if delay.is_some() => continue,
+        };
+        driver.observe(&event);
+        let before = machine.lifecycle();
+        machine.handle(driver.client.now(), event);
+        if machine.lifecycle() != before {
+            tracing::info!(node = ?node, "{:?}", machine.lifecycle());
+            driver.client.set_signer(machine.signer());
+        }
+        if machine.lifecycle() == Lifecycle::Running && !std::mem::replace(&mut is_listening, true) {
+            driver.tasks.spawn(keep_listening(node, driver.client.clone(), driver.events.clone()));
+        }
+    };
+    driver.close().await;
+    match exit {
+        Exit::Drained => Ok(()),
+        Exit::Refused(reason) => bail!("the sentinel at {} refused this node: {reason}", config.url),
+    }
+}
+
+fn settings(config: &Config, identity: &Identity) -> anyhow::Result<Settings> {
+    let host_name = || nix::unistd::gethostname().ok()?.into_string().ok();
+    let name = config.name.clone().or_else(host_name).unwrap_or_else(|| "node".to_owned());
+    let allowed = MODELS.iter().filter(|kind| !kind.needs_trust || config.guard_program.is_some());
+    Ok(Settings {
+        key: identity.key.clone(),
+        enrolment: config.join_token.clone().map(|join_token| Enrolment { join_token, name }),
+        slots: config.slots,
+        engine_versions: allowed.map(|kind| kind.engine_version.to_owned()).collect(),
+        seed: getrandom::u64()?,
+        drain_limit: config.drain_limit,
+    })
+}
+
+struct Driver {
+    client: Client,
+    jobs: Arc<Jobs>,
+    events: UnboundedSender<Event>,
+    /// The last to finish goes first again, as it has the job's model started.
+    idle: Vec<Slot>,
+    busy: HashMap<ClaimId, Busy>,
+    tasks: JoinSet<()>,
+    /// The last complaint, so that an outage is logged once and not at every retry.
+    trouble: Option<String>,
+}
+
+struct Busy {
+    slot: Slot,
+    watch: Arc<Watch>,
+    loading: CancellationToken,
+}
+
+impl Driver {
+    fn call(&mut self, call: Call) {
+        let (client, events) = (self.client.clone(), self.events.clone());
+        self.tasks
+            .spawn(async move { drop(events.send(Event::Replied(call.lane(), client.call(&call).await))) });
+    }
+
+    fn start(&mut self, claim: Claim) -> std::io::Result<()> {
+        let slot = self.idle.pop().map_or_else(|| Slot::spawn(self.events.clone()), Ok)?;
+        let (watch, loading, tasks) = (Arc::<Watch>::default(), CancellationToken::new(), slot.tasks.clone());
+        self.busy.insert(claim.id, Busy { slot, watch: watch.clone(), loading: loading.clone() });
+        if let Some(job) = self.jobs.cached(&claim) {
+            drop(tasks.send(Task { claim, job, watch }));
+            return Ok(());
+        }
+        let (jobs, events) = (self.jobs.clone(), self.events.clone());
+        self.tasks.spawn(async move {
+            let result = match loading.run_until_cancelled(jobs.load(&claim)).await {
+                Some(Ok(job)) => return drop(tasks.send(Task { claim, job, watch })),
+                Some(Err(LoadError::Failed(failure))) => Some(Err(failure)),
+                Some(Err(LoadError::NoClaim)) | None => None,
+            };
+            drop(events.send(Event::Finished { claim: claim.id, result, busy: Duration::ZERO }));
+        });
+        Ok(())
+    }
+
+    fn cancel(&self, claim: ClaimId) {
+        if let Some(busy) = self.busy.get(&claim) {
+            busy.watch.cancel();
+            busy.loading.cancel();
+        }
+    }
+
+    fn progress(&self, claim: ClaimId) -> u64 {
+        self.busy.get(&claim).map_or(0, |busy| busy.watch.done())
+    }
+
+    fn observe(&mut self, event: &Event) {
+        match event {
+            Event::Finished { claim, .. } => self.idle.extend(self.busy.remove(claim).map(|busy| busy.slot)),
+            Event::Replied(_, Err(error)) => {
+                let is_first_contact = matches!(error, muster_node_core::CallError::Refused(problem)
+                    if problem.code == muster_protocol::Problem::UNKNOWN_NODE);
+                let trouble = Some(error.to_string());
+                if self.trouble != trouble && !is_first_contact {
+                    tracing::warn!("{error}");
+                }
+                self.trouble = trouble;
+            }
+            Event::Replied(Lane::Outbox, Ok(Reply::Completed(reply))) => {
+                let is_wrong = |outcome| matches!(outcome, Outcome::Refused | Outcome::Conflict);
+                for verdict in reply.verdicts.iter().filter(|verdict| is_wrong(verdict.outcome())) {
+                    tracing::warn!(
+                        outcome = verdict.outcome().name(),
+                        verdict.reason,
+                        "a completion was not taken"
+                    );
+                }
+            }
+            Event::Replied(_, Ok(_)) => self.trouble = None,
+            Event::BeaconChanged(Some(transport)) => tracing::info!("hearing pushes over {transport}"),
+            Event::Drain => {
+                tracing::info!("draining: finishing the chunks that run; signal again to drop them")
+            }
+            _ => {}
+        }
+    }
+
+    async fn close(mut self) {
+        self.busy.keys().for_each(|&claim| self.cancel(claim));
+        self.tasks.shutdown().await;
+        let slots = self.idle.into_iter().chain(self.busy.into_values().map(|busy| busy.slot));
+        let threads: Vec<_> = slots.map(Slot::close).collect();
+        let joined =
+            tokio::task::spawn_blocking(|| threads.into_iter().for_each(|thread| drop(thread.join())));
+        drop(tokio::time::timeout(CLOSE_LIMIT, joined).await);
+    }
+}
+
+async fn keep_listening(node: NodeId, client: Client, events: UnboundedSender<Event>) {
+    let mut backoff = Backoff::new(client.now().as_nanos() as u64);
+    loop {
+        let started = client.now();
+        let ended = muster_beacon::listen(node, &client, |heard| {
+            drop(events.send(match heard {
+                Heard::Connected(transport) => Event::BeaconChanged(Some(transport)),
+                Heard::Push(push) => Event::Pushed(push),
+            }));
+        });
+        if let Err(error) = ended.await {
+            tracing::debug!(%error, "lost the beacon");
+        }
+        drop(events.send(Event::BeaconChanged(None)));
+        if client.now() - started > BEACON_DELAY_MAX {
+            backoff.reset();
+        }
+        tokio::time::sleep(backoff.delay(BEACON_DELAY_MAX)).await;
+    }
+}

@@ -1,0 +1,36 @@
+//! The native node: it drives `muster_node_core`'s state machine with HTTP, a beacon and OS threads.
+
+mod client;
+mod driver;
+mod identity;
+mod jobs;
+mod pool;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use driver::run;
+
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Config {
+    pub url: reqwest::Url,
+    /// Holds the node's identity and its cache of files.
+    pub data_dir: PathBuf,
+    /// Needed until the node is enrolled.
+    pub join_token: Option<String>,
+    /// Shown in lists of nodes. The host's name by default.
+    pub name: Option<String>,
+    pub slots: u32,
+    /// How long running chunks may take once a drain begins.
+    pub drain_limit: Duration,
+    /// The `muster` binary that guards command models. Without one, the node runs none.
+    pub guard_program: Option<PathBuf>,
+}
+
+impl Config {
+    pub fn new(url: reqwest::Url, data_dir: PathBuf, slots: u32) -> Self {
+        let drain_limit = Duration::from_secs(20);
+        Self { url, data_dir, join_token: None, name: None, slots, drain_limit, guard_program: None }
+    }
+}

@@ -1,0 +1,150 @@
+//! The slots: OS threads apart from the async runtime, so that no model can delay a heartbeat.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use muster_engine::{Chunk, Halt, Watch, Workspace, simulate_intent};
+use muster_node_core::Event;
+use muster_protocol::node::Claim;
+use muster_protocol::{Failure, JobId};
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::jobs::Job;
+
+/// A slot keeps a job's started model this long for its next chunk, and then frees it.
+const LINGER: Duration = Duration::from_secs(30);
+/// A slot that alternates between jobs need not start their models anew each time.
+const WORKSPACES_MAX: usize = 4;
+
+pub(crate) struct Task {
+    pub(crate) claim: Claim,
+    pub(crate) job: Arc<Job>,
+    pub(crate) watch: Arc<Watch>,
+}
+
+/// One thread, which reports each task with [`Event::Finished`].
+pub(crate) struct Slot {
+    pub(crate) tasks: mpsc::Sender<Task>,
+    thread: JoinHandle<()>,
+}
+
+impl Slot {
+    pub(crate) fn spawn(events: UnboundedSender<Event>) -> std::io::Result<Self> {
+        let (tasks, queue) = mpsc::channel();
+        let thread =
+            std::thread::Builder::new().name("slot".to_owned()).spawn(move || work(&queue, &events))?;
+        Ok(Self { tasks, thread })
+    }
+
+    /// Lets the thread end, and with it the model that it has started.
+    pub(crate) fn close(self) -> JoinHandle<()> {
+        self.thread
+    }
+}
+
+fn work(queue: &mpsc::Receiver<Task>, events: &UnboundedSender<Event>) {
+    let mut workspaces: Vec<(JobId, Workspace)> = Vec::new();
+    loop {
+        let Task { claim, job, watch } = match queue.recv_timeout(LINGER) {
+            Ok(task) => task,
+            Err(RecvTimeoutError::Timeout) => {
+                workspaces.clear();
+                continue;
+            }
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
+        let mut workspace = match workspaces.iter().position(|(id, _)| *id == job.id) {
+            Some(position) => workspaces.remove(position).1,
+            None => Workspace::new(job.host.clone()),
+        };
+        workspaces.truncate(WORKSPACES_MAX - 1);
+
+        let started = Instant::now();
+        let chunk = Chunk { variants: claim.variants, start: claim.start, end: claim.end };
+        let result = match catch_unwind(AssertUnwindSafe(|| {
+            simulate_intent(&job.intent, &chunk, &mut workspace, &watch)
+        })) {
+            Ok(Ok(report)) => {
+                workspaces.insert(0, (job.id, workspace));
+                Some(Ok(report.encode().into()))
+            }
+            Ok(Err(Halt::Cancelled)) => None,
+            Ok(Err(Halt::Failed(muster_engine::Failure { message, variant, iteration, log }))) => {
+                Some(Err(Failure { message, variant, iteration, log }))
+            }
+            Err(panic) => {
+                let text = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref::<&str>().copied());
+                Some(Err(Failure::new(format!("the model panicked: {}", text.unwrap_or("no message")))))
+            }
+        };
+        if let Some(Err(failure)) = &result {
+            tracing::warn!(job = %job.id, "a chunk failed: {}", failure.tidied().message);
+        }
+        if events.send(Event::Finished { claim: claim.id, result, busy: started.elapsed() }).is_err() {
+            return;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use muster_engine::{Block, Document, FORMULA, Host, JobFile, Model, ModelKind, NoFiles, Runner};
+    use muster_protocol::{ClaimId, Hash};
+
+    use super::*;
+
+    #[derive(Debug)]
+    struct PanicsAtZero;
+
+    impl Model for PanicsAtZero {
+        fn outputs(&self) -> &[String] {
+            &[]
+        }
+
+        fn start(&self, _host: &Host) -> Result<Box<dyn Runner>, muster_engine::Failure> {
+            Ok(Box::new(Self))
+        }
+    }
+
+    impl Runner for PanicsAtZero {
+        fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
+            assert!(block.iterations.start > 0, "a bug");
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_panicking_model_fails_its_claim_and_the_slot_goes_on() {
+        const KINDS: &[ModelKind] = &[ModelKind { load: |_| Ok(Arc::new(PanicsAtZero)), ..FORMULA }];
+        let document = Document::decode(b"iterations = 9\nmodel.kind = 'formula'\nmetrics.y = '1'").unwrap();
+        let intent = JobFile::read(&document, KINDS, &mut NoFiles).unwrap().intent;
+        let job = Arc::new(Job { id: JobId::from_slice(&[0; 16]).unwrap(), intent, host: Host::default() });
+        let (events, mut finished) = tokio::sync::mpsc::unbounded_channel();
+        let slot = Slot::spawn(events).unwrap();
+
+        let mut run = |start| {
+            let claim = Claim {
+                id: ClaimId(job.id.0),
+                job_id: job.id,
+                intent_hash: Hash::of(b""),
+                engine_version: String::new(),
+                variants: vec![0],
+                start,
+                end: 9,
+            };
+            slot.tasks.send(Task { claim, job: job.clone(), watch: Arc::default() }).unwrap();
+            let Some(Event::Finished { result: Some(result), .. }) = finished.blocking_recv() else {
+                panic!()
+            };
+            result
+        };
+        assert_eq!(run(0).unwrap_err().message, "the model panicked: a bug");
+        assert!(run(1).is_ok());
+    }
+}
