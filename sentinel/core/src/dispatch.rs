@@ -1,0 +1,269 @@
+//! Who gets which chunk. The least loaded node is served first; it gets work from the owner who
+//! holds the least, and of that owner's jobs from the most urgent and then the oldest.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::time::Duration;
+
+use muster_engine::{Chunk, Round};
+use muster_protocol::api::JobStatus;
+use muster_protocol::node::CLAIMS_MAX;
+use muster_protocol::{ClaimId, NodeId, OwnerId};
+
+use crate::retry::OpenChunk;
+use crate::sizing::chunk_size;
+use crate::{ClaimState, ClaimStatus, JobState, Pace, Time, Timing};
+
+/// Each slot has one chunk waiting behind the one it runs, or more if together they are shorter than this.
+const PREFETCH_SECS: f64 = 0.1;
+const CLAIMS_PER_SLOT_MAX: u64 = 256;
+/// Near a round's end, a chunk longer than this waits for a free slot rather than behind a busy one.
+const LONG_CHUNK_SECS: f64 = 1.0;
+/// A node that has failed this many of a job's open chunks gets no new ones until others have tried.
+const OPEN_FAILURES_MAX: usize = 3;
+/// Mistakes show at once, so a first chunk that runs this long without failing frees its job.
+const CANARY: Duration = Duration::from_secs(3);
+
+/// A node that is online and takes work.
+#[derive(Debug, Clone)]
+pub struct NodeState {
+    pub id: NodeId,
+    pub owner: OwnerId,
+    pub slots: u64,
+    pub engine_versions: Vec<String>,
+    /// Its live claims, and how long they were expected to take.
+    pub held: u64,
+    pub held_secs: f64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fleet {
+    pub nodes: Vec<NodeState>,
+    /// `nodes` are all that take work. Only then can it be said that no other node could do better.
+    pub is_whole: bool,
+    /// Of all nodes that take work.
+    pub slots: u64,
+    /// Live claims by their job's owner.
+    pub held_by_owner: BTreeMap<OwnerId, u64>,
+}
+
+/// A job and what is out of it.
+#[derive(Debug, Clone)]
+pub struct Backlog {
+    pub job: JobState,
+    pub round: Round,
+    /// Every claim on the open chunks that matter: the job's first, those with a lapsed or failed
+    /// claim, and, where spare copies are wanted, all the others.
+    pub claims: Vec<ClaimState>,
+    pub paces: BTreeMap<NodeId, Pace>,
+}
+
+#[derive(Debug, Default)]
+pub struct Dispatch {
+    pub claims: Vec<ClaimState>,
+    /// Those that changed. One that has failed needs its claims closed.
+    pub jobs: Vec<JobState>,
+}
+
+impl NodeState {
+    pub fn has_room(&self) -> bool {
+        let is_short = self.held_secs < self.slots as f64 * PREFETCH_SECS;
+        let limit = self.slots * if is_short { CLAIMS_PER_SLOT_MAX } else { 2 };
+        self.held < limit.min(CLAIMS_MAX as u64)
+    }
+
+    pub fn has_idle_slot(&self) -> bool {
+        self.held < self.slots
+    }
+
+    fn can_run(&self, job: &JobState) -> bool {
+        self.engine_versions.contains(&job.terms.engine_version)
+            && (!job.terms.needs_trust || self.owner == job.owner)
+    }
+
+    fn load(&self) -> u64 {
+        (self.held << 16) / self.slots.max(1)
+    }
+}
+
+pub fn dispatch(
+    backlogs: Vec<Backlog>,
+    mut fleet: Fleet,
+    timing: Timing,
+    now: Time,
+    mut new_id: impl FnMut() -> ClaimId,
+) -> Dispatch {
+    let mut queues: Vec<_> = backlogs.into_iter().map(|backlog| Queue::new(backlog, &fleet)).collect();
+    queues.sort_by_key(|queue| (Reverse(queue.job.terms.priority), queue.job.id));
+    let mut served_at: BTreeMap<OwnerId, Option<Time>> = BTreeMap::new();
+    for job in queues.iter().map(|queue| &queue.job) {
+        served_at
+            .entry(job.owner)
+            .and_modify(|time| *time = job.carved_at.max(*time))
+            .or_insert(job.carved_at);
+    }
+
+    let mut claims = Vec::new();
+    let mut turns: BinaryHeap<_> = fleet.nodes.iter().map(NodeState::load).zip(0..).map(Reverse).collect();
+    while let Some(Reverse((_, turn))) = turns.pop() {
+        let node = &fleet.nodes[turn];
+        if !node.has_room() {
+            continue;
+        }
+        // The sort is stable, so each owner's jobs keep their order.
+        let mut order: Vec<_> = queues.iter_mut().filter(|queue| queue.is_for(node, now)).collect();
+        order.sort_by_key(|queue| {
+            (fleet.held_by_owner.get(&queue.job.owner).copied().unwrap_or(0), served_at[&queue.job.owner])
+        });
+        let work =
+            order.iter().enumerate().find_map(|(at, queue)| Some((at, queue.work_for(node, &fleet, now)?)));
+        let spare =
+            || order.iter().enumerate().find_map(|(at, queue)| Some((at, queue.spare_for(node, now)?)));
+        let Some((at, work)) = work.or_else(spare) else { continue };
+
+        let claim = order[at].claim(work, node.id, new_id(), timing, now);
+        let owner = order[at].job.owner;
+        *fleet.held_by_owner.entry(owner).or_default() += 1;
+        served_at.insert(owner, Some(now));
+        let node = &mut fleet.nodes[turn];
+        node.held += 1;
+        node.held_secs += claim.expected_secs;
+        turns.push(Reverse((node.load(), turn)));
+        claims.push(claim);
+    }
+    Dispatch { claims, jobs: queues.into_iter().filter_map(Queue::into_changed_job).collect() }
+}
+
+/// A backlog while it is being handed out.
+struct Queue {
+    before: JobState,
+    job: JobState,
+    round: Round,
+    open: BTreeMap<u64, OpenChunk>,
+    paces: BTreeMap<NodeId, Pace>,
+}
+
+/// A chunk and its number.
+type Work = (u64, Chunk);
+
+impl Queue {
+    fn new(Backlog { job, round, mut claims, paces }: Backlog, fleet: &Fleet) -> Self {
+        let mut open = BTreeMap::new();
+        claims.sort_by_key(|claim| (claim.created_at, claim.id));
+        for claim in claims {
+            open.entry(claim.chunk_number).or_insert(OpenChunk(Vec::new())).0.push(claim);
+        }
+        let mut queue = Self { before: job.clone(), job, round, open, paces };
+        let exhausted =
+            queue.open.values().find_map(|chunk| chunk.exhausted(queue.has_untried_node(chunk, fleet)));
+        if let Some(failure) = exhausted.filter(|_| !queue.job.status.has_ended()).cloned() {
+            queue.job.end(JobStatus::Failed, Some(failure));
+        }
+        queue
+    }
+
+    fn has_untried_node(&self, chunk: &OpenChunk, fleet: &Fleet) -> bool {
+        !fleet.is_whole || fleet.nodes.iter().any(|node| node.can_run(&self.job) && !chunk.failed_on(node.id))
+    }
+
+    /// The first chunk of a job that may fail, while it has yet to show that the job can run at all.
+    fn canary(&self, now: Time) -> Option<&OpenChunk> {
+        let first = self.open.get(&0).filter(|_| self.job.terms.may_fail);
+        first.filter(|first| first.live().all(|claim| now < claim.created_at + CANARY))
+    }
+
+    /// A canary's job goes only to the node that holds it, and only to that node's idle slots.
+    fn is_for(&self, node: &NodeState, now: Time) -> bool {
+        let may_join =
+            |canary: &OpenChunk| node.has_idle_slot() && canary.live().any(|claim| claim.node == node.id);
+        !self.job.status.has_ended()
+            && node.can_run(&self.job)
+            && self.canary(now).is_none_or(|canary| canary.is_queued() || may_join(canary))
+    }
+
+    fn work_for(&self, node: &NodeState, fleet: &Fleet, now: Time) -> Option<Work> {
+        let suits = |chunk: &OpenChunk| {
+            chunk.is_queued() && (!chunk.failed_on(node.id) || !self.has_untried_node(chunk, fleet))
+        };
+        if let Some(canary) = self.canary(now).filter(|canary| canary.is_queued()) {
+            return suits(canary).then(|| again(canary));
+        }
+        if let Some(chunk) = self.open.values().find(|chunk| suits(chunk)) {
+            return Some(again(chunk));
+        }
+        if self.open.values().filter(|chunk| chunk.failed_on(node.id)).count() >= OPEN_FAILURES_MAX {
+            return None;
+        }
+
+        let (job, pace) = (&self.job, self.paces.get(&node.id).copied());
+        let uncarved = job.iterations_planned - job.iterations_carved;
+        let size = chunk_size(job, pace, fleet.slots);
+        let is_long = pace.is_some_and(|pace| pace.secs_for(size) > LONG_CHUNK_SECS);
+        if is_long && !node.has_idle_slot() && uncarved <= size.saturating_mul(fleet.slots) {
+            return None;
+        }
+        let chunk =
+            self.round.carve(self.round.iterations() - uncarved, size, job.terms.chunk_variants_max)?;
+        Some((job.chunks_carved, chunk))
+    }
+
+    /// A copy of a straggling chunk, for a slot that would otherwise sit idle.
+    fn spare_for(&self, node: &NodeState, now: Time) -> Option<Work> {
+        if !node.has_idle_slot() || !self.job.terms.is_repeatable {
+            return None;
+        }
+        let fastest = || self.paces.values().min_by(|a, b| a.secs_for(1).total_cmp(&b.secs_for(1)));
+        let pace = self.paces.get(&node.id).or_else(fastest).copied();
+        self.open.values().find(|chunk| chunk.straggles_for(node.id, pace, now)).map(again)
+    }
+
+    fn claim(
+        &mut self,
+        (number, chunk): Work,
+        node: NodeId,
+        id: ClaimId,
+        timing: Timing,
+        now: Time,
+    ) -> ClaimState {
+        let job = &mut self.job;
+        let is_new = number == job.chunks_carved;
+        if is_new {
+            job.chunks_carved += 1;
+            job.iterations_carved += chunk.iterations();
+        }
+        (job.status, job.started_at, job.carved_at) =
+            (JobStatus::Running, job.started_at.or(Some(now)), Some(now));
+        let claim = ClaimState {
+            id,
+            job: job.id,
+            node,
+            chunk_number: number,
+            round: job.round,
+            status: ClaimStatus::Live,
+            is_chunk_open: true,
+            expected_secs: self
+                .paces
+                .get(&node)
+                .map_or(LONG_CHUNK_SECS, |pace| pace.secs_for(chunk.iterations())),
+            chunk,
+            iterations_done: None,
+            created_at: now,
+            expires_at: now + timing.silence(),
+        };
+        if !is_new || number == 0 {
+            self.open.entry(number).or_insert(OpenChunk(Vec::new())).0.push(claim.clone());
+        }
+        claim
+    }
+
+    fn into_changed_job(self) -> Option<JobState> {
+        let Self { before, mut job, open, .. } = self;
+        let is_carved = job.iterations_carved == job.iterations_planned;
+        job.has_work = !job.status.has_ended() && (!is_carved || open.values().any(OpenChunk::is_queued));
+        (job != before).then_some(job)
+    }
+}
+
+fn again(chunk: &OpenChunk) -> Work {
+    (chunk.0[0].chunk_number, chunk.0[0].chunk.clone())
+}

@@ -1,0 +1,75 @@
+//! Leases: heartbeats renew them, and the reclaim sweep ends those that ran out.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use muster_protocol::ClaimId;
+use muster_protocol::node::Heartbeat;
+
+use crate::{ClaimState, ClaimStatus, JobState, Time};
+
+/// Sweeps come every second, so a longer gap means that nobody was there to sweep.
+const OUTAGE_MIN: Duration = Duration::from_secs(3);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Timing {
+    pub lease: Duration,
+}
+
+impl Timing {
+    pub fn heartbeat(self) -> Duration {
+        (self.lease / 4).min(Duration::from_secs(2))
+    }
+
+    /// How long a silent node is still offered work, and an unacknowledged offer stands.
+    pub fn silence(self) -> Duration {
+        self.lease.min(Duration::from_secs(6))
+    }
+}
+
+/// What a heartbeat does to its node's claims.
+#[derive(Debug, Default)]
+pub struct Renewal {
+    /// Claims to lease anew, with their progress.
+    pub renewed: Vec<(ClaimId, Option<u64>)>,
+    /// Live claims that the node does not know of.
+    pub missed: Vec<ClaimState>,
+    /// Live claims that a draining node does not want.
+    pub given_back: Vec<ClaimState>,
+    pub cancel: Vec<ClaimId>,
+}
+
+/// `claims` are the node's own: the live ones, and those that the heartbeat lists.
+pub fn renew(heartbeat: &Heartbeat, claims: Vec<ClaimState>) -> Renewal {
+    let mut listed: BTreeMap<_, _> = heartbeat.claims.iter().map(|held| (held.id, held.done)).collect();
+    let mut renewal = Renewal::default();
+    for claim in claims {
+        match (&claim.status, listed.remove(&claim.id)) {
+            (ClaimStatus::Live, Some(done)) => {
+                renewal.renewed.push((claim.id, done.map(|done| done.min(claim.chunk.iterations()))));
+            }
+            (ClaimStatus::Live, None) if heartbeat.draining => renewal.given_back.push(claim),
+            (ClaimStatus::Live, None) => renewal.missed.push(claim),
+            // A node that wakes halfway through a chunk may still be the first to finish it.
+            (ClaimStatus::Lapsed, Some(Some(_))) | (_, None) => {}
+            (_, Some(_)) => renewal.cancel.push(claim.id),
+        }
+    }
+    renewal.cancel.extend(listed.into_keys());
+    renewal
+}
+
+/// After an outage every live claim gets a whole lease: its node had nobody to send heartbeats to.
+pub fn is_outage(last_sweep: Time, now: Time) -> bool {
+    now > last_sweep + OUTAGE_MIN
+}
+
+/// Queues a claim's chunk again if its lease ended by `deadline`. That costs the chunk no attempt.
+pub fn lapse(claim: &mut ClaimState, job: &mut JobState, deadline: Time) -> bool {
+    let has_lapsed = claim.is_live() && claim.expires_at <= deadline;
+    if has_lapsed {
+        claim.status = ClaimStatus::Lapsed;
+        job.has_work = true;
+    }
+    has_lapsed
+}

@@ -1,0 +1,60 @@
+//! What becomes of a chunk that was carved and is not yet done: another attempt, a spare copy, or
+//! the end of its job.
+
+use std::collections::BTreeSet;
+
+use muster_protocol::{Failure, NodeId};
+
+use crate::{ClaimState, Pace, Time};
+
+const ATTEMPTS_MAX: usize = 3;
+const COPIES_MAX: usize = 3;
+/// Covers the time that a report spends on its way.
+const STRAGGLE_SECS_MIN: f64 = 0.25;
+/// With no pace to judge by, how long a chunk may show no progress before it is copied.
+const BLIND_STRAGGLE_SECS: f64 = 30.0;
+
+/// All claims on one open chunk, oldest first. Never empty.
+#[derive(Debug)]
+pub(crate) struct OpenChunk(pub(crate) Vec<ClaimState>);
+
+impl OpenChunk {
+    pub(crate) fn live(&self) -> impl Iterator<Item = &ClaimState> {
+        self.0.iter().filter(|claim| claim.is_live())
+    }
+
+    pub(crate) fn is_queued(&self) -> bool {
+        self.live().next().is_none()
+    }
+
+    pub(crate) fn failed_on(&self, node: NodeId) -> bool {
+        self.0.iter().any(|claim| claim.node == node && claim.failure().is_some())
+    }
+
+    /// The last failure, once the chunk has failed on three nodes, or three times with no node left
+    /// to try. So one broken node cannot fail a job that others can do.
+    pub(crate) fn exhausted(&self, has_untried_node: bool) -> Option<&Failure> {
+        let failed: Vec<_> = self.0.iter().filter(|claim| claim.failure().is_some()).collect();
+        let nodes: BTreeSet<_> = failed.iter().map(|claim| claim.node).collect();
+        let is_exhausted = nodes.len() >= ATTEMPTS_MAX || (failed.len() >= ATTEMPTS_MAX && !has_untried_node);
+        failed.last().filter(|_| is_exhausted && self.is_queued())?.failure()
+    }
+
+    /// Whether `node`, idle and working at `pace`, would finish well before all who hold the chunk.
+    pub(crate) fn straggles_for(&self, node: NodeId, pace: Option<Pace>, now: Time) -> bool {
+        let iterations = self.0[0].chunk.iterations();
+        let is_slow = |claim: &ClaimState| {
+            let (age, done) = ((now - claim.created_at).as_seconds_f64(), claim.iterations_done.unwrap_or(0));
+            let Some(own) = pace.map(|pace| pace.secs_for(iterations)) else {
+                return done == 0 && age > BLIND_STRAGGLE_SECS;
+            };
+            let remaining = age * (iterations - done) as f64 / done as f64;
+            // The second limit catches a node that is nearly done, and stays so.
+            (age > 2.0 * own + STRAGGLE_SECS_MIN && remaining > 2.0 * own)
+                || age > 10.0 * (own + STRAGGLE_SECS_MIN)
+        };
+        (1..COPIES_MAX).contains(&self.live().count())
+            && !self.failed_on(node)
+            && self.live().all(|claim| claim.node != node && is_slow(claim))
+    }
+}

@@ -1,0 +1,42 @@
+//! Chunk sizes: small at first, then about half a second of the node's work, and smaller again at
+//! the round's end so that all slots finish together.
+
+use crate::JobState;
+
+const TARGET_SECS: f64 = 0.5;
+/// Large fleets get longer chunks, which keeps the database's load near this.
+const FLEET_CHUNKS_PER_SEC: f64 = 2000.0;
+/// Below this, the trip to the sentinel costs more than the work.
+const SHORTEST_SECS: f64 = 0.01;
+/// A few lucky iterations must not earn a huge chunk.
+const GROWTH_MAX: f64 = 16.0;
+
+/// How fast one of a node's slots works on a job, as sums that fade.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Pace {
+    pub iterations: f64,
+    pub secs: f64,
+}
+
+impl Pace {
+    /// What is left of the sums each time new work is added.
+    pub const FADE: f64 = 0.5;
+
+    pub(crate) fn secs_for(self, iterations: u64) -> f64 {
+        iterations as f64 * self.secs / self.iterations
+    }
+}
+
+/// In iterations over all variants.
+pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64) -> u64 {
+    if let Some(fixed) = job.terms.chunk_iterations {
+        return fixed;
+    }
+    let Some(pace) = pace else { return job.terms.probe_iterations };
+    let per_sec = pace.iterations / pace.secs;
+    let target_secs = TARGET_SECS.max(fleet_slots as f64 / FLEET_CHUNKS_PER_SEC);
+    let share = (job.iterations_planned - job.iterations_carved) as f64 / (2 * fleet_slots.max(1)) as f64;
+    let size =
+        (per_sec * target_secs).min(share).max(per_sec * SHORTEST_SECS).min(pace.iterations * GROWTH_MAX);
+    (size as u64).max(1)
+}

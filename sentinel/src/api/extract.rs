@@ -1,0 +1,67 @@
+//! Like axum's own extractors, but they refuse with a `Problem`.
+
+use axum::body::Body;
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use bytes::{Bytes, BytesMut};
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+
+use super::error::{ApiError, ApiResult};
+
+const PAGE_DEFAULT: usize = 50;
+const PAGE_MAX: usize = 1000;
+
+pub(super) struct Path<T>(pub(super) T);
+pub(super) struct Query<T>(pub(super) T);
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> ApiResult<Self> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0)).map_err(|rejection| ApiError::bad_request(rejection.body_text()))
+    }
+}
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> ApiResult<Self> {
+        let query = axum::extract::Query::from_request_parts(parts, state).await;
+        query.map(|query| Self(query.0)).map_err(|rejection| ApiError::bad_request(rejection.body_text()))
+    }
+}
+
+pub(super) async fn read_body(body: Body, bytes_max: usize) -> ApiResult<Bytes> {
+    let (mut stream, mut bytes, mut length) = (body.into_data_stream(), BytesMut::new(), 0);
+    // Reading on for a while lets a client finish sending, so that it sees the refusal.
+    while length <= 4 * bytes_max
+        && let Some(part) = stream.next().await
+    {
+        let part =
+            part.map_err(|_| ApiError::new(StatusCode::BAD_REQUEST, "cut_short", "the body was cut short"))?;
+        length += part.len();
+        if length <= bytes_max {
+            bytes.extend_from_slice(&part);
+        }
+    }
+    if length > bytes_max {
+        let detail = format!("the body may hold {} MiB at most", bytes_max >> 20);
+        return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail));
+    }
+    Ok(bytes.freeze())
+}
+
+pub(super) fn page_size(limit: Option<usize>) -> ApiResult<usize> {
+    let size = Some(limit.unwrap_or(PAGE_DEFAULT)).filter(|size| (1..=PAGE_MAX).contains(size));
+    size.ok_or_else(|| ApiError::bad_request(format!("`limit` must be from 1 to {PAGE_MAX}")))
+}
+
+/// Takes rows fetched one past `size`. If there is a further page, gives the last row of this one.
+pub(super) fn cut_page<T>(rows: &mut Vec<T>, size: usize) -> Option<&T> {
+    let has_more = rows.len() > size;
+    rows.truncate(size);
+    rows.last().filter(|_| has_more)
+}

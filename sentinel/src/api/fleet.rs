@@ -1,0 +1,55 @@
+//! Nodes, as their owners see them.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use muster_protocol::NodeId;
+use muster_protocol::api::NodePage;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::Api;
+use super::error::{ApiError, ApiResult};
+use super::extract::{Path, Query, cut_page, page_size};
+use crate::store::tokens::Owner;
+use crate::store::{nodes, views};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct NodeFilter {
+    /// The `next` of the page before.
+    after: Option<NodeId>,
+    /// From 1 to 1000; 50 by default.
+    limit: Option<usize>,
+}
+
+/// List nodes
+#[utoipa::path(get, path = "/v1/nodes", operation_id = "list_nodes", security(("token" = [])), params(NodeFilter),
+    responses((status = 200, body = NodePage)))]
+pub(super) async fn list(
+    State(api): State<Api>,
+    owner: Owner,
+    Query(filter): Query<NodeFilter>,
+) -> ApiResult<Json<NodePage>> {
+    let size = page_size(filter.limit)?;
+    let mut nodes = views::nodes(&mut *api.db().await?, owner.scope(), filter.after, size + 1).await?;
+    let next = cut_page(&mut nodes, size).map(|last| last.id);
+    Ok(Json(NodePage { nodes, next }))
+}
+
+/// Drain a node
+///
+/// It gets no more work, hands in what it runs, and exits.
+#[utoipa::path(post, path = "/v1/nodes/{id}/drain", operation_id = "drain_node", security(("token" = [])),
+    params(("id" = NodeId, Path)), responses((status = 204)))]
+pub(super) async fn drain(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<NodeId>,
+) -> ApiResult<StatusCode> {
+    if !nodes::ask_to_drain(&mut *api.db().await?, id, owner.scope()).await? {
+        return Err(ApiError::not_found(format!("there is no node {id}")));
+    }
+    api.scheduler.push_poll(id);
+    Ok(StatusCode::NO_CONTENT)
+}

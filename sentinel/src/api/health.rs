@@ -1,0 +1,59 @@
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Api;
+use super::error::{ApiError, ApiResult};
+use crate::store::deployment;
+use crate::store::tokens::Owner;
+
+const DATABASE_TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Health {
+    /// `ok`, or `degraded` while jobs still run but start more slowly.
+    status: &'static str,
+    /// NOTIFY is known to arrive. Otherwise the sentinel polls for jobs.
+    listening: bool,
+    /// The broker, if there is one, can be reached. Otherwise nodes fall back on the builtin stream.
+    beacon: bool,
+}
+
+/// Ask whether the process is alive
+#[utoipa::path(get, path = "/healthz", responses((status = 200, body = Health)))]
+pub(super) async fn healthz(State(api): State<Api>) -> Json<Health> {
+    let (listening, beacon) =
+        (api.scheduler.is_listening.load(Ordering::Relaxed), api.scheduler.beacon.is_healthy());
+    Json(Health { status: if listening && beacon { "ok" } else { "degraded" }, listening, beacon })
+}
+
+/// Ask whether it can serve, which needs the database
+#[utoipa::path(get, path = "/readyz", responses((status = 200, body = Health), (status = 503)))]
+pub(super) async fn readyz(State(api): State<Api>) -> ApiResult<Json<Health>> {
+    let answer =
+        tokio::time::timeout(DATABASE_TIMEOUT, async { deployment::now(&mut *api.db().await?).await }).await;
+    if !answer.is_ok_and(|now| now.is_ok()) {
+        return Err(ApiError::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "unavailable",
+            "the database does not answer",
+        ));
+    }
+    Ok(healthz(State(api)).await)
+}
+
+/// Get Prometheus metrics, as an admin
+#[utoipa::path(get, path = "/metrics", security(("token" = [])), responses((status = 200, body = String)))]
+pub(super) async fn metrics(State(api): State<Api>, owner: Owner) -> ApiResult<Response> {
+    if !owner.is_admin {
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "not_admin", "only an admin may read the metrics"));
+    }
+    let content_type = [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+    Ok((content_type, api.scheduler.metrics.encode()).into_response())
+}

@@ -1,0 +1,199 @@
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::sse::Event;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use muster_beacon::Channel;
+use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
+use muster_protocol::api::{Job, JobPage, JobStatus, JobUpdate};
+use muster_protocol::{JobId, Problem};
+use muster_sentinel_core::JobState;
+use serde::Deserialize;
+use tokio::time::{Instant, timeout_at};
+use utoipa::IntoParams;
+
+use super::error::{ApiError, ApiResult};
+use super::extract::{Path, Query, cut_page, page_size, read_body};
+use super::{Api, waiting};
+use crate::store::tokens::Owner;
+use crate::store::views::{self, JobView};
+use crate::store::{intents, jobs};
+
+const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
+/// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
+const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
+
+/// Submit a job
+///
+/// The body is a job file, as JSON or TOML. A repeat with the same `Idempotency-Key` gives the same job.
+#[utoipa::path(post, path = "/v1/jobs", operation_id = "submit_job", security(("token" = [])),
+    params(("Idempotency-Key" = Option<String>, Header)),
+    request_body(content((Object = "application/json"), (String = "application/toml"))),
+    responses((status = 201, body = Job), (status = "4XX", body = Problem, content_type = "application/problem+json")))]
+pub(super) async fn submit(
+    State(api): State<Api>,
+    owner: Owner,
+    headers: HeaderMap,
+    body: Body,
+) -> ApiResult<Response> {
+    let key = headers.get("idempotency-key").map(|key| {
+        key.to_str().ok().filter(|key| (1..=IDEMPOTENCY_KEY_BYTES_MAX).contains(&key.len())).ok_or_else(
+            || {
+                ApiError::bad_request(format!(
+                    "an Idempotency-Key has 1 to {IDEMPOTENCY_KEY_BYTES_MAX} ASCII characters"
+                ))
+            },
+        )
+    });
+    let file = read_body(body, JOB_FILE_BYTES_MAX).await?;
+    let id = api.scheduler.submit(owner.id, key.transpose()?, file).await??;
+    let location = [(header::LOCATION, format!("/v1/jobs/{id}"))];
+    Ok((StatusCode::CREATED, location, Json(api.job(owner, id).await?)).into_response())
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct JobFilter {
+    status: Option<JobStatus>,
+    /// The `next` of the page before.
+    before: Option<JobId>,
+    /// From 1 to 1000; 50 by default.
+    limit: Option<usize>,
+}
+
+/// List jobs, newest first
+#[utoipa::path(get, path = "/v1/jobs", operation_id = "list_jobs", security(("token" = [])), params(JobFilter),
+    responses((status = 200, body = JobPage)))]
+pub(super) async fn list(
+    State(api): State<Api>,
+    owner: Owner,
+    Query(filter): Query<JobFilter>,
+) -> ApiResult<Json<JobPage>> {
+    if filter.status == Some(JobStatus::Unknown) {
+        return Err(ApiError::bad_request("`status` is pending, running, completed, failed or cancelled"));
+    }
+    let (size, mut db) = (page_size(filter.limit)?, api.db().await?);
+    let mut page = views::jobs(&mut db, owner.scope(), filter.status, filter.before, size + 1).await?;
+    let next = cut_page(&mut page, size).map(|last| last.job.id);
+    Ok(Json(JobPage { jobs: waiting::explain(&mut db, page).await?, next }))
+}
+
+/// Get a job
+#[utoipa::path(get, path = "/v1/jobs/{id}", operation_id = "get_job", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = Job)))]
+pub(super) async fn get(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Json<Job>> {
+    api.job(owner, id).await.map(Json)
+}
+
+/// Get a job's result
+///
+/// Until the job completes, and if it was cancelled, the figures are provisional. A failed job has none.
+#[utoipa::path(get, path = "/v1/jobs/{id}/result", operation_id = "get_result", security(("token" = [])),
+    params(("id" = JobId, Path)),
+    responses((status = 200, body = JobResult), (status = 409, body = Problem, content_type = "application/problem+json")))]
+pub(super) async fn result(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+) -> ApiResult<Response> {
+    let view = api.view(owner, id).await?;
+    if let Some(failure) = view.job.failure {
+        return Err(ApiError::new(
+            StatusCode::CONFLICT,
+            "job_failed",
+            format!("the job failed: {}", failure.message),
+        ));
+    }
+    if let Some(stored) = jobs::result(&mut *api.db().await?, id).await? {
+        return Ok((JSON, stored).into_response());
+    }
+    Ok((JSON, api.scheduler.figures_so_far(&read_job(view)?).await?).into_response())
+}
+
+/// Get a job's intent
+///
+/// The canonical bytes that `intent_hash` covers. They are a job file too.
+#[utoipa::path(get, path = "/v1/jobs/{id}/intent", operation_id = "get_intent", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = Object)))]
+pub(super) async fn intent(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+) -> ApiResult<Response> {
+    let job = read_job(api.view(owner, id).await?)?;
+    let canonical = intents::get(&mut *api.db().await?, job.terms.intent_hash).await?;
+    Ok((JSON, canonical.ok_or(sqlx::Error::RowNotFound)?).into_response())
+}
+
+/// Cancel a job
+///
+/// A job that has already ended stays as it is.
+#[utoipa::path(post, path = "/v1/jobs/{id}/cancel", operation_id = "cancel_job", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = Job)))]
+pub(super) async fn cancel(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+) -> ApiResult<Json<Job>> {
+    api.view(owner, id).await?;
+    api.scheduler.cancel(id).await?;
+    api.job(owner, id).await.map(Json)
+}
+
+/// Follow a job
+///
+/// Server-sent events, each a whole `Job`: one at once, then one for each change, until the job ends.
+#[utoipa::path(get, path = "/v1/jobs/{id}/events", operation_id = "follow_job", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = Job, content_type = "text/event-stream")))]
+pub(super) async fn events(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+) -> ApiResult<Response> {
+    // Subscribed before the first read, so that no ending falls between the two.
+    let updates = api.scheduler.beacon.subscribe(&[Channel::Job(id)]);
+    let first = api.job(owner, id).await?;
+    let changes =
+        stream::unfold((api.clone(), updates, first.clone()), move |(api, mut updates, last)| async move {
+            while !last.status.has_ended() {
+                let ends = |update: &[u8]| {
+                    serde_json::from_slice(update).is_ok_and(|update: JobUpdate| update.status.has_ended())
+                };
+                let deadline = Instant::now() + WATCH_INTERVAL;
+                while timeout_at(deadline, updates.next())
+                    .await
+                    .is_ok_and(|update| update.is_some_and(|json| !ends(&json)))
+                {}
+                let job = api.job(owner, id).await.ok()?;
+                if job != last {
+                    return Some((job.clone(), (api, updates, job)));
+                }
+            }
+            None
+        });
+    let jobs = stream::iter([first]).chain(changes);
+    Ok(api.event_stream(jobs.map(|job| Event::default().json_data(job).unwrap_or_default())))
+}
+
+impl Api {
+    /// Another owner's job is not found, so that ids tell nothing.
+    async fn view(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
+        let view = views::job(&mut *self.db().await?, id, owner.scope()).await?;
+        view.ok_or_else(|| ApiError::not_found(format!("there is no job {id}")))
+    }
+
+    async fn job(&self, owner: Owner, id: JobId) -> ApiResult<Job> {
+        let view = self.view(owner, id).await?;
+        Ok(waiting::explain(&mut *self.db().await?, vec![view]).await?.remove(0))
+    }
+}
+
+fn read_job(view: JobView) -> ApiResult<JobState> {
+    view.state
+        .ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "job_unread", "the job's file has not been read"))
+}

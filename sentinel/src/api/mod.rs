@@ -1,0 +1,113 @@
+//! The HTTP API. Handlers parse, authorize, call the scheduler or the store, and reply.
+
+mod auth;
+mod error;
+mod extract;
+mod fleet;
+mod health;
+mod jobs;
+mod waiting;
+mod work;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use futures_util::{Stream, StreamExt};
+use tokio_util::sync::CancellationToken;
+use utoipa::OpenApi;
+use utoipa::openapi::security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityScheme};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use self::error::{ApiError, Cause};
+use crate::scheduler::Scheduler;
+
+/// Long enough for the largest upload on a slow line. Streams are not bound by it once they start.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Clone)]
+struct Api {
+    scheduler: Arc<Scheduler>,
+    stopping: CancellationToken,
+}
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Muster", description = "Monte-Carlo simulation on many machines. Errors are `Problem`s."),
+    components(schemas(muster_protocol::Problem, muster_protocol::node::Push))
+)]
+struct Document;
+
+pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> Router {
+    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(jobs::submit, jobs::list))
+        .routes(routes!(jobs::get))
+        .routes(routes!(jobs::result))
+        .routes(routes!(jobs::intent))
+        .routes(routes!(jobs::cancel))
+        .routes(routes!(jobs::events))
+        .routes(routes!(fleet::list))
+        .routes(routes!(fleet::drain))
+        .routes(routes!(work::deployment))
+        .routes(routes!(work::enrol))
+        .routes(routes!(work::heartbeat))
+        .routes(routes!(work::beacon))
+        .routes(routes!(work::stream))
+        .routes(routes!(work::work_context))
+        .routes(routes!(work::complete))
+        .routes(routes!(health::healthz))
+        .routes(routes!(health::readyz))
+        .routes(routes!(health::metrics))
+        .split_for_parts();
+    let signature = ApiKeyValue::with_description("X-Node-Sig", "Ed25519, with X-Node-Key and X-Node-Ts");
+    document.components.get_or_insert_default().add_security_schemes_from_iter([
+        ("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer))),
+        ("node", SecurityScheme::ApiKey(ApiKey::Header(signature))),
+    ]);
+
+    let api = Api { scheduler, stopping };
+    router
+        .route("/openapi.json", get(Json(document)))
+        .fallback(async || ApiError::not_found("there is no such route; /openapi.json lists them"))
+        .method_not_allowed_fallback(async || {
+            ApiError::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "wrong_method",
+                "this route does not take that method",
+            )
+        })
+        .layer(from_fn_with_state(api.clone(), supervise))
+        .with_state(api)
+}
+
+/// Bounds a request's time, and logs the causes that clients are not told.
+async fn supervise(State(api): State<Api>, request: Request, next: Next) -> Response {
+    let response = tokio::time::timeout(REQUEST_TIMEOUT, next.run(request)).await;
+    let response =
+        response.unwrap_or_else(|timeout| ApiError::from(anyhow::Error::from(timeout)).into_response());
+    if let Some(Cause(cause)) = response.extensions().get() {
+        api.scheduler.complain("answer a request", cause);
+    }
+    response
+}
+
+impl Api {
+    async fn db(&self) -> sqlx::Result<sqlx::pool::PoolConnection<sqlx::Postgres>> {
+        self.scheduler.store.connection().await
+    }
+
+    /// Server-sent events, which end when the sentinel stops. Comments keep proxies from hanging up.
+    fn event_stream(&self, events: impl Stream<Item = Event> + Send + 'static) -> Response {
+        let opening = futures_util::stream::iter([Event::default().comment("open")]);
+        let events = opening.chain(events).take_until(self.stopping.clone().cancelled_owned());
+        let stream = Sse::new(events.map(Ok::<_, std::convert::Infallible>)).keep_alive(KeepAlive::default());
+        ([("x-accel-buffering", "no")], stream).into_response()
+    }
+}

@@ -1,0 +1,146 @@
+//! The node protocol.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::sse::Event;
+use axum::response::{IntoResponse, Response};
+use muster_beacon::Channel;
+use muster_protocol::node::{
+    BeaconAccess, CLAIMS_MAX, Deployment, Enrolment, Heartbeat, HeartbeatReply, PROTOCOL_VERSION, Push,
+    SLOTS_MAX,
+};
+use muster_protocol::{CompletionBatch, JobId, Problem, Verdicts, verify_batch};
+use prost::Message;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::Api;
+use super::auth::{FromKey, FromNode};
+use super::error::{ApiError, ApiResult};
+use super::extract::Path;
+use super::jobs::JSON;
+use crate::store::tokens::{self, TokenKind};
+use crate::store::{intents, nodes};
+
+const LABEL_BYTES_MAX: usize = 300;
+const ENGINE_VERSIONS_MAX: usize = 64;
+
+/// Learn what a signature must cover
+#[utoipa::path(get, path = "/v1/deployment", operation_id = "get_deployment", responses((status = 200, body = Deployment)))]
+pub(super) async fn deployment(State(api): State<Api>) -> Json<Deployment> {
+    let time = api.scheduler.clock.now().timestamp();
+    Json(Deployment { id: api.scheduler.deployment, time, protocol_versions: vec![PROTOCOL_VERSION] })
+}
+
+/// Enrol the signing key as a node of the join token's owner
+#[utoipa::path(post, path = "/v1/nodes/enrol", operation_id = "enrol_node", security(("node" = [])),
+    request_body = Enrolment, responses((status = 204)))]
+pub(super) async fn enrol(State(api): State<Api>, FromKey(request): FromKey) -> ApiResult<StatusCode> {
+    let enrolment: Enrolment = read_json(&request)?;
+    check_label("name", &enrolment.name)?;
+    let mut db = api.db().await?;
+    let Some(owner) = tokens::owner_of(&mut db, TokenKind::Join, enrolment.join_token.trim()).await? else {
+        return Err(ApiError::unauthorized(Problem::BAD_JOIN_TOKEN, "this join token is not known here"));
+    };
+    nodes::enrol(&mut db, request.node, owner.id, &enrolment.name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Renew leases, and learn of lost pushes
+#[utoipa::path(post, path = "/v1/nodes/heartbeat", operation_id = "send_heartbeat", security(("node" = [])),
+    request_body = Heartbeat, responses((status = 200, body = HeartbeatReply)))]
+pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiResult<Json<HeartbeatReply>> {
+    // Read alone, since the rest of another version's heartbeat may look like anything.
+    #[derive(Deserialize)]
+    struct Versioned {
+        protocol_version: u32,
+    }
+    let Versioned { protocol_version } = read_json(&request)?;
+    if protocol_version != PROTOCOL_VERSION {
+        let detail = format!(
+            "expected node protocol {PROTOCOL_VERSION}, found {protocol_version}; run the sentinel's release"
+        );
+        return Err(ApiError::new(StatusCode::CONFLICT, Problem::PROTOCOL_MISMATCH, detail));
+    }
+    let heartbeat: Heartbeat = read_json(&request)?;
+    let sizes = [
+        ("sequence", heartbeat.sequence, 1 << 53),
+        ("slots", heartbeat.slots.into(), SLOTS_MAX.into()),
+        ("claims", heartbeat.claims.len() as u64, 2 * CLAIMS_MAX as u64),
+        ("engine_versions", heartbeat.engine_versions.len() as u64, ENGINE_VERSIONS_MAX as u64),
+    ];
+    if let Some((field, _, limit)) = sizes.iter().find(|(_, size, limit)| size > limit) {
+        return Err(ApiError::bad_request(format!("`{field}` is over its limit of {limit}")));
+    }
+    heartbeat.engine_versions.iter().try_for_each(|version| check_label("engine_versions", version))?;
+    heartbeat.paused.iter().try_for_each(|reason| check_label("paused", reason))?;
+    heartbeat.beacon.iter().try_for_each(|transport| check_label("beacon", transport))?;
+    Ok(Json(api.scheduler.heartbeat(request.node, &heartbeat).await?))
+}
+
+/// Learn where to hear pushes
+#[utoipa::path(get, path = "/v1/nodes/beacon", operation_id = "get_node_beacon", security(("node" = [])),
+    responses((status = 200, body = BeaconAccess)))]
+pub(super) async fn beacon(State(api): State<Api>, _: FromNode) -> Json<BeaconAccess> {
+    Json(api.scheduler.beacon.access())
+}
+
+/// Hear pushes from the sentinel itself
+#[utoipa::path(get, path = "/v1/nodes/stream", operation_id = "stream_pushes", security(("node" = [])),
+    responses((status = 200, body = Push, content_type = "text/event-stream")))]
+pub(super) async fn stream(State(api): State<Api>, request: FromNode) -> Response {
+    let pushes = api.scheduler.beacon.subscribe(&Channel::of_node(request.node));
+    api.event_stream(futures_util::stream::unfold(pushes, async |mut pushes| {
+        let push = pushes.next().await?;
+        Some((Event::default().data(String::from_utf8_lossy(&push)), pushes))
+    }))
+}
+
+/// Get the intent of a job on which this node has a claim
+#[utoipa::path(get, path = "/v1/jobs/{id}/work_context", operation_id = "get_work_context", security(("node" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = Object)))]
+pub(super) async fn work_context(
+    State(api): State<Api>,
+    Path(id): Path<JobId>,
+    request: FromNode,
+) -> ApiResult<Response> {
+    let canonical = intents::for_claimant(&mut *api.db().await?, id, request.node).await?;
+    let no_claim =
+        || ApiError::new(StatusCode::NOT_FOUND, Problem::NO_CLAIM, "this node has no open claim on that job");
+    Ok((JSON, canonical.ok_or_else(no_claim)?).into_response())
+}
+
+/// Hand in completions
+///
+/// The body is a protobuf `CompletionBatch`. The answer, `Verdicts`, comes after the commit.
+#[utoipa::path(post, path = "/v1/chunks/complete", operation_id = "complete_chunks", security(("node" = [])),
+    request_body(content_type = "application/x-protobuf"),
+    responses((status = 200, content_type = "application/x-protobuf")))]
+pub(super) async fn complete(State(api): State<Api>, request: FromNode) -> ApiResult<Response> {
+    let batch = CompletionBatch::decode_bounded(request.body).map_err(ApiError::bad_request)?;
+    let hashes = batch.hashes();
+    if !verify_batch(request.node, api.scheduler.deployment, &hashes, &batch.signature) {
+        return Err(ApiError::unauthorized(
+            Problem::BAD_SIGNATURE,
+            "the batch's signature does not match its completions",
+        ));
+    }
+    let verdicts = api.scheduler.complete(request.node, batch, hashes).await?;
+    Ok(([(header::CONTENT_TYPE, "application/x-protobuf")], Verdicts { verdicts }.encode_to_vec())
+        .into_response())
+}
+
+fn read_json<T: DeserializeOwned>(request: &FromNode) -> ApiResult<T> {
+    serde_json::from_slice(&request.body)
+        .map_err(|error| ApiError::bad_request(format!("bad JSON body: {error}")))
+}
+
+/// A node's words end up in tables and terminals.
+fn check_label(field: &str, label: &str) -> ApiResult<()> {
+    if label.is_empty() || label.len() > LABEL_BYTES_MAX || label.contains(char::is_control) {
+        let rule = format!("`{field}` takes 1 to {LABEL_BYTES_MAX} bytes and no control characters");
+        return Err(ApiError::bad_request(rule));
+    }
+    Ok(())
+}

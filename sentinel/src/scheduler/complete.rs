@@ -1,0 +1,216 @@
+//! Settles completions. All batches that arrive during one commit share the next, and each is
+//! answered only after its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::Context;
+use muster_protocol::{CompletionBatch, Hash, JobId, NodeId, Verdict};
+use muster_sentinel_core::{Delivery, Ledger, Settlement, settle};
+use tokio::sync::{Mutex, mpsc, oneshot};
+use uuid::Uuid;
+
+use super::Scheduler;
+use crate::store::contributions::{self, Work};
+use crate::store::reports::{self, BatchSignature, Signed};
+use crate::store::{Db, claims, jobs, nodes};
+
+/// Further requests wait their turn.
+const QUEUED_BATCHES_MAX: usize = 1024;
+/// One commit takes batches until it has this many completions or report bytes.
+const COMMIT_COMPLETIONS: usize = 4096;
+const COMMIT_BYTES: usize = 16 << 20;
+/// Reports are merged into their round's totals whenever this many have come in.
+const REPORTS_PER_FOLD: u64 = 256;
+
+struct Parcel {
+    deliveries: Vec<Delivery>,
+    signature: BatchSignature,
+    reply: oneshot::Sender<Vec<Verdict>>,
+}
+
+pub(super) struct Queue {
+    sender: mpsc::Sender<Parcel>,
+    receiver: Mutex<mpsc::Receiver<Parcel>>,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        let (sender, receiver) = mpsc::channel(QUEUED_BATCHES_MAX);
+        Self { sender, receiver: Mutex::new(receiver) }
+    }
+}
+
+impl Scheduler {
+    /// `hashes` are the batch's, and its signature over them has been checked.
+    pub(crate) async fn complete(
+        &self,
+        node: NodeId,
+        batch: CompletionBatch,
+        hashes: Vec<Hash>,
+    ) -> anyhow::Result<Vec<Verdict>> {
+        let mut intents = BTreeMap::new();
+        for stated in
+            batch.completions.iter().map(|completion| &completion.intent_hash).collect::<BTreeSet<_>>()
+        {
+            if let Ok(hash) = stated.as_slice().try_into().map(Hash) {
+                intents.extend(self.intent(hash).await?.map(|intent| (stated.clone(), intent)));
+            }
+        }
+        let check = move |completion: muster_protocol::Completion| {
+            let intent = intents.get(&completion.intent_hash).map(Arc::as_ref);
+            Delivery::new(node, completion, intent)
+        };
+        let deliveries =
+            tokio::task::spawn_blocking(|| batch.completions.into_iter().map(check).collect()).await?;
+        let signature = BatchSignature {
+            id: Uuid::now_v7(),
+            node,
+            completion_hashes: hashes,
+            signature: batch.signature,
+        };
+        let (reply, verdicts) = oneshot::channel();
+        self.to_complete
+            .sender
+            .send(Parcel { deliveries, signature, reply })
+            .await
+            .ok()
+            .context("shutting down")?;
+        verdicts.await.context("the completions were not stored")
+    }
+
+    pub(super) async fn keep_completing(self: Arc<Self>) {
+        let mut queue = self.to_complete.receiver.lock().await;
+        while let Some(first) = queue.recv().await {
+            let (mut deliveries, mut signatures, mut replies, mut bytes) =
+                (Vec::new(), Vec::new(), Vec::new(), 0);
+            let mut next = Some(first);
+            while let Some(parcel) = next {
+                bytes +=
+                    parcel.deliveries.iter().map(|delivery| delivery.completion.report.len()).sum::<usize>();
+                signatures.extend(std::iter::repeat_n(Arc::new(parcel.signature), parcel.deliveries.len()));
+                replies.push((parcel.reply, parcel.deliveries.len()));
+                deliveries.extend(parcel.deliveries);
+                let has_room = deliveries.len() < COMMIT_COMPLETIONS && bytes < COMMIT_BYTES;
+                next = has_room.then(|| queue.try_recv().ok()).flatten();
+            }
+            // Dropping the replies tells the nodes to send again.
+            let Some(verdicts) =
+                self.attempt("store completions", self.commit(&deliveries, &signatures)).await
+            else {
+                continue;
+            };
+            let mut verdicts = verdicts.into_iter();
+            for (reply, count) in replies {
+                drop(reply.send(verdicts.by_ref().take(count).collect()));
+            }
+        }
+    }
+
+    /// `signatures` has one entry for each delivery.
+    async fn commit(
+        &self,
+        deliveries: &[Delivery],
+        signatures: &[Arc<BatchSignature>],
+    ) -> anyhow::Result<Vec<Verdict>> {
+        let job_ids: BTreeSet<_> = deliveries.iter().filter_map(Delivery::job_id).collect();
+        let claim_ids: Vec<_> = deliveries.iter().filter_map(Delivery::claim_id).collect();
+        let mut db = self.store.begin().await?;
+        let before = jobs::lock(&mut db, &Vec::from_iter(job_ids)).await?;
+        let mut ledger = Ledger {
+            jobs: before.iter().map(|job| (job.id, job.clone())).collect(),
+            claims: claims::with_rivals(&mut db, &claim_ids)
+                .await?
+                .into_iter()
+                .map(|claim| (claim.id, claim))
+                .collect(),
+        };
+        let settlement = settle(&mut ledger, deliveries);
+        let changed: Vec<_> =
+            before.iter().map(|old| (old, &ledger.jobs[&old.id])).filter(|(old, new)| old != new).collect();
+
+        store_reports(&mut db, &ledger, &settlement, deliveries, signatures).await?;
+        claims::save(&mut db, &settlement.changed.iter().map(|id| &ledger.claims[id]).collect::<Vec<_>>())
+            .await?;
+        jobs::save(&mut db, &changed.iter().map(|&(_, job)| job.clone()).collect::<Vec<_>>()).await?;
+        self.store_credit(&mut db, &ledger, &settlement, deliveries).await?;
+        db.commit().await?;
+
+        settlement.verdicts.iter().for_each(|verdict| self.metrics.count_completion(verdict.outcome()));
+        let cancelled = settlement.cancelled.iter().map(|id| (ledger.claims[id].node, *id));
+        self.push_cancellations(cancelled.clone());
+        for &(old, job) in &changed {
+            self.push_progress(job);
+            if job.is_round_whole()
+                || old.chunks_done / REPORTS_PER_FOLD != job.chunks_done / REPORTS_PER_FOLD
+            {
+                self.to_plan.post([job.id]);
+            }
+        }
+        // A failed chunk needs another node, and a passed canary frees its job for all.
+        let has_failure = deliveries.iter().any(|delivery| delivery.completion.failure.is_some());
+        let is_canary =
+            |id| ledger.claims[id].chunk_number == 0 && ledger.jobs[&ledger.claims[id].job].terms.may_fail;
+        if has_failure || settlement.reports.iter().any(|(_, claim, _)| is_canary(claim)) {
+            self.to_dispatch.post_all();
+        }
+        self.to_dispatch
+            .post(deliveries.iter().map(|delivery| delivery.node).chain(cancelled.map(|(node, _)| node)));
+        Ok(settlement.verdicts)
+    }
+
+    /// What nodes did well, and what they failed that others could do.
+    async fn store_credit(
+        &self,
+        db: &mut Db,
+        ledger: &Ledger,
+        settlement: &Settlement,
+        deliveries: &[Delivery],
+    ) -> sqlx::Result<()> {
+        let mut work: BTreeMap<(JobId, NodeId), Work> = BTreeMap::new();
+        for &(position, claim, _) in &settlement.reports {
+            let claim = &ledger.claims[&claim];
+            let work = work.entry((claim.job, claim.node)).or_default();
+            work.chunks += 1;
+            work.iterations += claim.chunk.iterations();
+            work.busy_secs += deliveries[position].completion.busy_micros.max(1) as f64 / 1e6;
+        }
+        let workers: Vec<_> = work.keys().map(|&(_, node)| node).collect();
+        contributions::add(db, work).await?;
+        nodes::wipe_strikes(db, &workers).await?;
+        for (node, message) in &settlement.strikes {
+            let mut record = nodes::lock_record(db, *node).await?;
+            record.strike(message, self.timing, self.clock.now());
+            nodes::save_record(db, *node, &record).await?;
+        }
+        Ok(())
+    }
+}
+
+async fn store_reports(
+    db: &mut Db,
+    ledger: &Ledger,
+    settlement: &Settlement,
+    deliveries: &[Delivery],
+    signatures: &[Arc<BatchSignature>],
+) -> sqlx::Result<()> {
+    let signed = |position: usize, claim| Signed {
+        claim: &ledger.claims[&claim],
+        delivery: &deliveries[position],
+        signature: &signatures[position],
+    };
+    let accepted: Vec<_> =
+        settlement.reports.iter().map(|&(at, claim, sequence)| (signed(at, claim), sequence)).collect();
+    let evidence: Vec<_> =
+        settlement.evidence.iter().map(|&(at, claim, outcome)| (signed(at, claim), outcome)).collect();
+    reports::insert(db, &accepted).await?;
+    let new_evidence = reports::insert_evidence(db, &evidence).await?;
+
+    let stored = accepted.iter().map(|(signed, _)| signed);
+    let stored = stored
+        .chain(evidence.iter().map(|(signed, _)| signed).filter(|s| new_evidence.contains(&s.claim.id)));
+    let needed: BTreeMap<_, _> =
+        stored.map(|signed| ((signed.claim.job, signed.signature.id), signed.signature)).collect();
+    let needed: Vec<_> = needed.into_iter().map(|((job, _), signature)| (job, signature)).collect();
+    reports::insert_signatures(db, &needed).await
+}

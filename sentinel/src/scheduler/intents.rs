@@ -1,0 +1,37 @@
+//! Compiled intents, by hash.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use lru::LruCache;
+use muster_engine::{Intent, MODELS};
+use muster_protocol::Hash;
+use parking_lot::Mutex;
+
+use super::Scheduler;
+use crate::store::intents;
+
+const CACHED_MAX: NonZeroUsize = NonZeroUsize::new(64).unwrap();
+
+pub(super) struct Cache(pub(super) Mutex<LruCache<Hash, Arc<Intent>>>);
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(CACHED_MAX)))
+    }
+}
+
+impl Scheduler {
+    pub(crate) async fn intent(&self, hash: Hash) -> anyhow::Result<Option<Arc<Intent>>> {
+        if let Some(intent) = self.intents.0.lock().get(&hash) {
+            return Ok(Some(intent.clone()));
+        }
+        let Some(canonical) = intents::get(&mut *self.store.connection().await?, hash).await? else {
+            return Ok(None);
+        };
+        let intent =
+            Arc::new(tokio::task::spawn_blocking(move || Intent::from_canonical(&canonical, MODELS)).await??);
+        self.intents.0.lock().put(hash, intent.clone());
+        Ok(Some(intent))
+    }
+}

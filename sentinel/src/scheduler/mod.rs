@@ -1,0 +1,108 @@
+//! Applies the rules of `muster_sentinel_core` to the database, and tells nodes and watchers.
+//!
+//! Every step is a transaction that any sentinel may run at any time. What is kept in memory only
+//! says what to look at soon; timers look at everything.
+
+mod admit;
+mod announce;
+mod complete;
+mod dispatch;
+mod end;
+mod heartbeat;
+mod inbox;
+mod intents;
+mod listen;
+mod plan;
+mod reclaim;
+mod totals;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use muster_beacon::Beacon;
+use muster_protocol::{DeploymentId, JobId, NodeId};
+use muster_sentinel_core::Timing;
+use parking_lot::Mutex;
+use tokio::task::JoinSet;
+
+pub(crate) use admit::Refusal;
+use inbox::Inbox;
+
+use crate::clock::Clock;
+use crate::metrics::Metrics;
+use crate::store::Store;
+
+/// A step that takes longer is stuck on a connection that died silently.
+const STEP_TIMEOUT: Duration = Duration::from_secs(20);
+const COMPLAINT_GAP: Duration = Duration::from_secs(2);
+
+pub(crate) struct Scheduler {
+    pub(crate) store: Store,
+    pub(crate) beacon: Beacon,
+    pub(crate) deployment: DeploymentId,
+    pub(crate) clock: Clock,
+    pub(crate) metrics: Metrics,
+    pub(crate) timing: Timing,
+    /// NOTIFY is known to arrive. Without it, jobs from elsewhere wait for a rescan.
+    pub(crate) is_listening: AtomicBool,
+    /// Nodes that may have room, or [`Inbox::post_all`] when jobs have new work.
+    to_dispatch: Inbox<NodeId>,
+    to_plan: Inbox<JobId>,
+    to_complete: complete::Queue,
+    to_relay: Inbox<NodeId>,
+    intents: intents::Cache,
+    complained_at: Mutex<Option<Instant>>,
+}
+
+impl Scheduler {
+    pub(crate) async fn new(store: Store, beacon: Beacon, timing: Timing) -> anyhow::Result<Self> {
+        let mut db = store.connection().await?;
+        Ok(Self {
+            deployment: crate::store::deployment::id(&mut db).await?,
+            clock: Clock::new(crate::store::deployment::now(&mut db).await?),
+            store,
+            beacon,
+            metrics: Metrics::new(),
+            timing,
+            is_listening: AtomicBool::new(false),
+            to_dispatch: Inbox::default(),
+            to_plan: Inbox::default(),
+            to_complete: complete::Queue::default(),
+            to_relay: Inbox::default(),
+            intents: intents::Cache::default(),
+            complained_at: Mutex::default(),
+        })
+    }
+
+    /// The loops never end by themselves.
+    pub(crate) fn spawn_loops(self: &Arc<Self>) -> JoinSet<()> {
+        let mut loops = JoinSet::new();
+        loops.spawn(self.clone().keep_listening());
+        loops.spawn(self.clone().keep_planning());
+        loops.spawn(self.clone().keep_dispatching());
+        loops.spawn(self.clone().keep_completing());
+        loops.spawn(self.clone().keep_relaying());
+        loops
+    }
+
+    /// Runs a step that a timer or a node will try again, so a failure is only logged.
+    pub(crate) async fn attempt<T>(
+        &self,
+        what: &str,
+        step: impl Future<Output = anyhow::Result<T>>,
+    ) -> Option<T> {
+        let outcome = tokio::time::timeout(STEP_TIMEOUT, step).await;
+        let outcome = outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("the database does not answer")));
+        outcome.inspect_err(|error| self.complain(what, error)).ok()
+    }
+
+    /// In an outage every step of every loop fails, and one line now and then says as much.
+    pub(crate) fn complain(&self, what: &str, error: &dyn std::fmt::Display) {
+        let mut complained_at = self.complained_at.lock();
+        if complained_at.is_none_or(|last| last.elapsed() >= COMPLAINT_GAP) {
+            *complained_at = Some(Instant::now());
+            tracing::warn!("cannot {what}: {error}");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Moves jobs on: reads those that came through SQL, and follows a whole round with the next or the result.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use lru::LruCache;
+use muster_engine::{MODELS, Planner};
+use muster_protocol::JobId;
+use muster_protocol::api::JobStatus;
+use muster_sentinel_core::{JobState, JobTerms};
+use tokio::task::spawn_blocking;
+use tokio::time::Instant;
+
+use super::{Scheduler, admit, end};
+use crate::store::rounds::{self, Totals};
+use crate::store::{jobs, reports};
+
+const RESCAN: Duration = Duration::from_secs(1);
+/// A job whose planner was dropped has it rebuilt from its rounds' totals.
+const PLANNERS_MAX: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+
+type Planners = LruCache<JobId, Planner>;
+
+impl Scheduler {
+    pub(super) async fn keep_planning(self: Arc<Self>) {
+        let (mut rescan_at, mut planners, retired) =
+            (Instant::now(), Planners::new(PLANNERS_MAX), retired_versions());
+        loop {
+            let mut batch = self.to_plan.take(&mut rescan_at, RESCAN).await;
+            if batch.is_all {
+                let rescan =
+                    async { Ok(jobs::to_plan(&mut *self.store.connection().await?, &retired).await?) };
+                batch.items.extend(self.attempt("look for jobs", rescan).await.unwrap_or_default());
+            }
+            for job in batch.items {
+                self.attempt("plan a job", self.plan(job, &mut planners, &retired)).await;
+            }
+        }
+    }
+
+    async fn plan(&self, id: JobId, planners: &mut Planners, retired: &[String]) -> anyhow::Result<()> {
+        let job = jobs::peek(&mut *self.store.connection().await?, &[id]).await?.pop();
+        match job {
+            None => self.admit(id).await,
+            Some(job) if job.status.has_ended() => Ok(()),
+            Some(job) if retired.contains(&job.terms.engine_version) => self.restart(&job).await,
+            Some(job) if job.is_round_whole() => self.advance(&job, planners).await,
+            Some(job) if job.chunks_done > 0 => {
+                let totals = self.fold(&job, &self.current_intent(&job).await?).await?;
+                let totals = Totals { folded_through: job.chunks_done, report: Some(totals.encode()) };
+                Ok(rounds::save_totals(&mut *self.store.connection().await?, &job, &totals).await?)
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    /// Decides without the lock, since a whole round cannot change. Of two sentinels, one commits.
+    async fn advance(&self, seen: &JobState, planners: &mut Planners) -> anyhow::Result<()> {
+        let is_current = |planner: &Planner| planner.round().is_some_and(|round| round.number == seen.round);
+        let mut planner = match planners.pop(&seen.id).filter(is_current) {
+            Some(planner) => planner,
+            None => self.replay(seen).await?,
+        };
+        let totals = self.fold(seen, planner.intent()).await?;
+        let restarted_from = jobs::restarted_from(&mut *self.store.connection().await?, seen.id).await?;
+        let (planner, encoded, result) = spawn_blocking(move || {
+            let encoded = totals.encode();
+            planner.advance(totals);
+            let result = planner.round().is_none().then(|| {
+                let mut result = planner.result();
+                let note =
+                    |old| format!("the job was started again, because engine version {old} was retired");
+                result.warnings.extend(restarted_from.map(note));
+                serde_json::to_string(&result)
+            });
+            (planner, encoded, result)
+        })
+        .await?;
+
+        let mut db = self.store.begin().await?;
+        let is_unchanged =
+            |job: &JobState| job.is_round_whole() && job.round == seen.round && job.terms == seen.terms;
+        let Some(mut job) = jobs::lock(&mut db, &[seen.id]).await?.pop().filter(is_unchanged) else {
+            return Ok(());
+        };
+        rounds::save_totals(
+            &mut db,
+            &job,
+            &Totals { folded_through: job.chunks_done, report: Some(encoded) },
+        )
+        .await?;
+        if let Some(round) = planner.round() {
+            job.begin_round(round);
+            rounds::insert(&mut db, &job, round).await?;
+        }
+        if let Some(result) = result {
+            job.end(JobStatus::Completed, None);
+            jobs::insert_result(&mut db, job.id, &result?).await?;
+        }
+        jobs::save(&mut db, std::slice::from_ref(&job)).await?;
+        db.commit().await?;
+
+        self.push_progress(&job);
+        if job.has_work {
+            planners.put(job.id, planner);
+            self.to_dispatch.post_all();
+        }
+        Ok(())
+    }
+
+    /// Reports of two engine versions do not merge, so a job on a retired one starts again.
+    async fn restart(&self, seen: &JobState) -> anyhow::Result<()> {
+        let Some(intent) = self.intent(seen.terms.intent_hash).await? else { return Ok(()) };
+        let mut db = self.store.begin().await?;
+        let is_unchanged = |job: &JobState| !job.status.has_ended() && job.terms == seen.terms;
+        let Some(job) = jobs::lock(&mut db, &[seen.id]).await?.pop().filter(is_unchanged) else {
+            return Ok(());
+        };
+        let cancelled = end::close_claims(&mut db, job.id).await?;
+        reports::delete_work(&mut db, job.id).await?;
+        let (priority, chunk_iterations) = (job.terms.priority, job.terms.chunk_iterations);
+        let terms = JobTerms { priority, chunk_iterations, ..JobTerms::new(&intent, Default::default()) };
+        admit::start(&mut db, JobState::new(job.id, job.owner, terms), None, intent).await?;
+        db.commit().await?;
+        tracing::info!(job = %job.id, "started again, because {} is retired", job.terms.engine_version);
+        self.push_cancellations(cancelled);
+        self.to_dispatch.post_all();
+        Ok(())
+    }
+}
+
+/// Every version before those that this release has. Later ones are left to later sentinels.
+fn retired_versions() -> Vec<String> {
+    let current = MODELS.iter().filter_map(|kind| {
+        let (name, number) = kind.engine_version.split_once('/')?;
+        Some((name, number.parse::<u32>().ok()?))
+    });
+    current.flat_map(|(name, current)| (0..current).map(move |number| format!("{name}/{number}"))).collect()
+}

@@ -1,0 +1,94 @@
+//! From stored reports to a round's totals, and from those to the planner's state.
+//!
+//! Accepted reports never change, so all of this runs without the job's lock.
+
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use muster_engine::{Intent, Planner, Report, ReportError, Stopped};
+use muster_protocol::api::JobStatus;
+use muster_sentinel_core::JobState;
+use tokio::task::spawn_blocking;
+
+use super::Scheduler;
+use crate::store::{reports, rounds};
+
+impl Scheduler {
+    /// A provisional result, as JSON.
+    pub(crate) async fn figures_so_far(&self, job: &JobState) -> anyhow::Result<String> {
+        let planner = self.replay(job).await?;
+        let partial = self.fold(job, planner.intent()).await?;
+        let stopped = (job.status == JobStatus::Cancelled).then_some(Stopped::Cancelled);
+        let json = spawn_blocking(move || {
+            let mut result = planner.provisional(partial);
+            result.stopped = stopped;
+            serde_json::to_string(&result)
+        });
+        Ok(json.await??)
+    }
+
+    /// The intent of a job that runs under this sentinel's engine version.
+    pub(super) async fn current_intent(&self, job: &JobState) -> anyhow::Result<Arc<Intent>> {
+        let intent = self.intent(job.terms.intent_hash).await?.context("the job has no intent")?;
+        let (theirs, ours) = (&job.terms.engine_version, intent.kind().engine_version);
+        ensure!(
+            theirs == ours,
+            "job {} needs a sentinel with engine version {theirs}, and this has {ours}",
+            job.id
+        );
+        Ok(intent)
+    }
+
+    /// The planner as it stood when the job's current round began.
+    pub(super) async fn replay(&self, job: &JobState) -> anyhow::Result<Planner> {
+        let mut planner = Planner::new(self.current_intent(job).await?);
+        for round in 0..job.round {
+            let stored = rounds::totals(&mut *self.store.connection().await?, job.id, round).await?;
+            let bytes = stored.report.context("a whole round has no totals")?;
+            let advanced = spawn_blocking(move || {
+                Report::decode(&bytes).map(|totals| planner.advance(totals)).map(|()| planner)
+            });
+            planner = advanced.await??;
+        }
+        Ok(planner)
+    }
+
+    /// The current round's totals: the stored ones, and the reports since, a page at a time.
+    pub(super) async fn fold(&self, job: &JobState, intent: &Arc<Intent>) -> anyhow::Result<Report> {
+        let stored = rounds::totals(&mut *self.store.connection().await?, job.id, job.round).await?;
+        let (mut totals, mut through) = (Report::default(), stored.folded_through);
+        let mut page = Vec::from_iter(stored.report);
+        loop {
+            if through < job.chunks_done {
+                let reports =
+                    reports::page(&mut *self.store.connection().await?, job.id, through, job.chunks_done)
+                        .await?;
+                ensure!(!reports.is_empty(), "job {} lacks the report after number {through}", job.id);
+                through += reports.len() as u64;
+                page.extend(reports);
+            }
+            let (intent, page) = (intent.clone(), std::mem::take(&mut page));
+            totals = spawn_blocking(move || {
+                merge_all(&page, &intent).map(|merged| totals.merge(merged, &intent)).map(|()| totals)
+            })
+            .await??;
+            if through >= job.chunks_done {
+                return Ok(totals);
+            }
+        }
+    }
+}
+
+/// By halves, since merging a small report into a large one costs as much as the large one.
+fn merge_all(encoded: &[Vec<u8>], intent: &Intent) -> Result<Report, ReportError> {
+    match encoded {
+        [] => Ok(Report::default()),
+        [only] => Report::decode(only),
+        _ => {
+            let (first, second) = encoded.split_at(encoded.len() / 2);
+            let mut merged = merge_all(first, intent)?;
+            merged.merge(merge_all(second, intent)?, intent);
+            Ok(merged)
+        }
+    }
+}

@@ -1,0 +1,31 @@
+use muster_protocol::{Hash, JobId, NodeId};
+
+use super::{Db, Result};
+
+pub(crate) async fn insert(db: &mut Db, hash: Hash, canonical: &str) -> Result<()> {
+    sqlx::query("INSERT INTO muster.intents (hash, canonical) VALUES ($1, $2) ON CONFLICT DO NOTHING")
+        .bind(hash)
+        .bind(canonical.as_bytes())
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+pub(crate) async fn get(db: &mut Db, hash: Hash) -> Result<Option<Vec<u8>>> {
+    sqlx::query_scalar("SELECT canonical FROM muster.intents WHERE hash = $1")
+        .bind(hash)
+        .fetch_optional(db)
+        .await
+}
+
+/// A job's intent, if `node` has a claim on one of its open chunks.
+pub(crate) async fn for_claimant(db: &mut Db, job: JobId, node: NodeId) -> Result<Option<Vec<u8>>> {
+    sqlx::query_scalar(
+        "SELECT canonical FROM muster.jobs JOIN muster.intents ON hash = intent_hash
+         WHERE id = $1 AND EXISTS (SELECT FROM muster.claims WHERE job_id = $1 AND node_id = $2 AND is_chunk_open)",
+    )
+    .bind(job)
+    .bind(node)
+    .fetch_optional(db)
+    .await
+}

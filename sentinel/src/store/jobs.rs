@@ -1,0 +1,255 @@
+//! A job's row is the lock for everything about it. Whoever changes a job locks it first, several
+//! in id order, and reads afterwards: otherwise two sentinels could each commit one of the last two
+//! chunks, and neither would see that the round is whole.
+
+use muster_protocol::api::JobStatus;
+use muster_protocol::{Failure, Hash, JobId, OwnerId};
+use muster_sentinel_core::{JobState, JobTerms};
+use sqlx::Row;
+use sqlx::postgres::PgRow;
+use sqlx::types::Json;
+
+use super::{Db, Result, column, count, small_count};
+
+/// None for a job from SQL that was never read.
+pub(super) fn state(row: &PgRow) -> Option<JobState> {
+    let terms = JobTerms {
+        intent_hash: row.get::<Option<_>, _>("intent_hash")?,
+        engine_version: row.get("engine_version"),
+        priority: row.get("priority"),
+        chunk_iterations: row.get::<Option<i64>, _>("chunk_iterations").map(|size| size as u64),
+        needs_trust: row.get("needs_trust"),
+        is_repeatable: row.get("is_repeatable"),
+        may_fail: row.get("may_fail"),
+        may_stop_early: row.get("may_stop_early"),
+        probe_iterations: count(row, "probe_iterations"),
+        chunk_variants_max: small_count(row, "chunk_variants_max"),
+        iterations_max: count(row, "iterations_max"),
+    };
+    Some(JobState {
+        id: row.get("id"),
+        owner: row.get("owner_id"),
+        terms,
+        status: row.get("status"),
+        failure: failure(row),
+        round: small_count(row, "round"),
+        iterations_planned: count(row, "iterations_planned"),
+        iterations_carved: count(row, "iterations_carved"),
+        iterations_done: count(row, "iterations_done"),
+        chunks_carved: count(row, "chunks_carved"),
+        chunks_done: count(row, "chunks_done"),
+        has_work: row.get("has_work"),
+        started_at: row.get("started_at"),
+        carved_at: row.get("carved_at"),
+    })
+}
+
+pub(super) fn failure(row: &PgRow) -> Option<Failure> {
+    row.get::<Option<Json<Failure>>, _>("failure").map(|json| json.0)
+}
+
+/// Named one by one, so that a later release can add columns while this one runs.
+macro_rules! state_columns {
+    () => {
+        "jobs.id, owner_id, intent_hash, engine_version, priority, chunk_iterations, needs_trust, is_repeatable,
+         may_fail, may_stop_early, probe_iterations, chunk_variants_max, iterations_max, jobs.status, jobs.failure,
+         jobs.round, iterations_planned, iterations_carved, jobs.iterations_done, chunks_carved, chunks_done,
+         has_work, started_at, carved_at"
+    };
+}
+pub(super) use state_columns;
+
+pub(crate) async fn lock(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobState>> {
+    let sql = concat!(
+        "SELECT ",
+        state_columns!(),
+        " FROM muster.jobs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE"
+    );
+    Ok(sqlx::query(sql).bind(ids).fetch_all(db).await?.iter().filter_map(state).collect())
+}
+
+/// Without a lock, so it may be out of date at once.
+pub(crate) async fn peek(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobState>> {
+    let sql = concat!("SELECT ", state_columns!(), " FROM muster.jobs WHERE id = ANY($1)");
+    Ok(sqlx::query(sql).bind(ids).fetch_all(db).await?.iter().filter_map(state).collect())
+}
+
+pub(crate) async fn save(db: &mut Db, jobs: &[JobState]) -> Result<()> {
+    if jobs.is_empty() {
+        return Ok(());
+    }
+    sqlx::query(
+        "UPDATE muster.jobs SET
+             status = new.status, failure = new.failure, round = new.round,
+             iterations_planned = new.planned, iterations_carved = new.carved, iterations_done = new.done,
+             chunks_carved = new.chunks_carved, chunks_done = new.chunks_done, has_work = new.has_work,
+             started_at = new.started_at, carved_at = new.carved_at,
+             finished_at = CASE WHEN new.has_ended THEN coalesce(finished_at, clock_timestamp()) END
+         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) AS new (
+             id, status, failure, round, planned, carved, done, chunks_carved, chunks_done, has_work,
+             started_at, carved_at, has_ended)
+         WHERE jobs.id = new.id AND jobs.id = ANY($1)",
+    )
+    .bind(column(jobs, |job| job.id))
+    .bind(column(jobs, |job| job.status.to_string()))
+    .bind(column(jobs, |job| job.failure.clone().map(Json)))
+    .bind(column(jobs, |job| job.round as i32))
+    .bind(column(jobs, |job| job.iterations_planned as i64))
+    .bind(column(jobs, |job| job.iterations_carved as i64))
+    .bind(column(jobs, |job| job.iterations_done as i64))
+    .bind(column(jobs, |job| job.chunks_carved as i64))
+    .bind(column(jobs, |job| job.chunks_done as i64))
+    .bind(column(jobs, |job| job.has_work))
+    .bind(column(jobs, |job| job.started_at))
+    .bind(column(jobs, |job| job.carved_at))
+    .bind(column(jobs, |job| job.status.has_ended()))
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+/// None if the owner has used this key before.
+pub(crate) async fn insert(
+    db: &mut Db,
+    owner: OwnerId,
+    key: Option<&str>,
+    request: Hash,
+) -> Result<Option<JobId>> {
+    sqlx::query_scalar(
+        "INSERT INTO muster.jobs (owner_id, idempotency_key, request_hash) VALUES ($1, $2, $3)
+         ON CONFLICT (owner_id, idempotency_key) DO NOTHING RETURNING id",
+    )
+    .bind(owner)
+    .bind(key)
+    .bind(request)
+    .fetch_optional(db)
+    .await
+}
+
+/// The job that this very request made earlier.
+pub(crate) async fn repeated(
+    db: &mut Db,
+    owner: OwnerId,
+    key: Option<&str>,
+    request: Hash,
+) -> Result<Option<JobId>> {
+    sqlx::query_scalar(
+        "SELECT id FROM muster.jobs WHERE owner_id = $1 AND idempotency_key = $2 AND request_hash = $3",
+    )
+    .bind(owner)
+    .bind(key)
+    .bind(request)
+    .fetch_optional(db)
+    .await
+}
+
+/// A name of none leaves the job's as it is. A change of engine version is remembered.
+pub(crate) async fn set_terms(db: &mut Db, id: JobId, name: Option<&str>, terms: &JobTerms) -> Result<()> {
+    sqlx::query(
+        "UPDATE muster.jobs SET
+             unread_file = NULL, name = coalesce($2, name), priority = $3, chunk_iterations = $4, intent_hash = $5,
+             restarted_from = coalesce(restarted_from, engine_version), engine_version = $6,
+             needs_trust = $7, is_repeatable = $8, may_fail = $9, may_stop_early = $10,
+             probe_iterations = $11, chunk_variants_max = $12, iterations_max = $13
+         WHERE id = $1",
+    )
+    .bind(id)
+    .bind(name)
+    .bind(terms.priority)
+    .bind(terms.chunk_iterations.map(|size| size as i64))
+    .bind(terms.intent_hash)
+    .bind(&terms.engine_version)
+    .bind(terms.needs_trust)
+    .bind(terms.is_repeatable)
+    .bind(terms.may_fail)
+    .bind(terms.may_stop_early)
+    .bind(terms.probe_iterations as i64)
+    .bind(terms.chunk_variants_max as i32)
+    .bind(terms.iterations_max as i64)
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+pub(crate) async fn unread_file(db: &mut Db, id: JobId) -> Result<Option<String>> {
+    sqlx::query_scalar("SELECT unread_file FROM muster.jobs WHERE id = $1 AND unread_file IS NOT NULL")
+        .bind(id)
+        .fetch_optional(db)
+        .await
+}
+
+/// Locks a job from SQL and gives its owner, unless it has been read or cancelled meanwhile.
+pub(crate) async fn lock_unread(db: &mut Db, id: JobId) -> Result<Option<OwnerId>> {
+    sqlx::query_scalar(
+        "SELECT owner_id FROM muster.jobs WHERE id = $1 AND unread_file IS NOT NULL FOR NO KEY UPDATE",
+    )
+    .bind(id)
+    .fetch_optional(db)
+    .await
+}
+
+/// Ends a job from SQL that has not been read. Any other is left alone.
+pub(crate) async fn end_unread(
+    db: &mut Db,
+    id: JobId,
+    status: JobStatus,
+    failure: Option<Failure>,
+) -> Result<()> {
+    sqlx::query(
+        "UPDATE muster.jobs SET unread_file = NULL, status = $2, failure = $3, finished_at = clock_timestamp()
+         WHERE id = $1 AND unread_file IS NOT NULL",
+    )
+    .bind(id)
+    .bind(status)
+    .bind(failure.map(Json))
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+/// The first `depth` jobs with work of each owner and engine version. So neither one owner's long
+/// queue nor a job that nobody can run hides anyone else's.
+pub(crate) async fn with_work(db: &mut Db, engine_versions: &[&str], depth: usize) -> Result<Vec<JobId>> {
+    sqlx::query_scalar(
+        "SELECT queued.id FROM muster.owners CROSS JOIN unnest($1) AS engines (version)
+         CROSS JOIN LATERAL (
+             SELECT id FROM muster.jobs WHERE has_work AND owner_id = owners.id AND engine_version = version
+             ORDER BY priority DESC, id LIMIT $2
+         ) AS queued",
+    )
+    .bind(engine_versions)
+    .bind(depth as i64)
+    .fetch_all(db)
+    .await
+}
+
+/// Jobs that wait for the planner: unread ones, those with a whole round, and those on `retired` versions.
+pub(crate) async fn to_plan(db: &mut Db, retired: &[String]) -> Result<Vec<JobId>> {
+    sqlx::query_scalar(
+        "SELECT id FROM muster.jobs WHERE finished_at IS NULL AND NOT has_work AND iterations_done = iterations_planned
+         UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND engine_version = ANY($1)",
+    )
+    .bind(retired)
+    .fetch_all(db)
+    .await
+}
+
+pub(crate) async fn restarted_from(db: &mut Db, id: JobId) -> Result<Option<String>> {
+    sqlx::query_scalar("SELECT restarted_from FROM muster.jobs WHERE id = $1").bind(id).fetch_one(db).await
+}
+
+pub(crate) async fn insert_result(db: &mut Db, id: JobId, json: &str) -> Result<()> {
+    sqlx::query("INSERT INTO muster.results (job_id, result) VALUES ($1, $2::json) ON CONFLICT DO NOTHING")
+        .bind(id)
+        .bind(json)
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+pub(crate) async fn result(db: &mut Db, id: JobId) -> Result<Option<String>> {
+    sqlx::query_scalar("SELECT result::text FROM muster.results WHERE job_id = $1")
+        .bind(id)
+        .fetch_optional(db)
+        .await
+}

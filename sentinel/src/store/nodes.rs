@@ -1,0 +1,141 @@
+use std::time::Duration;
+
+use muster_protocol::node::Heartbeat;
+use muster_protocol::{NodeId, OwnerId};
+use muster_sentinel_core::{NodeState, Record, Time};
+use sqlx::Row;
+
+use super::{Db, Result, column, count, small_count};
+
+/// A node's row as a heartbeat finds it.
+#[derive(sqlx::FromRow)]
+pub(crate) struct Contact {
+    #[sqlx(try_from = "i64")]
+    pub(crate) heartbeat_sequence: u64,
+    pub(crate) should_drain: bool,
+    pub(crate) was_taking_work: bool,
+    pub(crate) now: Time,
+}
+
+/// A node that is enrolled already keeps its owner and name, so a replay changes nothing.
+pub(crate) async fn enrol(db: &mut Db, node: NodeId, owner: OwnerId, name: &str) -> Result<()> {
+    sqlx::query("INSERT INTO muster.nodes (id, owner_id, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
+        .bind(node)
+        .bind(owner)
+        .bind(name)
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+pub(crate) async fn exists(db: &mut Db, node: NodeId) -> Result<bool> {
+    sqlx::query_scalar("SELECT EXISTS (SELECT FROM muster.nodes WHERE id = $1)")
+        .bind(node)
+        .fetch_one(db)
+        .await
+}
+
+pub(crate) async fn lock(db: &mut Db, node: NodeId) -> Result<Contact> {
+    sqlx::query_as(
+        "SELECT heartbeat_sequence, should_drain, clock_timestamp() AS now,
+                online_until > now() AND NOT is_draining AND paused IS NULL AS was_taking_work
+         FROM muster.nodes WHERE id = $1 FOR NO KEY UPDATE",
+    )
+    .bind(node)
+    .fetch_one(db)
+    .await
+}
+
+/// Also lets the transaction commit without waiting for the disk: a lost heartbeat loses nothing.
+pub(crate) async fn record_heartbeat(
+    db: &mut Db,
+    node: NodeId,
+    beat: &Heartbeat,
+    online_for: Duration,
+) -> Result<()> {
+    sqlx::query(
+        "UPDATE muster.nodes SET
+             heartbeat_sequence = $2, slots = $3, engine_versions = $4, beacon = $5, is_draining = $6, paused = $7,
+             should_drain = should_drain AND NOT $8, last_seen_at = now(),
+             online_until = now() + CASE WHEN $8 THEN interval '0' ELSE $9 END
+         WHERE id = $1 RETURNING set_config('synchronous_commit', 'off', true)",
+    )
+    .bind(node)
+    .bind(beat.sequence as i64)
+    .bind(beat.slots as i32)
+    .bind(&beat.engine_versions)
+    .bind(&beat.beacon)
+    .bind(beat.draining)
+    .bind(&beat.paused)
+    .bind(beat.leaving)
+    .bind(online_for)
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+/// Those of `among`, or of all nodes, that are online and take work.
+pub(crate) async fn taking_work(db: &mut Db, among: Option<&[NodeId]>) -> Result<Vec<NodeState>> {
+    macro_rules! select {
+        ($($filter:literal)?) => {
+            concat!(
+                "SELECT id, owner_id, slots, engine_versions, held, held_secs FROM muster.nodes CROSS JOIN LATERAL (
+                     SELECT count(*) AS held, coalesce(sum(expected_secs), 0) AS held_secs
+                     FROM muster.claims WHERE node_id = nodes.id AND status = 'live'
+                 ) AS holdings
+                 WHERE online_until > now() AND benched_until <= now() AND slots > 0
+                   AND NOT is_draining AND NOT should_drain AND paused IS NULL ",
+                $($filter)?
+            )
+        };
+    }
+    let query = match among {
+        Some(ids) => sqlx::query(select!("AND id = ANY($1)")).bind(ids),
+        None => sqlx::query(select!()),
+    };
+    Ok(column(&query.fetch_all(db).await?, |row| NodeState {
+        id: row.get("id"),
+        owner: row.get("owner_id"),
+        slots: small_count(row, "slots").into(),
+        engine_versions: row.get("engine_versions"),
+        held: count(row, "held"),
+        held_secs: row.get("held_secs"),
+    }))
+}
+
+pub(crate) async fn lock_record(db: &mut Db, node: NodeId) -> Result<Record> {
+    let (strikes, benched_until, reason): (i32, _, _) = sqlx::query_as(
+        "SELECT strikes, benched_until, bench_reason FROM muster.nodes WHERE id = $1 FOR NO KEY UPDATE",
+    )
+    .bind(node)
+    .fetch_one(db)
+    .await?;
+    Ok(Record { strikes: strikes as u32, benched_until, reason })
+}
+
+pub(crate) async fn save_record(db: &mut Db, node: NodeId, record: &Record) -> Result<()> {
+    sqlx::query("UPDATE muster.nodes SET strikes = $2, benched_until = $3, bench_reason = $4 WHERE id = $1")
+        .bind(node)
+        .bind(record.strikes as i32)
+        .bind(record.benched_until)
+        .bind(&record.reason)
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+pub(crate) async fn wipe_strikes(db: &mut Db, nodes: &[NodeId]) -> Result<()> {
+    sqlx::query("UPDATE muster.nodes SET strikes = 0 WHERE id = ANY($1) AND strikes > 0")
+        .bind(nodes)
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+/// Says whether there is such a node within `scope`.
+pub(crate) async fn ask_to_drain(db: &mut Db, node: NodeId, scope: Option<OwnerId>) -> Result<bool> {
+    let asked = sqlx::query(
+        "UPDATE muster.nodes SET should_drain = true WHERE id = $1 AND owner_id = coalesce($2, owner_id)",
+    );
+    Ok(asked.bind(node).bind(scope).execute(db).await?.rows_affected() > 0)
+}

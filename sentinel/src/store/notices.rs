@@ -1,0 +1,57 @@
+//! LISTEN and NOTIFY. A notice only saves waiting for the next rescan, so any may be lost.
+
+use muster_protocol::{JobId, NodeId};
+use sqlx::postgres::{PgListener, PgPoolOptions};
+
+use super::{Db, Result, Store, column};
+
+const PENDING_JOB: &str = "pending_job";
+const NODE_NEWS: &str = "muster_node_news";
+const PING: &str = "muster_ping";
+/// A payload holds under 8,000 bytes.
+const NODES_PER_NOTICE: usize = 100;
+
+pub(crate) enum Notice {
+    PendingJob(JobId),
+    /// These nodes have news, and the sentinel that had it does not hold their streams.
+    NodeNews(Vec<NodeId>),
+    Ping,
+}
+
+pub(crate) struct Listener(PgListener);
+
+impl Listener {
+    /// On a connection of its own, outside the pool.
+    pub(crate) async fn connect(store: &Store) -> Result<Self> {
+        let options = store.pool.connect_options().as_ref().clone().application_name("muster listener");
+        let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(super::ACQUIRE_TIMEOUT);
+        let mut listener = PgListener::connect_with(&pool.connect_lazy_with(options)).await?;
+        listener.eager_reconnect(false);
+        listener.listen_all([PENDING_JOB, NODE_NEWS, PING]).await?;
+        Ok(Self(listener))
+    }
+
+    /// None once the connection is lost.
+    pub(crate) async fn next(&mut self) -> Result<Option<Notice>> {
+        Ok(self.0.try_recv().await?.map(|notice| match (notice.channel(), notice.payload()) {
+            (PENDING_JOB, job) => job.parse().map_or(Notice::Ping, Notice::PendingJob),
+            (NODE_NEWS, nodes) => {
+                Notice::NodeNews(nodes.split(',').filter_map(|node| node.parse().ok()).collect())
+            }
+            _ => Notice::Ping,
+        }))
+    }
+}
+
+pub(crate) async fn ping(db: &mut Db) -> Result<()> {
+    notify(db, PING, &[String::new()]).await
+}
+
+pub(crate) async fn announce_node_news(db: &mut Db, nodes: &[NodeId]) -> Result<()> {
+    let payloads = nodes.chunks(NODES_PER_NOTICE).map(|nodes| column(nodes, NodeId::to_string).join(","));
+    notify(db, NODE_NEWS, &payloads.collect::<Vec<_>>()).await
+}
+
+async fn notify(db: &mut Db, channel: &str, payloads: &[String]) -> Result<()> {
+    sqlx::query("SELECT pg_notify($1, unnest($2))").bind(channel).bind(payloads).execute(db).await.map(drop)
+}

@@ -1,0 +1,156 @@
+//! Jobs and nodes as clients see them.
+
+use muster_protocol::api::{Job, JobStatus, Node, NodeStatus};
+use muster_protocol::{JobId, NodeId, OwnerId};
+use muster_sentinel_core::{JobState, Time};
+use sqlx::Row;
+use sqlx::postgres::PgRow;
+
+use super::jobs::{self, state_columns};
+use super::{Db, Result, column, count, small_count};
+
+/// Counting further would make a long queue slow to look at.
+pub(crate) const JOBS_AHEAD_MAX: i64 = 1000;
+
+pub(crate) struct JobView {
+    pub(crate) job: Job,
+    /// None for a job from SQL that was never read.
+    pub(crate) state: Option<JobState>,
+    pub(crate) has_live_claims: bool,
+}
+
+/// The nodes that are online with one engine version, for one owner.
+#[derive(sqlx::FromRow)]
+pub(crate) struct Capability {
+    pub(crate) engine_version: String,
+    pub(crate) owner_id: OwnerId,
+    /// At least one of them is not draining, paused or benched.
+    pub(crate) takes_work: bool,
+}
+
+macro_rules! select_jobs {
+    ($rest:literal) => {
+        concat!(
+            "SELECT ",
+            state_columns!(),
+            ", jobs.name, owners.name AS owner, jobs.created_at, finished_at, clock_timestamp() AS now,
+               CASE WHEN finished_at IS NULL THEN (
+                   SELECT sum(done)::bigint FROM (
+                       SELECT coalesce(max(claims.iterations_done), 0) AS done FROM muster.claims
+                       WHERE job_id = jobs.id AND claims.status = 'live' GROUP BY chunk
+                   ) AS chunks
+               ) END AS running
+             FROM muster.jobs JOIN muster.owners ON owners.id = owner_id ",
+            $rest
+        )
+    };
+}
+
+fn job_view(row: &PgRow) -> JobView {
+    let (state, running) = (jobs::state(row), row.get::<Option<i64>, _>("running"));
+    let progress = state.as_ref().map(|state| state.progress(running.unwrap_or(0) as u64, row.get("now")));
+    let job = Job {
+        id: row.get("id"),
+        name: row.get("name"),
+        owner: row.get("owner"),
+        status: row.get("status"),
+        priority: row.get("priority"),
+        intent_hash: row.get("intent_hash"),
+        engine_version: row.get("engine_version"),
+        progress: progress.unwrap_or_default(),
+        waiting: None,
+        failure: jobs::failure(row),
+        created_at: row.get("created_at"),
+        started_at: row.get("started_at"),
+        finished_at: row.get("finished_at"),
+    };
+    JobView { job, state, has_live_claims: running.is_some() }
+}
+
+pub(crate) async fn job(db: &mut Db, id: JobId, scope: Option<OwnerId>) -> Result<Option<JobView>> {
+    let sql = select_jobs!("WHERE jobs.id = $1 AND owner_id = coalesce($2, owner_id)");
+    Ok(sqlx::query(sql).bind(id).bind(scope).fetch_optional(db).await?.as_ref().map(job_view))
+}
+
+pub(crate) async fn jobs(
+    db: &mut Db,
+    scope: Option<OwnerId>,
+    status: Option<JobStatus>,
+    before: Option<JobId>,
+    limit: usize,
+) -> Result<Vec<JobView>> {
+    let sql = select_jobs!(
+        "WHERE ($1::uuid IS NULL OR owner_id = $1) AND ($2::text IS NULL OR jobs.status = $2) AND jobs.id < $3
+         ORDER BY jobs.id DESC LIMIT $4"
+    );
+    let before = before.unwrap_or(JobId(uuid::Uuid::max()));
+    let rows =
+        sqlx::query(sql).bind(scope).bind(status).bind(before).bind(limit as i64).fetch_all(db).await?;
+    Ok(column(&rows, job_view))
+}
+
+pub(crate) async fn capabilities(db: &mut Db) -> Result<Vec<Capability>> {
+    sqlx::query_as(
+        "SELECT engine_version, owner_id,
+                bool_or(benched_until <= now() AND NOT is_draining AND NOT should_drain AND paused IS NULL) AS takes_work
+         FROM muster.nodes, unnest(engine_versions) AS engine_version
+         WHERE online_until > now() AND slots > 0 GROUP BY 1, 2 ORDER BY 1",
+    )
+    .fetch_all(db)
+    .await
+}
+
+/// How many of its owner's jobs come before this one.
+pub(crate) async fn jobs_ahead(db: &mut Db, job: &JobState) -> Result<i64> {
+    sqlx::query_scalar(
+        "SELECT count(*) FROM (
+             SELECT FROM muster.jobs
+             WHERE has_work AND owner_id = $1 AND engine_version = $2 AND priority >= $3 AND (priority > $3 OR id < $4)
+             LIMIT $5
+         ) AS ahead",
+    )
+    .bind(job.owner)
+    .bind(&job.terms.engine_version)
+    .bind(job.terms.priority)
+    .bind(job.id)
+    .bind(JOBS_AHEAD_MAX)
+    .fetch_one(db)
+    .await
+}
+
+pub(crate) async fn nodes(
+    db: &mut Db,
+    scope: Option<OwnerId>,
+    after: Option<NodeId>,
+    limit: usize,
+) -> Result<Vec<Node>> {
+    let rows = sqlx::query(
+        "SELECT nodes.id, nodes.name, owners.name AS owner, slots, engine_versions, beacon, last_seen_at, paused,
+                bench_reason, online_until, benched_until, is_draining OR should_drain AS is_draining, now(),
+                (SELECT count(*) FROM muster.claims WHERE node_id = nodes.id AND status = 'live') AS claims
+         FROM muster.nodes JOIN muster.owners ON owners.id = owner_id
+         WHERE owner_id = coalesce($1, owner_id) AND nodes.id > coalesce($2, ''::bytea) ORDER BY nodes.id LIMIT $3",
+    );
+    Ok(column(&rows.bind(scope).bind(after).bind(limit as i64).fetch_all(db).await?, |row| {
+        let is_ahead = |name: &str| row.get::<Time, _>(name) > row.get::<Time, _>("now");
+        let (status, reason) = match row.get::<Option<String>, _>("paused") {
+            _ if !is_ahead("online_until") => (NodeStatus::Offline, None),
+            _ if row.get("is_draining") => (NodeStatus::Draining, None),
+            Some(reason) => (NodeStatus::Paused, Some(reason)),
+            None if is_ahead("benched_until") => (NodeStatus::Benched, row.get("bench_reason")),
+            None => (NodeStatus::Online, None),
+        };
+        Node {
+            id: row.get("id"),
+            name: row.get("name"),
+            owner: row.get("owner"),
+            status,
+            reason,
+            slots: small_count(row, "slots"),
+            engine_versions: row.get("engine_versions"),
+            beacon: row.get("beacon"),
+            claims: count(row, "claims"),
+            last_seen_at: row.get("last_seen_at"),
+        }
+    }))
+}
