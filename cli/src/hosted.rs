@@ -1,0 +1,166 @@
+//! The commands that talk to a sentinel.
+
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use eventsource_stream::Eventsource;
+use futures_util::StreamExt;
+use muster_protocol::JobId;
+use muster_protocol::api::{Job, JobStatus, Node, NodeStatus};
+use reqwest::Method;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::args::{self, Format, ResultFormat};
+use crate::client::{Client, is_passing};
+use crate::error::BadInput;
+use crate::job_file;
+use crate::render::{self, ProgressBar};
+
+const RECONNECT_DELAY: Duration = Duration::from_millis(500);
+const PAGE_MAX: usize = 1000;
+
+pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
+    let loaded = job_file::load(&args.file)?;
+    let client = Client::new(args.server)?;
+    let request = client.request(Method::POST, "/v1/jobs").header("content-type", "application/json");
+    let request =
+        request.header("idempotency-key", format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?));
+    let job: Job = client.send(request.body(loaded.job.json().to_owned())).await?.json().await?;
+    if args.detach {
+        return render::print(job.id);
+    }
+    eprintln!("submitted job {}; Ctrl-C stops watching and leaves it running", job.id);
+    follow(&client, job.id, args.format).await
+}
+
+pub(crate) async fn watch(args: args::JobResult) -> anyhow::Result<()> {
+    let client = Client::new(args.server)?;
+    client.get(&format!("/v1/jobs/{}", args.id)).await?;
+    follow(&client, args.id, args.format).await
+}
+
+pub(crate) async fn result(args: args::JobResult) -> anyhow::Result<()> {
+    let client = Client::new(args.server)?;
+    let job = serde_json::from_str(&client.get(&format!("/v1/jobs/{}", args.id)).await?)?;
+    print_result(&client, &job, args.format).await
+}
+
+pub(crate) async fn status(args: args::OneJob) -> anyhow::Result<()> {
+    print_job(&Client::new(args.server)?.get(&format!("/v1/jobs/{}", args.id)).await?, args.format)
+}
+
+pub(crate) async fn cancel(args: args::OneJob) -> anyhow::Result<()> {
+    let client = Client::new(args.server)?;
+    let response = client.send(client.request(Method::POST, &format!("/v1/jobs/{}/cancel", args.id))).await?;
+    print_job(&response.text().await?, args.format)
+}
+
+pub(crate) async fn jobs(args: args::Jobs) -> anyhow::Result<()> {
+    let filter = args.status.map(|status| format!("&status={status}")).unwrap_or_default();
+    let jobs = list(&Client::new(args.server)?, "jobs", "before", &filter, args.limit as usize).await?;
+    print_list(jobs, args.format, render::jobs)
+}
+
+pub(crate) async fn nodes(args: args::Nodes) -> anyhow::Result<()> {
+    print_list(
+        list(&Client::new(args.server)?, "nodes", "after", "", usize::MAX).await?,
+        args.format,
+        render::nodes,
+    )
+}
+
+pub(crate) async fn drain(args: args::Drain) -> anyhow::Result<()> {
+    let client = Client::new(args.server)?;
+    let mut nodes: Vec<Node> =
+        serde_json::from_value(list(&client, "nodes", "after", "", usize::MAX).await?)?;
+    let is_named = |node: &Node| node.name == args.node || node.id.to_string().starts_with(&args.node);
+    nodes.retain(|node| node.status != NodeStatus::Offline && is_named(node));
+    let [node] = nodes.as_slice() else {
+        bail!(BadInput(format!(
+            "{} running nodes match {:?}; `muster nodes` lists their ids",
+            nodes.len(),
+            args.node
+        )));
+    };
+    client.send(client.request(Method::POST, &format!("/v1/nodes/{}/drain", node.id))).await?;
+    render::print(format!("node {:.12} ({}) is draining", node.id, node.name))
+}
+
+/// Outlasts sentinels that die meanwhile: the job is in the database, not in them.
+async fn follow(client: &Client, id: JobId, format: ResultFormat) -> anyhow::Result<()> {
+    let bar = ProgressBar::new();
+    let job = loop {
+        match wait_for_end(client, id, &bar).await {
+            Ok(job) => break job,
+            Err(error) if is_passing(&error) => bar.say("lost the sentinel; trying again"),
+            Err(error) => return Err(error),
+        }
+        tokio::time::sleep(RECONNECT_DELAY).await;
+    };
+    drop(bar);
+    print_result(client, &job, format).await?;
+    if job.status == JobStatus::Cancelled {
+        bail!("job {id} was cancelled");
+    }
+    Ok(())
+}
+
+async fn wait_for_end(client: &Client, id: JobId, bar: &ProgressBar) -> anyhow::Result<Job> {
+    let response = client.send(client.request(Method::GET, &format!("/v1/jobs/{id}/events"))).await?;
+    let mut events = response.bytes_stream().eventsource();
+    loop {
+        let job: Job = serde_json::from_str(&events.next().await.context("the stream ended")??.data)?;
+        if job.status.has_ended() {
+            return Ok(job);
+        }
+        bar.show(job.progress.done, job.progress.planned, job.waiting.as_deref());
+    }
+}
+
+async fn print_result(client: &Client, job: &Job, format: ResultFormat) -> anyhow::Result<()> {
+    if let Some(failure) = &job.failure {
+        bail!(render::failure(failure, &job.id.to_string()));
+    }
+    render::print_result(
+        job.name.as_deref(),
+        &client.get(&format!("/v1/jobs/{}/result", job.id)).await?,
+        format,
+    )
+}
+
+fn print_job(json: &str, format: Format) -> anyhow::Result<()> {
+    if format.json { render::print(json) } else { render::print(render::job(&serde_json::from_str(json)?)) }
+}
+
+/// Kept as plain JSON, so that `--json` passes on fields that this release does not know.
+async fn list(
+    client: &Client,
+    noun: &str,
+    cursor: &str,
+    filter: &str,
+    limit: usize,
+) -> anyhow::Result<Value> {
+    let (mut items, mut position) = (Vec::new(), String::new());
+    while items.len() < limit {
+        let size = PAGE_MAX.min(limit - items.len());
+        let mut page: Value =
+            serde_json::from_str(&client.get(&format!("/v1/{noun}?limit={size}{filter}{position}")).await?)?;
+        items.append(page.get_mut(noun).and_then(Value::as_array_mut).context("the sentinel sent no list")?);
+        let Some(next) = page["next"].as_str() else { break };
+        position = format!("&{cursor}={next}");
+    }
+    Ok(items.into())
+}
+
+fn print_list<T: DeserializeOwned>(
+    items: Value,
+    format: Format,
+    table: fn(&[T]) -> String,
+) -> anyhow::Result<()> {
+    if format.json {
+        render::print(items)
+    } else {
+        render::print(table(&serde_json::from_value::<Vec<T>>(items)?))
+    }
+}

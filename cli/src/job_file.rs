@@ -1,0 +1,140 @@
+//! Reads a job file from disk, with the files that it names, and points at its mistakes.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
+use muster_engine::{
+    ARTIFACT_BYTES_MAX, Document, FileSource, Host, InputError, JOB_FILE_BYTES_MAX, JobFile, MODELS,
+    content_hash,
+};
+
+use crate::error::BadInput;
+
+/// Quoting a longer line would flood the terminal.
+const QUOTED_LINE_BYTES_MAX: usize = 400;
+
+pub(crate) struct Loaded {
+    pub(crate) job: JobFile,
+    pub(crate) host: Host,
+}
+
+pub(crate) fn load(path: &Path) -> Result<Loaded, BadInput> {
+    let is_stdin = path == Path::new("-");
+    let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
+    let bytes = if is_stdin {
+        read_past(std::io::stdin(), JOB_FILE_BYTES_MAX)
+    } else {
+        File::open(path).and_then(|file| read_past(file, JOB_FILE_BYTES_MAX))
+    };
+    let bytes = bytes.map_err(|error| BadInput(format!("cannot read {name}: {error}")))?;
+    let document = Document::decode(&bytes).map_err(|error| BadInput(format!("{name}: {error}")))?;
+
+    let mut folder = Folder { path: path.parent().unwrap_or(Path::new("")).to_owned(), host: local_host() };
+    let job =
+        JobFile::read(&document, MODELS, &mut folder).map_err(|error| point_at(&name, &document, &error))?;
+    // A file that `[artifacts]` lists was not asked for above, and may be on the sentinel alone.
+    for (path, hash) in job.intent.artifacts() {
+        if !folder.host.artifacts.contains_key(hash) {
+            drop(folder.hash(path));
+        }
+    }
+    let loaded = Loaded { job, host: folder.host };
+    if loaded.missing_file().is_none() {
+        loaded
+            .job
+            .intent
+            .check_artifacts(&loaded.host)
+            .map_err(|error| point_at(&name, &document, &error))?;
+    }
+    Ok(loaded)
+}
+
+/// As [`load`], for a job that is to run here.
+pub(crate) fn load_whole(path: &Path) -> Result<Loaded, BadInput> {
+    let loaded = load(path)?;
+    match loaded.missing_file() {
+        Some(file) => {
+            Err(BadInput(format!("artifacts: {file:?} is missing, or does not have the listed hash")))
+        }
+        None => Ok(loaded),
+    }
+}
+
+/// This machine, before it has any of a job's files.
+pub(crate) fn local_host() -> Host {
+    Host { guard_program: guard_program(), ..Host::default() }
+}
+
+/// This very binary, also after an upgrade has replaced its file.
+pub(crate) fn guard_program() -> Option<PathBuf> {
+    let running = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
+    if running.exists() { Some(running) } else { std::env::current_exe().ok() }
+}
+
+impl Loaded {
+    fn missing_file(&self) -> Option<&str> {
+        let missing =
+            self.job.intent.artifacts().iter().find(|(_, hash)| !self.host.artifacts.contains_key(hash));
+        missing.map(|(path, _)| path.as_str())
+    }
+}
+
+struct Folder {
+    path: PathBuf,
+    host: Host,
+}
+
+impl FileSource for Folder {
+    fn hash(&mut self, path: &str) -> Result<String, String> {
+        let path = self.path.join(path);
+        let bytes = File::open(&path).and_then(|file| read_past(file, ARTIFACT_BYTES_MAX));
+        let bytes = bytes.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        if bytes.len() > ARTIFACT_BYTES_MAX {
+            return Err(format!(
+                "{} is over the {} MiB that a file may hold",
+                path.display(),
+                ARTIFACT_BYTES_MAX >> 20
+            ));
+        }
+        let hash = content_hash(&bytes);
+        self.host.artifacts.insert(hash.clone(), bytes.into());
+        Ok(hash)
+    }
+}
+
+/// Reads one byte more than `limit` at most, which is enough to know that it was passed.
+fn read_past(source: impl Read, limit: usize) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+fn point_at(name: &str, document: &Document, error: &InputError) -> BadInput {
+    let message = crate::render::printable(&error.to_string());
+    let Some((span, (line, column))) = document.locate(error).zip(document.position(error)) else {
+        return BadInput(format!("{name}: {message}"));
+    };
+    let mut text = format!("{name}:{line}:{column}: {message}");
+    let quoted = document.text().split('\n').nth(line - 1).unwrap_or_default();
+    if quoted.len() <= QUOTED_LINE_BYTES_MAX && !quoted.contains(|c: char| c.is_control() && c != '\t') {
+        let on_line = document.text()[span.clone()].split('\n').next().unwrap_or_default().len();
+        let diagnostic = MietteDiagnostic::new("").with_label(LabeledSpan::underline((span.start, on_line)));
+        let report = miette::Report::new(diagnostic).with_source_code(document.text().to_owned());
+        let theme = if console::colors_enabled_stderr() {
+            GraphicalTheme::unicode()
+        } else {
+            GraphicalTheme::unicode_nocolor()
+        };
+        let mut drawing = String::new();
+        if GraphicalReportHandler::new_themed(theme)
+            .with_context_lines(1)
+            .render_report(&mut drawing, &*report)
+            .is_ok()
+        {
+            // Its first line is the empty message's.
+            text += &format!("\n{}", drawing.split_once('\n').unwrap_or_default().1.trim_end());
+        }
+    }
+    BadInput(text)
+}

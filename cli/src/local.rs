@@ -1,0 +1,157 @@
+//! `muster run`: the same planner and the same chunks as a fleet, on this machine's threads.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use futures_util::StreamExt;
+use muster_engine::{
+    Chunk, Failure, Halt, Host, Intent, JobResult, Planner, Report, Round, Stopped, Watch, Workspace,
+    simulate_intent,
+};
+use parking_lot::Mutex;
+
+use crate::args::{Run, or_cores};
+use crate::job_file::{self, Loaded};
+use crate::render::{self, ProgressBar};
+use crate::signals;
+
+/// Long enough to make a chunk's set-up negligible, and short enough to lose little to Ctrl-C.
+const CHUNK_SECS: f64 = 0.25;
+const SHORTEST_CHUNK_SECS: f64 = 0.005;
+const GROWTH_MAX: f64 = 8.0;
+const REDRAW: Duration = Duration::from_millis(100);
+
+pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
+    let Loaded { job, host } = job_file::load_whole(&args.file)?;
+    let watches: Arc<[Watch]> = (0..or_cores(args.threads.threads)).map(|_| Watch::default()).collect();
+    let (mut stop_requests, on_stop) = (signals::stop_requests()?, watches.clone());
+    tokio::spawn(async move {
+        stop_requests.next().await;
+        on_stop.iter().for_each(Watch::cancel);
+    });
+
+    let (intent, fixed_size) = (Arc::new(job.intent), job.schedule.chunk_iterations);
+    let result =
+        match tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches)).await? {
+            Ok(result) => result,
+            Err(failure) => bail!(render::local_failure(failure, &args.file.to_string_lossy())),
+        };
+    render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, args.format)?;
+    if result.provisional {
+        bail!("interrupted before the result");
+    }
+    Ok(())
+}
+
+/// A round that the threads carve up among themselves.
+struct SharedRound {
+    round: Round,
+    carved: Mutex<u64>,
+    /// The results of the threads' shares, as they run out of chunks.
+    shares: mpsc::Sender<(Report, Option<Halt>)>,
+}
+
+/// One thread for each watch. Each keeps its started model from round to round.
+fn run_rounds(
+    intent: Arc<Intent>,
+    host: &Host,
+    fixed_size: Option<u64>,
+    watches: &[Watch],
+) -> Result<JobResult, Failure> {
+    let (mut planner, bar) = (Planner::new(intent.clone()), ProgressBar::new());
+    std::thread::scope(|scope| {
+        let start_thread = |watch| {
+            let (rounds, queue) = mpsc::channel::<Arc<SharedRound>>();
+            let (intent, threads) = (&*intent, watches.len());
+            scope.spawn(move || {
+                let workspace = Workspace::new(host.clone());
+                let mut worker = Worker { intent, workspace, watch, fixed_size, threads, pace: None };
+                queue.into_iter().for_each(|shared| drop(shared.shares.send(worker.work_on(&shared))));
+            });
+            rounds
+        };
+        let threads: Vec<_> = watches.iter().map(start_thread).collect();
+
+        let mut planned = 0;
+        while let Some(round) = planner.round().cloned() {
+            planned = if intent.may_stop_early() {
+                planned + round.iterations()
+            } else {
+                intent.total_iterations()
+            };
+            let (shares, finished) = mpsc::channel();
+            let shared = Arc::new(SharedRound { round, carved: Mutex::new(0), shares });
+            threads.iter().for_each(|thread| drop(thread.send(shared.clone())));
+            drop(shared);
+
+            let (mut totals, mut halts) = (Report::default(), Vec::new());
+            loop {
+                match finished.recv_timeout(REDRAW) {
+                    Ok((share, halt)) => {
+                        totals.merge(share, &intent);
+                        halts.extend(halt.inspect(|_| watches.iter().for_each(Watch::cancel)));
+                    }
+                    Err(RecvTimeoutError::Timeout) => {
+                        bar.show(watches.iter().map(Watch::done).sum(), planned, None)
+                    }
+                    Err(RecvTimeoutError::Disconnected) => break,
+                }
+            }
+            if halts.is_empty() {
+                planner.advance(totals);
+                continue;
+            }
+            let failures = halts
+                .into_iter()
+                .filter_map(|halt| if let Halt::Failed(failure) = halt { Some(failure) } else { None });
+            if let Some(first) = failures.min_by_key(|failure| failure.iteration) {
+                return Err(first);
+            }
+            let mut result = planner.provisional(totals);
+            result.stopped = Some(Stopped::Cancelled);
+            return Ok(result);
+        }
+        Ok(planner.result())
+    })
+}
+
+struct Worker<'a> {
+    intent: &'a Intent,
+    workspace: Workspace,
+    watch: &'a Watch,
+    fixed_size: Option<u64>,
+    threads: usize,
+    /// The last chunk's iterations and seconds.
+    pace: Option<(f64, f64)>,
+}
+
+impl Worker<'_> {
+    fn work_on(&mut self, shared: &SharedRound) -> (Report, Option<Halt>) {
+        let mut share = Report::default();
+        while let Some(chunk) = self.carve(shared) {
+            let started = Instant::now();
+            match simulate_intent(self.intent, &chunk, &mut self.workspace, self.watch) {
+                Ok(report) => share.merge(report, self.intent),
+                Err(halt) => return (share, Some(halt)),
+            }
+            self.pace = Some((chunk.iterations() as f64, started.elapsed().as_secs_f64()));
+        }
+        (share, None)
+    }
+
+    /// Chunks shrink towards the round's end, so that the threads finish together.
+    fn carve(&self, shared: &SharedRound) -> Option<Chunk> {
+        let mut carved = shared.carved.lock();
+        let size = self.fixed_size.or(self.pace.map(|(iterations, secs)| {
+            let share = (shared.round.iterations() - *carved) as f64 / (2 * self.threads) as f64;
+            let lasting = |wanted: f64| iterations * (wanted / secs).min(GROWTH_MAX);
+            lasting(CHUNK_SECS).min(share).max(lasting(SHORTEST_CHUNK_SECS)) as u64
+        }));
+        let size = size.unwrap_or(self.intent.probe_iterations());
+        let chunk = shared.round.carve(*carved, size, self.intent.chunk_variants_max())?;
+        *carved += chunk.iterations();
+        Some(chunk)
+    }
+}

@@ -1,0 +1,86 @@
+//! Jobs and nodes.
+
+use std::time::Duration;
+
+use indicatif::HumanDuration;
+use muster_protocol::api::{Job, JobStatus, Node};
+
+use super::digits::count;
+use super::table::table;
+
+const TIME: &str = "%Y-%m-%d %H:%M:%S";
+
+pub(crate) fn job(job: &Job) -> String {
+    let progress = &job.progress;
+    let ceiling = (progress.ceiling > progress.planned && !job.status.has_ended()).then(|| {
+        format!(" so far planned (round {}; {} at most)", progress.round + 1, count(progress.ceiling))
+    });
+    let eta = progress.eta_secs.and_then(|secs| Duration::try_from_secs_f64(secs).ok());
+    let lines = [
+        ("job", Some(job.id.to_string())),
+        ("name", job.name.clone()),
+        ("status", Some(job.status.to_string())),
+        ("waiting", job.waiting.clone()),
+        (
+            "iterations",
+            Some(format!(
+                "{} of {}{}",
+                count(progress.done),
+                count(progress.planned),
+                ceiling.unwrap_or_default()
+            )),
+        ),
+        ("ETA", eta.map(|eta| HumanDuration(eta).to_string())),
+        ("engine", job.engine_version.clone()),
+        ("owner", Some(job.owner.clone())),
+        ("submitted", Some(format!("{} UTC", job.created_at.format(TIME)))),
+        ("finished", job.finished_at.map(|time| format!("{} UTC", time.format(TIME)))),
+    ];
+    let lines = lines.into_iter().filter_map(|(label, value)| Some(format!("{label:<11} {}", value?)));
+    let failure =
+        job.failure.as_ref().map(|failure| format!("\n{}", super::failure(failure, &job.id.to_string())));
+    lines.chain(failure).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn jobs(jobs: &[Job]) -> String {
+    if jobs.is_empty() {
+        return "no jobs; `muster submit FILE` adds one".to_owned();
+    }
+    let row = |job: &Job| {
+        let status = match job.status {
+            JobStatus::Running => {
+                format!("running {}%", 100 * job.progress.done / job.progress.planned.max(1))
+            }
+            status => status.to_string(),
+        };
+        let submitted = job.created_at.format(TIME).to_string();
+        vec![
+            job.id.to_string(),
+            status,
+            count(job.progress.done),
+            submitted,
+            job.name.clone().unwrap_or_default(),
+        ]
+    };
+    table(&["job", "status", ">iterations", "submitted (UTC)", "name"], jobs.iter().map(row))
+}
+
+pub(crate) fn nodes(nodes: &[Node]) -> String {
+    if nodes.is_empty() {
+        return "no nodes; `muster node --url URL --join-token TOKEN` adds one".to_owned();
+    }
+    let row = |node: &Node| {
+        let reason =
+            node.reason.as_ref().map(|reason| format!(": {}", reason.replace('\n', " "))).unwrap_or_default();
+        vec![
+            format!("{:.12}", node.id),
+            node.name.clone(),
+            node.slots.to_string(),
+            node.claims.to_string(),
+            node.beacon.clone().unwrap_or_else(|| "-".to_owned()),
+            node.engine_versions.join(" "),
+            format!("{}{reason}", node.status),
+        ]
+    };
+    table(&["node", "name", ">slots", ">claims", "beacon", "engines", "status"], nodes.iter().map(row))
+}

@@ -1,0 +1,73 @@
+//! What people see.
+
+mod digits;
+mod lists;
+mod progress;
+mod result;
+mod table;
+
+use std::fmt::Display;
+use std::io::Write;
+
+use muster_protocol::Failure;
+
+pub(crate) use lists::{job, jobs, nodes};
+pub(crate) use progress::ProgressBar;
+
+use crate::args::ResultFormat;
+
+/// Unlike `println!`, it gives an error rather than a panic when the reader has gone.
+pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
+    Ok(writeln!(std::io::stdout().lock(), "{text}")?)
+}
+
+/// `json` is printed as it came, so that fields from a later sentinel are passed on.
+pub(crate) fn print_result(name: Option<&str>, json: &str, format: ResultFormat) -> anyhow::Result<()> {
+    if format.plain.json { print(json) } else { print(result::render(name, &serde_json::from_str(json)?)) }
+}
+
+/// `source` is what `muster replay` would be given: the job's file or id.
+pub(crate) fn failure(failure: &Failure, source: &str) -> String {
+    let mut text = "the job failed".to_owned();
+    if let Some(iteration) = failure.iteration {
+        text += &format!(" at iteration {iteration}");
+    }
+    let variant = failure.variant.as_deref().filter(|&variant| variant != "baseline");
+    if let Some(variant) = variant {
+        text += &format!(" in variant `{variant}`");
+    }
+    text += &format!(": {}", failure.message);
+    if !failure.log.trim().is_empty() {
+        text +=
+            &format!("\nthe end of the model's output:\n  {}", failure.log.trim_end().replace('\n', "\n  "));
+    }
+    if let Some(iteration) = failure.iteration {
+        let variant =
+            variant.map(|variant| format!(" --variant {}", shell_word(variant))).unwrap_or_default();
+        text += &format!(
+            "\nto see it again: muster replay {} --iteration {iteration}{variant}",
+            shell_word(source)
+        );
+    }
+    text
+}
+
+pub(crate) fn local_failure(local: muster_engine::Failure, source: &str) -> String {
+    let muster_engine::Failure { message, variant, iteration, log } = local;
+    failure(&Failure { message, variant, iteration, log }.tidied(), source)
+}
+
+/// Users' text must not steer the terminal, or fill it.
+pub(crate) fn printable(text: &str) -> String {
+    const CHARS_MAX: usize = 2000;
+    text.chars()
+        .take(CHARS_MAX)
+        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
+        .collect()
+}
+
+/// Quoted if a shell would otherwise make something of it.
+fn shell_word(text: &str) -> String {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=,+".contains(&byte));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

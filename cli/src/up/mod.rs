@@ -1,0 +1,78 @@
+//! `muster up`: a private Postgres, a sentinel and a node, in one foreground process.
+
+mod folder;
+mod postgres;
+mod programs;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use muster_sentinel::{Sentinel, new_token};
+use tokio_util::sync::CancellationToken;
+
+use self::folder::{Environment, Folder};
+pub(crate) use self::folder::{default_folder, find_running};
+use self::postgres::Postgres;
+use crate::args::{Up, or_cores};
+use crate::{serve, signals};
+
+const POSTGRES_CHECK_INTERVAL: Duration = Duration::from_millis(500);
+
+pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
+    // Caught from the start, so that an early Ctrl-C does not leave Postgres behind.
+    let mut stop_requests = signals::stop_requests()?;
+    let folder = Folder::lock(&args.data_dir.map_or_else(|| default_folder("up"), Ok)?)?;
+    let mut postgres = Postgres::start(&folder.path.join("postgres"), &[])?;
+
+    let (old_token, old_join_token) = folder.saved_tokens()?.unzip();
+    let token = args.sentinel.admin_token.take().or(old_token).map_or_else(new_token, Ok)?;
+    let join_token = args.sentinel.join_token.take().or(old_join_token).map_or_else(new_token, Ok)?;
+    (args.sentinel.admin_token, args.sentinel.join_token) = (Some(token.clone()), Some(join_token.clone()));
+    let sentinel = Sentinel::start(serve::sentinel_config(postgres.url(), args.sentinel)).await?;
+
+    let url = local_url(sentinel.address()?);
+    let slots = or_cores(args.slots);
+    let node = serve::node_config(
+        url.parse()?,
+        folder.path.join("node"),
+        slots,
+        Some(join_token.clone()),
+        args.node,
+    );
+    folder.announce(&Environment { url: url.clone(), token, join_token, database_url: postgres.url() })?;
+    eprintln!("Muster is up at {url}, with {slots} slots. Try `muster submit FILE`; Ctrl-C stops it.");
+    eprintln!("Its tokens and database URL are in {}", folder.path.join("env").display());
+
+    // The node drains first, while there is still a sentinel to take its reports.
+    let drained = CancellationToken::new();
+    let work = async {
+        let _stops_the_sentinel = drained.clone().drop_guard();
+        if slots > 0 {
+            return muster_node::run(node, stop_requests).await;
+        }
+        stop_requests.next().await;
+        Ok(())
+    };
+    tokio::select! {
+        ended = async { tokio::try_join!(work, sentinel.serve(drained.cancelled())) } => ended.map(drop),
+        failed = keep_running(&mut postgres) => failed,
+    }
+}
+
+async fn keep_running(postgres: &mut Postgres) -> anyhow::Result<()> {
+    loop {
+        tokio::time::sleep(POSTGRES_CHECK_INTERVAL).await;
+        if !postgres.is_running() {
+            tracing::warn!("Postgres has stopped; starting it again");
+            tokio::task::block_in_place(|| postgres.launch())?;
+        }
+    }
+}
+
+fn local_url(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
+}

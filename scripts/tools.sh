@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# Finds or installs the programs that the other scripts need. Source it from the checkout's root.
+
+TOOLS=$PWD/.tools
+mkdir -p "$TOOLS/bin"
+export PATH=$TOOLS/bin:$PATH:/usr/sbin
+
+say() { printf '==> %s\n' "$*" >&2; }
+die() { say "$*"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+is_root() { [ "$(id -u)" = 0 ]; }
+conda_client() { command -v micromamba || command -v mamba || command -v conda; }
+
+apt_install() {
+    local as_root=()
+    is_root || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >&2
+}
+
+# conda_install NAME ARGUMENTS...: into a folder of its own, which needs no rights.
+conda_install() {
+    "$(conda_client)" create --quiet --yes --prefix "$TOOLS/$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# install PROGRAM DEBIAN_PACKAGE BREW_FORMULA CONDA_PACKAGE; `-` marks a source that will not do.
+install() {
+    local program=$1 debian=$2 brew=$3 conda=$4
+    say "installing $program"
+    have apt-get || debian=-
+    if [ "$debian" != - ] && is_root; then
+        apt_install "$debian"
+    elif [ "$brew" != - ] && have brew; then
+        brew install "$brew" >&2
+    elif [ "$conda" != - ] && conda_client >/dev/null; then
+        conda_install "$program" "$conda"
+        ln -sf "$TOOLS/$program/bin/$program" "$TOOLS/bin/"
+    elif [ "$debian" != - ] && have sudo; then
+        apt_install "$debian"
+    else
+        die "cannot install $program: put it on PATH, or install micromamba or Homebrew, and try again"
+    fi
+}
+
+need() { have "$1" || install "$@"; }
+
+need_compiler() {
+    have cargo || die "Muster needs Rust 1.95 or later: https://rustup.rs"
+    need cc build-essential - -
+}
+
+need_postgres() {
+    local folder
+    for folder in /usr/lib/postgresql/*/bin /usr/pgsql-*/bin /{opt/homebrew,usr/local}/opt/postgresql*/bin; do
+        if [ -x "$folder/initdb" ]; then PATH=$PATH:$folder; fi
+    done
+    need initdb postgresql postgresql@17 postgresql
+}
+
+# need_go_program PROGRAM MODULE@VERSION
+need_go_program() {
+    [ -x "$TOOLS/bin/$1" ] && return
+    need go - go go-nocgo
+    say "building $1"
+    CGO_ENABLED=0 GOBIN=$TOOLS/bin go install "$2"
+}
+
+# Where rustup cannot fetch the target, its standard library is built from conda-forge's sources.
+need_wasm_target() {
+    local target=wasm32-unknown-unknown version sysroot
+    version=$(rustc --version | cut -d' ' -f2)
+    sysroot=$TOOLS/wasm-$version
+    [ -d "$(rustc --print target-libdir --target $target)" ] && return
+    if [ ! -d "$sysroot" ]; then
+        have rustup && rustup target add $target 2>/dev/null && return
+        conda_client >/dev/null || die "cannot get the $target target: install rustup or micromamba"
+        say "building the standard library for $target"
+        conda_install rust-src --no-deps "rust-src=$version"
+        RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zforce-unstable-if-unmarked -Cembed-bitcode=yes" \
+            cargo build --quiet --release --locked --target $target --package sysroot \
+            --target-dir "$TOOLS/rust-src/build" \
+            --manifest-path "$TOOLS/rust-src/lib/rustlib/src/rust/library/Cargo.toml"
+        mkdir -p "$sysroot.new/lib/rustlib/$target/lib"
+        cp "$TOOLS/rust-src/build/$target"/release/deps/*.{rlib,rmeta} "$sysroot.new/lib/rustlib/$target/lib/"
+        mv "$sysroot.new" "$sysroot"
+    fi
+    export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--sysroot $sysroot"
+}

@@ -1,0 +1,49 @@
+//! If a digest here changes, so did some job's bits: raise the model's engine version.
+
+use crate::support::reference;
+
+const EVERYTHING: &str = r#"
+seed = 12345
+iterations = 20_000
+objective = "mix"
+
+[inputs]
+a.normal = { mean = 1, std_dev = 2 }
+b.normal = { mean = 0, std_dev = 1 }
+c.uniform = { min = 0.1, max = 0.9 }
+d.lognormal = { mu = 0, sigma = 1 }
+f.triangular = { min = 0, mode = 1, max = 3 }
+g.exponential = { rate = 2 }
+h.student_t = { df = 5 }
+i.beta = { alpha = 0.5, beta = 2 }
+j.bernoulli = { p = 0.3 }
+k.choice = { values = [1, 2, 4], weights = [3, 2, 1] }
+
+[correlations]
+a.b = 0.5
+
+[metrics]
+mix = "a + b * c - d / k + f^g + h^2 + if(j and not i > 0.5 or a <= b, i, -i)"
+curves = "sin(a) + cos(b) + tan(c) + asin(c) + acos(c) + atan(h) + atan2(a, b) + sinh(c) + cosh(c) + tanh(h) + erf(b)"
+scales = "exp(c) + ln(d) + log2(d) + log10(d) + sqrt(f) + cbrt(h) + hypot(a, b) + pow(d, c)"
+steps = "abs(a) + floor(a) + ceil(b) + round(h) + sign(b) + mod(a, k) + min(a, b) + max(a, b) + clamp(h, -1, 1)"
+
+[variants]
+wide.inputs.a.normal.std_dev = 3
+close.inputs.c.uniform.min = 0.11
+broken.inputs.c.uniform.max = 1.001
+"#;
+
+#[test]
+fn formula_1_keeps_its_bits() {
+    for (rule, digest) in
+        [("", "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7"), ("target_error = 0.08", "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7"), ("strategy = 'tournament'\nsensitivity.d = 0.01", "cc7831ce921703db3e1808e4fd60975afda90b93c68f75fbbb1470c7b0729d88")]
+    {
+        let result = reference(&format!("{rule}{EVERYTHING}"));
+        assert_eq!(
+            (result.engine_version.as_str(), result.digest.unwrap().as_str()),
+            ("formula/1", digest),
+            "{rule}"
+        );
+    }
+}

@@ -1,0 +1,6 @@
+//! The engine through its public functions, with no process and no server.
+
+mod distributions;
+mod expressions;
+mod golden;
+mod job_files;

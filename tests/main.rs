@@ -1,0 +1,6 @@
+//! The one integration-test binary. `scripts/test` installs the servers that it starts.
+
+mod cli;
+mod engine;
+mod hosted;
+mod support;

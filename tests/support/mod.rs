@@ -1,0 +1,100 @@
+//! Real servers and real `muster` processes, each test with its own.
+
+#[path = "../../cli/src/up/postgres.rs"]
+mod postgres;
+mod process;
+#[path = "../../cli/src/up/programs.rs"]
+mod programs;
+mod scripted_node;
+mod servers;
+mod stack;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use muster_engine::{
+    Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
+    Workspace, simulate_intent,
+};
+pub(crate) use process::{Finished, Process, muster};
+pub(crate) use scripted_node::ScriptedNode;
+pub(crate) use servers::{Nats, free_port};
+pub(crate) use stack::{Api, Stack};
+
+/// Only a failing test waits this long.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+
+pub(crate) fn example(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name)
+}
+
+/// Waits until `probe` finds what it looks for.
+pub(crate) async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe().await {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+pub(crate) async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    eventually(what, async || holds().await.then_some(())).await;
+}
+
+pub(crate) fn http() -> reqwest::Client {
+    #[expect(deprecated, reason = "the provider that the binary uses")]
+    drop(rustls::crypto::ring::default_provider().install_default());
+    reqwest::Client::builder().tls_certs_only([]).no_proxy().timeout(PATIENCE).build().unwrap()
+}
+
+pub(crate) fn read_job(text: &str) -> Result<JobFile, InputError> {
+    JobFile::read(&Document::decode(text.as_bytes())?, MODELS, &mut NoFiles)
+}
+
+pub(crate) fn intent(text: &str) -> Intent {
+    read_job(text).unwrap_or_else(|error| panic!("{error}")).intent
+}
+
+pub(crate) fn simulate(intent: &Intent, chunk: &Chunk) -> Report {
+    simulate_intent(intent, chunk, &mut Workspace::new(Host::default()), &Watch::default()).unwrap()
+}
+
+/// A job's result from one thread and one chunk a round: what every other way must agree with.
+pub(crate) fn reference(text: &str) -> JobResult {
+    let mut planner = Planner::new(Arc::new(intent(text)));
+    while let Some(round) = planner.round() {
+        let chunk = Chunk { variants: round.variants.clone(), start: round.start, end: round.end };
+        planner.advance(simulate(planner.intent(), &chunk));
+    }
+    planner.result()
+}
+
+/// A job with a skewed metric and a rare one. `more` goes at its end.
+pub(crate) fn job(iterations: u64, more: &str) -> String {
+    format!(
+        "seed = 7\niterations = {iterations}\n\
+         inputs.load.lognormal = {{ mu = 0, sigma = 0.5 }}\ninputs.strength.normal = {{ mean = 5, std_dev = 0.5 }}\n\
+         metrics.margin = 'strength - load'\nmetrics.breaks = 'margin < 0'\n{more}"
+    )
+}
+
+pub(crate) fn chunked_job(chunks: u64, chunk_iterations: u64) -> String {
+    job(chunks * chunk_iterations, &format!("schedule.chunk_iterations = {chunk_iterations}"))
+}
+
+#[track_caller]
+pub(crate) fn assert_near(found: Option<f64>, expected: f64, tolerance: f64) {
+    assert!(
+        found.is_some_and(|found| (found - expected).abs() <= tolerance),
+        "{found:?} is not {expected} ± {tolerance}"
+    );
+}
+
+#[track_caller]
+pub(crate) fn assert_contains(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
+}
