@@ -65,6 +65,19 @@ need_go_program() {
     CGO_ENABLED=0 GOBIN=$TOOLS/bin go install "$2"
 }
 
+# need_python_programs PACKAGE==VERSION...
+need_python_programs() {
+    local environment=$TOOLS/python
+    need python3 python3 python python
+    if [ "$(cat "$environment/installed" 2>/dev/null)" != "$*" ]; then
+        say "installing $*"
+        python3 -m venv --clear "$environment" || { apt_install python3-venv && python3 -m venv --clear "$environment"; }
+        "$environment/bin/pip" install --quiet --disable-pip-version-check "$@"
+        echo "$*" >"$environment/installed"
+    fi
+    PATH=$PATH:$environment/bin
+}
+
 # Where rustup cannot fetch the target, its standard library is built from conda-forge's sources.
 need_wasm_target() {
     local target=wasm32-unknown-unknown version sysroot

@@ -29,6 +29,14 @@ pub(crate) struct Args {
 pub(crate) enum Command {
     /// Run a job in this process
     Run(Run),
+    /// Write a commented starter job
+    Init(Init),
+    /// Validate a job file, try a few iterations, test that they repeat and estimate the run time
+    Check(Check),
+    /// Show one iteration's inputs, metrics and trace
+    Replay(Replay),
+    /// Print every iteration's inputs and metrics as CSV
+    Samples(Samples),
     /// Start a private Postgres, a sentinel and a node, in the foreground
     Up(Up),
     /// Start the control plane alone
@@ -61,6 +69,80 @@ pub(crate) struct Run {
     pub(crate) threads: Threads,
     #[command(flatten)]
     pub(crate) format: ResultFormat,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Init {
+    /// The kind of model
+    #[arg(value_enum, ignore_case = true, default_value = "formula")]
+    pub(crate) kind: StarterKind,
+    /// Where to write `job.toml` and the model; no file is overwritten
+    #[arg(default_value = ".")]
+    pub(crate) dir: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum StarterKind {
+    /// Expressions over random inputs
+    Formula,
+    /// A program in any language; the starter is in Python
+    Command,
+    /// A WebAssembly module; the starter is in Rust
+    Wasm,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Check {
+    /// A job file, TOML or JSON; `-` reads standard input
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Replay {
+    /// The iteration's index, counted from 0
+    #[arg(long, env = "MUSTER_ITERATION", value_name = "N")]
+    pub(crate) iteration: u64,
+    /// The variant's name
+    #[arg(
+        long,
+        env = "MUSTER_VARIANT",
+        value_name = "NAME",
+        default_value = "baseline",
+        allow_hyphen_values = true
+    )]
+    pub(crate) variant: String,
+    #[command(flatten)]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) job: AnyJob,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Samples {
+    /// How many of each variant [default: the job's `iterations`]
+    #[arg(long, env = "MUSTER_ITERATIONS", value_name = "N")]
+    pub(crate) iterations: Option<u64>,
+    /// Only this variant [default: one after another]
+    #[arg(long, env = "MUSTER_VARIANT", value_name = "NAME", allow_hyphen_values = true)]
+    pub(crate) variant: Option<String>,
+    #[command(flatten)]
+    pub(crate) job: AnyJob,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct AnyJob {
+    /// A job file, or a submitted job's id; either way it runs on this machine
+    #[arg(value_name = "FILE|ID")]
+    pub(crate) source: PathBuf,
+    /// Run the job's program even if the job is another owner's
+    #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
+    pub(crate) allow_commands: bool,
+    #[command(flatten)]
+    pub(crate) server: Server,
 }
 
 #[derive(clap::Args)]
@@ -152,6 +234,9 @@ pub(crate) struct NodeOptions {
     /// Run its owner's command models, which are programs with all your rights
     #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub(crate) allow_commands: bool,
+    /// Disk space for models' files
+    #[arg(long, env = "MUSTER_CACHE_MB", value_name = "MB", default_value_t = 1024)]
+    pub(crate) cache_mb: u32,
     /// How long running chunks may take after SIGINT or SIGTERM
     #[arg(long, env = "MUSTER_DRAIN_SECS", value_name = "S", default_value_t = 20)]
     #[arg(value_parser = value_parser!(u64).range(..=86_400))]
@@ -239,6 +324,9 @@ pub(crate) struct Format {
 pub(crate) struct ResultFormat {
     #[command(flatten)]
     pub(crate) plain: Format,
+    /// Print the table of variants as CSV
+    #[arg(long, env = "MUSTER_CSV", value_parser = BoolishValueParser::new())]
+    pub(crate) csv: bool,
 }
 
 #[derive(clap::Args)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use eventsource_stream::Eventsource;
 use futures_util::StreamExt;
+use muster_engine::Host;
 use muster_protocol::JobId;
 use muster_protocol::api::{Job, JobStatus, Node, NodeStatus};
 use reqwest::Method;
@@ -23,6 +24,7 @@ const PAGE_MAX: usize = 1000;
 pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
     let loaded = job_file::load(&args.file)?;
     let client = Client::new(args.server)?;
+    upload(&client, &loaded.host).await?;
     let request = client.request(Method::POST, "/v1/jobs").header("content-type", "application/json");
     let request =
         request.header("idempotency-key", format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?));
@@ -85,6 +87,17 @@ pub(crate) async fn drain(args: args::Drain) -> anyhow::Result<()> {
     };
     client.send(client.request(Method::POST, &format!("/v1/nodes/{}/drain", node.id))).await?;
     render::print(format!("node {:.12} ({}) is draining", node.id, node.name))
+}
+
+/// Sends the files that the sentinel does not have from us yet.
+async fn upload(client: &Client, host: &Host) -> anyhow::Result<()> {
+    for (hash, contents) in &host.artifacts {
+        let path = format!("/v1/artifacts/{hash}");
+        if client.send(client.request(Method::HEAD, &path)).await.is_err_and(|error| !is_passing(&error)) {
+            client.send(client.request(Method::PUT, &path).body(contents.to_vec())).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Outlasts sentinels that die meanwhile: the job is in the database, not in them.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use muster_engine::{
-    ARTIFACT_BYTES_MAX, Document, FileSource, Host, InputError, JOB_FILE_BYTES_MAX, JobFile, MODELS,
-    content_hash,
+    ARTIFACT_BYTES_MAX, Document, FileSource, Host, InputError, JOB_ARTIFACT_BYTES_MAX, JOB_FILE_BYTES_MAX,
+    JobFile, MODELS, content_hash,
 };
 
 use crate::error::BadInput;
@@ -100,6 +100,9 @@ impl FileSource for Folder {
         }
         let hash = content_hash(&bytes);
         self.host.artifacts.insert(hash.clone(), bytes.into());
+        if self.host.artifacts.values().map(|file| file.len()).sum::<usize>() > JOB_ARTIFACT_BYTES_MAX {
+            return Err(format!("a job's files may hold {} MiB together", JOB_ARTIFACT_BYTES_MAX >> 20));
+        }
         Ok(hash)
     }
 }

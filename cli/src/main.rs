@@ -4,6 +4,8 @@ mod args;
 mod client;
 mod error;
 mod hosted;
+mod init;
+mod inspect;
 mod job_file;
 mod local;
 mod render;
@@ -21,6 +23,9 @@ use tracing_subscriber::EnvFilter;
 use crate::args::{Args, Command};
 
 fn main() -> ExitCode {
+    if let Some(code) = muster_engine::guard_if_asked() {
+        return code;
+    }
     let args = Args::parse();
     let filter = EnvFilter::builder().parse_lossy(&args.log);
     let logs =
@@ -47,6 +52,10 @@ fn main() -> ExitCode {
 async fn execute(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Run(args) => local::run(args).await,
+        Command::Init(args) => init::init(&args),
+        Command::Check(args) => inspect::check(&args),
+        Command::Replay(args) => inspect::replay(args).await,
+        Command::Samples(args) => inspect::samples(args).await,
         Command::Up(args) => up::up(args).await,
         Command::Sentinel(args) => serve::sentinel(args).await,
         Command::Node(args) => serve::node(args).await,

@@ -55,6 +55,7 @@ pub(crate) fn node_config(
     let mut config = muster_node::Config::new(url, data_dir, slots);
     config.join_token = join_token;
     config.name = options.name;
+    config.cache_bytes = u64::from(options.cache_mb) << 20;
     config.drain_limit = Duration::from_secs(options.drain_secs);
     config.guard_program = job_file::guard_program().filter(|_| options.allow_commands);
     config

@@ -1,6 +1,14 @@
 //! The engine: every model, behind [`simulate_intent`]. It needs no network and no database.
 
 pub use muster_engine_core::*;
+#[cfg(not(target_family = "wasm"))]
+pub use muster_engine_guest::guard_if_asked;
 
 /// The registry. A new model adds its line here.
-pub const MODELS: &[ModelKind] = &[FORMULA];
+pub const MODELS: &[ModelKind] = &[
+    FORMULA,
+    #[cfg(not(target_family = "wasm"))]
+    muster_engine_guest::COMMAND,
+    #[cfg(not(target_family = "wasm"))]
+    muster_engine_guest::WASM,
+];

@@ -32,7 +32,7 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
     let mut machine = Machine::new(settings(&config, &identity)?);
     let (events, mut inbox) = unbounded_channel();
     let client = Client::new(&config.url)?;
-    let jobs = Arc::new(Jobs::new(client.clone(), config.guard_program.clone()));
+    let jobs = Arc::new(Jobs::new(client.clone(), &config));
     let mut driver = Driver {
         client,
         jobs,
@@ -108,7 +108,7 @@ struct Driver {
 
 struct Busy {
     slot: Slot,
-    watch: Arc<Watch>,
+    watch: Watch,
     loading: CancellationToken,
 }
 
@@ -121,7 +121,7 @@ impl Driver {
 
     fn start(&mut self, claim: Claim) -> std::io::Result<()> {
         let slot = self.idle.pop().map_or_else(|| Slot::spawn(self.events.clone()), Ok)?;
-        let (watch, loading, tasks) = (Arc::<Watch>::default(), CancellationToken::new(), slot.tasks.clone());
+        let (watch, loading, tasks) = (Watch::default(), CancellationToken::new(), slot.tasks.clone());
         self.busy.insert(claim.id, Busy { slot, watch: watch.clone(), loading: loading.clone() });
         if let Some(job) = self.jobs.cached(&claim) {
             drop(tasks.send(Task { claim, job, watch }));

@@ -1,4 +1,4 @@
-//! What a slot needs before it can run a claim: the job's intent, fetched once and checked by hash.
+//! What a slot needs before it can run a claim: the job's intent and files, fetched once and checked by hash.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -7,16 +7,21 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use lru::LruCache;
-use muster_engine::{Host, Intent, MODELS};
+use muster_engine::{Host, Intent, JOB_ARTIFACT_BYTES_MAX, MODELS};
 use muster_node_core::{Backoff, CallError};
 use muster_protocol::node::Claim;
 use muster_protocol::{Failure, Hash, JobId, Problem};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
+use tokio::task::spawn_blocking;
 
+use crate::Config;
+use crate::artifacts::DiskCache;
 use crate::client::Client;
 
 const CACHED_JOBS_MAX: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+/// Past this, the files of the jobs used longest ago leave memory.
+const CACHED_BYTES_MAX: usize = JOB_ARTIFACT_BYTES_MAX;
 const RETRY_DELAY_MAX: Duration = Duration::from_secs(2);
 
 pub(crate) struct Job {
@@ -37,12 +42,19 @@ type Loading = Arc<OnceCell<Arc<Job>>>;
 pub(crate) struct Jobs {
     client: Client,
     guard_program: Option<PathBuf>,
+    disk: DiskCache,
     cache: Mutex<LruCache<(JobId, Hash), Loading>>,
 }
 
 impl Jobs {
-    pub(crate) fn new(client: Client, guard_program: Option<PathBuf>) -> Self {
-        Self { client, guard_program, cache: Mutex::new(LruCache::new(CACHED_JOBS_MAX)) }
+    pub(crate) fn new(client: Client, config: &Config) -> Self {
+        let disk = DiskCache { folder: config.data_dir.join("artifacts"), bytes_max: config.cache_bytes };
+        Self {
+            client,
+            guard_program: config.guard_program.clone(),
+            disk,
+            cache: Mutex::new(LruCache::new(CACHED_JOBS_MAX)),
+        }
     }
 
     pub(crate) fn cached(&self, claim: &Claim) -> Option<Arc<Job>> {
@@ -53,21 +65,54 @@ impl Jobs {
     pub(crate) async fn load(&self, claim: &Claim) -> Result<Arc<Job>, LoadError> {
         let loading =
             self.cache.lock().get_or_insert((claim.job_id, claim.intent_hash), Arc::default).clone();
-        loading.get_or_try_init(|| self.download(claim)).await.cloned()
+        let job = loading.get_or_try_init(|| self.download(claim)).await?.clone();
+        let mut cache = self.cache.lock();
+        let size = |loading: &Loading| {
+            loading.get().map_or(0, |job| job.host.artifacts.values().map(|file| file.len()).sum())
+        };
+        while cache.len() > 1
+            && cache.iter().map(|(_, loading)| size(loading)).sum::<usize>() > CACHED_BYTES_MAX
+        {
+            cache.pop_lru();
+        }
+        Ok(job)
     }
 
     async fn download(&self, claim: &Claim) -> Result<Arc<Job>, LoadError> {
         let canonical =
             self.fetch(format!("/v1/jobs/{}/work_context", claim.job_id), claim.intent_hash).await?;
-        let intent = tokio::task::spawn_blocking(move || Intent::from_canonical(&canonical, MODELS)).await;
+        let intent = spawn_blocking(move || Intent::from_canonical(&canonical, MODELS)).await;
         let intent =
             intent.map_err(failed)?.map_err(|error| failed(format!("cannot read the intent: {error}")))?;
         // The claim came by push, so its word on the engine version is not taken.
         if intent.kind().engine_version != claim.engine_version {
             return Err(LoadError::NoClaim);
         }
-        let host = Host { guard_program: self.guard_program.clone(), ..Host::default() };
+        let mut host = Host { guard_program: self.guard_program.clone(), ..Host::default() };
+        for (_, hash) in intent.artifacts() {
+            host.artifacts.insert(hash.clone(), self.artifact(claim.job_id, hash).await?);
+        }
         Ok(Arc::new(Job { id: claim.job_id, intent, host }))
+    }
+
+    /// From memory if another job has it, or else from disk, or else from the sentinel.
+    async fn artifact(&self, job: JobId, name: &str) -> Result<Arc<[u8]>, LoadError> {
+        let in_memory =
+            self.cache.lock().iter().find_map(|(_, other)| other.get()?.host.artifacts.get(name).cloned());
+        if let Some(contents) = in_memory {
+            return Ok(contents);
+        }
+        let (hash, disk) = (name.parse().map_err(failed)?, self.disk.clone());
+        if let Some(contents) = spawn_blocking(move || disk.get(hash)).await.map_err(failed)? {
+            return Ok(contents.into());
+        }
+        let contents: Arc<[u8]> =
+            self.fetch(format!("/v1/jobs/{job}/artifacts/{hash}"), hash).await?.as_ref().into();
+        let (disk, kept) = (self.disk.clone(), contents.clone());
+        if let Err(error) = spawn_blocking(move || disk.put(hash, &kept)).await.map_err(failed)? {
+            tracing::warn!("cannot keep a model's file on disk: {error}");
+        }
+        Ok(contents)
     }
 
     async fn fetch(&self, path: String, expected: Hash) -> Result<Bytes, LoadError> {

@@ -1,5 +1,6 @@
 //! The native node: it drives `muster_node_core`'s state machine with HTTP, a beacon and OS threads.
 
+mod artifacts;
 mod client;
 mod driver;
 mod identity;
@@ -22,6 +23,8 @@ pub struct Config {
     /// Shown in lists of nodes. The host's name by default.
     pub name: Option<String>,
     pub slots: u32,
+    /// The most that models' files may take up on disk.
+    pub cache_bytes: u64,
     /// How long running chunks may take once a drain begins.
     pub drain_limit: Duration,
     /// The `muster` binary that guards command models. Without one, the node runs none.
@@ -31,6 +34,15 @@ pub struct Config {
 impl Config {
     pub fn new(url: reqwest::Url, data_dir: PathBuf, slots: u32) -> Self {
         let drain_limit = Duration::from_secs(20);
-        Self { url, data_dir, join_token: None, name: None, slots, drain_limit, guard_program: None }
+        Self {
+            url,
+            data_dir,
+            join_token: None,
+            name: None,
+            slots,
+            cache_bytes: 1 << 30,
+            drain_limit,
+            guard_program: None,
+        }
     }
 }

@@ -22,7 +22,7 @@ const WORKSPACES_MAX: usize = 4;
 pub(crate) struct Task {
     pub(crate) claim: Claim,
     pub(crate) job: Arc<Job>,
-    pub(crate) watch: Arc<Watch>,
+    pub(crate) watch: Watch,
 }
 
 /// One thread, which reports each task with [`Event::Finished`].
@@ -138,7 +138,7 @@ mod tests {
                 start,
                 end: 9,
             };
-            slot.tasks.send(Task { claim, job: job.clone(), watch: Arc::default() }).unwrap();
+            slot.tasks.send(Task { claim, job: job.clone(), watch: Watch::default() }).unwrap();
             let Some(Event::Finished { result: Some(result), .. }) = finished.blocking_recv() else {
                 panic!()
             };

@@ -114,6 +114,14 @@ pub struct NodePage {
     pub next: Option<NodeId>,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct User {
+    /// As the `owner` of their jobs and nodes.
+    pub name: String,
+    pub is_admin: bool,
+}
+
 impl JobStatus {
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)

@@ -1,13 +1,9 @@
 use muster_engine::JobResult;
-use tempfile::TempDir;
 
-use crate::support::{Finished, Process, assert_contains, job, muster, reference};
+use crate::support::{Finished, Folder, assert_contains, job, reference};
 
-/// Runs `muster` in a folder whose `job.toml` is `file`.
-pub(super) async fn with_job(file: &str, arguments: &[&str]) -> Finished {
-    let home = TempDir::new().unwrap();
-    std::fs::write(home.path().join("job.toml"), file).unwrap();
-    Process::run(muster(home.path()).args(arguments)).await
+async fn with_job(file: &str, arguments: &[&str]) -> Finished {
+    Folder::with_job(file).muster(arguments).await
 }
 
 #[tokio::test]

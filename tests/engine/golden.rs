@@ -36,9 +36,14 @@ broken.inputs.c.uniform.max = 1.001
 
 #[test]
 fn formula_1_keeps_its_bits() {
-    for (rule, digest) in
-        [("", "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7"), ("target_error = 0.08", "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7"), ("strategy = 'tournament'\nsensitivity.d = 0.01", "cc7831ce921703db3e1808e4fd60975afda90b93c68f75fbbb1470c7b0729d88")]
-    {
+    for (rule, digest) in [
+        ("", "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7"),
+        ("target_error = 0.6", "ed3e48d6d2cecd9c521175e4494153fd97f5676bc1694e120516b62049c7158c"),
+        (
+            "strategy = 'tournament'\nsensitivity.d = 0.01",
+            "cc7831ce921703db3e1808e4fd60975afda90b93c68f75fbbb1470c7b0729d88",
+        ),
+    ] {
         let result = reference(&format!("{rule}{EVERYTHING}"));
         assert_eq!(
             (result.engine_version.as_str(), result.digest.unwrap().as_str()),

@@ -3,4 +3,6 @@
 mod distributions;
 mod expressions;
 mod golden;
+mod honesty;
 mod job_files;
+mod studies;

@@ -96,7 +96,7 @@ async fn events_follow_a_job_from_waiting_to_its_end() {
 async fn a_trillion_iterations_need_no_rows_and_cancel_to_provisional_figures() {
     let stack = Stack::start(&[]).await;
     let _node = stack.node("node").await;
-    stack.write("huge.toml", &job(1_000_000_000_000, ""));
+    stack.write("huge.toml", job(1_000_000_000_000, ""));
     let id = stack.cli(&["submit", "huge.toml", "--detach"]).await.stdout.trim().to_owned();
     let mut watcher = Process::start(&mut stack.client(&["watch", &id]));
     stack.until_any("muster.jobs WHERE iterations_done > 2000000").await;

@@ -2,6 +2,7 @@
 
 mod api;
 mod crashes;
+mod models;
 mod one_answer;
 mod outcomes;
 mod signatures;

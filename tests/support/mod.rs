@@ -1,5 +1,7 @@
 //! Real servers and real `muster` processes, each test with its own.
 
+mod folder;
+pub(crate) mod models;
 #[path = "../../cli/src/up/postgres.rs"]
 mod postgres;
 mod process;
@@ -13,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use folder::Folder;
 use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
     Workspace, simulate_intent,

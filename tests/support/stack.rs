@@ -90,7 +90,7 @@ impl Stack {
         Process::run(&mut self.client(arguments)).await
     }
 
-    pub(crate) fn write(&self, name: &str, contents: &str) {
+    pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.home().join(name), contents).unwrap();
     }
 

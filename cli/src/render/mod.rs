@@ -1,6 +1,7 @@
 //! What people see.
 
-mod digits;
+pub(crate) mod csv;
+pub(crate) mod digits;
 mod lists;
 mod progress;
 mod result;
@@ -13,6 +14,7 @@ use muster_protocol::Failure;
 
 pub(crate) use lists::{job, jobs, nodes};
 pub(crate) use progress::ProgressBar;
+pub(crate) use table::table;
 
 use crate::args::ResultFormat;
 
@@ -23,7 +25,11 @@ pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
 
 /// `json` is printed as it came, so that fields from a later sentinel are passed on.
 pub(crate) fn print_result(name: Option<&str>, json: &str, format: ResultFormat) -> anyhow::Result<()> {
-    if format.plain.json { print(json) } else { print(result::render(name, &serde_json::from_str(json)?)) }
+    match (format.csv, format.plain.json) {
+        (true, _) => csv::print_variants(&serde_json::from_str(json)?),
+        (_, true) => print(json),
+        _ => print(result::render(name, &serde_json::from_str(json)?)),
+    }
 }
 
 /// `source` is what `muster replay` would be given: the job's file or id.

@@ -15,7 +15,9 @@ mod simulate;
 mod stats;
 
 pub use document::{Document, Field, InputError, JOB_FILE_BYTES_MAX, Table};
-pub use intent::{ARTIFACT_BYTES_MAX, FileSource, Intent, JobFile, NoFiles, Schedule};
+pub use intent::{
+    ARTIFACT_BYTES_MAX, FileSource, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles, Schedule,
+};
 pub use model::{Block, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Watch};
 pub use planner::{Chunk, Planner, Round};
 pub use random::Stream;

@@ -129,27 +129,30 @@ impl Host {
     }
 }
 
-/// Lets another thread follow and cancel a running chunk.
+/// Lets another thread follow and cancel a running chunk. Clones watch the same one.
+#[derive(Debug, Clone, Default)]
+pub struct Watch(Arc<Watched>);
+
 #[derive(Debug, Default)]
-pub struct Watch {
+struct Watched {
     cancelled: AtomicBool,
     done: AtomicU64,
 }
 
 impl Watch {
     pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
+        self.0.cancelled.store(true, Ordering::Relaxed);
     }
 
     /// Iterations finished so far, over all the chunk's variants.
     pub fn done(&self) -> u64 {
-        self.done.load(Ordering::Relaxed)
+        self.0.done.load(Ordering::Relaxed)
     }
 
     /// Counts finished iterations, and says whether to go on.
     pub fn advance(&self, iterations: u64) -> Result<(), Halt> {
-        self.done.fetch_add(iterations, Ordering::Relaxed);
-        if self.cancelled.load(Ordering::Relaxed) { Err(Halt::Cancelled) } else { Ok(()) }
+        self.0.done.fetch_add(iterations, Ordering::Relaxed);
+        if self.0.cancelled.load(Ordering::Relaxed) { Err(Halt::Cancelled) } else { Ok(()) }
     }
 }
 

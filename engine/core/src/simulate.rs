@@ -112,6 +112,16 @@ impl Workspace {
     }
 }
 
+impl Intent {
+    /// One iteration's inputs, without running the model. Empty for a variant that there is not.
+    pub fn inputs_at(&self, variant: u32, iteration: u64) -> Vec<f64> {
+        let Some(variant) = self.variants.get(variant as usize) else { return Vec::new() };
+        let mut columns = vec![vec![0.0]; variant.inputs.len()];
+        draw_inputs(self, variant, iteration, &mut columns);
+        columns.concat()
+    }
+}
+
 fn draw_inputs(intent: &Intent, variant: &Variant, first: u64, columns: &mut [Vec<f64>]) {
     const STANDARD: Distribution = Distribution::Normal { mean: 0.0, std_dev: 1.0 };
     let is_correlated = |input| variant.correlations.includes(input);

@@ -1,9 +1,11 @@
 //! Who is asking: an owner with a token, or a node with a signature.
 
-use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::Json;
+use axum::extract::{FromRequest, FromRequestParts, Request, State};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use bytes::Bytes;
+use muster_protocol::api::User;
 use muster_protocol::{CLOCK_SKEW_SECS_MAX, CompletionBatch, NodeId, Problem, RequestParts};
 
 use super::Api;
@@ -29,6 +31,15 @@ impl FromRequestParts<Api> for Owner {
         let owner = tokens::owner_of(&mut *api.db().await?, TokenKind::Api, token.trim()).await?;
         owner.ok_or_else(|| ApiError::unauthorized("bad_token", "this API token is not known here"))
     }
+}
+
+/// Ask whose token this is
+#[utoipa::path(get, path = "/v1/me", operation_id = "get_user", security(("token" = [])), responses((status = 200, body = User)))]
+pub(super) async fn whoami(State(api): State<Api>, owner: Owner) -> ApiResult<Json<User>> {
+    Ok(Json(User {
+        name: tokens::owner_name(&mut *api.db().await?, owner.id).await?,
+        is_admin: owner.is_admin,
+    }))
 }
 
 /// A request signed by an enrolled node.

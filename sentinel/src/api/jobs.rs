@@ -10,7 +10,7 @@ use futures_util::{StreamExt, stream};
 use muster_beacon::Channel;
 use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
 use muster_protocol::api::{Job, JobPage, JobStatus, JobUpdate};
-use muster_protocol::{JobId, Problem};
+use muster_protocol::{Hash, JobId, Problem};
 use muster_sentinel_core::JobState;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
@@ -26,7 +26,7 @@ use crate::store::{intents, jobs};
 const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
 /// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
-pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
+const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
 /// Submit a job
 ///
@@ -125,9 +125,7 @@ pub(super) async fn intent(
     owner: Owner,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
-    let job = read_job(api.view(owner, id).await?)?;
-    let canonical = intents::get(&mut *api.db().await?, job.terms.intent_hash).await?;
-    Ok((JSON, canonical.ok_or(sqlx::Error::RowNotFound)?).into_response())
+    api.canonical_intent(read_job(api.view(owner, id).await?)?.terms.intent_hash).await
 }
 
 /// Cancel a job
@@ -181,6 +179,11 @@ pub(super) async fn events(
 }
 
 impl Api {
+    pub(super) async fn canonical_intent(&self, hash: Hash) -> ApiResult<Response> {
+        let canonical = intents::get(&mut *self.db().await?, hash).await?;
+        Ok((JSON, canonical.ok_or(sqlx::Error::RowNotFound)?).into_response())
+    }
+
     /// Another owner's job is not found, so that ids tell nothing.
     async fn view(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
         let view = views::job(&mut *self.db().await?, id, owner.scope()).await?;

@@ -1,5 +1,6 @@
 //! The HTTP API. Handlers parse, authorize, call the scheduler or the store, and reply.
 
+mod artifacts;
 mod auth;
 mod error;
 mod extract;
@@ -53,6 +54,9 @@ pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> 
         .routes(routes!(jobs::intent))
         .routes(routes!(jobs::cancel))
         .routes(routes!(jobs::events))
+        .routes(routes!(artifacts::upload, artifacts::find, artifacts::download))
+        .routes(routes!(artifacts::for_node))
+        .routes(routes!(auth::whoami))
         .routes(routes!(fleet::list))
         .routes(routes!(fleet::drain))
         .routes(routes!(work::deployment))

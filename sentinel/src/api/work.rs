@@ -10,7 +10,7 @@ use muster_protocol::node::{
     BeaconAccess, CLAIMS_MAX, Deployment, Enrolment, Heartbeat, HeartbeatReply, PROTOCOL_VERSION, Push,
     SLOTS_MAX,
 };
-use muster_protocol::{CompletionBatch, JobId, Problem, Verdicts, verify_batch};
+use muster_protocol::{CompletionBatch, Hash, JobId, NodeId, Problem, Verdicts, verify_batch};
 use prost::Message;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -19,7 +19,6 @@ use super::Api;
 use super::auth::{FromKey, FromNode};
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
-use super::jobs::JSON;
 use crate::store::tokens::{self, TokenKind};
 use crate::store::{intents, nodes};
 
@@ -105,10 +104,7 @@ pub(super) async fn work_context(
     Path(id): Path<JobId>,
     request: FromNode,
 ) -> ApiResult<Response> {
-    let canonical = intents::for_claimant(&mut *api.db().await?, id, request.node).await?;
-    let no_claim =
-        || ApiError::new(StatusCode::NOT_FOUND, Problem::NO_CLAIM, "this node has no open claim on that job");
-    Ok((JSON, canonical.ok_or_else(no_claim)?).into_response())
+    api.canonical_intent(api.claimed_intent(id, request.node).await?).await
 }
 
 /// Hand in completions
@@ -129,6 +125,16 @@ pub(super) async fn complete(State(api): State<Api>, request: FromNode) -> ApiRe
     let verdicts = api.scheduler.complete(request.node, batch, hashes).await?;
     Ok(([(header::CONTENT_TYPE, "application/x-protobuf")], Verdicts { verdicts }.encode_to_vec())
         .into_response())
+}
+
+impl Api {
+    /// A node may read only what its own claims need.
+    pub(super) async fn claimed_intent(&self, job: JobId, node: NodeId) -> ApiResult<Hash> {
+        let no_claim = || {
+            ApiError::new(StatusCode::NOT_FOUND, Problem::NO_CLAIM, "this node has no open claim on that job")
+        };
+        intents::claimed(&mut *self.db().await?, job, node).await?.ok_or_else(no_claim)
+    }
 }
 
 fn read_json<T: DeserializeOwned>(request: &FromNode) -> ApiResult<T> {

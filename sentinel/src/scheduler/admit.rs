@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use muster_engine::{Document, InputError, Intent, JobFile, MODELS, NoFiles, Planner};
+use muster_engine::{
+    Document, Host, InputError, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, MODELS, NoFiles, Planner,
+};
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
 use muster_sentinel_core::{JobState, JobTerms};
+use tokio::task::spawn_blocking;
 
 use super::Scheduler;
-use crate::store::{Db, intents, jobs, rounds};
+use crate::store::{Db, artifacts, intents, jobs, rounds};
 
 /// Why a submission made no job.
 pub(crate) enum Refusal {
@@ -32,7 +35,7 @@ impl Scheduler {
         file: Bytes,
     ) -> anyhow::Result<Result<JobId, Refusal>> {
         let request = Hash::of(&file);
-        let read = match self.read(file).await? {
+        let read = match self.read(owner, file).await? {
             Ok(read) => read,
             Err(refusal) => return Ok(Err(refusal)),
         };
@@ -50,17 +53,17 @@ impl Scheduler {
 
     /// Does nothing unless the job came through SQL and is still unread.
     pub(super) async fn admit(&self, id: JobId) -> anyhow::Result<()> {
-        let Some(file) = jobs::unread_file(&mut *self.store.connection().await?, id).await? else {
+        let Some((owner, file)) = jobs::unread_file(&mut *self.store.connection().await?, id).await? else {
             return Ok(());
         };
-        let read = self.read(file.into()).await?;
+        let read = self.read(owner, file.into()).await?;
         let mut db = self.store.begin().await?;
-        let Some(owner) = jobs::lock_unread(&mut db, id).await? else { return Ok(()) };
         match read {
-            Ok(read) => {
+            Ok(read) if jobs::lock_unread(&mut db, id).await? => {
                 start(&mut db, JobState::new(id, owner, read.terms), read.name.as_deref(), read.intent)
-                    .await?
+                    .await?;
             }
+            Ok(_) => {}
             Err(refusal) => {
                 let failure = Failure::new(refusal.to_string()).tidied();
                 jobs::end_unread(&mut db, id, JobStatus::Failed, Some(failure)).await?;
@@ -71,19 +74,60 @@ impl Scheduler {
         Ok(())
     }
 
-    async fn read(&self, file: Bytes) -> anyhow::Result<Result<ReadJob, Refusal>> {
-        let read = tokio::task::spawn_blocking(move || {
-            let document =
-                Document::decode(&file).map_err(|error| Refusal::BadJobFile(error.into(), None))?;
-            let JobFile { name, schedule, intent, .. } = JobFile::read(&document, MODELS, &mut NoFiles)
-                .map_err(|error| Refusal::BadJobFile(error.clone().into(), document.position(&error)))?;
-            Ok(ReadJob { name, terms: JobTerms::new(&intent, schedule), intent: Arc::new(intent) })
-        })
-        .await?;
-        if let Ok(read) = &read {
-            self.intents.0.lock().put(read.terms.intent_hash, read.intent.clone());
+    async fn read(&self, owner: OwnerId, file: Bytes) -> anyhow::Result<Result<ReadJob, Refusal>> {
+        let document = match Document::decode(&file) {
+            Ok(document) => Arc::new(document),
+            Err(error) => return Ok(Err(Refusal::BadJobFile(error.into(), None))),
+        };
+        let refuse =
+            |error: InputError| Ok(Err(Refusal::BadJobFile(error.clone().into(), document.position(&error))));
+        let text = document.clone();
+        let (name, schedule, intent) =
+            match spawn_blocking(move || JobFile::read(&text, MODELS, &mut NoFiles)).await? {
+                Ok(JobFile { name, schedule, intent, .. }) => (name, schedule, Arc::new(intent)),
+                Err(error) => return refuse(error),
+            };
+        if let Err(error) = self.check_files(owner, &intent).await? {
+            return refuse(error);
         }
-        Ok(read)
+        let terms = JobTerms::new(&intent, schedule);
+        self.intents.0.lock().put(terms.intent_hash, intent.clone());
+        Ok(Ok(ReadJob { name, terms, intent }))
+    }
+
+    /// The owner must have uploaded every file, and the model must find nothing wrong in them.
+    async fn check_files(
+        &self,
+        owner: OwnerId,
+        intent: &Arc<Intent>,
+    ) -> anyhow::Result<Result<(), InputError>> {
+        let hashes =
+            intent.artifacts().iter().map(|(_, hash)| hash.parse()).collect::<Result<Vec<Hash>, _>>()?;
+        if hashes.is_empty() {
+            return Ok(Ok(()));
+        }
+        let mut db = self.store.connection().await?;
+        let sizes = artifacts::sizes(&mut db, owner, &hashes).await?;
+        if let Some(((path, _), hash)) =
+            intent.artifacts().iter().zip(&hashes).find(|(_, hash)| !sizes.contains_key(hash))
+        {
+            let message = format!("this file has not been uploaded; PUT it to /v1/artifacts/{hash}");
+            return Ok(Err(InputError::new(message).under(&["artifacts", path])));
+        }
+        if sizes.values().sum::<usize>() > JOB_ARTIFACT_BYTES_MAX {
+            let message = format!("a job's files may hold {} MiB together", JOB_ARTIFACT_BYTES_MAX >> 20);
+            return Ok(Err(InputError::new(message).under(&["artifacts"])));
+        }
+        // A program's files can be anything, so there is nothing to look for in them.
+        if intent.kind().needs_trust {
+            return Ok(Ok(()));
+        }
+        let (mut host, intent) = (Host::default(), intent.clone());
+        for hash in hashes {
+            let contents = artifacts::get(&mut db, hash, Some(owner)).await?;
+            host.artifacts.extend(contents.map(|contents| (hash.to_string(), contents.into())));
+        }
+        Ok(spawn_blocking(move || intent.check_artifacts(&host)).await?)
     }
 }
 

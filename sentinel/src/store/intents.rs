@@ -19,9 +19,9 @@ pub(crate) async fn get(db: &mut Db, hash: Hash) -> Result<Option<Vec<u8>>> {
 }
 
 /// A job's intent, if `node` has a claim on one of its open chunks.
-pub(crate) async fn for_claimant(db: &mut Db, job: JobId, node: NodeId) -> Result<Option<Vec<u8>>> {
+pub(crate) async fn claimed(db: &mut Db, job: JobId, node: NodeId) -> Result<Option<Hash>> {
     sqlx::query_scalar(
-        "SELECT canonical FROM muster.jobs JOIN muster.intents ON hash = intent_hash
+        "SELECT intent_hash FROM muster.jobs
          WHERE id = $1 AND EXISTS (SELECT FROM muster.claims WHERE job_id = $1 AND node_id = $2 AND is_chunk_open)",
     )
     .bind(job)

@@ -171,21 +171,19 @@ pub(crate) async fn set_terms(db: &mut Db, id: JobId, name: Option<&str>, terms:
     .map(drop)
 }
 
-pub(crate) async fn unread_file(db: &mut Db, id: JobId) -> Result<Option<String>> {
-    sqlx::query_scalar("SELECT unread_file FROM muster.jobs WHERE id = $1 AND unread_file IS NOT NULL")
+pub(crate) async fn unread_file(db: &mut Db, id: JobId) -> Result<Option<(OwnerId, String)>> {
+    sqlx::query_as("SELECT owner_id, unread_file FROM muster.jobs WHERE id = $1 AND unread_file IS NOT NULL")
         .bind(id)
         .fetch_optional(db)
         .await
 }
 
-/// Locks a job from SQL and gives its owner, unless it has been read or cancelled meanwhile.
-pub(crate) async fn lock_unread(db: &mut Db, id: JobId) -> Result<Option<OwnerId>> {
-    sqlx::query_scalar(
-        "SELECT owner_id FROM muster.jobs WHERE id = $1 AND unread_file IS NOT NULL FOR NO KEY UPDATE",
-    )
-    .bind(id)
-    .fetch_optional(db)
-    .await
+/// Locks a job from SQL, and says whether it is still unread and not cancelled.
+pub(crate) async fn lock_unread(db: &mut Db, id: JobId) -> Result<bool> {
+    sqlx::query_scalar("SELECT unread_file IS NOT NULL FROM muster.jobs WHERE id = $1 FOR NO KEY UPDATE")
+        .bind(id)
+        .fetch_one(db)
+        .await
 }
 
 /// Ends a job from SQL that has not been read. Any other is left alone.

@@ -1,5 +1,6 @@
 //! All SQL, one module to a table. Functions take a connection, so the caller draws the transaction.
 
+pub(crate) mod artifacts;
 pub(crate) mod claims;
 pub(crate) mod contributions;
 pub(crate) mod deployment;

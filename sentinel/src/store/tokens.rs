@@ -51,3 +51,7 @@ pub(crate) async fn any(db: &mut Db, kind: TokenKind) -> Result<bool> {
         .fetch_one(db)
         .await
 }
+
+pub(crate) async fn owner_name(db: &mut Db, owner: OwnerId) -> Result<String> {
+    sqlx::query_scalar("SELECT name FROM muster.owners WHERE id = $1").bind(owner).fetch_one(db).await
+}

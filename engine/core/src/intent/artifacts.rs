@@ -4,6 +4,8 @@ use crate::{Field, InputError, Table};
 
 /// Files are held in memory whole, by sentinels and nodes alike.
 pub const ARTIFACT_BYTES_MAX: usize = 64 << 20;
+/// For all of one job's files together.
+pub const JOB_ARTIFACT_BYTES_MAX: usize = 256 << 20;
 const ARTIFACTS_MAX: usize = 256;
 const PATH_BYTES_MAX: usize = 200;
 

@@ -9,7 +9,7 @@ mod variants;
 use serde_json::Value;
 
 pub(crate) use artifacts::Artifacts;
-pub use artifacts::{ARTIFACT_BYTES_MAX, FileSource, NoFiles};
+pub use artifacts::{ARTIFACT_BYTES_MAX, FileSource, JOB_ARTIFACT_BYTES_MAX, NoFiles};
 pub use job_file::{JobFile, Schedule};
 pub(crate) use study::{Amount, Study};
 pub(crate) use variants::Variant;

@@ -78,12 +78,18 @@ pub(super) fn rank(planner: &Planner, results: &mut [VariantResult]) -> Option<S
 
     let contenders = race.map_or(&everyone, |race| &race.contenders);
     let field = Field::new(study, &planner.measured, contenders, race.map_or(1, |race| race.looks()));
-    let mut order = Vec::new();
+    let (mut order, mut behind) = (Vec::new(), Vec::new());
     for (variant, lag) in field.lags() {
-        let is_worse = lag.margin(field.tail).is_some_and(|margin| lag.mean > margin);
-        results[variant as usize].tied_with_best = Some(!is_worse);
-        order.push(variant as usize);
+        let is_tied = lag.margin(field.tail).is_none_or(|margin| lag.mean <= margin);
+        results[variant as usize].tied_with_best = Some(is_tied);
+        if is_tied { &mut order } else { &mut behind }.push(variant);
     }
+    // The luckiest of several equals overstates its mean. Letting the race order them keeps the
+    // fresh figures of whoever comes first free of that choice.
+    if let Some(race) = race {
+        order = Field::new(study, &race.totals, &order, 1).runners.iter().map(|runner| runner.0).collect();
+    }
+    let order: Vec<usize> = order.into_iter().chain(behind).map(|variant| variant as usize).collect();
 
     // Those who dropped out ran different iterations, so their paired deltas compare better than their means.
     let mut rest: Vec<usize> = (0..results.len()).collect();

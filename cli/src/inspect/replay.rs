@@ -1,0 +1,59 @@
+use anyhow::bail;
+use serde_json::{Value, json};
+
+use super::Subject;
+use crate::args::Replay;
+use crate::error::BadInput;
+use crate::render::{self, csv, printable, table};
+
+pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
+    let subject = Subject::find(args.job).await?;
+    let (intent, variant, iteration) = (&subject.intent, subject.variant(&args.variant)?, args.iteration);
+    if iteration >= intent.iterations() {
+        bail!(BadInput(format!(
+            "--iteration: the job's iterations go from 0 to {}",
+            intent.iterations() - 1
+        )));
+    }
+    // Drawn apart from the model, so that they can be shown even if it fails.
+    let inputs: Vec<_> = intent.input_names().iter().zip(intent.inputs_at(variant, iteration)).collect();
+    let (mut metrics, mut trace) = (Vec::new(), Vec::new());
+    let outcome = subject.sample(
+        &mut subject.workspace(),
+        variant,
+        iteration..iteration + 1,
+        Some(&mut trace),
+        |samples| {
+            metrics.extend(intent.metric_names().iter().zip(samples.metrics.iter().map(|column| column[0])));
+            Ok(())
+        },
+    );
+    let is_valid = outcome.is_ok() && metrics.iter().all(|(_, value)| value.is_finite());
+
+    if args.format.json {
+        let object = |pairs: &[(&String, f64)]| pairs.iter().copied().collect::<Value>();
+        let (inputs, metrics, variant) = (object(&inputs), object(&metrics), args.variant);
+        render::print(json!({
+            "iteration": iteration, "variant": variant, "valid": is_valid,
+            "inputs": inputs, "metrics": metrics, "trace": trace,
+        }))?;
+        return outcome;
+    }
+    let verdict = if is_valid || outcome.is_err() { "" } else { ": invalid, because a metric is not finite" };
+    let mut sections = vec![format!("iteration {iteration} of {}{verdict}", args.variant)];
+    for (heading, pairs) in
+        [("input", inputs), ("metric", metrics)].into_iter().filter(|(_, pairs)| !pairs.is_empty())
+    {
+        let shown = |value: f64| if value.is_finite() { csv::number(Some(value)) } else { value.to_string() };
+        sections.push(table(
+            &[heading, "value"],
+            pairs.into_iter().map(|(name, value)| vec![name.clone(), shown(value)]),
+        ));
+    }
+    if !trace.is_empty() {
+        sections
+            .push(table(&["trace"], trace.iter().map(|line| vec![printable(&line.replace('\t', "    "))])));
+    }
+    render::print(sections.join("\n\n"))?;
+    outcome
+}

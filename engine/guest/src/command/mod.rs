@@ -1,0 +1,76 @@
+//! `kind = "command"`: any program that answers one JSON line with another.
+
+mod guard;
+mod lines;
+mod program;
+mod runner;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use guard::guard_if_asked;
+use muster_engine_core::{Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner};
+
+pub const COMMAND: ModelKind =
+    ModelKind { name: "command", engine_version: "command/1", needs_trust: true, load };
+
+const KEYS: [&str; 7] = ["kind", "command", "files", "outputs", "repeatable", "timeout_secs", "memory_mb"];
+
+#[derive(Debug, Clone)]
+struct CommandModel {
+    command: Vec<String>,
+    /// Each file's path and hash.
+    files: Vec<(String, String)>,
+    inputs: Arc<[String]>,
+    outputs: Vec<String>,
+    is_repeatable: bool,
+    timeout: Duration,
+    memory_mb: u64,
+}
+
+fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
+    let table = setup.table.table(&KEYS)?;
+    let words = table.require("command")?;
+    let no_shell =
+        |_| words.error("expected a list of words, like [\"python3\", \"model.py\"]; there is no shell");
+    let command = words.list().map_err(no_shell)?.into_iter().map(word).collect::<Result<Vec<_>, _>>()?;
+    if command.first().is_none_or(String::is_empty) {
+        return Err(words.error("the list must start with a program"));
+    }
+    let files = table.optional("files", Field::list)?.unwrap_or_default();
+    let listed_outputs = table.require("outputs")?;
+    let outputs = setup.output_names(listed_outputs)?;
+    if outputs.iter().any(|name| name == "error") {
+        return Err(listed_outputs.error("`error` marks an invalid iteration, so it cannot be an output"));
+    }
+    Ok(Arc::new(CommandModel {
+        command,
+        files: files.into_iter().map(|path| setup.attach(path)).collect::<Result<_, _>>()?,
+        inputs: setup.input_names.into(),
+        outputs,
+        is_repeatable: table.optional("repeatable", Field::flag)?.unwrap_or(false),
+        timeout: crate::read_timeout(table)?,
+        memory_mb: table.optional("memory_mb", |field| field.integer(16..=1 << 24))?.unwrap_or(4096),
+    }))
+}
+
+/// Numbers are allowed so that a sweep can vary an argument.
+fn word(field: Field<'_>) -> Result<String, InputError> {
+    let word =
+        field.number().map(|number| number.to_string()).or_else(|_| field.text().map(str::to_owned))?;
+    if word.contains('\0') { Err(field.error("an argument cannot hold a NUL")) } else { Ok(word) }
+}
+
+impl Model for CommandModel {
+    fn outputs(&self) -> &[String] {
+        &self.outputs
+    }
+
+    fn is_repeatable(&self) -> bool {
+        self.is_repeatable
+    }
+
+    fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
+        Ok(Box::new(runner::CommandRunner::new(self.clone(), host)?))
+    }
+}

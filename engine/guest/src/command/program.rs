@@ -1,0 +1,185 @@
+//! A running program and its three streams, served from one thread so that none can block another.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
+use std::path::Path;
+use std::process::{Child, ChildStdin, Stdio};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::{Errno, FdFlags};
+use rustix::process::{Pid, Signal};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, OptionalActions};
+
+use super::{CommandModel, guard};
+use crate::log::LogTail;
+
+/// Longer lines cannot be answers, and go to the log.
+const LINE_BYTES_MAX: usize = 1 << 20;
+/// What a program needs to find its tools. Nothing else is passed on, so no token is.
+const INHERITED: [&str; 12] = [
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "TZ",
+    "LD_LIBRARY_PATH",
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "PYTHONPATH",
+    "PYENV_VERSION",
+    "JAVA_HOME",
+    "R_HOME",
+];
+/// A slot is one core; hash order and colours would only make answers differ.
+const FIXED: [(&str, &str); 6] = [
+    ("OMP_NUM_THREADS", "1"),
+    ("OPENBLAS_NUM_THREADS", "1"),
+    ("MKL_NUM_THREADS", "1"),
+    ("PYTHONHASHSEED", "0"),
+    ("NO_COLOR", "1"),
+    ("TERM", "dumb"),
+];
+
+pub(super) struct Program {
+    guard: Child,
+    stdin: Option<ChildStdin>,
+    stdout: Option<File>,
+    stderr: Option<File>,
+    unsent: Vec<u8>,
+    /// What stdout gave that is not yet taken as lines, from `read_from` on.
+    received: Vec<u8>,
+    read_from: usize,
+    pub(super) log: LogTail,
+}
+
+impl Program {
+    pub(super) fn start(model: &CommandModel, guard_program: &Path, scratch: &Path) -> io::Result<Self> {
+        let pipe = || io::pipe().map(|(ours, theirs)| (ours.into(), theirs.into()));
+        let (stdout, their_stdout) = terminal().or_else(|_| pipe())?;
+        let mut command = guard::command(guard_program, scratch, model.memory_mb, &model.command);
+        let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.env_clear().envs(inherited).envs(FIXED).env("TMPDIR", scratch);
+        let mut guard = command.stdin(Stdio::piped()).stdout(their_stdout).stderr(Stdio::piped()).spawn()?;
+        let (stdin, stderr) =
+            (guard.stdin.take(), guard.stderr.take().map(|pipe| OwnedFd::from(pipe).into()));
+        let (unsent, received, log) = Default::default();
+        let program =
+            Self { guard, stdin, stdout: Some(stdout.into()), stderr, unsent, received, read_from: 0, log };
+        program.stdin.iter().try_for_each(|stdin| rustix::io::ioctl_fionbio(stdin, true))?;
+        program
+            .stdout
+            .iter()
+            .chain(&program.stderr)
+            .try_for_each(|stream| rustix::io::ioctl_fionbio(stream, true))?;
+        Ok(program)
+    }
+
+    pub(super) fn send(&mut self, lines: &str) {
+        self.unsent.extend(lines.as_bytes());
+    }
+
+    /// Does nothing until all that was sent has been written. Says whether the input is closed.
+    pub(super) fn close_input(&mut self) -> bool {
+        self.stdin.take_if(|_| self.unsent.is_empty());
+        self.stdin.is_none()
+    }
+
+    /// Writes and reads what it can, waiting no longer than `patience` for the chance.
+    pub(super) fn exchange(&mut self, patience: Duration) -> io::Result<()> {
+        let writable = self
+            .stdin
+            .iter()
+            .filter(|_| !self.unsent.is_empty())
+            .map(|stdin| PollFd::new(stdin, PollFlags::OUT));
+        let readable =
+            self.stdout.iter().chain(&self.stderr).map(|stream| PollFd::new(stream, PollFlags::IN));
+        let patience = Timespec::try_from(patience).unwrap_or_default();
+        match rustix::event::poll(&mut writable.chain(readable).collect::<Vec<_>>(), Some(&patience)) {
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        match self.stdin.as_mut().filter(|_| !self.unsent.is_empty()).map(|stdin| stdin.write(&self.unsent)) {
+            Some(Ok(written)) => drop(self.unsent.drain(..written)),
+            Some(Err(error)) if !is_passing(&error) => self.stdin = None,
+            _ => {}
+        }
+        self.received.drain(..std::mem::take(&mut self.read_from));
+        if self.received.len() > LINE_BYTES_MAX {
+            self.log.add(&std::mem::take(&mut self.received));
+        }
+        let mut buffer = [0; 16 << 10];
+        self.received.extend(read_some(&mut self.stdout, &mut buffer));
+        self.log.add(read_some(&mut self.stderr, &mut buffer));
+        Ok(())
+    }
+
+    /// The last one may lack its newline.
+    pub(super) fn next_line(&mut self) -> Option<String> {
+        let unread = &self.received[self.read_from..];
+        let last = (self.stdout.is_none() && !unread.is_empty()).then_some(unread.len());
+        let length = unread.iter().position(|&byte| byte == b'\n').map(|newline| newline + 1).or(last)?;
+        self.read_from += length;
+        Some(String::from_utf8_lossy(&unread[..length]).into_owned())
+    }
+
+    /// How it ended, once it has and all its output is read.
+    pub(super) fn ending(&mut self) -> Option<String> {
+        let status =
+            (self.stdout.is_none() && self.stderr.is_none()).then(|| self.guard.wait().ok()).flatten()?;
+        let signal =
+            status.code().and_then(|code| signal_hook::low_level::signal_name(code - guard::SIGNALLED));
+        Some(match (status.code(), signal) {
+            (Some(guard::NOT_STARTED), _) => "could not be started".to_owned(),
+            (_, Some(signal)) => format!("was ended by {signal}"),
+            (Some(code), _) => format!("exited with code {code}"),
+            (None, _) => "was killed".to_owned(),
+        })
+    }
+
+    /// The log, with any line that was never finished.
+    pub(super) fn last_words(&mut self) -> String {
+        self.log.add(&self.received[self.read_from..]);
+        self.log.take()
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        if matches!(self.guard.try_wait(), Ok(None)) {
+            rustix::process::kill_process(Pid::from_child(&self.guard), Signal::TERM).ok();
+            drop(self.guard.wait());
+        }
+    }
+}
+
+/// Our end and the program's. Most languages flush each line to a terminal, and not to a pipe.
+fn terminal() -> io::Result<(OwnedFd, OwnedFd)> {
+    let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+    rustix::io::fcntl_setfd(&ours, FdFlags::CLOEXEC)?;
+    pty::grantpt(&ours)?;
+    pty::unlockpt(&ours)?;
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let theirs = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
+    let mut settings = termios::tcgetattr(&theirs)?;
+    settings.make_raw();
+    termios::tcsetattr(&theirs, OptionalActions::Now, &settings)?;
+    Ok((ours, theirs))
+}
+
+/// Closes the stream at its end, which a terminal tells with an error.
+fn read_some<'a>(stream: &mut Option<File>, buffer: &'a mut [u8]) -> &'a [u8] {
+    match stream.as_mut().map(|stream| stream.read(buffer)) {
+        Some(Ok(length @ 1..)) => return &buffer[..length],
+        Some(Err(error)) if is_passing(&error) => {}
+        _ => *stream = None,
+    }
+    &[]
+}
+
+fn is_passing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}

@@ -1,0 +1,25 @@
+use std::collections::VecDeque;
+
+const BYTES_MAX: usize = 8 << 10;
+
+/// The end of what a model has printed, however much that is.
+#[derive(Debug, Default)]
+pub(crate) struct LogTail(VecDeque<u8>);
+
+impl LogTail {
+    pub(crate) fn add(&mut self, bytes: &[u8]) {
+        self.0.extend(&bytes[bytes.len().saturating_sub(BYTES_MAX)..]);
+        self.0.drain(..self.0.len().saturating_sub(BYTES_MAX));
+    }
+
+    pub(crate) fn take(&mut self) -> String {
+        String::from_utf8_lossy(&Vec::from(std::mem::take(&mut self.0))).into_owned()
+    }
+
+    /// Moves it into a replay's trace, if there is one.
+    pub(crate) fn trace(&mut self, trace: Option<&mut Vec<String>>) {
+        if let Some(trace) = trace {
+            trace.extend(self.take().lines().map(str::to_owned));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! `kind = "wasm"`: a WebAssembly module in a sandbox, with a fresh instance for each iteration.
+
+mod imports;
+mod interface;
+mod runtime;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use muster_engine_core::{
+    Block, Failure, Field, Halt, Host, InputError, Model, ModelKind, ModelSetup, Runner,
+};
+use wasmtime::{InstancePre, ResourceLimiter, Store, Trap, UpdateDeadline, bail};
+
+use self::imports::Iteration;
+
+pub const WASM: ModelKind = ModelKind { name: "wasm", engine_version: "wasm/1", needs_trust: false, load };
+
+const KEYS: [&str; 7] = ["kind", "module", "inputs", "outputs", "fuel", "timeout_secs", "memory_mb"];
+const TABLE_ELEMENTS_MAX: usize = 1 << 20;
+
+#[derive(Debug, Clone)]
+struct WasmModel {
+    module_hash: String,
+    /// The job's input for each of the module's.
+    inputs: Vec<usize>,
+    outputs: Vec<String>,
+    fuel: u64,
+    timeout: Duration,
+    memory_mb: usize,
+}
+
+fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
+    let table = setup.table.table(&KEYS)?;
+    let inputs = match table.optional("inputs", Field::list)? {
+        Some(names) => names.into_iter().map(|name| setup.input(name)).collect::<Result<_, _>>()?,
+        None => (0..setup.input_names.len()).collect(),
+    };
+    Ok(Arc::new(WasmModel {
+        module_hash: setup.attach(table.require("module")?)?.1,
+        inputs,
+        outputs: setup.output_names(table.require("outputs")?)?,
+        fuel: table.optional("fuel", |field| field.integer(1..=10u64.pow(15)))?.unwrap_or(1_000_000_000),
+        timeout: crate::read_timeout(table)?,
+        memory_mb: table.optional("memory_mb", |field| field.integer(1..=1024))?.unwrap_or(64),
+    }))
+}
+
+impl Model for WasmModel {
+    fn outputs(&self) -> &[String] {
+        &self.outputs
+    }
+
+    fn check(&self, host: &Host) -> Result<(), InputError> {
+        let bytes = host.artifact(&self.module_hash).map_err(|failure| failure.message);
+        bytes.and_then(interface::check).map_err(|reason| InputError::new(reason).under(&["model", "module"]))
+    }
+
+    fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
+        let module = runtime::link(&self.module_hash, host.artifact(&self.module_hash)?);
+        let module = module.map_err(|error| Failure::new(format!("cannot load the module: {error:#}")))?;
+        Ok(Box::new(WasmRunner { model: self.clone(), module }))
+    }
+}
+
+struct WasmRunner {
+    model: WasmModel,
+    module: InstancePre<Iteration>,
+}
+
+impl Runner for WasmRunner {
+    fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
+        let streams = block.streams("random");
+        for (row, index) in block.iterations.clone().enumerate() {
+            let iteration = Iteration {
+                index,
+                inputs: self.model.inputs.iter().map(|&input| block.inputs[input][row]).collect(),
+                outputs: vec![f64::NAN; self.model.outputs.len()],
+                random: streams(index),
+                log: Default::default(),
+                limits: Limits { memory_mb: self.model.memory_mb },
+            };
+            let mut store = Store::new(self.module.module().engine(), iteration);
+            let outcome = self.simulate(&mut store, block);
+            let Iteration { outputs, mut log, .. } = store.into_data();
+            block.watch.advance(u64::from(outcome.is_ok()))?;
+            if let Err(error) = outcome {
+                let message = match error.downcast_ref() {
+                    Some(Trap::OutOfFuel) => format!("the module used up its `fuel` ({})", self.model.fuel),
+                    _ => format!("the module stopped: {}", error.root_cause()),
+                };
+                return Err(
+                    Failure { iteration: Some(index), log: log.take(), ..Failure::new(message) }.into()
+                );
+            }
+            block.outputs.iter_mut().zip(outputs).for_each(|(column, value)| column[row] = value);
+            log.trace(block.trace.as_deref_mut());
+        }
+        Ok(())
+    }
+}
+
+impl WasmRunner {
+    fn simulate(&self, store: &mut Store<Iteration>, block: &Block<'_>) -> wasmtime::Result<()> {
+        store.limiter(|iteration| &mut iteration.limits);
+        store.set_fuel(self.model.fuel)?;
+        let (watch, started, timeout) = (block.watch.clone(), Instant::now(), self.model.timeout);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(move |_| {
+            if watch.advance(0).is_err() || started.elapsed() > timeout {
+                bail!("it ran past `timeout_secs` ({})", timeout.as_secs_f64());
+            }
+            Ok(UpdateDeadline::Continue(1))
+        });
+        let instance = self.module.instantiate(&mut *store)?;
+        // Toolchains put constructors in `_initialize`.
+        for name in ["_initialize", interface::ENTRY] {
+            if let Some(function) = instance.get_func(&mut *store, name) {
+                function.typed::<(), ()>(&*store)?.call(&mut *store, ())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refused growth stops the module. If it could carry on, results might depend on the machine.
+struct Limits {
+    memory_mb: usize,
+}
+
+impl ResourceLimiter for Limits {
+    fn memory_growing(
+        &mut self,
+        _current: usize,
+        desired: usize,
+        _maximum: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        if desired > self.memory_mb << 20 {
+            bail!("it needs more than `memory_mb` ({})", self.memory_mb);
+        }
+        Ok(true)
+    }
+
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        Err(error)
+    }
+
+    fn table_growing(
+        &mut self,
+        _current: usize,
+        desired: usize,
+        _maximum: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        if desired > TABLE_ELEMENTS_MAX {
+            bail!("a table may have {TABLE_ELEMENTS_MAX} elements at most");
+        }
+        Ok(true)
+    }
+
+    fn memories(&self) -> usize {
+        1
+    }
+
+    fn tables(&self) -> usize {
+        4
+    }
+}

@@ -1,0 +1,84 @@
+//! The files of users' models, by content hash.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use muster_engine::ARTIFACT_BYTES_MAX;
+use muster_protocol::{Hash, JobId, OwnerId};
+
+use super::Api;
+use super::auth::FromNode;
+use super::error::{ApiError, ApiResult};
+use super::extract::{Path, read_body};
+use crate::store::artifacts;
+use crate::store::tokens::Owner;
+
+/// Upload a file under its SHA-256
+#[utoipa::path(put, path = "/v1/artifacts/{hash}", operation_id = "upload_artifact", security(("token" = [])),
+    params(("hash" = Hash, Path)), request_body(content_type = "application/octet-stream"), responses((status = 204)))]
+pub(super) async fn upload(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(hash): Path<Hash>,
+    body: Body,
+) -> ApiResult<StatusCode> {
+    let contents = read_body(body, ARTIFACT_BYTES_MAX).await?;
+    let found = Hash::of(&contents);
+    if found != hash {
+        return Err(ApiError::bad_request(format!("expected a body with the SHA-256 {hash}, found {found}")));
+    }
+    artifacts::insert(&mut *api.db().await?, owner.id, hash, &contents).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Ask whether you have uploaded a file
+#[utoipa::path(head, path = "/v1/artifacts/{hash}", operation_id = "find_artifact", security(("token" = [])),
+    params(("hash" = Hash, Path)), responses((status = 204), (status = 404)))]
+pub(super) async fn find(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(hash): Path<Hash>,
+) -> ApiResult<StatusCode> {
+    let sizes = artifacts::sizes(&mut *api.db().await?, owner.id, &[hash]).await?;
+    if sizes.is_empty() { Err(missing(hash)) } else { Ok(StatusCode::NO_CONTENT) }
+}
+
+/// Download a file
+#[utoipa::path(get, path = "/v1/artifacts/{hash}", operation_id = "download_artifact", security(("token" = [])),
+    params(("hash" = Hash, Path)), responses((status = 200, content_type = "application/octet-stream")))]
+pub(super) async fn download(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(hash): Path<Hash>,
+) -> ApiResult<Response> {
+    send(&api, hash, owner.scope()).await
+}
+
+/// Download a file of a job on which this node has a claim
+#[utoipa::path(get, path = "/v1/jobs/{id}/artifacts/{hash}", operation_id = "get_work_artifact", security(("node" = [])),
+    params(("id" = JobId, Path), ("hash" = Hash, Path)),
+    responses((status = 200, content_type = "application/octet-stream")))]
+pub(super) async fn for_node(
+    State(api): State<Api>,
+    Path((job, hash)): Path<(JobId, Hash)>,
+    request: FromNode,
+) -> ApiResult<Response> {
+    let intent = api.scheduler.intent(api.claimed_intent(job, request.node).await?).await?;
+    if !intent.is_some_and(|intent| intent.artifacts().iter().any(|(_, needed)| *needed == hash.to_string()))
+    {
+        return Err(missing(hash));
+    }
+    send(&api, hash, None).await
+}
+
+async fn send(api: &Api, hash: Hash, scope: Option<OwnerId>) -> ApiResult<Response> {
+    let contents = artifacts::get(&mut *api.db().await?, hash, scope).await?.ok_or_else(|| missing(hash))?;
+    let headers =
+        [(header::CONTENT_TYPE, "application/octet-stream"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
+    Ok((headers, contents).into_response())
+}
+
+fn missing(hash: Hash) -> ApiError {
+    ApiError::not_found(format!("there is no file with the hash {hash}"))
+}
