@@ -38,6 +38,7 @@ CREATE TABLE muster.nodes (
     paused             text,
     last_seen_at       timestamptz,
     online_until       timestamptz NOT NULL DEFAULT 'epoch',
+    expected_until     timestamptz NOT NULL DEFAULT 'epoch', -- it may still return, unless it said goodbye
     -- From its owner and the scheduler:
     should_drain       boolean NOT NULL DEFAULT false,
     strikes            integer NOT NULL DEFAULT 0,

@@ -4,6 +4,7 @@
 TOOLS=$PWD/.tools
 mkdir -p "$TOOLS/bin"
 export PATH=$TOOLS/bin:$PATH:/usr/sbin
+for folder in "$TOOLS"/conda/*/bin; do PATH=$PATH:$folder; done
 
 say() { printf '==> %s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }
@@ -33,8 +34,8 @@ install() {
     elif [ "$brew" != - ] && have brew; then
         brew install "$brew" >&2
     elif [ "$conda" != - ] && conda_client >/dev/null; then
-        conda_install "$program" "$conda"
-        ln -sf "$TOOLS/$program/bin/$program" "$TOOLS/bin/"
+        conda_install "conda/$program" "$conda"
+        PATH=$PATH:$TOOLS/conda/$program/bin
     elif [ "$debian" != - ] && have sudo; then
         apt_install "$debian"
     else

@@ -3,4 +3,6 @@
 mod cli;
 mod engine;
 mod hosted;
+mod scenarios;
+mod simulation;
 mod support;

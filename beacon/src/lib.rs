@@ -2,14 +2,18 @@
 //! next heartbeat, so losing a broker slows a fleet down and loses nothing.
 
 mod builtin;
+mod centrifugo;
 mod channel;
 mod listener;
 mod nats;
 
 use bytes::Bytes;
+use muster_protocol::api::JobBeacon;
 use muster_protocol::node::BeaconAccess;
+use muster_protocol::{JobId, NodeId, OwnerId};
 
 pub use builtin::Subscription;
+pub use centrifugo::Centrifugo;
 pub use channel::Channel;
 pub use listener::{Heard, Sentinel, listen};
 
@@ -33,6 +37,7 @@ pub enum Transport {
         url: String,
         node_url: String,
     },
+    Centrifugo(Centrifugo),
 }
 
 /// The sentinel's end of the bus.
@@ -43,6 +48,7 @@ pub struct Beacon {
 
 enum Broker {
     Nats(nats::Publisher),
+    Centrifugo(centrifugo::Publisher),
 }
 
 impl Beacon {
@@ -50,6 +56,9 @@ impl Beacon {
     pub async fn connect(transport: Transport) -> Result<Self, BeaconError> {
         let broker = match transport {
             Transport::Builtin => None,
+            Transport::Centrifugo(settings) => {
+                Some(Broker::Centrifugo(centrifugo::Publisher::start(settings)?))
+            }
             Transport::Nats { url, node_url } => {
                 Some(Broker::Nats(nats::Publisher::connect(&url, node_url).await?))
             }
@@ -63,6 +72,7 @@ impl Beacon {
         let is_streamed = self.hub.publish(channel, &json);
         let is_brokered = match &self.broker {
             Some(Broker::Nats(nats)) => nats.publish(channel, json),
+            Some(Broker::Centrifugo(centrifugo)) => centrifugo.publish(channel, json),
             None => false,
         };
         is_streamed || is_brokered
@@ -78,18 +88,34 @@ impl Beacon {
         self.hub.subscribe(channels)
     }
 
-    /// What to tell a node that asks where to listen.
-    pub fn access(&self) -> BeaconAccess {
+    /// What to tell a node that asks where to listen. `now` is in seconds since 1970.
+    pub fn node_access(&self, node: NodeId, now: i64) -> BeaconAccess {
         match &self.broker {
             Some(Broker::Nats(nats)) => BeaconAccess::Nats { url: nats.node_url.clone() },
+            Some(Broker::Centrifugo(centrifugo)) => centrifugo.api.settings.node_access(node, now),
             None => BeaconAccess::Builtin,
         }
+    }
+
+    /// Tokens for one job's progress, if the broker takes clients. The caller checks the ownership.
+    pub fn job_access(&self, owner: OwnerId, job: JobId, now: i64) -> Option<JobBeacon> {
+        let Some(Broker::Centrifugo(centrifugo)) = &self.broker else { return None };
+        Some(centrifugo.api.settings.job_access(owner, job, now))
+    }
+
+    /// The transport's name and the nodes connected to it, if it keeps count and answers.
+    pub async fn presence(&self) -> Option<(&'static str, Vec<NodeId>)> {
+        let Some(Broker::Centrifugo(centrifugo)) = &self.broker else { return None };
+        let nodes =
+            centrifugo.api.present_nodes().await.inspect_err(|error| tracing::debug!(%error, "no presence"));
+        Some((centrifugo::NAME, nodes.ok()?))
     }
 
     /// False while a broker is configured and cannot be reached.
     pub fn is_healthy(&self) -> bool {
         match &self.broker {
             Some(Broker::Nats(nats)) => nats.is_connected(),
+            Some(Broker::Centrifugo(centrifugo)) => centrifugo.is_healthy(),
             None => true,
         }
     }

@@ -8,7 +8,7 @@ use futures_util::stream::BoxStream;
 use muster_protocol::NodeId;
 use muster_protocol::node::{BeaconAccess, Push};
 
-use crate::{BeaconError, builtin, nats};
+use crate::{BeaconError, builtin, centrifugo, nats};
 
 /// While a broker is down, how long to stay on the builtin stream before trying it again.
 const BROKER_RETRY: Duration = Duration::from_secs(5);
@@ -63,6 +63,9 @@ async fn connect_broker(
 ) -> Result<Option<(&'static str, Messages)>, BeaconError> {
     Ok(match sentinel.beacon_access().await? {
         BeaconAccess::Builtin => None,
+        BeaconAccess::Centrifugo { url, token } => {
+            Some((centrifugo::NAME, centrifugo::messages(&url, &token, sentinel.clone()).await?))
+        }
         BeaconAccess::Nats { url } => Some(("nats", nats::messages(&url, node).await?)),
     })
 }

@@ -188,6 +188,28 @@ pub(crate) struct SentinelOptions {
     /// How nodes reach NATS, if not by --nats-url
     #[arg(long, env = "MUSTER_NATS_NODE_URL", value_name = "URL", hide_env_values = true)]
     pub(crate) nats_node_url: Option<String>,
+    /// Centrifugo as nodes and clients reach it, for `--beacon centrifugo`
+    #[arg(long, env = "MUSTER_CENTRIFUGO_URL", value_name = "URL", value_parser = http_url)]
+    #[arg(required_if_eq("beacon", "centrifugo"))]
+    pub(crate) centrifugo_url: Option<Url>,
+    /// Centrifugo's internal port, which serves its API [default: --centrifugo-url]
+    #[arg(long, env = "MUSTER_CENTRIFUGO_API_URL", value_name = "URL", value_parser = http_url)]
+    pub(crate) centrifugo_api_url: Option<Url>,
+    /// Centrifugo's `http_api.key`
+    #[arg(long, env = "MUSTER_CENTRIFUGO_API_KEY", value_name = "KEY", hide_env_values = true)]
+    #[arg(required_if_eq("beacon", "centrifugo"))]
+    pub(crate) centrifugo_api_key: Option<String>,
+    /// Centrifugo's `client.token.hmac_secret_key`
+    #[arg(long, env = "MUSTER_CENTRIFUGO_TOKEN_SECRET", value_name = "SECRET", hide_env_values = true)]
+    #[arg(required_if_eq("beacon", "centrifugo"))]
+    pub(crate) centrifugo_token_secret: Option<String>,
+    /// How long a token for Centrifugo lasts before it must be refreshed
+    #[arg(long, env = "MUSTER_CENTRIFUGO_TOKEN_SECS", value_name = "S", default_value_t = 300)]
+    #[arg(value_parser = value_parser!(u64).range(2..=86_400))]
+    pub(crate) centrifugo_token_secs: u64,
+    /// How long a finished job keeps its chunks; its result stays for good
+    #[arg(long, env = "MUSTER_RETENTION_SECS", value_name = "S", default_value_t = 7 * 86_400)]
+    pub(crate) retention_secs: u32,
     /// How long a silent node keeps its chunks
     #[arg(long, env = "MUSTER_LEASE_SECS", value_name = "S", default_value_t = 30)]
     #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
@@ -206,6 +228,8 @@ pub(crate) enum BeaconKind {
     Builtin,
     /// A NATS server, on a private network
     Nats,
+    /// Centrifugo, whose tokens suit the open internet
+    Centrifugo,
 }
 
 #[derive(clap::Args)]

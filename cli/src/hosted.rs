@@ -49,7 +49,14 @@ pub(crate) async fn result(args: args::JobResult) -> anyhow::Result<()> {
 }
 
 pub(crate) async fn status(args: args::OneJob) -> anyhow::Result<()> {
-    print_job(&Client::new(args.server)?.get(&format!("/v1/jobs/{}", args.id)).await?, args.format)
+    let client = Client::new(args.server)?;
+    print_job(&client.get(&format!("/v1/jobs/{}", args.id)).await?, args.format)?;
+    if args.format.json {
+        return Ok(());
+    }
+    let contributions: Vec<_> =
+        serde_json::from_str(&client.get(&format!("/v1/jobs/{}/contributions", args.id)).await?)?;
+    render::contributions(&contributions).map_or(Ok(()), render::print)
 }
 
 pub(crate) async fn cancel(args: args::OneJob) -> anyhow::Result<()> {

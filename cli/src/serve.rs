@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use muster_sentinel::{Sentinel, Transport};
+use muster_sentinel::{Centrifugo, Sentinel, Transport};
 use reqwest::Url;
 
 use crate::args::{self, BeaconKind, NodeOptions, SentinelOptions, or_cores};
@@ -38,7 +38,18 @@ pub(crate) fn sentinel_config(database_url: String, options: SentinelOptions) ->
             let url = options.nats_url.unwrap_or_default();
             Transport::Nats { node_url: options.nats_node_url.unwrap_or_else(|| url.clone()), url }
         }
+        BeaconKind::Centrifugo => {
+            let public_url = options.centrifugo_url.map(String::from).unwrap_or_default();
+            Transport::Centrifugo(Centrifugo {
+                api_url: options.centrifugo_api_url.map_or_else(|| public_url.clone(), String::from),
+                api_key: options.centrifugo_api_key.unwrap_or_default(),
+                public_url,
+                token_secret: options.centrifugo_token_secret.unwrap_or_default(),
+                token_lifetime: Duration::from_secs(options.centrifugo_token_secs),
+            })
+        }
     };
+    config.retention = Duration::from_secs(options.retention_secs.into());
     config.lease = Duration::from_secs(options.lease_secs);
     config.admin_token = options.admin_token;
     config.join_token = options.join_token;

@@ -8,20 +8,24 @@ use anyhow::bail;
 use futures_util::{Stream, StreamExt};
 use muster_beacon::Heard;
 use muster_engine::{MODELS, Watch};
-use muster_node_core::{Action, Backoff, Call, Event, Exit, Lane, Lifecycle, Machine, Reply, Settings};
+use muster_node_core::{Action, Backoff, Call, Event, Exit, Lifecycle, Machine, Settings};
 use muster_protocol::node::{Claim, Enrolment};
-use muster_protocol::{ClaimId, NodeId, Outcome};
+use muster_protocol::{ClaimId, NodeId};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
+use tokio::time::MissedTickBehavior;
 use tokio_util::sync::CancellationToken;
 
 use crate::Config;
 use crate::client::Client;
+use crate::disk::Disks;
 use crate::identity::Identity;
 use crate::jobs::{Jobs, LoadError};
+use crate::news::News;
 use crate::pool::{Slot, Task};
 
 const BEACON_DELAY_MAX: Duration = Duration::from_secs(5);
+const DISK_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 /// How long to wait for idle slots to clean up after their models, on the way out.
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 
@@ -40,9 +44,11 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
         idle: Vec::new(),
         busy: HashMap::new(),
         tasks: JoinSet::new(),
-        trouble: None,
+        news: News::default(),
     };
     let mut stop_signals = std::pin::pin!(stop_signals.fuse());
+    let (disks, mut disk_checks) = (Disks::new(&config.data_dir), tokio::time::interval(DISK_CHECK_INTERVAL));
+    disk_checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut is_listening = false;
 
     let exit = 'work: loop {
@@ -57,11 +63,19 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
         while driver.tasks.try_join_next().is_some() {}
 
         let delay = machine.wake_at().map(|time| time.saturating_sub(driver.client.now()));
-        let event = tokio::select! {
+        let mut event = tokio::select! {
             Some(event) = inbox.recv() => event,
+            _ = disk_checks.tick() => Event::Paused(disks.shortage()),
             Some(()) = stop_signals.next() => Event::Drain,
             () = tokio::time::sleep(delay.unwrap_or_default()), if delay.is_some() => continue,
         };
+        // A chunk that failed on a full disk is not to blame, so it is given back without a failure.
+        if let Event::Finished { result: result @ Some(Err(_)), .. } = &mut event
+            && let Some(shortage) = disks.shortage()
+        {
+            *result = None;
+            machine.handle(driver.client.now(), Event::Paused(Some(shortage)));
+        }
         driver.observe(&event);
         let before = machine.lifecycle();
         machine.handle(driver.client.now(), event);
@@ -81,7 +95,7 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
 }
 
 fn settings(config: &Config, identity: &Identity) -> anyhow::Result<Settings> {
-    let host_name = || nix::unistd::gethostname().ok()?.into_string().ok();
+    let host_name = || rustix::system::uname().nodename().to_str().ok().map(str::to_owned);
     let name = config.name.clone().or_else(host_name).unwrap_or_else(|| "node".to_owned());
     let allowed = MODELS.iter().filter(|kind| !kind.needs_trust || config.guard_program.is_some());
     Ok(Settings {
@@ -102,8 +116,7 @@ struct Driver {
     idle: Vec<Slot>,
     busy: HashMap<ClaimId, Busy>,
     tasks: JoinSet<()>,
-    /// The last complaint, so that an outage is logged once and not at every retry.
-    trouble: Option<String>,
+    news: News,
 }
 
 struct Busy {
@@ -151,33 +164,9 @@ impl Driver {
     }
 
     fn observe(&mut self, event: &Event) {
-        match event {
-            Event::Finished { claim, .. } => self.idle.extend(self.busy.remove(claim).map(|busy| busy.slot)),
-            Event::Replied(_, Err(error)) => {
-                let is_first_contact = matches!(error, muster_node_core::CallError::Refused(problem)
-                    if problem.code == muster_protocol::Problem::UNKNOWN_NODE);
-                let trouble = Some(error.to_string());
-                if self.trouble != trouble && !is_first_contact {
-                    tracing::warn!("{error}");
-                }
-                self.trouble = trouble;
-            }
-            Event::Replied(Lane::Outbox, Ok(Reply::Completed(reply))) => {
-                let is_wrong = |outcome| matches!(outcome, Outcome::Refused | Outcome::Conflict);
-                for verdict in reply.verdicts.iter().filter(|verdict| is_wrong(verdict.outcome())) {
-                    tracing::warn!(
-                        outcome = verdict.outcome().name(),
-                        verdict.reason,
-                        "a completion was not taken"
-                    );
-                }
-            }
-            Event::Replied(_, Ok(_)) => self.trouble = None,
-            Event::BeaconChanged(Some(transport)) => tracing::info!("hearing pushes over {transport}"),
-            Event::Drain => {
-                tracing::info!("draining: finishing the chunks that run; signal again to drop them")
-            }
-            _ => {}
+        self.news.log(event);
+        if let Event::Finished { claim, .. } = event {
+            self.idle.extend(self.busy.remove(claim).map(|busy| busy.slot));
         }
     }
 

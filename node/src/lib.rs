@@ -2,9 +2,11 @@
 
 mod artifacts;
 mod client;
+mod disk;
 mod driver;
 mod identity;
 mod jobs;
+mod news;
 mod pool;
 
 use std::path::PathBuf;

@@ -122,6 +122,28 @@ pub struct User {
     pub is_admin: bool,
 }
 
+/// What one node did for a job. It outlives the job's chunks.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Contribution {
+    pub node_id: NodeId,
+    pub node_name: String,
+    pub chunks: u64,
+    pub iterations: u64,
+    /// As the node itself reported.
+    pub busy_secs: f64,
+}
+
+/// How to hear a job's progress through Centrifugo. The tokens are short-lived: ask again to refresh them.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct JobBeacon {
+    pub url: String,
+    pub connection_token: String,
+    pub channel: String,
+    pub subscription_token: String,
+}
+
 impl JobStatus {
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)

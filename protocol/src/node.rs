@@ -91,6 +91,9 @@ pub struct HeartbeatReply {
     /// Its owner asks it to drain and leave.
     #[serde(default)]
     pub drain: bool,
+    /// For its log: why it will not get some kinds of work.
+    #[serde(default)]
+    pub warning: Option<String>,
 }
 
 /// A message on a node's channels. It is a hint: it may be lost, and heartbeats put anything right.
@@ -100,6 +103,10 @@ pub struct HeartbeatReply {
 pub enum Push {
     Claims {
         claims: Vec<Claim>,
+    },
+    /// The first claim of an owner who had none: run it ahead of those that wait.
+    UrgentClaim {
+        claim: Claim,
     },
     Cancel {
         claims: Vec<ClaimId>,
@@ -115,6 +122,11 @@ pub enum Push {
 pub enum BeaconAccess {
     Nats {
         url: String,
+    },
+    /// The token is short-lived: ask again to refresh it.
+    Centrifugo {
+        url: String,
+        token: String,
     },
     #[serde(other)]
     Builtin,

@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use axum::serve::ListenerExt;
 use muster_beacon::Beacon;
-pub use muster_beacon::Transport;
+pub use muster_beacon::{Centrifugo, Transport};
 use muster_sentinel_core::Timing;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -35,6 +35,8 @@ pub struct Config {
     pub listen: SocketAddr,
     pub beacon: Transport,
     pub lease: Duration,
+    /// How long a finished job keeps its chunks. Its result stays for good.
+    pub retention: Duration,
     /// Added as the admin's API token, if it is not one already.
     pub admin_token: Option<String>,
     /// Added as a reusable join token of the admin's.
@@ -43,8 +45,16 @@ pub struct Config {
 
 impl Config {
     pub fn new(database_url: String, listen: SocketAddr) -> Self {
-        let lease = Duration::from_secs(30);
-        Self { database_url, listen, beacon: Transport::Builtin, lease, admin_token: None, join_token: None }
+        let (lease, retention) = (Duration::from_secs(30), Duration::from_secs(7 * 86_400));
+        Self {
+            database_url,
+            listen,
+            beacon: Transport::Builtin,
+            lease,
+            retention,
+            admin_token: None,
+            join_token: None,
+        }
     }
 }
 
@@ -63,7 +73,7 @@ impl Sentinel {
         let store = Store::open(&config.database_url).await.context("cannot use the database")?;
         let beacon = Beacon::connect(config.beacon).await.context("cannot use the beacon")?;
 
-        let mut db = store.connection().await?;
+        let mut db = store.begin().await?;
         let mut first_tokens = Vec::new();
         let wanted = [
             ("MUSTER_TOKEN", TokenKind::Api, config.admin_token),
@@ -82,8 +92,9 @@ impl Sentinel {
                 "API and join tokens must differ"
             );
         }
-        drop(db);
-        let scheduler = Arc::new(Scheduler::new(store, beacon, Timing { lease: config.lease }).await?);
+        db.commit().await?;
+        let scheduler =
+            Arc::new(Scheduler::new(store, beacon, Timing { lease: config.lease }, config.retention).await?);
         Ok(Self { scheduler, listener, first_tokens })
     }
 
@@ -99,7 +110,6 @@ impl Sentinel {
 
     pub async fn serve(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let mut loops = self.scheduler.spawn_loops();
-        let mut cron = cron::start(&self.scheduler).await?;
         let stopping = CancellationToken::new();
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let server = axum::serve(listener, api::router(self.scheduler.clone(), stopping.clone()));
@@ -108,11 +118,11 @@ impl Sentinel {
         tokio::select! {
             () = stop => stopping.cancel(),
             served = &mut server => served?,
+            failed = cron::keep_running(&self.scheduler) => failed?,
             // Exiting is safe at any moment; limping on without a loop is not.
             Some(ended) = loops.join_next() => bail!("a scheduler loop ended: {ended:?}"),
         }
         drop(tokio::time::timeout(SHUTDOWN_LIMIT, server).await);
-        cron.shutdown().await?;
         loops.shutdown().await;
         drop(tokio::time::timeout(SHUTDOWN_LIMIT, self.scheduler.store.close()).await);
         Ok(())

@@ -17,7 +17,7 @@ async fn problem(request: RequestBuilder, status: u16) -> Problem {
 
 #[tokio::test]
 async fn bad_requests_get_a_problem_that_names_the_cause() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let post = |body: String| stack.api.request(Method::POST, "/v1/jobs").body(body);
     let bad_field = problem(post(job(10, "").replace("sigma = 0.5", "sigma = -1")), 422).await;
     assert_eq!((bad_field.field.as_deref(), bad_field.line), (Some("inputs.load.lognormal.sigma"), Some(3)));
@@ -44,7 +44,7 @@ async fn bad_requests_get_a_problem_that_names_the_cause() {
 
 #[tokio::test]
 async fn an_idempotency_key_makes_one_job() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let post =
         |file: String| stack.api.request(Method::POST, "/v1/jobs").header("Idempotency-Key", "k").body(file);
     let submit = async || post(job(10, "")).send().await.unwrap().json::<Job>().await.unwrap().id;
@@ -56,7 +56,7 @@ async fn an_idempotency_key_makes_one_job() {
 
 #[tokio::test]
 async fn jobs_come_in_pages_and_owners_see_only_their_own() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let other = stack.owner("other").await;
     let mut ids = vec![stack.api.submit(&job(1, "")).await];
     for _ in 0..4 {
@@ -78,7 +78,7 @@ async fn jobs_come_in_pages_and_owners_see_only_their_own() {
 
 #[tokio::test]
 async fn events_follow_a_job_from_waiting_to_its_end() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let id = stack.api.submit(&job(1_000_000, "")).await;
     let response = stack.api.request(Method::GET, &format!("/v1/jobs/{id}/events")).send().await.unwrap();
     let mut jobs = response
@@ -94,7 +94,7 @@ async fn events_follow_a_job_from_waiting_to_its_end() {
 
 #[tokio::test]
 async fn a_trillion_iterations_need_no_rows_and_cancel_to_provisional_figures() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let _node = stack.node("node").await;
     stack.write("huge.toml", job(1_000_000_000_000, ""));
     let id = stack.cli(&["submit", "huge.toml", "--detach"]).await.stdout.trim().to_owned();
@@ -114,7 +114,7 @@ async fn a_trillion_iterations_need_no_rows_and_cancel_to_provisional_figures() 
 
 #[tokio::test]
 async fn cancelling_frees_a_slot_in_the_middle_of_a_chunk() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let _node = stack.node("node").await;
     let endless = stack.api.submit(&job(1 << 40, "schedule.chunk_iterations = 1e12")).await;
     until("progress", async || stack.api.job(endless).await.progress.done > 0).await;
@@ -124,7 +124,7 @@ async fn cancelling_frees_a_slot_in_the_middle_of_a_chunk() {
 
 #[tokio::test]
 async fn the_openapi_document_defines_all_that_it_refers_to() {
-    let document: Value = Stack::start(&[]).await.api.get("/openapi.json").await;
+    let document: Value = Stack::start("").await.api.get("/openapi.json").await;
     assert!(document["paths"]["/v1/jobs"]["post"]["responses"]["201"].is_object());
     for reference in
         document.to_string().split("\"$ref\":\"#").skip(1).filter_map(|rest| rest.split('"').next())

@@ -2,15 +2,11 @@ use muster_engine::JobResult;
 use muster_protocol::api::NodeStatus;
 use nix::sys::signal::Signal;
 
-use crate::support::{Process, Stack, chunked_job, job, reference};
-
-/// A chunk of this size outlasts several heartbeats.
-const LONG_CHUNK: u64 = 40_000_000;
-const MID_CHUNK: &str = "muster.claims WHERE status = 'live' AND iterations_done > 0";
+use crate::support::{LONG_CHUNK, MID_CHUNK, Process, Stack, chunked_job, job, reference};
 
 #[tokio::test]
 async fn a_node_killed_mid_chunk_changes_nothing() {
-    let (stack, file) = (Stack::start(&["--lease-secs", "1"]).await, chunked_job(1, LONG_CHUNK));
+    let (stack, file) = (Stack::start("--lease-secs 1").await, chunked_job(1, LONG_CHUNK));
     let mut doomed = stack.node("doomed").await;
     let id = stack.api.submit(&file).await;
     stack.until_any(MID_CHUNK).await;
@@ -22,7 +18,7 @@ async fn a_node_killed_mid_chunk_changes_nothing() {
 
 #[tokio::test]
 async fn a_sentinel_killed_mid_job_changes_nothing_even_for_the_client() {
-    let (mut stack, file) = (Stack::start(&[]).await, chunked_job(400, 100_000));
+    let (mut stack, file) = (Stack::start("").await, chunked_job(400, 100_000));
     let _node = stack.node("node").await;
     stack.write("job.toml", &file);
     let mut client = Process::start(&mut stack.client(&["submit", "job.toml", "--json"]));
@@ -36,7 +32,7 @@ async fn a_sentinel_killed_mid_job_changes_nothing_even_for_the_client() {
 
 #[tokio::test]
 async fn a_healthy_chunk_that_outlasts_its_lease_many_times_runs_once() {
-    let stack = Stack::start(&["--lease-secs", "2"]).await;
+    let stack = Stack::start("--lease-secs 2").await;
     let _nodes = (stack.node("first").await, stack.node("second").await);
     stack.api.submit(&chunked_job(1, 1 << 40)).await;
     stack.until_any("muster.claims WHERE status = 'live' AND now() - created_at > '10 s'").await;
@@ -45,7 +41,7 @@ async fn a_healthy_chunk_that_outlasts_its_lease_many_times_runs_once() {
 
 #[tokio::test]
 async fn sigterm_drains_a_node_and_no_lease_need_run_out() {
-    let (stack, file) = (Stack::start(&["--lease-secs", "600"]).await, chunked_job(2, LONG_CHUNK / 2));
+    let (stack, file) = (Stack::start("--lease-secs 600").await, chunked_job(2, LONG_CHUNK / 2));
     let mut leaving = stack.node("leaving").await;
     let id = stack.api.submit(&file).await;
     stack.until_any("muster.jobs WHERE chunks_carved = 2").await;
@@ -63,7 +59,7 @@ async fn sigterm_drains_a_node_and_no_lease_need_run_out() {
 
 #[tokio::test]
 async fn an_owner_can_drain_a_node_from_afar_and_its_deadline_holds() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let mut node = stack.start_node("far", stack.node_command("far").args(["--drain-secs", "1"])).await;
     stack.api.submit(&job(1 << 40, "schedule.chunk_iterations = 1e12")).await;
     stack.until_any(MID_CHUNK).await;

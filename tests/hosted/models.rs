@@ -2,7 +2,7 @@
 
 use muster_engine::JobResult;
 use muster_protocol::api::JobStatus;
-use muster_protocol::{Hash, JobId, Problem};
+use muster_protocol::{Hash, Problem};
 use nix::sys::signal::Signal;
 use reqwest::Method;
 
@@ -13,16 +13,6 @@ use crate::support::models::{
 use crate::support::{Process, ScriptedNode, Stack, assert_contains, example, job, until};
 
 impl Stack {
-    pub(super) async fn command_node(&self, name: &str) -> Process {
-        self.start_node(name, self.node_command(name).args(["--allow-commands", "--drain-secs", "1"])).await
-    }
-
-    pub(super) async fn submit_script(&self, file: &str, script: &str) -> JobId {
-        self.write("job.toml", file);
-        self.write("model.py", script);
-        self.cli(&["submit", "job.toml", "--detach"]).await.stdout.trim().parse().unwrap()
-    }
-
     /// Runs `job.toml` here and on `nodes` nodes, all of which must take part.
     async fn assert_local_result(&self, nodes: i64) -> JobResult {
         let local: JobResult = self.cli(&["run", "job.toml", "--json"]).await.json();
@@ -34,7 +24,7 @@ impl Stack {
 
 #[tokio::test]
 async fn the_python_example_gives_the_local_digest_on_two_nodes() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let _nodes = (stack.command_node("a").await, stack.command_node("b").await);
     for name in ["job.toml", "model.py"] {
         stack.write(
@@ -47,7 +37,7 @@ async fn the_python_example_gives_the_local_digest_on_two_nodes() {
 
 #[tokio::test]
 async fn the_wasm_example_gives_the_local_digest_on_two_nodes() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let _nodes = (stack.node("a").await, stack.node("b").await);
     build_wasm_example(stack.home()).await;
     stack.write(
@@ -59,7 +49,7 @@ async fn the_wasm_example_gives_the_local_digest_on_two_nodes() {
 
 #[tokio::test]
 async fn a_tournament_stops_at_the_same_point_on_three_nodes_however_slow_its_good_outcomes() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let _nodes =
         (stack.command_node("a").await, stack.command_node("b").await, stack.command_node("c").await);
     let sweep = "repeatable = true\n[sweep]\ninputs.x.uniform.max = [0.2, 0.9, 1.1, 1.2, 1.25]";
@@ -72,7 +62,7 @@ async fn a_tournament_stops_at_the_same_point_on_three_nodes_however_slow_its_go
 
 #[tokio::test]
 async fn a_looping_hungry_or_trapping_module_costs_the_node_nothing() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let _node = stack.node("node").await;
     for (body, more, message) in [
         ("(loop (br 0))", "fuel = 1e7", "used up its `fuel`"),
@@ -96,7 +86,7 @@ async fn a_looping_hungry_or_trapping_module_costs_the_node_nothing() {
 
 #[tokio::test]
 async fn commands_run_only_on_their_owners_nodes_that_allow_them() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let other = stack.owner("other").await;
     let mut strangers = stack.node_command("strangers");
     strangers.arg("--allow-commands").env("MUSTER_JOIN_TOKEN", format!("join-{}", other.token));
@@ -118,7 +108,7 @@ async fn commands_run_only_on_their_owners_nodes_that_allow_them() {
 
 #[tokio::test]
 async fn a_cancel_and_the_nodes_own_death_end_the_whole_process_tree() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let (mut node, note) = (stack.command_node("node").await, stack.home().join("note"));
     let hanging = async || {
         let id = stack.submit_script(&command_job(1, ""), &python(&hang_with_a_runaway(&note))).await;
@@ -134,7 +124,7 @@ async fn a_cancel_and_the_nodes_own_death_end_the_whole_process_tree() {
 
 #[tokio::test]
 async fn files_go_by_hash_to_their_owner_and_to_nodes_that_need_them() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let (other, bytes) = (stack.owner("other").await, module(""));
     let (hash, unrelated) = (Hash::of(&bytes), Hash::of(b"unrelated"));
     let file = wasm_job(1, &format!("[artifacts]\n'model.wasm' = '{hash}'"));
@@ -181,7 +171,7 @@ async fn files_go_by_hash_to_their_owner_and_to_nodes_that_need_them() {
 
 #[tokio::test]
 async fn a_typo_does_not_occupy_the_fleet() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let names: Vec<_> = (0..50).map(|number| format!("node-{number}")).collect();
     let _nodes = futures_util::future::join_all(names.iter().map(|name| stack.command_node(name))).await;
 
@@ -209,7 +199,7 @@ async fn a_typo_does_not_occupy_the_fleet() {
 
 #[tokio::test]
 async fn a_poison_iteration_is_named_and_its_neighbours_are_not_blamed() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let (mut steady, gate) =
         ([stack.command_node("a").await, stack.command_node("b").await], stack.home().join("gate"));
     let script = python(&format!(

@@ -2,7 +2,7 @@ use futures_util::StreamExt;
 use muster_engine::JobResult;
 use muster_protocol::node::Push;
 
-use crate::support::{Nats, Stack, assert_near, example, job};
+use crate::support::{Server, Stack, assert_near, example, job};
 
 /// On one node and on three, with two fixed chunk sizes and adaptive ones.
 pub(super) async fn every_fleet_gives_the_reference(stack: &Stack, beacon: &str) {
@@ -28,16 +28,16 @@ pub(super) async fn every_fleet_gives_the_reference(stack: &Stack, beacon: &str)
 
 #[tokio::test]
 async fn one_digest_over_the_builtin_beacon() {
-    every_fleet_gives_the_reference(&Stack::start(&[]).await, "builtin").await;
+    every_fleet_gives_the_reference(&Stack::start("").await, "builtin").await;
 }
 
 #[tokio::test]
 async fn one_digest_over_nats() {
-    let nats = Nats::start().await;
+    let nats = Server::nats().await;
     let mut pushes =
-        async_nats::connect(nats.url()).await.unwrap().subscribe("muster.chunks.*").await.unwrap();
+        async_nats::connect(nats.url("nats")).await.unwrap().subscribe("muster.chunks.*").await.unwrap();
     every_fleet_gives_the_reference(
-        &Stack::start(&["--beacon", "nats", "--nats-url", &nats.url()]).await,
+        &Stack::start(&format!("--beacon nats --nats-url {}", nats.url("nats"))).await,
         "nats",
     )
     .await;
@@ -47,7 +47,7 @@ async fn one_digest_over_nats() {
 
 #[tokio::test]
 async fn the_examples_give_their_published_answers_locally_and_hosted() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let _node = stack.node("node").await;
     let answer = async |name: &str| {
         let path = example(name).to_string_lossy().into_owned();

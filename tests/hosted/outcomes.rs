@@ -1,18 +1,13 @@
-use muster_engine::{Intent, Report};
+use muster_engine::Report;
 use muster_protocol::node::Claim;
 use muster_protocol::{Completion, Failure, Hash, Outcome, verify_batch};
 use sqlx::Row;
 
-use crate::support::{ScriptedNode, Stack, assert_contains, chunked_job, intent};
-
-/// Gives reports that could have come from the job, and did not.
-pub(crate) fn other_numbers(file: &str) -> Intent {
-    intent(&file.replace("seed = 7", "seed = 8"))
-}
+use crate::support::{ScriptedNode, Stack, assert_contains, chunked_job, intent, other_numbers};
 
 #[tokio::test]
 async fn a_resend_is_idempotent_and_an_altered_one_a_conflict_that_overwrites_nothing() {
-    let (stack, file) = (Stack::start(&[]).await, chunked_job(2, 100));
+    let (stack, file) = (Stack::start("").await, chunked_job(2, 100));
     let mut node = ScriptedNode::enrol(&stack.api, "node", 2).await;
     let id = stack.api.submit(&file).await;
     let claims = node.claims(2).await;
@@ -39,7 +34,7 @@ async fn a_resend_is_idempotent_and_an_altered_one_a_conflict_that_overwrites_no
 
 #[tokio::test]
 async fn late_work_is_accepted_while_needed_and_stale_after() {
-    let (stack, file) = (Stack::start(&["--lease-secs", "1"]).await, chunked_job(2, 100));
+    let (stack, file) = (Stack::start("--lease-secs 1").await, chunked_job(2, 100));
     let (mut late, mut heir) =
         (ScriptedNode::enrol(&stack.api, "late", 2).await, ScriptedNode::enrol(&stack.api, "heir", 2).await);
     let id = stack.api.submit(&file).await;
@@ -62,7 +57,7 @@ async fn late_work_is_accepted_while_needed_and_stale_after() {
 
 #[tokio::test]
 async fn work_on_an_ended_job_or_an_unknown_claim_is_stale() {
-    let (stack, file) = (Stack::start(&[]).await, chunked_job(1, 100));
+    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     let id = stack.api.submit(&file).await;
     let completion = ScriptedNode::work(&node.claims(1).await[0], &intent(&file));
@@ -77,7 +72,7 @@ async fn work_on_an_ended_job_or_an_unknown_claim_is_stale() {
 
 #[tokio::test]
 async fn a_malformed_completion_is_refused_alone_with_its_reason() {
-    let (stack, file) = (Stack::start(&[]).await, chunked_job(1, 100));
+    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     let id = stack.api.submit(&file).await;
     let claim = node.claims(1).await.remove(0);
@@ -110,7 +105,7 @@ async fn a_malformed_completion_is_refused_alone_with_its_reason() {
 
 #[tokio::test]
 async fn a_failure_closes_only_its_claim() {
-    let (stack, file) = (Stack::start(&[]).await, chunked_job(1, 100));
+    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     let id = stack.api.submit(&file).await;
     let failure = Completion::new(&node.claims(1).await[0], Err(Failure::new("out of \0 memory")), 1);
@@ -123,7 +118,7 @@ async fn a_failure_closes_only_its_claim() {
 
 #[tokio::test]
 async fn stored_reports_rebuild_the_totals_and_each_stays_checkable() {
-    let (stack, file) = (Stack::start(&[]).await, chunked_job(600, 10));
+    let (stack, file) = (Stack::start("").await, chunked_job(600, 10));
     let _node = stack.node("node").await;
     let id = stack.api.submit(&file).await;
     stack.api.assert_reference(id, &file).await;

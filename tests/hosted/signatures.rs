@@ -13,7 +13,7 @@ async fn refusal(node: &ScriptedNode, request: Request) -> Problem {
 
 #[tokio::test]
 async fn missing_forged_altered_and_expired_signatures_get_401() {
-    let (stack, file) = (Stack::start(&[]).await, chunked_job(1, 100));
+    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     stack.api.submit(&file).await;
     let completions = vec![ScriptedNode::work(&node.claims(1).await[0], &intent(&file))];
@@ -55,7 +55,7 @@ async fn missing_forged_altered_and_expired_signatures_get_401() {
 
 #[tokio::test]
 async fn a_replayed_heartbeat_changes_nothing() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     stack.api.submit(&chunked_job(1, 100)).await;
     let held = node.claims(1).await;
@@ -75,7 +75,7 @@ async fn a_replayed_heartbeat_changes_nothing() {
 
 #[tokio::test]
 async fn a_node_needs_a_good_join_token_once() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let without_token = || {
         let mut command = stack.node_command("node");
         command.env_remove("MUSTER_JOIN_TOKEN");

@@ -6,7 +6,7 @@ use crate::support::{Stack, assert_contains, job, read_job};
 
 #[tokio::test]
 async fn a_job_from_sql_commits_or_rolls_back_with_its_caller() {
-    let (stack, file) = (Stack::start(&[]).await, job(10_000, ""));
+    let (stack, file) = (Stack::start("").await, job(10_000, ""));
     let _node = stack.node("node").await;
     let mut listener = PgListener::connect_with(&stack.db).await.unwrap();
     listener.listen("pending_job").await.unwrap();
@@ -23,7 +23,7 @@ async fn a_job_from_sql_commits_or_rolls_back_with_its_caller() {
 
 #[tokio::test]
 async fn a_job_from_sql_takes_jsonb_an_owner_and_a_key() {
-    let (stack, file) = (Stack::start(&[]).await, job(10_000, ""));
+    let (stack, file) = (Stack::start("").await, job(10_000, ""));
     let _node = stack.node("node").await;
     let other = stack.owner("other").await;
     let submit = async |file: &str, owner: &str| {
@@ -42,7 +42,7 @@ async fn a_job_from_sql_takes_jsonb_an_owner_and_a_key() {
 
 #[tokio::test]
 async fn a_bad_job_file_from_sql_fails_that_job_with_the_reason() {
-    let stack = Stack::start(&[]).await;
+    let stack = Stack::start("").await;
     let submit = sqlx::query_scalar::<_, JobId>("SELECT muster.submit_job($1)")
         .bind(job(10, "").replace("0.5 }\nm", "-1 }\nm"));
     let failed = stack.api.ended(submit.fetch_one(&stack.db).await.unwrap()).await;

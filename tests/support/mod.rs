@@ -1,5 +1,6 @@
 //! Real servers and real `muster` processes, each test with its own.
 
+mod api;
 mod folder;
 pub(crate) mod models;
 #[path = "../../cli/src/up/postgres.rs"]
@@ -7,26 +8,41 @@ mod postgres;
 mod process;
 #[path = "../../cli/src/up/programs.rs"]
 mod programs;
+mod proxy;
+pub(crate) mod scenarios;
 mod scripted_node;
 mod servers;
 mod stack;
+mod swarm;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use api::Api;
 pub(crate) use folder::Folder;
 use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
     Workspace, simulate_intent,
 };
 pub(crate) use process::{Finished, Process, muster};
+pub(crate) use proxy::{Proxy, Upstream};
 pub(crate) use scripted_node::ScriptedNode;
-pub(crate) use servers::{Nats, free_port};
-pub(crate) use stack::{Api, Stack};
+pub(crate) use servers::{Brokers, Server, SmallDisk, free_port, with_false_date};
+pub(crate) use stack::Stack;
+pub(crate) use swarm::Swarm;
 
 /// Only a failing test waits this long.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A chunk of this size outlasts several heartbeats.
+pub(crate) const LONG_CHUNK: u64 = 40_000_000;
+pub(crate) const MID_CHUNK: &str = "muster.claims WHERE status = 'live' AND iterations_done > 0";
+
+/// A number from the environment, for runs that are longer than CI's.
+pub(crate) fn setting(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |value| value.parse().expect(variable))
+}
 
 pub(crate) fn example(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name)
@@ -87,6 +103,11 @@ pub(crate) fn job(iterations: u64, more: &str) -> String {
 
 pub(crate) fn chunked_job(chunks: u64, chunk_iterations: u64) -> String {
     job(chunks * chunk_iterations, &format!("schedule.chunk_iterations = {chunk_iterations}"))
+}
+
+/// Gives reports that could have come from a [`job`], and did not.
+pub(crate) fn other_numbers(file: &str) -> Intent {
+    intent(&file.replace("seed = 7", "seed = 8"))
 }
 
 #[track_caller]

@@ -19,7 +19,7 @@ pub(crate) fn muster(home: &Path) -> Command {
 /// Killed when dropped. Its output is shown if the test is failing.
 pub(crate) struct Process {
     child: Child,
-    pid: Pid,
+    pub(crate) pid: Pid,
     stdout: NamedTempFile,
     stderr: NamedTempFile,
 }

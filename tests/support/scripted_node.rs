@@ -7,7 +7,7 @@ use muster_protocol::node::{
 };
 use muster_protocol::{Completion, Hash, NodeKey, Outcome, Verdict};
 
-use super::stack::JOIN_TOKEN;
+use super::api::JOIN_TOKEN;
 use super::{Api, eventually, http, simulate};
 
 /// Speaks the real protocol, and does only what a test tells it to.
@@ -49,17 +49,17 @@ impl ScriptedNode {
         call.request(Some(&self.signer()), self.discovered_at.elapsed())
     }
 
+    pub(crate) async fn open(&self, path: &str) -> reqwest::Response {
+        let request = self.signer().get(path.to_owned(), self.discovered_at.elapsed());
+        build(&self.http, &self.url, request).send().await.unwrap()
+    }
+
     pub(crate) async fn get(&self, path: &str) -> (u16, Vec<u8>) {
-        self.send(self.signer().get(path.to_owned(), self.discovered_at.elapsed())).await
+        read(self.open(path).await).await
     }
 
     pub(crate) async fn send(&self, request: Request) -> (u16, Vec<u8>) {
-        let builder =
-            self.http.request(request.method.parse().unwrap(), format!("{}{}", self.url, request.path));
-        let builder =
-            request.headers.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value));
-        let response = builder.body(request.body).send().await.unwrap();
-        (response.status().as_u16(), response.bytes().await.unwrap().to_vec())
+        read(build(&self.http, &self.url, request).send().await.unwrap()).await
     }
 
     pub(crate) async fn call(&self, call: Call) -> Reply {
@@ -110,4 +110,14 @@ impl ScriptedNode {
     fn signer(&self) -> Signer {
         Signer::new(self.key.clone(), &self.deployment, Default::default())
     }
+}
+
+pub(super) fn build(http: &reqwest::Client, url: &str, request: Request) -> reqwest::RequestBuilder {
+    let builder =
+        http.request(request.method.parse().unwrap(), format!("{url}{}", request.path)).body(request.body);
+    request.headers.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value))
+}
+
+async fn read(response: reqwest::Response) -> (u16, Vec<u8>) {
+    (response.status().as_u16(), response.bytes().await.unwrap().to_vec())
 }

@@ -1,19 +1,15 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use muster_engine::JobResult;
 use muster_protocol::JobId;
-use muster_protocol::api::{Job, JobStatus, Node, NodePage, NodeStatus};
-use reqwest::{Method, RequestBuilder};
-use serde::de::DeserializeOwned;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use sqlx::{AssertSqlSafe, PgPool};
 use tempfile::TempDir;
 use tokio::process::Command;
 
+use super::api::JOIN_TOKEN;
 use super::postgres::Postgres;
-use super::{Finished, Process, eventually, free_port, http, muster, reference, until};
-
-pub(super) const JOIN_TOKEN: &str = "join-token-of-the-tests";
-const ADMIN_TOKEN: &str = "admin-token-of-the-tests";
+use super::{Api, Finished, Process, Upstream, muster, until};
 
 /// A Postgres and a sentinel.
 pub(crate) struct Stack {
@@ -21,28 +17,64 @@ pub(crate) struct Stack {
     pub(crate) sentinel: Process,
     pub(crate) db: PgPool,
     pub(crate) postgres: Postgres,
+    postgres_folder: PathBuf,
     flags: Vec<String>,
     home: TempDir,
 }
 
-/// One sentinel's API, with one token.
-#[derive(Clone)]
-pub(crate) struct Api {
-    pub(crate) url: String,
-    pub(crate) token: String,
-    http: reqwest::Client,
-}
-
 impl Stack {
-    pub(crate) async fn start(flags: &[&str]) -> Self {
-        let home = TempDir::new().unwrap();
+    /// `flags` are the sentinel's, with spaces between.
+    pub(crate) async fn start(flags: &str) -> Self {
         // Tests kill processes, never the machine, so the page cache is durable enough.
-        let postgres = Postgres::start(&home.path().join("postgres"), &["fsync=off"]).unwrap();
-        let flags: Vec<_> = flags.iter().map(|&flag| flag.to_owned()).collect();
-        let api = Api::on_free_port();
+        Self::start_on(None, &["fsync=off"], flags).await
+    }
+
+    /// With the database on `disk`, if one is given, and with these Postgres settings.
+    pub(crate) async fn start_on(disk: Option<&Path>, settings: &[&str], flags: &str) -> Self {
+        let home = TempDir::new().unwrap();
+        let postgres_folder = disk.unwrap_or(home.path()).join("postgres");
+        let postgres = Postgres::start(&postgres_folder, settings).unwrap();
+        let (flags, api) =
+            (flags.split_whitespace().map(str::to_owned).collect::<Vec<_>>(), Api::on_free_port());
         let sentinel = api.serve(muster(home.path()).arg("sentinel").args(&flags), &postgres.url()).await;
         let db = PgPool::connect_lazy(&postgres.url()).unwrap();
-        Self { api, sentinel, db, postgres, flags, home }
+        Self { api, sentinel, db, postgres, postgres_folder, flags, home }
+    }
+
+    pub(crate) async fn another_sentinel(&self) -> (Api, Process) {
+        let api = Api::on_free_port();
+        let process = api.serve(&mut self.sentinel_command(), &self.postgres.url()).await;
+        (api, process)
+    }
+
+    /// Restarts the sentinel with another way to the database.
+    pub(crate) async fn move_sentinel_to(&mut self, database_url: &str) {
+        self.sentinel.kill().await;
+        self.sentinel = self.api.serve(&mut self.sentinel_command(), database_url).await;
+    }
+
+    pub(crate) fn postgres_socket(&self) -> Upstream {
+        Upstream::Socket(Path::new(self.postgres.url().split_once("host=").unwrap().1).join(".s.PGSQL.5432"))
+    }
+
+    /// The server and, if it answers, its children.
+    pub(crate) async fn postgres_processes(&mut self) -> Vec<Pid> {
+        if !self.postgres.is_running() {
+            return Vec::new();
+        }
+        let pid_file = std::fs::read_to_string(self.postgres_folder.join("data/postmaster.pid")).unwrap();
+        let children = sqlx::query_scalar("SELECT pid FROM pg_stat_activity").fetch_all(&self.db).await;
+        let server = pid_file.lines().next().unwrap().parse().unwrap();
+        std::iter::once(server).chain(children.unwrap_or_default()).map(Pid::from_raw).collect()
+    }
+
+    /// SIGKILL.
+    pub(crate) async fn kill_postgres(&mut self) {
+        self.postgres_processes()
+            .await
+            .into_iter()
+            .for_each(|pid| kill(pid, Signal::SIGKILL).unwrap_or_default());
+        until("Postgres to die", async || !self.postgres.is_running()).await;
     }
 
     pub(crate) fn home(&self) -> &Path {
@@ -80,6 +112,23 @@ impl Stack {
         process
     }
 
+    pub(crate) async fn until_listening(&self, nodes: usize) {
+        until("nodes to listen", async || {
+            self.count("muster.nodes WHERE beacon IS NOT NULL").await == nodes as i64
+        })
+        .await;
+    }
+
+    pub(crate) async fn command_node(&self, name: &str) -> Process {
+        self.start_node(name, self.node_command(name).args(["--allow-commands", "--drain-secs", "1"])).await
+    }
+
+    pub(crate) async fn submit_script(&self, file: &str, script: &str) -> JobId {
+        self.write("job.toml", file);
+        self.write("model.py", script);
+        self.cli(&["submit", "job.toml", "--detach"]).await.stdout.trim().parse().unwrap()
+    }
+
     pub(crate) fn client(&self, arguments: &[&str]) -> Command {
         let mut command = muster(self.home());
         command.args(arguments).env("MUSTER_URL", &self.api.url).env("MUSTER_TOKEN", &self.api.token);
@@ -102,7 +151,7 @@ impl Stack {
                    SELECT sha256((prefix || $2)::bytea), kind, id
                    FROM owner, (VALUES ('', 'api'), ('join-', 'join')) AS kinds (prefix, kind)";
         sqlx::query(add).bind(name).bind(&token).execute(&self.db).await.unwrap();
-        Api { token, ..self.api.clone() }
+        self.api.with_token(token)
     }
 
     /// `rows` is what follows `FROM`.
@@ -115,98 +164,5 @@ impl Stack {
 
     pub(crate) async fn until_any(&self, rows: &str) {
         until(rows, async || self.count(rows).await > 0).await;
-    }
-}
-
-impl Api {
-    pub(crate) fn on_free_port() -> Self {
-        Self { url: format!("http://127.0.0.1:{}", free_port()), token: ADMIN_TOKEN.to_owned(), http: http() }
-    }
-
-    pub(crate) fn address(&self) -> &str {
-        self.url.trim_start_matches("http://")
-    }
-
-    pub(crate) async fn serve(&self, sentinel: &mut Command, database_url: &str) -> Process {
-        sentinel.args(["--database-url", database_url, "--listen", self.address()]);
-        let mut process =
-            Process::start(sentinel.args(["--admin-token", ADMIN_TOKEN, "--join-token", JOIN_TOKEN]));
-        process.logs("listening on").await;
-        process
-    }
-
-    pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.http.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token)
-    }
-
-    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> T {
-        self.request(Method::GET, path)
-            .send()
-            .await
-            .unwrap()
-            .error_for_status()
-            .unwrap()
-            .json()
-            .await
-            .unwrap()
-    }
-
-    pub(crate) async fn submit(&self, file: &str) -> JobId {
-        let response = self.request(Method::POST, "/v1/jobs").body(file.to_owned()).send().await.unwrap();
-        assert_eq!(response.status(), 201, "{:?}", response.text().await);
-        response.json::<Job>().await.unwrap().id
-    }
-
-    pub(crate) async fn cancel(&self, id: JobId) {
-        self.request(Method::POST, &format!("/v1/jobs/{id}/cancel"))
-            .send()
-            .await
-            .unwrap()
-            .error_for_status()
-            .unwrap();
-    }
-
-    pub(crate) async fn job(&self, id: JobId) -> Job {
-        self.get(&format!("/v1/jobs/{id}")).await
-    }
-
-    pub(crate) async fn ended(&self, id: JobId) -> Job {
-        eventually("the job to end", async || Some(self.job(id).await).filter(|job| job.status.has_ended()))
-            .await
-    }
-
-    pub(crate) async fn result(&self, id: JobId) -> JobResult {
-        let job = self.ended(id).await;
-        assert_eq!(job.status, JobStatus::Completed, "{job:?}");
-        self.get(&format!("/v1/jobs/{id}/result")).await
-    }
-
-    /// Waits for the job, whose file this is, and holds its whole result to the reference.
-    pub(crate) async fn assert_reference(&self, id: JobId, file: &str) {
-        assert_eq!(self.result(id).await, reference(file));
-    }
-
-    /// The node of that name, once it has sent a heartbeat.
-    pub(crate) async fn node(&self, name: &str) -> Node {
-        eventually(name, async || {
-            let page: NodePage = self.get("/v1/nodes?limit=1000").await;
-            page.nodes.into_iter().find(|node| node.name == name && node.last_seen_at.is_some())
-        })
-        .await
-    }
-
-    pub(crate) async fn node_becomes(&self, name: &str, status: NodeStatus) -> Node {
-        eventually(name, async || Some(self.node(name).await).filter(|node| node.status == status)).await
-    }
-
-    /// `name` is without `muster_`, and with its labels.
-    pub(crate) async fn metric(&self, name: &str) -> u64 {
-        let text = self.request(Method::GET, "/metrics").send().await.unwrap().text().await.unwrap();
-        let value = text.lines().find_map(|line| line.strip_prefix(&format!("muster_{name} ")));
-        value.unwrap_or_else(|| panic!("no {name} in {text}")).parse().unwrap()
-    }
-
-    pub(crate) async fn completions(&self, outcome: &str) -> u64 {
-        self.metric(&format!("completions_total{{outcome=\"{outcome}\"}}")).await
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indicatif::HumanDuration;
-use muster_protocol::api::{Job, JobStatus, Node};
+use muster_protocol::api::{Contribution, Job, JobStatus, Node};
 
 use super::digits::count;
 use super::table::table;
@@ -40,6 +40,24 @@ pub(crate) fn job(job: &Job) -> String {
     let failure =
         job.failure.as_ref().map(|failure| format!("\n{}", super::failure(failure, &job.id.to_string())));
     lines.chain(failure).collect::<Vec<_>>().join("\n")
+}
+
+/// The nodes that did the most, if any did anything.
+pub(crate) fn contributions(contributions: &[Contribution]) -> Option<String> {
+    const ROWS_MAX: usize = 10;
+    let row = |work: &Contribution| {
+        vec![
+            format!("{:.12}", work.node_id),
+            work.node_name.clone(),
+            count(work.chunks),
+            count(work.iterations),
+        ]
+    };
+    let text =
+        table(&["node", "name", ">chunks", ">iterations"], contributions.iter().take(ROWS_MAX).map(row));
+    let more = (contributions.len() > ROWS_MAX)
+        .then(|| format!("\nand {} more nodes", contributions.len() - ROWS_MAX));
+    contributions.first().map(|_| format!("\n{text}{}", more.unwrap_or_default()))
 }
 
 pub(crate) fn jobs(jobs: &[Job]) -> String {

@@ -12,7 +12,7 @@ use std::io::Write;
 
 use muster_protocol::Failure;
 
-pub(crate) use lists::{job, jobs, nodes};
+pub(crate) use lists::{contributions, job, jobs, nodes};
 pub(crate) use progress::ProgressBar;
 pub(crate) use table::table;
 

@@ -18,6 +18,8 @@ pub(crate) struct Claims {
     /// Every held claim and the latest answered ones, so that a repeated offer is not run again.
     known: BTreeSet<ClaimId>,
     answered: VecDeque<ClaimId>,
+    /// The last claim that an urgent one went ahead of.
+    overtaken: Option<ClaimId>,
 }
 
 #[derive(Debug)]
@@ -28,8 +30,15 @@ struct Running {
 }
 
 impl Claims {
-    pub(crate) fn offer(&mut self, claim: Claim) {
-        if self.waiting.len() + self.outbox.len() < CLAIMS_MAX && self.known.insert(claim.id) {
+    /// No claim is overtaken twice, so a stream of urgent ones starves nobody.
+    pub(crate) fn offer(&mut self, claim: Claim, is_urgent: bool) {
+        if self.waiting.len() + self.outbox.len() >= CLAIMS_MAX || !self.known.insert(claim.id) {
+            return;
+        }
+        if is_urgent && !self.waiting.iter().any(|waiting| Some(waiting.id) == self.overtaken) {
+            self.overtaken = self.waiting.back().map(|last| last.id);
+            self.waiting.push_front(claim);
+        } else {
             self.waiting.push_back(claim);
         }
     }

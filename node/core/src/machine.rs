@@ -147,7 +147,10 @@ impl Machine {
             Event::Replied(Lane::Control, Ok(reply)) => self.on_control_reply(now, reply),
             Event::Replied(Lane::Control, Err(error)) => self.on_control_error(now, &error),
             Event::Replied(Lane::Outbox, reply) => self.on_outbox_reply(now, reply),
-            Event::Pushed(Push::Claims { claims }) => self.take(claims),
+            Event::Pushed(Push::Claims { claims }) => {
+                claims.into_iter().for_each(|claim| self.take(claim, false))
+            }
+            Event::Pushed(Push::UrgentClaim { claim }) => self.take(claim, true),
             Event::Pushed(Push::Cancel { claims }) => self.cancel(claims),
             Event::Pushed(Push::Poll) => self.hasten_heartbeat(),
             Event::Finished { claim, result, busy } => {
@@ -159,6 +162,7 @@ impl Machine {
             }
             Event::Paused(reason) if reason != self.paused => {
                 self.paused = reason;
+                self.claims.give_back_waiting();
                 self.hasten_heartbeat();
             }
             Event::Paused(_) => {}
@@ -199,7 +203,10 @@ impl Machine {
             _ if self.lifecycle != Lifecycle::Running => return Some(due),
             Some(_) if self.claims.is_empty() => Duration::ZERO,
             _ if self.has_news => HEARTBEAT_GAP_MIN,
-            _ if self.beacon.is_none() && self.claims.has_free_slot(self.settings.slots) => {
+            _ if self.beacon.is_none()
+                && self.paused.is_none()
+                && self.claims.has_free_slot(self.settings.slots) =>
+            {
                 DEAF_HEARTBEAT_INTERVAL
             }
             _ => return Some(due),
@@ -256,7 +263,7 @@ impl Machine {
         (self.lifecycle, self.has_run) = (Lifecycle::Running, true);
         self.sequence = self.sequence.max(reply.sequence);
         self.cancel(reply.cancel);
-        self.take(reply.claims);
+        reply.claims.into_iter().for_each(|claim| self.take(claim, false));
         match &self.drain {
             Some(drain) if drain.has_said_goodbye => self.actions.push_back(Action::Exit(Exit::Drained)),
             None if reply.drain => self.begin_drain(now),
@@ -303,14 +310,12 @@ impl Machine {
         }
     }
 
-    fn take(&mut self, claims: Vec<Claim>) {
-        for claim in claims {
-            if self.drain.is_some() {
-                // The next heartbeat gives it back, by not listing it.
-                self.hasten_heartbeat();
-            } else if self.settings.engine_versions.contains(&claim.engine_version) {
-                self.claims.offer(claim);
-            }
+    fn take(&mut self, claim: Claim, is_urgent: bool) {
+        if self.drain.is_some() || self.paused.is_some() {
+            // The next heartbeat gives it back, by not listing it.
+            self.hasten_heartbeat();
+        } else if self.settings.engine_versions.contains(&claim.engine_version) {
+            self.claims.offer(claim, is_urgent);
         }
     }
 

@@ -150,6 +150,19 @@ fn a_claim_offered_again_runs_once() {
 }
 
 #[test]
+fn an_urgent_claim_goes_first_but_no_claim_is_overtaken_twice() {
+    let mut driver = Driver::running();
+    driver.offer(&[1]);
+    [2, 3]
+        .into_iter()
+        .for_each(|number| driver.send(Event::Pushed(Push::UrgentClaim { claim: claim(number) })));
+    for number in [2, 1, 3] {
+        assert_eq!(driver.next(), Action::Start(claim(number)));
+        driver.finish(number, 1);
+    }
+}
+
+#[test]
 fn reports_outlast_an_outage_and_leave_in_capped_batches() {
     let mut driver = Driver::running();
     driver.heartbeat();

@@ -41,6 +41,8 @@ pub struct Fleet {
     pub nodes: Vec<NodeState>,
     /// `nodes` are all that take work. Only then can it be said that no other node could do better.
     pub is_whole: bool,
+    /// Nodes that fell silent less than a lease ago. A failed chunk waits for them before it is given up.
+    pub expected: Vec<NodeState>,
     /// Of all nodes that take work.
     pub slots: u64,
     /// Live claims by their job's owner.
@@ -61,6 +63,8 @@ pub struct Backlog {
 #[derive(Debug, Default)]
 pub struct Dispatch {
     pub claims: Vec<ClaimState>,
+    /// Claims to run ahead of those that wait: each starts a job whose owner held nothing while others did.
+    pub urgent: Vec<ClaimId>,
     /// Those that changed. One that has failed needs its claims closed.
     pub jobs: Vec<JobState>,
 }
@@ -70,6 +74,11 @@ impl NodeState {
         let is_short = self.held_secs < self.slots as f64 * PREFETCH_SECS;
         let limit = self.slots * if is_short { CLAIMS_PER_SLOT_MAX } else { 2 };
         self.held < limit.min(CLAIMS_MAX as u64)
+    }
+
+    /// One more for each slot, so that a newcomer need not wait for room.
+    fn has_room_for_urgent(&self) -> bool {
+        self.held < (3 * self.slots).min(CLAIMS_MAX as u64)
     }
 
     pub fn has_idle_slot(&self) -> bool {
@@ -103,25 +112,28 @@ pub fn dispatch(
             .or_insert(job.carved_at);
     }
 
-    let mut claims = Vec::new();
+    let (mut claims, mut urgent) = (Vec::new(), Vec::new());
     let mut turns: BinaryHeap<_> = fleet.nodes.iter().map(NodeState::load).zip(0..).map(Reverse).collect();
     while let Some(Reverse((_, turn))) = turns.pop() {
         let node = &fleet.nodes[turn];
-        if !node.has_room() {
-            continue;
-        }
+        let held_by = |queue: &Queue| fleet.held_by_owner.get(&queue.job.owner).copied().unwrap_or(0);
+        let is_urgent = |queue: &Queue| {
+            queue.job.chunks_carved == 0 && held_by(queue) == 0 && !fleet.held_by_owner.is_empty()
+        };
+        let fits = |queue: &Queue| node.has_room() || (is_urgent(queue) && node.has_room_for_urgent());
         // The sort is stable, so each owner's jobs keep their order.
-        let mut order: Vec<_> = queues.iter_mut().filter(|queue| queue.is_for(node, now)).collect();
-        order.sort_by_key(|queue| {
-            (fleet.held_by_owner.get(&queue.job.owner).copied().unwrap_or(0), served_at[&queue.job.owner])
-        });
+        let mut order: Vec<_> =
+            queues.iter_mut().filter(|queue| fits(queue) && queue.is_for(node, now)).collect();
+        order.sort_by_key(|queue| (held_by(queue), served_at[&queue.job.owner]));
         let work =
             order.iter().enumerate().find_map(|(at, queue)| Some((at, queue.work_for(node, &fleet, now)?)));
         let spare =
             || order.iter().enumerate().find_map(|(at, queue)| Some((at, queue.spare_for(node, now)?)));
         let Some((at, work)) = work.or_else(spare) else { continue };
 
-        let claim = order[at].claim(work, node.id, new_id(), timing, now);
+        let id = new_id();
+        urgent.extend(is_urgent(order[at]).then_some(id));
+        let claim = order[at].claim(work, node.id, id, timing, now);
         let owner = order[at].job.owner;
         *fleet.held_by_owner.entry(owner).or_default() += 1;
         served_at.insert(owner, Some(now));
@@ -131,7 +143,7 @@ pub fn dispatch(
         turns.push(Reverse((node.load(), turn)));
         claims.push(claim);
     }
-    Dispatch { claims, jobs: queues.into_iter().filter_map(Queue::into_changed_job).collect() }
+    Dispatch { claims, urgent, jobs: queues.into_iter().filter_map(Queue::into_changed_job).collect() }
 }
 
 /// A backlog while it is being handed out.
@@ -163,7 +175,12 @@ impl Queue {
     }
 
     fn has_untried_node(&self, chunk: &OpenChunk, fleet: &Fleet) -> bool {
-        !fleet.is_whole || fleet.nodes.iter().any(|node| node.can_run(&self.job) && !chunk.failed_on(node.id))
+        !fleet.is_whole
+            || fleet
+                .nodes
+                .iter()
+                .chain(&fleet.expected)
+                .any(|node| node.can_run(&self.job) && !chunk.failed_on(node.id))
     }
 
     /// The first chunk of a job that may fail, while it has yet to show that the job can run at all.

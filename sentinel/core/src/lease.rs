@@ -21,6 +21,11 @@ impl Timing {
         (self.lease / 4).min(Duration::from_secs(2))
     }
 
+    /// What is left of a node's leases once it has gone from the beacon: time for a heartbeat to say otherwise.
+    pub fn absence(self) -> Duration {
+        2 * self.heartbeat()
+    }
+
     /// How long a silent node is still offered work, and an unacknowledged offer stands.
     pub fn silence(self) -> Duration {
         self.lease.min(Duration::from_secs(6))
@@ -34,7 +39,7 @@ pub struct Renewal {
     pub renewed: Vec<(ClaimId, Option<u64>)>,
     /// Live claims that the node does not know of.
     pub missed: Vec<ClaimState>,
-    /// Live claims that a draining node does not want.
+    /// Live claims that a draining or paused node does not want.
     pub given_back: Vec<ClaimState>,
     pub cancel: Vec<ClaimId>,
 }
@@ -48,7 +53,9 @@ pub fn renew(heartbeat: &Heartbeat, claims: Vec<ClaimState>) -> Renewal {
             (ClaimStatus::Live, Some(done)) => {
                 renewal.renewed.push((claim.id, done.map(|done| done.min(claim.chunk.iterations()))));
             }
-            (ClaimStatus::Live, None) if heartbeat.draining => renewal.given_back.push(claim),
+            (ClaimStatus::Live, None) if heartbeat.draining || heartbeat.paused.is_some() => {
+                renewal.given_back.push(claim)
+            }
             (ClaimStatus::Live, None) => renewal.missed.push(claim),
             // A node that wakes halfway through a chunk may still be the first to finish it.
             (ClaimStatus::Lapsed, Some(Some(_))) | (_, None) => {}

@@ -28,7 +28,9 @@ pub(super) async fn upload(
     if found != hash {
         return Err(ApiError::bad_request(format!("expected a body with the SHA-256 {hash}, found {found}")));
     }
-    artifacts::insert(&mut *api.db().await?, owner.id, hash, &contents).await?;
+    let mut db = api.scheduler.store.begin().await?;
+    artifacts::insert(&mut db, owner.id, hash, &contents).await?;
+    db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

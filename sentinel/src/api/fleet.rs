@@ -47,9 +47,11 @@ pub(super) async fn drain(
     owner: Owner,
     Path(id): Path<NodeId>,
 ) -> ApiResult<StatusCode> {
-    if !nodes::ask_to_drain(&mut *api.db().await?, id, owner.scope()).await? {
+    let mut db = api.scheduler.store.begin().await?;
+    if !nodes::ask_to_drain(&mut db, id, owner.scope()).await? {
         return Err(ApiError::not_found(format!("there is no node {id}")));
     }
+    db.commit().await?;
     api.scheduler.push_poll(id);
     Ok(StatusCode::NO_CONTENT)
 }

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use muster_beacon::Channel;
 use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
-use muster_protocol::api::{Job, JobPage, JobStatus, JobUpdate};
+use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus, JobUpdate};
 use muster_protocol::{Hash, JobId, Problem};
 use muster_sentinel_core::JobState;
 use serde::Deserialize;
@@ -21,7 +21,7 @@ use super::extract::{Path, Query, cut_page, page_size, read_body};
 use super::{Api, waiting};
 use crate::store::tokens::Owner;
 use crate::store::views::{self, JobView};
-use crate::store::{intents, jobs};
+use crate::store::{contributions, intents, jobs};
 
 const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
 /// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
@@ -176,6 +176,34 @@ pub(super) async fn events(
         });
     let jobs = stream::iter([first]).chain(changes);
     Ok(api.event_stream(jobs.map(|job| Event::default().json_data(job).unwrap_or_default())))
+}
+
+/// Get tokens for a job's channel on Centrifugo
+///
+/// Each publication has the job's `id`, `status` and `progress`. With another beacon, use `events`.
+#[utoipa::path(get, path = "/v1/jobs/{id}/beacon", operation_id = "get_job_beacon", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = JobBeacon)))]
+pub(super) async fn beacon(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+) -> ApiResult<Json<JobBeacon>> {
+    api.view(owner, id).await?;
+    let access = api.scheduler.beacon.job_access(owner.id, id, api.scheduler.clock.now().timestamp());
+    let detail = "this deployment's beacon is not Centrifugo; follow the job's `events` instead";
+    access.map(Json).ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "no_client_beacon", detail))
+}
+
+/// List what each node did for a job
+#[utoipa::path(get, path = "/v1/jobs/{id}/contributions", operation_id = "list_contributions", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = Vec<Contribution>)))]
+pub(super) async fn contributions(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+) -> ApiResult<Json<Vec<Contribution>>> {
+    api.view(owner, id).await?;
+    Ok(Json(contributions::of_job(&mut *api.db().await?, id).await?))
 }
 
 impl Api {

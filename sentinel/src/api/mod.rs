@@ -29,6 +29,7 @@ use utoipa_axum::routes;
 
 use self::error::{ApiError, Cause};
 use crate::scheduler::Scheduler;
+use crate::store::Reader;
 
 /// Long enough for the largest upload on a slow line. Streams are not bound by it once they start.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
@@ -54,6 +55,8 @@ pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> 
         .routes(routes!(jobs::intent))
         .routes(routes!(jobs::cancel))
         .routes(routes!(jobs::events))
+        .routes(routes!(jobs::beacon))
+        .routes(routes!(jobs::contributions))
         .routes(routes!(artifacts::upload, artifacts::find, artifacts::download))
         .routes(routes!(artifacts::for_node))
         .routes(routes!(auth::whoami))
@@ -103,8 +106,8 @@ async fn supervise(State(api): State<Api>, request: Request, next: Next) -> Resp
 }
 
 impl Api {
-    async fn db(&self) -> sqlx::Result<sqlx::pool::PoolConnection<sqlx::Postgres>> {
-        self.scheduler.store.connection().await
+    async fn db(&self) -> sqlx::Result<Reader> {
+        self.scheduler.store.read().await
     }
 
     /// Server-sent events, which end when the sentinel stops. Comments keep proxies from hanging up.

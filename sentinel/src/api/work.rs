@@ -38,11 +38,12 @@ pub(super) async fn deployment(State(api): State<Api>) -> Json<Deployment> {
 pub(super) async fn enrol(State(api): State<Api>, FromKey(request): FromKey) -> ApiResult<StatusCode> {
     let enrolment: Enrolment = read_json(&request)?;
     check_label("name", &enrolment.name)?;
-    let mut db = api.db().await?;
+    let mut db = api.scheduler.store.begin().await?;
     let Some(owner) = tokens::owner_of(&mut db, TokenKind::Join, enrolment.join_token.trim()).await? else {
         return Err(ApiError::unauthorized(Problem::BAD_JOIN_TOKEN, "this join token is not known here"));
     };
     nodes::enrol(&mut db, request.node, owner.id, &enrolment.name).await?;
+    db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -81,8 +82,8 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
 /// Learn where to hear pushes
 #[utoipa::path(get, path = "/v1/nodes/beacon", operation_id = "get_node_beacon", security(("node" = [])),
     responses((status = 200, body = BeaconAccess)))]
-pub(super) async fn beacon(State(api): State<Api>, _: FromNode) -> Json<BeaconAccess> {
-    Json(api.scheduler.beacon.access())
+pub(super) async fn beacon(State(api): State<Api>, request: FromNode) -> Json<BeaconAccess> {
+    Json(api.scheduler.beacon.node_access(request.node, api.scheduler.clock.now().timestamp()))
 }
 
 /// Hear pushes from the sentinel itself

@@ -53,7 +53,7 @@ impl Scheduler {
 
     /// Does nothing unless the job came through SQL and is still unread.
     pub(super) async fn admit(&self, id: JobId) -> anyhow::Result<()> {
-        let Some((owner, file)) = jobs::unread_file(&mut *self.store.connection().await?, id).await? else {
+        let Some((owner, file)) = jobs::unread_file(&mut *self.store.read().await?, id).await? else {
             return Ok(());
         };
         let read = self.read(owner, file.into()).await?;
@@ -106,7 +106,7 @@ impl Scheduler {
         if hashes.is_empty() {
             return Ok(Ok(()));
         }
-        let mut db = self.store.connection().await?;
+        let mut db = self.store.read().await?;
         let sizes = artifacts::sizes(&mut db, owner, &hashes).await?;
         if let Some(((path, _), hash)) =
             intent.artifacts().iter().zip(&hashes).find(|(_, hash)| !sizes.contains_key(hash))

@@ -7,8 +7,9 @@ use std::time::Duration;
 use muster_beacon::Channel;
 use muster_protocol::api::JobUpdate;
 use muster_protocol::node::{Claim, Push};
-use muster_protocol::{ClaimId, NodeId};
+use muster_protocol::{ClaimId, JobId, NodeId};
 use muster_sentinel_core::JobState;
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Scheduler;
@@ -16,8 +17,25 @@ use crate::store::notices;
 
 /// Keeps a push far below every broker's message limit.
 const CLAIMS_PER_PUSH: usize = 64;
+const PROGRESS_GAP: Duration = Duration::from_millis(100);
+
+/// When each job's progress last went out, for as long as that matters.
+#[derive(Default)]
+pub(super) struct Throttle(Mutex<BTreeMap<JobId, Instant>>);
+
+impl Throttle {
+    fn allows(&self, job: JobId) -> bool {
+        let mut pushed_at = self.0.lock();
+        pushed_at.retain(|_, last| last.elapsed() < PROGRESS_GAP);
+        !pushed_at.contains_key(&job) && pushed_at.insert(job, Instant::now()).is_none()
+    }
+}
 
 impl Scheduler {
+    pub(super) fn push_urgent_claim(&self, node: NodeId, claim: Claim) {
+        self.push(node, Channel::Chunks(node), &Push::UrgentClaim { claim });
+    }
+
     pub(super) fn push_claims(&self, claims: impl IntoIterator<Item = (NodeId, Claim)>) {
         for (node, claims) in by_node(claims) {
             for claims in claims.chunks(CLAIMS_PER_PUSH) {
@@ -38,6 +56,9 @@ impl Scheduler {
     }
 
     pub(super) fn push_progress(&self, job: &JobState) {
+        if !job.status.has_ended() && !self.progress_pushed_at.allows(job.id) {
+            return;
+        }
         let update =
             JobUpdate { id: job.id, status: job.status, progress: job.progress(0, self.clock.now()) };
         self.beacon.publish(Channel::Job(job.id), &update);
@@ -54,9 +75,7 @@ impl Scheduler {
         let mut rescan_at = Instant::now();
         loop {
             let nodes = self.to_relay.take(&mut rescan_at, Duration::from_secs(3600)).await.items;
-            let relay = async {
-                Ok(notices::announce_node_news(&mut *self.store.connection().await?, &nodes).await?)
-            };
+            let relay = async { Ok(notices::announce_node_news(&self.store, &nodes).await?) };
             self.attempt("relay pushes", relay).await;
         }
     }

@@ -57,7 +57,10 @@ impl Scheduler {
         let held_by_owner = if has_rivals { claims::live_by_owner(&mut db).await? } else { BTreeMap::new() };
         let terms: BTreeMap<_, _> = locked.iter().map(|job| (job.id, job.terms.clone())).collect();
         let backlogs = backlogs(&mut db, locked, &nodes, wants_spares).await?;
-        let fleet = Fleet { nodes, is_whole, slots: *fleet_slots, held_by_owner };
+        let has_failures =
+            backlogs.iter().flat_map(|backlog| &backlog.claims).any(|claim| claim.failure().is_some());
+        let expected = if is_whole && has_failures { nodes::expected(&mut db).await? } else { Vec::new() };
+        let fleet = Fleet { nodes, is_whole, expected, slots: *fleet_slots, held_by_owner };
         let now = deployment::now(&mut db).await?;
         let outcome = dispatch(backlogs, fleet, self.timing, now, || ClaimId(Uuid::now_v7()));
 
@@ -71,7 +74,11 @@ impl Scheduler {
         db.commit().await?;
 
         self.metrics.claims.inc_by(outcome.claims.len() as u64);
-        self.push_claims(outcome.claims.iter().map(|claim| (claim.node, claim.offer(&terms[&claim.job]))));
+        let offers = outcome.claims.iter().map(|claim| (claim.node, claim.offer(&terms[&claim.job])));
+        let (urgent, ordinary): (Vec<_>, Vec<_>) =
+            offers.partition(|(_, claim)| outcome.urgent.contains(&claim.id));
+        urgent.into_iter().for_each(|(node, claim)| self.push_urgent_claim(node, claim));
+        self.push_claims(ordinary);
         self.push_cancellations(cancelled);
         failed.iter().for_each(|job| self.push_progress(job));
         if !failed.is_empty() || (may_have_more && outcome.jobs.iter().any(|job| !job.has_work)) {

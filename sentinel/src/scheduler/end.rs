@@ -21,6 +21,7 @@ impl Scheduler {
         db.commit().await?;
         self.push_cancellations(cancelled);
         self.push_progress(&job);
+        self.to_plan.post([id]);
         self.to_dispatch.post_all();
         Ok(())
     }

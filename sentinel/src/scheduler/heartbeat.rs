@@ -1,5 +1,7 @@
 use std::collections::BTreeMap;
+use std::time::Duration;
 
+use muster_engine::MODELS;
 use muster_protocol::NodeId;
 use muster_protocol::node::{Heartbeat, HeartbeatReply};
 use muster_sentinel_core::{Time, renew};
@@ -17,14 +19,15 @@ impl Scheduler {
         let contact = nodes::lock(&mut db, node).await?;
         let mut reply = HeartbeatReply {
             sequence: contact.heartbeat_sequence.max(heartbeat.sequence),
-            heartbeat_millis: self.timing.heartbeat().as_millis() as u64,
+            heartbeat_millis: self.heartbeat_interval(heartbeat).as_millis() as u64,
+            warning: version_warning(&heartbeat.engine_versions),
             drain: contact.should_drain,
             ..HeartbeatReply::default()
         };
         if heartbeat.sequence <= contact.heartbeat_sequence {
             return Ok(reply);
         }
-        nodes::record_heartbeat(&mut db, node, heartbeat, self.timing.silence()).await?;
+        nodes::record_heartbeat(&mut db, node, heartbeat, self.timing).await?;
         let listed: Vec<_> = heartbeat.claims.iter().map(|held| held.id).collect();
         let renewal = renew(heartbeat, claims::of_node(&mut db, node, &listed).await?);
         claims::renew(&mut db, &renewal.renewed, contact.now + self.timing.lease).await?;
@@ -46,4 +49,24 @@ impl Scheduler {
         reply.cancel = renewal.cancel;
         Ok(reply)
     }
+
+    /// A node cannot tell that its broker has stopped passing pushes on, so it is told to ask more often.
+    fn heartbeat_interval(&self, heartbeat: &Heartbeat) -> Duration {
+        let is_deaf =
+            !self.beacon.is_healthy() && heartbeat.beacon.as_deref().is_some_and(|name| name != "builtin");
+        self.timing.heartbeat() / if is_deaf { 4 } else { 1 }
+    }
+}
+
+/// Names a model that the node has only in another version than new jobs get.
+fn version_warning(found: &[String]) -> Option<String> {
+    MODELS.iter().filter(|kind| !found.iter().any(|version| version == kind.engine_version)).find_map(
+        |kind| {
+            let other = found.iter().find(|version| version.split('/').next() == Some(kind.name))?;
+            Some(format!(
+                "expected engine version {}, found {other}, so this node gets none of those jobs",
+                kind.engine_version
+            ))
+        },
+    )
 }

@@ -26,7 +26,7 @@ impl Scheduler {
         if let Some(intent) = self.intents.0.lock().get(&hash) {
             return Ok(Some(intent.clone()));
         }
-        let Some(canonical) = intents::get(&mut *self.store.connection().await?, hash).await? else {
+        let Some(canonical) = intents::get(&mut *self.store.read().await?, hash).await? else {
             return Ok(None);
         };
         let intent =

@@ -18,6 +18,12 @@ const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 
 impl Scheduler {
     pub(super) async fn keep_listening(self: Arc<Self>) {
+        if self.store.is_pooled {
+            tracing::warn!(
+                "the database is behind a transaction-mode pooler, so polling for jobs instead of LISTEN"
+            );
+            return std::future::pending().await;
+        }
         let mut has_warned = false;
         loop {
             let Err(error) = self.listen().await;
@@ -34,11 +40,9 @@ impl Scheduler {
     async fn listen(&self) -> anyhow::Result<std::convert::Infallible> {
         let mut listener = timeout(2 * SILENCE, Listener::connect(&self.store)).await??;
         loop {
-            let ping = async { notices::ping(&mut *self.store.connection().await?).await };
-            timeout(2 * SILENCE, ping).await??;
+            timeout(2 * SILENCE, notices::ping(&self.store)).await??;
             let first = timeout(SILENCE, listener.next()).await;
-            let mut heard =
-                Some(first.context("a test notification never came; is there a transaction-mode pooler?")?);
+            let mut heard = Some(first.context("a test notification never came")?);
             if !self.is_listening.swap(true, Ordering::Relaxed) {
                 tracing::debug!("hearing NOTIFY");
                 self.to_plan.post_all();

@@ -13,6 +13,7 @@ mod inbox;
 mod intents;
 mod listen;
 mod plan;
+mod prune;
 mod reclaim;
 mod totals;
 
@@ -43,7 +44,9 @@ pub(crate) struct Scheduler {
     pub(crate) deployment: DeploymentId,
     pub(crate) clock: Clock,
     pub(crate) metrics: Metrics,
-    pub(crate) timing: Timing,
+    timing: Timing,
+    /// How long a finished job keeps its chunks.
+    retention: Duration,
     /// NOTIFY is known to arrive. Without it, jobs from elsewhere wait for a rescan.
     pub(crate) is_listening: AtomicBool,
     /// Nodes that may have room, or [`Inbox::post_all`] when jobs have new work.
@@ -52,12 +55,18 @@ pub(crate) struct Scheduler {
     to_complete: complete::Queue,
     to_relay: Inbox<NodeId>,
     intents: intents::Cache,
+    progress_pushed_at: announce::Throttle,
     complained_at: Mutex<Option<Instant>>,
 }
 
 impl Scheduler {
-    pub(crate) async fn new(store: Store, beacon: Beacon, timing: Timing) -> anyhow::Result<Self> {
-        let mut db = store.connection().await?;
+    pub(crate) async fn new(
+        store: Store,
+        beacon: Beacon,
+        timing: Timing,
+        retention: Duration,
+    ) -> anyhow::Result<Self> {
+        let mut db = store.read().await?;
         Ok(Self {
             deployment: crate::store::deployment::id(&mut db).await?,
             clock: Clock::new(crate::store::deployment::now(&mut db).await?),
@@ -65,12 +74,14 @@ impl Scheduler {
             beacon,
             metrics: Metrics::new(),
             timing,
+            retention,
             is_listening: AtomicBool::new(false),
             to_dispatch: Inbox::default(),
             to_plan: Inbox::default(),
             to_complete: complete::Queue::default(),
             to_relay: Inbox::default(),
             intents: intents::Cache::default(),
+            progress_pushed_at: announce::Throttle::default(),
             complained_at: Mutex::default(),
         })
     }

@@ -29,8 +29,7 @@ impl Scheduler {
         loop {
             let mut batch = self.to_plan.take(&mut rescan_at, RESCAN).await;
             if batch.is_all {
-                let rescan =
-                    async { Ok(jobs::to_plan(&mut *self.store.connection().await?, &retired).await?) };
+                let rescan = async { Ok(jobs::to_plan(&mut *self.store.read().await?, &retired).await?) };
                 batch.items.extend(self.attempt("look for jobs", rescan).await.unwrap_or_default());
             }
             for job in batch.items {
@@ -40,16 +39,18 @@ impl Scheduler {
     }
 
     async fn plan(&self, id: JobId, planners: &mut Planners, retired: &[String]) -> anyhow::Result<()> {
-        let job = jobs::peek(&mut *self.store.connection().await?, &[id]).await?.pop();
+        let job = jobs::peek(&mut *self.store.read().await?, &[id]).await?.pop();
         match job {
             None => self.admit(id).await,
-            Some(job) if job.status.has_ended() => Ok(()),
+            Some(job) if job.status.has_ended() => self.keep_figures(&job).await,
             Some(job) if retired.contains(&job.terms.engine_version) => self.restart(&job).await,
             Some(job) if job.is_round_whole() => self.advance(&job, planners).await,
             Some(job) if job.chunks_done > 0 => {
                 let totals = self.fold(&job, &self.current_intent(&job).await?).await?;
                 let totals = Totals { folded_through: job.chunks_done, report: Some(totals.encode()) };
-                Ok(rounds::save_totals(&mut *self.store.connection().await?, &job, &totals).await?)
+                let mut db = self.store.begin().await?;
+                rounds::save_totals(&mut db, &job, &totals).await?;
+                Ok(db.commit().await?)
             }
             Some(_) => Ok(()),
         }
@@ -63,7 +64,7 @@ impl Scheduler {
             None => self.replay(seen).await?,
         };
         let totals = self.fold(seen, planner.intent()).await?;
-        let restarted_from = jobs::restarted_from(&mut *self.store.connection().await?, seen.id).await?;
+        let restarted_from = jobs::restarted_from(&mut *self.store.read().await?, seen.id).await?;
         let (planner, encoded, result) = spawn_blocking(move || {
             let encoded = totals.encode();
             planner.advance(totals);
@@ -118,7 +119,7 @@ impl Scheduler {
             return Ok(());
         };
         let cancelled = end::close_claims(&mut db, job.id).await?;
-        reports::delete_work(&mut db, job.id).await?;
+        reports::delete_work(&mut db, &[job.id]).await?;
         let (priority, chunk_iterations) = (job.terms.priority, job.terms.chunk_iterations);
         let terms = JobTerms { priority, chunk_iterations, ..JobTerms::new(&intent, Default::default()) };
         admit::start(&mut db, JobState::new(job.id, job.owner, terms), None, intent).await?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use muster_sentinel_core::{ClaimState, Time, is_outage, lapse};
 
 use super::Scheduler;
-use crate::store::{claims, deployment, jobs};
+use crate::store::{claims, deployment, jobs, nodes};
 
 impl Scheduler {
     /// Does nothing while another sentinel is at it.
@@ -15,6 +15,7 @@ impl Scheduler {
         let Some((last_sweep, now)) = deployment::begin_sweep(&mut db).await? else { return Ok(()) };
         if is_outage(last_sweep, now) {
             claims::extend_all(&mut db, now + self.timing.lease).await?;
+            nodes::expect_longer(&mut db, last_sweep, now + self.timing.lease).await?;
         }
         let expired = claims::expired(&mut db, now).await?;
         db.commit().await?;
@@ -24,6 +25,15 @@ impl Scheduler {
             self.metrics.reclaims.inc_by(lapsed as u64);
         }
         Ok(())
+    }
+
+    /// Presence only hastens things: a node that is still there renews its leases as ever.
+    pub(crate) async fn check_presence(&self) -> anyhow::Result<()> {
+        let Some((transport, present)) = self.beacon.presence().await else { return Ok(()) };
+        let mut db = self.store.begin().await?;
+        let until = deployment::now(&mut db).await? + self.timing.absence();
+        claims::shorten_if_absent(&mut db, transport, &present, until).await?;
+        Ok(db.commit().await?)
     }
 
     /// Lapses those of `candidates` that, once locked, are still live and expire by `deadline`.

@@ -43,7 +43,7 @@ impl Scheduler {
     pub(super) async fn replay(&self, job: &JobState) -> anyhow::Result<Planner> {
         let mut planner = Planner::new(self.current_intent(job).await?);
         for round in 0..job.round {
-            let stored = rounds::totals(&mut *self.store.connection().await?, job.id, round).await?;
+            let stored = rounds::totals(&mut *self.store.read().await?, job.id, round).await?;
             let bytes = stored.report.context("a whole round has no totals")?;
             let advanced = spawn_blocking(move || {
                 Report::decode(&bytes).map(|totals| planner.advance(totals)).map(|()| planner)
@@ -55,14 +55,13 @@ impl Scheduler {
 
     /// The current round's totals: the stored ones, and the reports since, a page at a time.
     pub(super) async fn fold(&self, job: &JobState, intent: &Arc<Intent>) -> anyhow::Result<Report> {
-        let stored = rounds::totals(&mut *self.store.connection().await?, job.id, job.round).await?;
+        let stored = rounds::totals(&mut *self.store.read().await?, job.id, job.round).await?;
         let (mut totals, mut through) = (Report::default(), stored.folded_through);
         let mut page = Vec::from_iter(stored.report);
         loop {
             if through < job.chunks_done {
                 let reports =
-                    reports::page(&mut *self.store.connection().await?, job.id, through, job.chunks_done)
-                        .await?;
+                    reports::page(&mut *self.store.read().await?, job.id, through, job.chunks_done).await?;
                 ensure!(!reports.is_empty(), "job {} lacks the report after number {through}", job.id);
                 through += reports.len() as u64;
                 page.extend(reports);

@@ -183,6 +183,27 @@ pub(crate) async fn extend_all(db: &mut Db, until: Time) -> Result<()> {
     .map(drop)
 }
 
+/// Cuts short the leases of nodes that last heard pushes over `transport`, and are not among its `present` ones.
+pub(crate) async fn shorten_if_absent(
+    db: &mut Db,
+    transport: &str,
+    present: &[NodeId],
+    until: Time,
+) -> Result<()> {
+    sqlx::query(
+        "UPDATE muster.claims SET expires_at = $3 WHERE id = ANY(ARRAY(
+             SELECT id FROM muster.claims WHERE status = 'live' AND expires_at > $3 AND node_id = ANY(ARRAY(
+                 SELECT id FROM muster.nodes WHERE beacon = $1 EXCEPT SELECT unnest($2)))
+             FOR NO KEY UPDATE SKIP LOCKED))",
+    )
+    .bind(transport)
+    .bind(present)
+    .bind(until)
+    .execute(db)
+    .await
+    .map(drop)
+}
+
 /// Only candidates: a heartbeat may renew one before it is locked.
 pub(crate) async fn expired(db: &mut Db, now: Time) -> Result<Vec<ClaimState>> {
     let sql = concat!(

@@ -1,9 +1,11 @@
 use std::collections::BTreeMap;
 
+use muster_protocol::api::Contribution;
 use muster_protocol::{JobId, NodeId};
 use muster_sentinel_core::Pace;
+use sqlx::Row;
 
-use super::{Db, Result, column};
+use super::{Db, Result, column, count};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Work {
@@ -53,4 +55,19 @@ pub(crate) async fn paces(
     .fetch_all(db)
     .await?;
     Ok(column(&rows, |&(job, node, iterations, secs)| (job, node, Pace { iterations, secs })))
+}
+
+/// Most iterations first.
+pub(crate) async fn of_job(db: &mut Db, job: JobId) -> Result<Vec<Contribution>> {
+    let rows = sqlx::query(
+        "SELECT node_id, name, chunks, iterations, busy_secs FROM muster.contributions JOIN muster.nodes ON id = node_id
+         WHERE job_id = $1 ORDER BY iterations DESC, node_id",
+    );
+    Ok(column(&rows.bind(job).fetch_all(db).await?, |row| Contribution {
+        node_id: row.get("node_id"),
+        node_name: row.get("name"),
+        chunks: count(row, "chunks"),
+        iterations: count(row, "iterations"),
+        busy_secs: row.get("busy_secs"),
+    }))
 }

@@ -2,6 +2,8 @@
 //! in id order, and reads afterwards: otherwise two sentinels could each commit one of the last two
 //! chunks, and neither would see that the round is whole.
 
+use std::time::Duration;
+
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
 use muster_sentinel_core::{JobState, JobTerms};
@@ -230,6 +232,30 @@ pub(crate) async fn to_plan(db: &mut Db, retired: &[String]) -> Result<Vec<JobId
     .bind(retired)
     .fetch_all(db)
     .await
+}
+
+pub(crate) async fn to_prune(db: &mut Db, retention: Duration, limit: usize) -> Result<Vec<JobId>> {
+    sqlx::query_scalar(
+        "SELECT id FROM muster.jobs WHERE finished_at < now() - $1 AND pruned_at IS NULL ORDER BY finished_at LIMIT $2",
+    )
+    .bind(retention)
+    .bind(limit as i64)
+    .fetch_all(db)
+    .await
+}
+
+/// Those of `ids` that nobody else has locked.
+pub(crate) async fn try_lock(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>> {
+    let sql = "SELECT id FROM muster.jobs WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED";
+    sqlx::query_scalar(sql).bind(ids).fetch_all(db).await
+}
+
+pub(crate) async fn mark_pruned(db: &mut Db, ids: &[JobId]) -> Result<()> {
+    sqlx::query("UPDATE muster.jobs SET pruned_at = now() WHERE id = ANY($1)")
+        .bind(ids)
+        .execute(db)
+        .await
+        .map(drop)
 }
 
 pub(crate) async fn restarted_from(db: &mut Db, id: JobId) -> Result<Option<String>> {

@@ -1,9 +1,8 @@
-use std::time::Duration;
-
 use muster_protocol::node::Heartbeat;
 use muster_protocol::{NodeId, OwnerId};
-use muster_sentinel_core::{NodeState, Record, Time};
+use muster_sentinel_core::{NodeState, Record, Time, Timing};
 use sqlx::Row;
+use sqlx::postgres::PgRow;
 
 use super::{Db, Result, column, count, small_count};
 
@@ -51,13 +50,14 @@ pub(crate) async fn record_heartbeat(
     db: &mut Db,
     node: NodeId,
     beat: &Heartbeat,
-    online_for: Duration,
+    timing: Timing,
 ) -> Result<()> {
     sqlx::query(
         "UPDATE muster.nodes SET
              heartbeat_sequence = $2, slots = $3, engine_versions = $4, beacon = $5, is_draining = $6, paused = $7,
              should_drain = should_drain AND NOT $8, last_seen_at = now(),
-             online_until = now() + CASE WHEN $8 THEN interval '0' ELSE $9 END
+             online_until = now() + CASE WHEN $8 THEN interval '0' ELSE $9 END,
+             expected_until = now() + CASE WHEN $8 THEN interval '0' ELSE $10 END
          WHERE id = $1 RETURNING set_config('synchronous_commit', 'off', true)",
     )
     .bind(node)
@@ -68,39 +68,67 @@ pub(crate) async fn record_heartbeat(
     .bind(beat.draining)
     .bind(&beat.paused)
     .bind(beat.leaving)
-    .bind(online_for)
+    .bind(timing.silence())
+    .bind(timing.lease)
     .execute(db)
     .await
     .map(drop)
 }
 
+/// Nodes that would take work, of which `$condition` holds.
+macro_rules! select_willing {
+    ($condition:literal) => {
+        concat!(
+            "SELECT id, owner_id, slots, engine_versions, held, held_secs FROM muster.nodes CROSS JOIN LATERAL (
+                 SELECT count(*) AS held, coalesce(sum(expected_secs), 0) AS held_secs
+                 FROM muster.claims WHERE node_id = nodes.id AND status = 'live'
+             ) AS holdings
+             WHERE benched_until <= now() AND slots > 0 AND NOT is_draining AND NOT should_drain AND paused IS NULL
+               AND ",
+            $condition
+        )
+    };
+}
+
 /// Those of `among`, or of all nodes, that are online and take work.
 pub(crate) async fn taking_work(db: &mut Db, among: Option<&[NodeId]>) -> Result<Vec<NodeState>> {
-    macro_rules! select {
-        ($($filter:literal)?) => {
-            concat!(
-                "SELECT id, owner_id, slots, engine_versions, held, held_secs FROM muster.nodes CROSS JOIN LATERAL (
-                     SELECT count(*) AS held, coalesce(sum(expected_secs), 0) AS held_secs
-                     FROM muster.claims WHERE node_id = nodes.id AND status = 'live'
-                 ) AS holdings
-                 WHERE online_until > now() AND benched_until <= now() AND slots > 0
-                   AND NOT is_draining AND NOT should_drain AND paused IS NULL ",
-                $($filter)?
-            )
-        };
-    }
     let query = match among {
-        Some(ids) => sqlx::query(select!("AND id = ANY($1)")).bind(ids),
-        None => sqlx::query(select!()),
+        Some(ids) => sqlx::query(select_willing!("online_until > now() AND id = ANY($1)")).bind(ids),
+        None => sqlx::query(select_willing!("online_until > now()")),
     };
-    Ok(column(&query.fetch_all(db).await?, |row| NodeState {
+    Ok(column(&query.fetch_all(db).await?, state))
+}
+
+/// Those that are silent and may return. Time since the last sweep does not count: it may be an outage.
+pub(crate) async fn expected(db: &mut Db) -> Result<Vec<NodeState>> {
+    let sql = select_willing!(
+        "online_until <= now() AND expected_until > (SELECT swept_at FROM muster.deployment)"
+    );
+    Ok(column(&sqlx::query(sql).fetch_all(db).await?, state))
+}
+
+/// After an outage that began at `since`, the nodes expected then are expected `until` later.
+pub(crate) async fn expect_longer(db: &mut Db, since: Time, until: Time) -> Result<()> {
+    sqlx::query(
+        "UPDATE muster.nodes SET expected_until = $2 WHERE id = ANY(ARRAY(
+             SELECT id FROM muster.nodes WHERE expected_until > $1 FOR NO KEY UPDATE SKIP LOCKED))",
+    )
+    .bind(since)
+    .bind(until)
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+fn state(row: &PgRow) -> NodeState {
+    NodeState {
         id: row.get("id"),
         owner: row.get("owner_id"),
         slots: small_count(row, "slots").into(),
         engine_versions: row.get("engine_versions"),
         held: count(row, "held"),
         held_secs: row.get("held_secs"),
-    }))
+    }
 }
 
 pub(crate) async fn lock_record(db: &mut Db, node: NodeId) -> Result<Record> {

@@ -3,7 +3,7 @@
 use muster_protocol::{JobId, NodeId};
 use sqlx::postgres::{PgListener, PgPoolOptions};
 
-use super::{Db, Result, Store, column};
+use super::{Result, Store, column};
 
 const PENDING_JOB: &str = "pending_job";
 const NODE_NEWS: &str = "muster_node_news";
@@ -24,7 +24,7 @@ impl Listener {
     /// On a connection of its own, outside the pool.
     pub(crate) async fn connect(store: &Store) -> Result<Self> {
         let options = store.pool.connect_options().as_ref().clone().application_name("muster listener");
-        let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(super::ACQUIRE_TIMEOUT);
+        let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(super::pool::ACQUIRE_TIMEOUT);
         let mut listener = PgListener::connect_with(&pool.connect_lazy_with(options)).await?;
         listener.eager_reconnect(false);
         listener.listen_all([PENDING_JOB, NODE_NEWS, PING]).await?;
@@ -43,15 +43,20 @@ impl Listener {
     }
 }
 
-pub(crate) async fn ping(db: &mut Db) -> Result<()> {
-    notify(db, PING, &[String::new()]).await
+pub(crate) async fn ping(store: &Store) -> Result<()> {
+    notify(store, PING, &[String::new()]).await
 }
 
-pub(crate) async fn announce_node_news(db: &mut Db, nodes: &[NodeId]) -> Result<()> {
+pub(crate) async fn announce_node_news(store: &Store, nodes: &[NodeId]) -> Result<()> {
     let payloads = nodes.chunks(NODES_PER_NOTICE).map(|nodes| column(nodes, NodeId::to_string).join(","));
-    notify(db, NODE_NEWS, &payloads.collect::<Vec<_>>()).await
+    notify(store, NODE_NEWS, &payloads.collect::<Vec<_>>()).await
 }
 
-async fn notify(db: &mut Db, channel: &str, payloads: &[String]) -> Result<()> {
-    sqlx::query("SELECT pg_notify($1, unnest($2))").bind(channel).bind(payloads).execute(db).await.map(drop)
+async fn notify(store: &Store, channel: &str, payloads: &[String]) -> Result<()> {
+    if payloads.is_empty() {
+        return Ok(());
+    }
+    let mut db = store.begin().await?;
+    sqlx::query("SELECT pg_notify($1, unnest($2))").bind(channel).bind(payloads).execute(&mut *db).await?;
+    db.commit().await
 }

@@ -94,16 +94,25 @@ pub(crate) async fn page(db: &mut Db, job: JobId, after: u64, through: u64) -> R
     .await
 }
 
-/// Forgets all work on a job.
-pub(crate) async fn delete_work(db: &mut Db, job: JobId) -> Result<()> {
+/// Says how many went, `limit` at most.
+pub(crate) async fn delete_some(db: &mut Db, jobs: &[JobId], limit: u64) -> Result<u64> {
+    let delete = sqlx::query(
+        "DELETE FROM muster.reports
+         WHERE ctid = ANY(ARRAY(SELECT ctid FROM muster.reports WHERE job_id = ANY($1) LIMIT $2))",
+    );
+    Ok(delete.bind(jobs).bind(limit as i64).execute(db).await?.rows_affected())
+}
+
+/// Forgets all work on these jobs.
+pub(crate) async fn delete_work(db: &mut Db, jobs: &[JobId]) -> Result<()> {
     sqlx::query(
-        "WITH claims AS (DELETE FROM muster.claims WHERE job_id = $1),
-              reports AS (DELETE FROM muster.reports WHERE job_id = $1),
-              evidence AS (DELETE FROM muster.evidence WHERE job_id = $1),
-              signatures AS (DELETE FROM muster.signatures WHERE job_id = $1)
-         DELETE FROM muster.rounds WHERE job_id = $1",
+        "WITH claims AS (DELETE FROM muster.claims WHERE job_id = ANY($1)),
+              reports AS (DELETE FROM muster.reports WHERE job_id = ANY($1)),
+              evidence AS (DELETE FROM muster.evidence WHERE job_id = ANY($1)),
+              signatures AS (DELETE FROM muster.signatures WHERE job_id = ANY($1))
+         DELETE FROM muster.rounds WHERE job_id = ANY($1)",
     )
-    .bind(job)
+    .bind(jobs)
     .execute(db)
     .await
     .map(drop)

@@ -1,0 +1,47 @@
+//! Retention: a finished job's chunks go, and its result and contributions stay.
+
+use muster_protocol::api::JobStatus;
+use muster_sentinel_core::JobState;
+
+use super::Scheduler;
+use crate::store::{jobs, reports};
+
+/// Small steps keep transactions short, however large a job was.
+const JOBS_PER_STEP: usize = 100;
+const REPORTS_PER_STEP: u64 = 20_000;
+
+impl Scheduler {
+    /// Says whether there may be more to do. Jobs that another sentinel is pruning are skipped.
+    pub(crate) async fn prune_some(&self) -> anyhow::Result<bool> {
+        let due = jobs::to_prune(&mut *self.store.read().await?, self.retention, JOBS_PER_STEP).await?;
+        if due.is_empty() {
+            return Ok(false);
+        }
+        let states = jobs::peek(&mut *self.store.read().await?, &due).await?;
+        for job in states {
+            self.keep_figures(&job).await?;
+        }
+        let mut db = self.store.begin().await?;
+        let locked = jobs::try_lock(&mut db, &due).await?;
+        if reports::delete_some(&mut db, &locked, REPORTS_PER_STEP).await? < REPORTS_PER_STEP {
+            reports::delete_work(&mut db, &locked).await?;
+            jobs::mark_pruned(&mut db, &locked).await?;
+        }
+        db.commit().await?;
+        Ok(!locked.is_empty())
+    }
+
+    /// Stores a cancelled job's figures, while there are reports and an engine version to make them from.
+    pub(super) async fn keep_figures(&self, job: &JobState) -> anyhow::Result<()> {
+        let is_ours =
+            muster_engine::MODELS.iter().any(|kind| kind.engine_version == job.terms.engine_version);
+        let is_wanted = is_ours && job.status == JobStatus::Cancelled;
+        if !is_wanted || jobs::result(&mut *self.store.read().await?, job.id).await?.is_some() {
+            return Ok(());
+        }
+        let figures = self.figures_so_far(job).await?;
+        let mut db = self.store.begin().await?;
+        jobs::insert_result(&mut db, job.id, &figures).await?;
+        Ok(db.commit().await?)
+    }
+}

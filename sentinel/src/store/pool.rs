@@ -1,0 +1,133 @@
+//! Connections and transactions, straight to Postgres or through a pooler.
+
+use std::ops::{Deref, DerefMut};
+use std::time::Duration;
+
+use anyhow::Context;
+use parking_lot::Mutex;
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{ConnectOptions, Connection, PgPool, Postgres, Row, Transaction};
+
+use super::{Db, Result};
+
+const CONNECTIONS_MAX: u32 = 10;
+pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
+/// A connection that was used more recently is not pinged first, which saves a round trip under load.
+const TRUSTED_IDLE: Duration = Duration::from_millis(500);
+const PING_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub(crate) struct Store {
+    pub(super) pool: PgPool,
+    /// A transaction-mode pooler is in between, so nothing may outlive a transaction: no prepared
+    /// statement, and no LISTEN.
+    pub(crate) is_pooled: bool,
+    /// The oldest snapshot at the last vacuum.
+    pub(super) vacuumed_to: Mutex<Option<String>>,
+}
+
+/// A connection to read from. Writes take [`Store::begin`].
+pub(crate) enum Reader {
+    Direct(PoolConnection<Postgres>),
+    /// Even one statement takes two exchanges, which only a transaction keeps on one server connection.
+    Pooled(Transaction<'static, Postgres>),
+}
+
+impl Store {
+    /// Connects, and brings the schema up to date.
+    pub(crate) async fn open(url: &str) -> anyhow::Result<Self> {
+        // Poolers refuse startup parameters that they do not know.
+        let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None).application_name("muster");
+        let options = options.disable_statement_logging();
+        let is_pooled = tokio::time::timeout(2 * ACQUIRE_TIMEOUT, is_pooled(&options)).await;
+        let is_pooled = is_pooled.ok().context("it does not answer")??;
+        let options = if is_pooled { options.statement_cache_capacity(0) } else { options };
+        migrate(options.connect().await?).await?;
+        let pool = PgPoolOptions::new()
+            .max_connections(CONNECTIONS_MAX)
+            .acquire_timeout(ACQUIRE_TIMEOUT)
+            .acquire_slow_threshold(Duration::MAX)
+            .test_before_acquire(false)
+            .before_acquire(|connection, usage| {
+                Box::pin(async move {
+                    if usage.idle_for >= TRUSTED_IDLE {
+                        let ping = tokio::time::timeout(PING_TIMEOUT, connection.ping()).await;
+                        ping.map_err(|_| sqlx::Error::PoolTimedOut)??;
+                    }
+                    Ok(true)
+                })
+            });
+        Ok(Self { pool: pool.connect_lazy_with(options), is_pooled, vacuumed_to: Mutex::default() })
+    }
+
+    pub(crate) async fn read(&self) -> Result<Reader> {
+        if self.is_pooled {
+            self.pool.begin_with("BEGIN READ ONLY").await.map(Reader::Pooled)
+        } else {
+            self.pool.acquire().await.map(Reader::Direct)
+        }
+    }
+
+    /// The timeout frees the locks of a sentinel that froze. Tables here swing between empty and
+    /// large within seconds, and a plan made for an empty one must not scan a large one.
+    pub(crate) async fn begin(&self) -> Result<Transaction<'static, Postgres>> {
+        let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'; \
+                     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off";
+        self.pool.begin_with(begin).await
+    }
+
+    pub(crate) async fn close(&self) {
+        self.pool.close().await;
+    }
+}
+
+impl Deref for Reader {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        match self {
+            Self::Direct(connection) => connection,
+            Self::Pooled(transaction) => transaction,
+        }
+    }
+}
+
+impl DerefMut for Reader {
+    fn deref_mut(&mut self) -> &mut Db {
+        match self {
+            Self::Direct(connection) => connection,
+            Self::Pooled(transaction) => transaction,
+        }
+    }
+}
+
+/// Without a pooler, two connections each keep a server process of their own.
+async fn is_pooled(options: &PgConnectOptions) -> Result<bool> {
+    const ROUNDS: usize = 3;
+    let server = async |db: &mut Db| {
+        Result::Ok(sqlx::raw_sql("SELECT pg_backend_pid()").fetch_one(db).await?.get::<i32, _>(0))
+    };
+    let (mut first, mut second) = (options.connect().await?, options.connect().await?);
+    let (own, mut is_shared) = (server(&mut first).await?, false);
+    for _ in 0..ROUNDS {
+        let mut held = second.begin().await?;
+        is_shared = is_shared || server(&mut held).await? == own || server(&mut first).await? != own;
+        held.rollback().await?;
+    }
+    first.close().await?;
+    second.close().await.map(|()| is_shared)
+}
+
+/// The lock lasts for the transaction, not the session, so that it works through a pooler too.
+async fn migrate(mut connection: Db) -> anyhow::Result<()> {
+    let mut transaction = connection.begin().await?;
+    let prepare = "SELECT pg_advisory_xact_lock(hashtext('muster.migrations')); \
+                   SET LOCAL client_min_messages = warning; \
+                   DO $$ BEGIN IF to_regnamespace('muster') IS NULL THEN CREATE SCHEMA muster; END IF; END $$";
+    sqlx::raw_sql(prepare).execute(&mut *transaction).await?;
+    let mut migrator = sqlx::migrate!("../migrations");
+    migrator.set_locking(false).dangerous_set_table_name("muster.migrations");
+    migrator.run_direct(None, &mut *transaction, false).await?;
+    transaction.commit().await?;
+    Ok(connection.close().await?)
+}

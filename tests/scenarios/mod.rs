@@ -1,0 +1,9 @@
+//! Faults that users of other schedulers have met. `benches/scenarios.rs` has their timing clauses.
+
+mod chaos;
+mod database;
+mod fairness;
+mod leases;
+#[cfg(target_os = "linux")]
+mod machines;
+mod troubled_nodes;

@@ -1,0 +1,223 @@
+//! The sentinel's transactions, on tables in memory. Each function is one commit.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use muster_engine::{Intent, Planner, Report, Schedule};
+use muster_protocol::api::JobStatus;
+use muster_protocol::node::{Heartbeat, HeartbeatReply, Push};
+use muster_protocol::{ClaimId, Completion, JobId, NodeId, OwnerId, Verdict};
+use muster_sentinel_core::{
+    Backlog, ClaimState, ClaimStatus, Delivery, Fleet, JobState, JobTerms, Ledger, NodeState, Pace, Record,
+    Time, Timing, dispatch, is_outage, lapse, renew, settle,
+};
+use uuid::Uuid;
+
+use super::world::Seen;
+
+pub(super) struct Database {
+    pub(super) timing: Timing,
+    pub(super) ledger: Ledger,
+    /// Each job's planner, and the reports of its current round.
+    pub(super) rounds: BTreeMap<JobId, (Planner, Report)>,
+    pub(super) nodes: BTreeMap<NodeId, NodeRow>,
+    paces: BTreeMap<JobId, BTreeMap<NodeId, Pace>>,
+    swept_at: Time,
+    /// What the last commits have to announce.
+    pub(super) pushes: Vec<(NodeId, Push)>,
+    pub(super) seen: Seen,
+}
+
+#[derive(Default)]
+pub(super) struct NodeRow {
+    pub(super) heartbeat: Heartbeat,
+    online_until: Time,
+    record: Record,
+}
+
+impl Database {
+    pub(super) fn new(timing: Timing) -> Self {
+        let (ledger, rounds, nodes, paces, swept_at, pushes, seen) = Default::default();
+        Self { timing, ledger, rounds, nodes, paces, swept_at, pushes, seen }
+    }
+
+    pub(super) fn note(&mut self, event: &'static str, times: usize) {
+        if times > 0 {
+            *self.seen.entry(event).or_default() += times;
+        }
+    }
+
+    pub(super) fn submit(
+        &mut self,
+        intent: &Arc<Intent>,
+        owner: u128,
+        adjust: impl FnOnce(&mut JobTerms),
+    ) -> JobId {
+        let (id, planner) = (JobId(Uuid::from_u128(self.rounds.len() as u128)), Planner::new(intent.clone()));
+        let mut job =
+            JobState::new(id, OwnerId(Uuid::from_u128(owner)), JobTerms::new(intent, Schedule::default()));
+        adjust(&mut job.terms);
+        job.begin_round(planner.round().unwrap());
+        self.ledger.jobs.insert(id, job);
+        self.rounds.insert(id, (planner, Report::default()));
+        id
+    }
+
+    pub(super) fn heartbeat(&mut self, node: NodeId, heartbeat: &Heartbeat, now: Time) -> HeartbeatReply {
+        let row = self.nodes.entry(node).or_default();
+        let (sequence, heartbeat_millis) =
+            (row.heartbeat.sequence, self.timing.heartbeat().as_millis() as u64);
+        let mut reply = HeartbeatReply {
+            sequence: sequence.max(heartbeat.sequence),
+            heartbeat_millis,
+            ..Default::default()
+        };
+        if heartbeat.sequence <= sequence {
+            return reply;
+        }
+        (row.heartbeat, row.online_until) = (heartbeat.clone(), now + self.timing.silence());
+        let own = self
+            .ledger
+            .claims
+            .values()
+            .filter(|claim| claim.node == node && !matches!(claim.status, ClaimStatus::Accepted(_)));
+        let renewal = renew(heartbeat, own.cloned().collect());
+        for (id, done) in renewal.renewed {
+            let claim = self.ledger.claims.get_mut(&id).unwrap();
+            (claim.expires_at, claim.iterations_done) = (now + self.timing.lease, done);
+        }
+        reply.claims =
+            renewal.missed.iter().map(|claim| claim.offer(&self.ledger.jobs[&claim.job].terms)).collect();
+        reply.cancel = renewal.cancel;
+        self.requeue("given back", |claim| renewal.given_back.contains(claim), Time::MAX_UTC);
+        reply
+    }
+
+    pub(super) fn complete(&mut self, node: NodeId, completions: &[Completion], now: Time) -> Vec<Verdict> {
+        let deliver = |completion: &Completion| {
+            let (planner, _) = &self.rounds[&JobId::from_slice(&completion.job_id).unwrap()];
+            Delivery::new(node, completion.clone(), Some(planner.intent()))
+        };
+        let deliveries: Vec<_> = completions.iter().map(deliver).collect();
+        let is_late = |delivery: &Delivery| {
+            self.ledger.claims[&delivery.claim_id().unwrap()].status == ClaimStatus::Lapsed
+        };
+        let late: Vec<_> = deliveries.iter().map(is_late).collect();
+        let settlement = settle(&mut self.ledger, &deliveries);
+
+        for &(position, claim, _) in &settlement.reports {
+            let (claim, completion) = (&self.ledger.claims[&claim], &completions[position]);
+            let (planner, totals) = self.rounds.get_mut(&claim.job).unwrap();
+            totals.merge(Report::decode(&completion.report).unwrap(), planner.intent());
+            let pace = self.paces.entry(claim.job).or_default().entry(node).or_default();
+            pace.iterations = pace.iterations * Pace::FADE + claim.chunk.iterations() as f64;
+            pace.secs = pace.secs * Pace::FADE + completion.busy_micros.max(1) as f64 / 1e6;
+            self.nodes.get_mut(&node).unwrap().record.strikes = 0;
+            self.note("late report used", late[position].into());
+        }
+        for (node, message) in &settlement.strikes {
+            let record = &mut self.nodes.get_mut(node).unwrap().record;
+            record.strike(message, self.timing, now);
+            let is_benched = record.benched_until > now;
+            self.note("bench", is_benched.into());
+        }
+        for &id in &settlement.cancelled {
+            self.pushes.push((self.ledger.claims[&id].node, Push::Cancel { claims: vec![id] }));
+        }
+        assert!(settlement.evidence.is_empty(), "honest nodes disagree");
+        settlement.verdicts.iter().for_each(|verdict| self.note(verdict.outcome().name(), 1));
+        settlement.verdicts
+    }
+
+    /// For the node `among`, or for all.
+    pub(super) fn dispatch(&mut self, among: Option<NodeId>, now: Time) {
+        let live: Vec<_> = self.ledger.claims.values().filter(|claim| claim.is_live()).collect();
+        let willing = |(&id, row): (&NodeId, &NodeRow)| {
+            let held = || live.iter().filter(move |claim| claim.node == id);
+            (row.online_until > now && row.record.benched_until <= now && !row.heartbeat.draining).then(
+                || NodeState {
+                    id,
+                    owner: OwnerId(Uuid::nil()),
+                    slots: row.heartbeat.slots.into(),
+                    engine_versions: row.heartbeat.engine_versions.clone(),
+                    held: held().count() as u64,
+                    held_secs: held().map(|claim| claim.expected_secs).sum(),
+                },
+            )
+        };
+        let mut nodes: Vec<_> = self.nodes.iter().filter_map(willing).collect();
+        let (slots, mut held_by_owner) = (nodes.iter().map(|node| node.slots).sum(), BTreeMap::new());
+        nodes.retain(|node| among.is_none_or(|id| id == node.id));
+        live.iter()
+            .for_each(|claim| *held_by_owner.entry(self.ledger.jobs[&claim.job].owner).or_default() += 1);
+        let backlog = |job: &JobState| Backlog {
+            job: job.clone(),
+            round: self.rounds[&job.id].0.round().unwrap().clone(),
+            claims: self
+                .ledger
+                .claims
+                .values()
+                .filter(|claim| claim.job == job.id && claim.is_chunk_open)
+                .cloned()
+                .collect(),
+            paces: self.paces.get(&job.id).cloned().unwrap_or_default(),
+        };
+        let is_wanted = |job: &&JobState| {
+            job.has_work || (among.is_none() && live.iter().any(|claim| claim.job == job.id))
+        };
+        let backlogs = self.ledger.jobs.values().filter(is_wanted).map(backlog).collect();
+        let fleet = Fleet { nodes, is_whole: among.is_none(), expected: Vec::new(), slots, held_by_owner };
+        let mut ids = (self.ledger.claims.len() as u128..).map(|number| ClaimId(Uuid::from_u128(number)));
+        let outcome = dispatch(backlogs, fleet, self.timing, now, || ids.next().unwrap());
+
+        let is_copy = |new: &&ClaimState| {
+            live.iter().any(|old| (old.job, old.chunk_number) == (new.job, new.chunk_number))
+        };
+        self.note("spare copy", outcome.claims.iter().filter(is_copy).count());
+        self.ledger.jobs.extend(outcome.jobs.into_iter().map(|job| (job.id, job)));
+        for claim in outcome.claims {
+            let offer = claim.offer(&self.ledger.jobs[&claim.job].terms);
+            let is_urgent = outcome.urgent.contains(&claim.id);
+            self.pushes.push((
+                claim.node,
+                if is_urgent {
+                    Push::UrgentClaim { claim: offer }
+                } else {
+                    Push::Claims { claims: vec![offer] }
+                },
+            ));
+            self.ledger.claims.insert(claim.id, claim);
+        }
+    }
+
+    pub(super) fn advance(&mut self) {
+        for job in self.ledger.jobs.values_mut().filter(|job| job.is_round_whole()) {
+            let (planner, totals) = self.rounds.get_mut(&job.id).unwrap();
+            planner.advance(std::mem::take(totals));
+            match planner.round() {
+                Some(round) => job.begin_round(round),
+                None => job.end(JobStatus::Completed, None),
+            }
+        }
+    }
+
+    pub(super) fn sweep(&mut self, now: Time) {
+        if is_outage(std::mem::replace(&mut self.swept_at, now), now) {
+            self.ledger
+                .claims
+                .values_mut()
+                .for_each(|claim| claim.expires_at = claim.expires_at.max(now + self.timing.lease));
+            self.note("outage", 1);
+        }
+        self.requeue("lapse", |_| true, now);
+    }
+
+    fn requeue(&mut self, event: &'static str, is_candidate: impl Fn(&ClaimState) -> bool, deadline: Time) {
+        let Ledger { jobs, claims } = &mut self.ledger;
+        let candidates = claims.values_mut().filter(|claim| claim.is_live() && is_candidate(claim));
+        let lapsed = candidates
+            .map(|claim| usize::from(lapse(claim, jobs.get_mut(&claim.job).unwrap(), deadline)))
+            .sum();
+        self.note(event, lapsed);
+    }
+}

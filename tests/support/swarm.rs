@@ -1,0 +1,159 @@
+//! Nodes by the hundred in one process: the real state machine, protocol and engine, but each
+//! iteration only pretends to take long.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use eventsource_stream::Eventsource;
+use futures_util::StreamExt;
+use muster_engine::Intent;
+use muster_node_core::{Action, Call, CallError, Event, Lifecycle, Machine, Reply, Request, Settings};
+use muster_protocol::node::{Claim, Enrolment};
+use muster_protocol::{ClaimId, Failure, Hash, NodeKey};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::JoinSet;
+
+use super::api::JOIN_TOKEN;
+use super::scripted_node::build;
+use super::{Api, ScriptedNode, http, intent};
+
+/// Every job that it is given must have the intent of `file`.
+pub(crate) struct Swarm {
+    shared: Arc<Shared>,
+    nodes: JoinSet<()>,
+}
+
+struct Shared {
+    url: String,
+    http: reqwest::Client,
+    intent: Intent,
+    finished_chunks: AtomicU64,
+}
+
+pub(crate) struct Quirks {
+    iteration_time: Duration,
+    pub(crate) fails_at_once: AtomicBool,
+}
+
+impl Swarm {
+    pub(crate) fn new(api: &Api, file: &str) -> Self {
+        let shared =
+            Shared { url: api.url.clone(), http: http(), intent: intent(file), finished_chunks: 0.into() };
+        Self { shared: Arc::new(shared), nodes: JoinSet::new() }
+    }
+
+    /// A node of one slot.
+    pub(crate) fn add(&mut self, name: &str, iteration_time: Duration) -> Arc<Quirks> {
+        let key = Hash::of(name.as_bytes()).0;
+        let machine = Machine::new(Settings {
+            key: NodeKey::from_seed(&key),
+            enrolment: Some(Enrolment { join_token: JOIN_TOKEN.into(), name: name.into() }),
+            slots: 1,
+            engine_versions: vec!["formula/1".into()],
+            seed: u64::from_le_bytes(key.as_chunks().0[0]),
+            drain_limit: Duration::ZERO,
+        });
+        let quirks = Arc::new(Quirks { iteration_time, fails_at_once: false.into() });
+        self.nodes.spawn(drive(machine, self.shared.clone(), quirks.clone()));
+        quirks
+    }
+
+    /// Copies and repeats included.
+    pub(crate) fn finished_chunks(&self) -> u64 {
+        self.shared.finished_chunks.load(Ordering::Relaxed)
+    }
+}
+
+async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
+    let (clock, (events, mut inbox), mut tasks) = (Instant::now(), unbounded_channel(), JoinSet::new());
+    let mut running: HashMap<ClaimId, (Instant, tokio::task::AbortHandle)> = HashMap::new();
+    let mut is_listening = false;
+    loop {
+        let progress = |running: &HashMap<_, (Instant, _)>, id| {
+            running[&id].0.elapsed().div_duration_f64(quirks.iteration_time) as u64
+        };
+        while let Some(action) = machine.poll(clock.elapsed(), |id| progress(&running, id)) {
+            match action {
+                Action::Call(call) => {
+                    let (request, shared, events) =
+                        (call.request(machine.signer(), clock.elapsed()), shared.clone(), events.clone());
+                    tasks.spawn(async move {
+                        drop(events.send(Event::Replied(call.lane(), shared.call(&call, request).await)))
+                    });
+                }
+                Action::Start(claim) => {
+                    let id = claim.id;
+                    running.insert(
+                        id,
+                        (
+                            Instant::now(),
+                            tasks.spawn(work(claim, shared.clone(), quirks.clone(), events.clone())),
+                        ),
+                    );
+                }
+                Action::Cancel(claim) => {
+                    running[&claim].1.abort();
+                    machine.handle(
+                        clock.elapsed(),
+                        Event::Finished { claim, result: None, busy: Duration::ZERO },
+                    );
+                }
+                Action::Exit(exit) => panic!("{exit:?}"),
+            }
+        }
+        while tasks.try_join_next().is_some() {}
+        let delay =
+            machine.wake_at().map_or(Duration::from_secs(60), |time| time.saturating_sub(clock.elapsed()));
+        let Ok(Some(event)) = tokio::time::timeout(delay, inbox.recv()).await else { continue };
+        let has_heard_back = matches!(event, Event::Replied(_, Ok(_)));
+        is_listening &= !matches!(event, Event::BeaconChanged(None));
+        machine.handle(clock.elapsed(), event);
+        if has_heard_back
+            && machine.lifecycle() == Lifecycle::Running
+            && !std::mem::replace(&mut is_listening, true)
+        {
+            let request = machine.signer().unwrap().get("/v1/nodes/stream".into(), clock.elapsed());
+            tasks.spawn(listen(
+                build(&shared.http, &shared.url, request).timeout(Duration::from_secs(3600)),
+                events.clone(),
+            ));
+        }
+    }
+}
+
+impl Shared {
+    async fn call(&self, call: &Call, request: Request) -> Result<Reply, CallError> {
+        let unreachable = |error: reqwest::Error| CallError::Unreachable(error.to_string());
+        let response = build(&self.http, &self.url, request)
+            .timeout(Duration::from_secs(10))
+            .send()
+            .await
+            .map_err(unreachable)?;
+        call.read_response(response.status().as_u16(), &response.bytes().await.map_err(unreachable)?)
+    }
+}
+
+async fn work(claim: Claim, shared: Arc<Shared>, quirks: Arc<Quirks>, events: UnboundedSender<Event>) {
+    let busy = quirks.iteration_time * (claim.end - claim.start) as u32;
+    let result = if quirks.fails_at_once.load(Ordering::Relaxed) {
+        Err(Failure::new("its memory is bad"))
+    } else {
+        tokio::time::sleep(busy).await;
+        shared.finished_chunks.fetch_add(1, Ordering::Relaxed);
+        Ok(ScriptedNode::work(&claim, &shared.intent).report)
+    };
+    drop(events.send(Event::Finished { claim: claim.id, result: Some(result), busy }));
+}
+
+async fn listen(request: reqwest::RequestBuilder, events: UnboundedSender<Event>) {
+    if let Ok(response) = request.send().await {
+        drop(events.send(Event::BeaconChanged(Some("builtin"))));
+        let mut pushes = response.bytes_stream().eventsource();
+        while let Some(Ok(push)) = pushes.next().await {
+            drop(events.send(Event::Pushed(serde_json::from_str(&push.data).unwrap())));
+        }
+    }
+    drop(events.send(Event::BeaconChanged(None)));
+}
