@@ -10,7 +10,7 @@ use muster_beacon::Heard;
 use muster_engine::{MODELS, Watch};
 use muster_node_core::{Action, Backoff, Call, Event, Exit, Lifecycle, Machine, Settings};
 use muster_protocol::node::{Claim, Enrolment};
-use muster_protocol::{ClaimId, NodeId};
+use muster_protocol::{ClaimId, JobId, NodeId};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
@@ -22,7 +22,7 @@ use crate::disk::Disks;
 use crate::identity::Identity;
 use crate::jobs::{Jobs, LoadError};
 use crate::news::News;
-use crate::pool::{Slot, Task};
+use crate::pool::{Order, Slot};
 
 const BEACON_DELAY_MAX: Duration = Duration::from_secs(5);
 const DISK_CHECK_INTERVAL: Duration = Duration::from_secs(2);
@@ -57,6 +57,7 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
                 Action::Call(call) => driver.call(call),
                 Action::Start(claim) => driver.start(claim)?,
                 Action::Cancel(claim) => driver.cancel(claim),
+                Action::Forget(job) => driver.forget(job),
                 Action::Exit(exit) => break 'work exit,
             }
         }
@@ -134,16 +135,16 @@ impl Driver {
 
     fn start(&mut self, claim: Claim) -> std::io::Result<()> {
         let slot = self.idle.pop().map_or_else(|| Slot::spawn(self.events.clone()), Ok)?;
-        let (watch, loading, tasks) = (Watch::default(), CancellationToken::new(), slot.tasks.clone());
+        let (watch, loading, orders) = (Watch::default(), CancellationToken::new(), slot.orders.clone());
         self.busy.insert(claim.id, Busy { slot, watch: watch.clone(), loading: loading.clone() });
         if let Some(job) = self.jobs.cached(&claim) {
-            drop(tasks.send(Task { claim, job, watch }));
+            drop(orders.send(Order::Run { claim, job, watch }));
             return Ok(());
         }
         let (jobs, events) = (self.jobs.clone(), self.events.clone());
         self.tasks.spawn(async move {
             let result = match loading.run_until_cancelled(jobs.load(&claim)).await {
-                Some(Ok(job)) => return drop(tasks.send(Task { claim, job, watch })),
+                Some(Ok(job)) => return drop(orders.send(Order::Run { claim, job, watch })),
                 Some(Err(LoadError::Failed(failure))) => Some(Err(failure)),
                 Some(Err(LoadError::NoClaim)) | None => None,
             };
@@ -156,6 +157,13 @@ impl Driver {
         if let Some(busy) = self.busy.get(&claim) {
             busy.watch.cancel();
             busy.loading.cancel();
+        }
+    }
+
+    fn forget(&self, job: JobId) {
+        self.jobs.forget(job);
+        for slot in self.idle.iter().chain(self.busy.values().map(|busy| &busy.slot)) {
+            drop(slot.orders.send(Order::Forget(job)));
         }
     }
 

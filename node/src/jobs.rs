@@ -61,6 +61,13 @@ impl Jobs {
         self.cache.lock().get(&(claim.job_id, claim.intent_hash))?.get().cloned()
     }
 
+    pub(crate) fn forget(&self, job: JobId) {
+        let mut cache = self.cache.lock();
+        while let Some(key) = cache.iter().map(|(&key, _)| key).find(|key| key.0 == job) {
+            cache.pop(&key);
+        }
+    }
+
     /// Waits out a sentinel that is down.
     pub(crate) async fn load(&self, claim: &Claim) -> Result<Arc<Job>, LoadError> {
         let loading =

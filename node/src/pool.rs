@@ -1,10 +1,9 @@
 //! The slots: OS threads apart from the async runtime, so that no model can delay a heartbeat.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use muster_engine::{Chunk, Halt, Watch, Workspace, simulate_intent};
 use muster_node_core::Event;
@@ -14,29 +13,31 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use crate::jobs::Job;
 
-/// A slot keeps a job's started model this long for its next chunk, and then frees it.
-const LINGER: Duration = Duration::from_secs(30);
 /// A slot that alternates between jobs need not start their models anew each time.
 const WORKSPACES_MAX: usize = 4;
 
-pub(crate) struct Task {
-    pub(crate) claim: Claim,
-    pub(crate) job: Arc<Job>,
-    pub(crate) watch: Watch,
+pub(crate) enum Order {
+    Run {
+        claim: Claim,
+        job: Arc<Job>,
+        watch: Watch,
+    },
+    /// Ends the job's started model.
+    Forget(JobId),
 }
 
-/// One thread, which reports each task with [`Event::Finished`].
+/// One thread, which reports each claim with [`Event::Finished`].
 pub(crate) struct Slot {
-    pub(crate) tasks: mpsc::Sender<Task>,
+    pub(crate) orders: mpsc::Sender<Order>,
     thread: JoinHandle<()>,
 }
 
 impl Slot {
     pub(crate) fn spawn(events: UnboundedSender<Event>) -> std::io::Result<Self> {
-        let (tasks, queue) = mpsc::channel();
+        let (orders, queue) = mpsc::channel();
         let thread =
             std::thread::Builder::new().name("slot".to_owned()).spawn(move || work(&queue, &events))?;
-        Ok(Self { tasks, thread })
+        Ok(Self { orders, thread })
     }
 
     /// Lets the thread end, and with it the model that it has started.
@@ -45,16 +46,15 @@ impl Slot {
     }
 }
 
-fn work(queue: &mpsc::Receiver<Task>, events: &UnboundedSender<Event>) {
+fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
     let mut workspaces: Vec<(JobId, Workspace)> = Vec::new();
-    loop {
-        let Task { claim, job, watch } = match queue.recv_timeout(LINGER) {
-            Ok(task) => task,
-            Err(RecvTimeoutError::Timeout) => {
-                workspaces.clear();
+    for order in queue {
+        let (claim, job, watch) = match order {
+            Order::Run { claim, job, watch } => (claim, job, watch),
+            Order::Forget(job) => {
+                workspaces.retain(|(id, _)| *id != job);
                 continue;
             }
-            Err(RecvTimeoutError::Disconnected) => return,
         };
         let mut workspace = match workspaces.iter().position(|(id, _)| *id == job.id) {
             Some(position) => workspaces.remove(position).1,
@@ -138,7 +138,7 @@ mod tests {
                 start,
                 end: 9,
             };
-            slot.tasks.send(Task { claim, job: job.clone(), watch: Watch::default() }).unwrap();
+            slot.orders.send(Order::Run { claim, job: job.clone(), watch: Watch::default() }).unwrap();
             let Some(Event::Finished { result: Some(result), .. }) = finished.blocking_recv() else {
                 panic!()
             };

@@ -9,6 +9,8 @@ pub const PROTOCOL_VERSION: u32 = 1;
 pub const SLOTS_MAX: u32 = 1024;
 /// The most claims that a sentinel lets one node hold.
 pub const CLAIMS_MAX: usize = 4096;
+/// The most jobs that a heartbeat may list.
+pub const JOBS_MAX: usize = 32;
 
 /// `GET /v1/deployment`: what a node must know before it can sign.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,6 +70,9 @@ pub struct Heartbeat {
     pub beacon: Option<String>,
     /// Waiting, running, and finished but not yet acknowledged.
     pub claims: Vec<HeldClaim>,
+    /// Jobs whose models it keeps started, in case more of their chunks come.
+    #[serde(default)]
+    pub jobs: Vec<JobId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -88,6 +93,9 @@ pub struct HeartbeatReply {
     pub claims: Vec<Claim>,
     /// Listed claims that nobody needs any more.
     pub cancel: Vec<ClaimId>,
+    /// Listed jobs that have ended.
+    #[serde(default)]
+    pub ended_jobs: Vec<JobId>,
     /// Its owner asks it to drain and leave.
     #[serde(default)]
     pub drain: bool,

@@ -112,7 +112,8 @@ impl Sentinel {
         let mut loops = self.scheduler.spawn_loops();
         let stopping = CancellationToken::new();
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server = axum::serve(listener, api::router(self.scheduler.clone(), stopping.clone()));
+        let server =
+            axum::serve(listener, api::router(self.scheduler.clone(), stopping.clone()).into_make_service());
         let mut server =
             std::pin::pin!(server.with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future());
         tokio::select! {

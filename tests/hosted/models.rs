@@ -123,6 +123,15 @@ async fn a_cancel_and_the_nodes_own_death_end_the_whole_process_tree() {
 }
 
 #[tokio::test]
+async fn an_idle_slot_ends_a_finished_jobs_program() {
+    let stack = Stack::start("").await;
+    let (_node, note) = (stack.command_node("node").await, stack.home().join("note"));
+    let script = python(&hang_with_a_runaway(&note).replace("time.sleep(600)", ""));
+    stack.api.result(stack.submit_script(&command_job(1, ""), &script).await).await;
+    runaway_ends(&note).await;
+}
+
+#[tokio::test]
 async fn files_go_by_hash_to_their_owner_and_to_nodes_that_need_them() {
     let stack = Stack::start("").await;
     let (other, bytes) = (stack.owner("other").await, module(""));

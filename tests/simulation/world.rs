@@ -220,6 +220,7 @@ impl<'a> World<'a> {
                     running.remove(&claim);
                     machine.handle(now, Event::Finished { claim, result: None, busy: Duration::ZERO });
                 }
+                Some(Action::Forget(_)) => {}
                 Some(Action::Exit(_)) => return self.restart(index, Duration::from_secs(1)),
                 None => break,
             }

@@ -11,7 +11,8 @@ use super::{PATIENCE, eventually};
 
 /// The binary under test, at home in `home` and blind to the developer's own settings.
 pub(crate) fn muster(home: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_muster"));
+    let binary = std::env::var_os("TESTED_BINARY").unwrap_or(env!("CARGO_BIN_EXE_muster").into());
+    let mut command = Command::new(binary);
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home).current_dir(home);
     command
 }

@@ -100,6 +100,7 @@ async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
                         Event::Finished { claim, result: None, busy: Duration::ZERO },
                     );
                 }
+                Action::Forget(_) => {}
                 Action::Exit(exit) => panic!("{exit:?}"),
             }
         }

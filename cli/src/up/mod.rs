@@ -21,7 +21,7 @@ const POSTGRES_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     // Caught from the start, so that an early Ctrl-C does not leave Postgres behind.
-    let mut stop_requests = signals::stop_requests()?;
+    let (mut stop_requests, node_stop_requests) = (signals::stop_requests()?, signals::stop_requests()?);
     let folder = Folder::lock(&args.data_dir.map_or_else(|| default_folder("up"), Ok)?)?;
     let mut postgres = Postgres::start(&folder.path.join("postgres"), &[])?;
 
@@ -49,8 +49,9 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     let work = async {
         let _stops_the_sentinel = drained.clone().drop_guard();
         if slots > 0 {
-            return muster_node::run(node, stop_requests).await;
+            muster_node::run(node, node_stop_requests).await?;
         }
+        // A node that was drained from afar leaves the sentinel running.
         stop_requests.next().await;
         Ok(())
     };

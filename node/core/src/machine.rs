@@ -2,8 +2,8 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use bytes::Bytes;
-use muster_protocol::node::{Claim, Enrolment, Heartbeat, HeartbeatReply, PROTOCOL_VERSION, Push};
-use muster_protocol::{ClaimId, Failure, NodeKey, Problem};
+use muster_protocol::node::{Claim, Enrolment, Heartbeat, HeartbeatReply, JOBS_MAX, PROTOCOL_VERSION, Push};
+use muster_protocol::{ClaimId, Failure, JobId, NodeKey, Problem};
 
 use crate::claims::Claims;
 use crate::{Backoff, Call, CallError, Lane, Reply, Signer};
@@ -71,6 +71,8 @@ pub enum Action {
     /// Answer with [`Event::Finished`], whatever happens.
     Start(Claim),
     Cancel(ClaimId),
+    /// Free whatever is kept for this job, such as its started models.
+    Forget(JobId),
     Exit(Exit),
 }
 
@@ -88,6 +90,8 @@ pub struct Machine {
     has_run: bool,
     signer: Option<Signer>,
     claims: Claims,
+    /// The jobs that it has worked on and not yet forgotten, the latest last.
+    jobs: VecDeque<JobId>,
     actions: VecDeque<Action>,
     /// When the next control call is due, or none while one is under way.
     control_due: Option<Duration>,
@@ -118,6 +122,7 @@ impl Machine {
             has_run: false,
             signer: None,
             claims: Claims::default(),
+            jobs: VecDeque::new(),
             actions: VecDeque::new(),
             control_due: Some(Duration::ZERO),
             control_backoff: Backoff::new(settings.seed),
@@ -177,6 +182,10 @@ impl Machine {
             return Some(action);
         }
         if let Some(claim) = self.claims.start_next(self.settings.slots) {
+            self.jobs.retain(|&job| job != claim.job_id);
+            self.jobs.push_back(claim.job_id);
+            self.actions
+                .extend(self.jobs.drain(..self.jobs.len().saturating_sub(JOBS_MAX)).map(Action::Forget));
             return Some(Action::Start(claim));
         }
         if self.lifecycle == Lifecycle::Running
@@ -238,6 +247,7 @@ impl Machine {
             paused: self.paused.clone(),
             beacon: self.beacon.map(str::to_owned),
             claims: self.claims.held(progress),
+            jobs: self.jobs.iter().copied().collect(),
         })
     }
 
@@ -263,6 +273,8 @@ impl Machine {
         (self.lifecycle, self.has_run) = (Lifecycle::Running, true);
         self.sequence = self.sequence.max(reply.sequence);
         self.cancel(reply.cancel);
+        self.jobs.retain(|job| !reply.ended_jobs.contains(job));
+        self.actions.extend(reply.ended_jobs.into_iter().map(Action::Forget));
         reply.claims.into_iter().for_each(|claim| self.take(claim, false));
         match &self.drain {
             Some(drain) if drain.has_said_goodbye => self.actions.push_back(Action::Exit(Exit::Drained)),

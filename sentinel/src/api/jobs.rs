@@ -26,7 +26,7 @@ use crate::store::{contributions, intents, jobs};
 const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
 /// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
-const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
+pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
 /// Submit a job
 ///

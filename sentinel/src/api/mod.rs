@@ -13,13 +13,14 @@ mod work;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Json, Router};
+use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use tokio_util::sync::CancellationToken;
 use utoipa::OpenApi;
@@ -79,9 +80,12 @@ pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> 
         ("node", SecurityScheme::ApiKey(ApiKey::Header(signature))),
     ]);
 
+    // As bytes, since handlers are cloned for each request.
+    let document = Bytes::from(document.to_json().expect("the document is plain data"));
+
     let api = Api { scheduler, stopping };
     router
-        .route("/openapi.json", get(Json(document)))
+        .route("/openapi.json", get((jobs::JSON, document)))
         .fallback(async || ApiError::not_found("there is no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || {
             ApiError::new(

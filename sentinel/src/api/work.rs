@@ -7,8 +7,8 @@ use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use muster_beacon::Channel;
 use muster_protocol::node::{
-    BeaconAccess, CLAIMS_MAX, Deployment, Enrolment, Heartbeat, HeartbeatReply, PROTOCOL_VERSION, Push,
-    SLOTS_MAX,
+    BeaconAccess, CLAIMS_MAX, Deployment, Enrolment, Heartbeat, HeartbeatReply, JOBS_MAX, PROTOCOL_VERSION,
+    Push, SLOTS_MAX,
 };
 use muster_protocol::{CompletionBatch, Hash, JobId, NodeId, Problem, Verdicts, verify_batch};
 use prost::Message;
@@ -68,6 +68,7 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
         ("sequence", heartbeat.sequence, 1 << 53),
         ("slots", heartbeat.slots.into(), SLOTS_MAX.into()),
         ("claims", heartbeat.claims.len() as u64, 2 * CLAIMS_MAX as u64),
+        ("jobs", heartbeat.jobs.len() as u64, JOBS_MAX as u64),
         ("engine_versions", heartbeat.engine_versions.len() as u64, ENGINE_VERSIONS_MAX as u64),
     ];
     if let Some((field, _, limit)) = sizes.iter().find(|(_, size, limit)| size > limit) {

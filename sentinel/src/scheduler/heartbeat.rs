@@ -39,6 +39,7 @@ impl Scheduler {
             reply.claims =
                 renewal.missed.iter().filter_map(|claim| Some(claim.offer(terms.get(&claim.job)?))).collect();
         }
+        reply.ended_jobs = jobs::ended_among(&mut db, &heartbeat.jobs).await?;
         db.commit().await?;
 
         // Apart from the above, since jobs are locked before nodes.

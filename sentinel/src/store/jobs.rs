@@ -234,6 +234,16 @@ pub(crate) async fn to_plan(db: &mut Db, retired: &[String]) -> Result<Vec<JobId
     .await
 }
 
+/// Unknown ones count as ended.
+pub(crate) async fn ended_among(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let sql =
+        "SELECT unnest($1) EXCEPT SELECT id FROM muster.jobs WHERE id = ANY($1) AND finished_at IS NULL";
+    sqlx::query_scalar(sql).bind(ids).fetch_all(db).await
+}
+
 pub(crate) async fn to_prune(db: &mut Db, retention: Duration, limit: usize) -> Result<Vec<JobId>> {
     sqlx::query_scalar(
         "SELECT id FROM muster.jobs WHERE finished_at < now() - $1 AND pruned_at IS NULL ORDER BY finished_at LIMIT $2",
