@@ -36,7 +36,7 @@ async fn bad_input_exits_with_2_and_points_at_the_line() {
     with_job("", &["run", "absent.toml"]).await.assert_fails(2, "cannot read absent.toml");
     with_job("", &["run", "/dev/zero"]).await.assert_fails(2, "4 MiB");
     with_job("", &["run", "job.toml", "--threads", "0"]).await.assert_fails(2, "--threads");
-    with_job("", &["submit", "job.toml"]).await.assert_fails(2, "at least one metric");
+    with_job("", &["submit", "job.toml"]).await.assert_fails(2, "the job file is empty");
 }
 
 #[tokio::test]

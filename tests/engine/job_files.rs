@@ -69,6 +69,7 @@ fn bad_input_names_its_field_line_and_cause() {
         (&format!("{normals}[correlations]\na.b = 1.1"), "correlations.a.b", 8, "from -1 to 1"),
         (&format!("{normals}[correlations]\na.b = 0.1\nb.a = 0.2"), "correlations.b.a", 9, "contradicts"),
         (&format!("a = {}1{}", "[".repeat(40), "]".repeat(40)), "a", 1, "nest 32 deep"),
+        (&format!("```toml\n{TOML}```"), "", 1, "Markdown fence"),
         (&deep_json, "", 2, "nest 32 deep"),
         ("{\"iterations\": 1,\n\"iterations\": 2}", "", 2, "appears twice"),
         ("{\"iterations\": 1,\n}", "", 2, "not valid JSON"),

@@ -88,8 +88,11 @@ impl Document {
     }
 
     pub(crate) fn tree(&self) -> Result<Value, InputError> {
+        if self.text.trim().is_empty() {
+            return Err(InputError::new("the job file is empty; `muster init` writes a starter"));
+        }
         let tree = if self.is_json() { json::parse } else { toml::parse }(&self.text);
-        tree.map_err(|error| self.explain_lookalikes(error))
+        tree.map_err(|error| self.explain_habits(error))
     }
 
     fn is_json(&self) -> bool {
@@ -100,15 +103,19 @@ impl Document {
         self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end)
     }
 
-    /// Word processors swap in characters that look right, so the parser's own words would puzzle.
-    fn explain_lookalikes(&self, mut error: InputError) -> InputError {
+    /// Text from a word processor or a chat looks right, so the parser's own words would puzzle.
+    fn explain_habits(&self, mut error: InputError) -> InputError {
         let Some((line, _)) = self.position(&error) else { return error };
         let line = self.text.lines().nth(line - 1).unwrap_or_default();
         let has_decimal_comma = line
             .as_bytes()
             .windows(3)
             .any(|w| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit());
-        let hint = if line.contains(['“', '”', '„', '‘', '’']) {
+        let hint = if line.trim_start().starts_with("```") {
+            "this line is a Markdown fence; remove it, and the one at the end"
+        } else if line.trim_start().starts_with("//") {
+            "comments start with # in TOML, and JSON has none"
+        } else if line.contains(['“', '”', '„', '‘', '’']) {
             "this line has curly quotes; use straight ones (\")"
         } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{feff}']) {
             "this line has an invisible or non-breaking space; use a plain one"

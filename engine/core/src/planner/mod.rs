@@ -4,6 +4,7 @@
 //! A job *measures* its variants until the count or the target error is reached. A tournament first
 //! *races* them, and then measures only the finalists, on iterations that the race never saw.
 
+mod caveats;
 mod precision;
 mod race;
 mod ranking;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
 
+use super::caveats::Caveats;
 use super::{Planner, ranking};
 use crate::report::{INVALID_NAMED_MAX, MetricReport, VariantReport};
 use crate::stats::Estimate;
@@ -13,23 +14,18 @@ const QUANTILES: [f64; 9] = [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.
 const DRAWN_BINS: usize = 24;
 /// The share of values that a drawn histogram may leave out at each end.
 const DRAWN_TAIL: f64 = 0.001;
-/// More would bury the rest; each variant still has its own counts.
-const WARNINGS_MAX: usize = 20;
 
 /// Provisional unless the job has `stopped`.
 pub(super) fn summarize(planner: &Planner, stopped: Option<Stopped>) -> JobResult {
     let (intent, study) = (&planner.intent, &planner.intent.study);
-    let mut warnings = Vec::new();
+    let mut caveats = Caveats::default();
     let mut variants: Vec<_> = (0..intent.variants.len() as u32)
-        .map(|number| variant_result(planner, number, &mut warnings))
+        .map(|number| variant_result(planner, number, &mut caveats))
         .collect();
     let iterations = variants.iter().map(|variant| variant.iterations).sum();
     variants.truncate(study.variant_count);
 
-    if warnings.len() > WARNINGS_MAX {
-        let more = warnings.drain(WARNINGS_MAX..).count();
-        warnings.push(format!("and {more} more warnings like these"));
-    }
+    let mut warnings = caveats.into_warnings();
     if stopped == Some(Stopped::Iterations) && study.target_error.is_some() {
         warnings.push("the iterations ran out before `target_error` was shown to be met".to_owned());
     }
@@ -67,7 +63,7 @@ fn digest(planner: &Planner) -> String {
     hex::encode(hash.finalize())
 }
 
-fn variant_result(planner: &Planner, number: u32, warnings: &mut Vec<String>) -> VariantResult {
+fn variant_result<'a>(planner: &'a Planner, number: u32, caveats: &mut Caveats<'a>) -> VariantResult {
     let name = &planner.intent.variants[number as usize].name;
     let raced = planner.race.as_ref().and_then(|race| race.totals.variants.get(&number));
     let measured = planner.measured.variants.get(&number);
@@ -87,31 +83,15 @@ fn variant_result(planner: &Planner, number: u32, warnings: &mut Vec<String>) ->
         fresh_iterations: raced.and(measured).map(|measured| measured.iterations),
         ..VariantResult::default()
     };
-    if let Some(first) = result.invalid_iterations.first() {
-        let VariantResult { invalid, iterations, .. } = result;
-        warnings.push(format!(
-            "variant `{name}`: {invalid} of {iterations} iterations are invalid and left out of its figures; \
-             the first is iteration {first}"
-        ));
-    }
+    caveats.note_invalid(&result);
     for (position, metric_name) in planner.intent.metric_names.iter().enumerate() {
         let estimate = Estimate::of(report, position).zip(report.metrics.get(position));
-        if estimate.is_some_and(|(estimate, metric)| is_dominated(metric, estimate, report.valid())) {
-            warnings.push(format!(
-                "variant `{name}`: a few values dominate the variance of `{metric_name}`, \
-                 so its interval may be too narrow"
-            ));
+        if let Some((estimate, metric)) = estimate {
+            caveats.note_spread(name, metric_name, metric, estimate, report.valid());
         }
         result.metrics.insert(metric_name.clone(), metric_summary(estimate, report.valid()));
     }
     result
-}
-
-/// Whether one value is over five deviations out and holds over a twentieth of the variance.
-fn is_dominated(metric: &MetricReport, estimate: Estimate, valid: u64) -> bool {
-    let farthest = (metric.max.value - estimate.mean).max(estimate.mean - metric.min.value);
-    let deviations = estimate.std_dev.map_or(0.0, |std_dev| farthest / std_dev);
-    !metric.is_proportion() && deviations > 5.0 && deviations * deviations > 0.05 * valid as f64
 }
 
 fn metric_summary(estimate: Option<(Estimate, &MetricReport)>, valid: u64) -> MetricSummary {
