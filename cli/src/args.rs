@@ -21,7 +21,7 @@ pub(crate) struct Args {
     pub(crate) command: Command,
     /// What to log: error, warn, info, debug, or a tracing filter
     #[arg(long, env = "MUSTER_LOG", global = true, value_name = "FILTER", display_order = 100)]
-    #[arg(default_value = "warn,muster=info")]
+    #[arg(default_value = "warn,muster=info,sqlx=error")]
     pub(crate) log: String,
 }
 

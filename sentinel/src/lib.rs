@@ -116,13 +116,15 @@ impl Sentinel {
             axum::serve(listener, api::router(self.scheduler.clone(), stopping.clone()).into_make_service());
         let mut server =
             std::pin::pin!(server.with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future());
+        let mut cron = std::pin::pin!(cron::run(&self.scheduler, &stopping));
         tokio::select! {
             () = stop => stopping.cancel(),
             served = &mut server => served?,
-            failed = cron::keep_running(&self.scheduler) => failed?,
+            ended = &mut cron => bail!("the cron ended: {ended:?}"),
             // Exiting is safe at any moment; limping on without a loop is not.
             Some(ended) = loops.join_next() => bail!("a scheduler loop ended: {ended:?}"),
         }
+        cron.await?;
         drop(tokio::time::timeout(SHUTDOWN_LIMIT, server).await);
         loops.shutdown().await;
         drop(tokio::time::timeout(SHUTDOWN_LIMIT, self.scheduler.store.close()).await);

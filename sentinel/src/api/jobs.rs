@@ -7,13 +7,13 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use muster_beacon::Channel;
+use muster_beacon::{Channel, Subscription};
 use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
 use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus, JobUpdate};
 use muster_protocol::{Hash, JobId, Problem};
 use muster_sentinel_core::JobState;
 use serde::Deserialize;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout;
 use utoipa::IntoParams;
 
 use super::error::{ApiError, ApiResult};
@@ -156,26 +156,27 @@ pub(super) async fn events(
     // Subscribed before the first read, so that no ending falls between the two.
     let updates = api.scheduler.beacon.subscribe(&[Channel::Job(id)]);
     let first = api.job(owner, id).await?;
-    let changes =
-        stream::unfold((api.clone(), updates, first.clone()), move |(api, mut updates, last)| async move {
-            while !last.status.has_ended() {
-                let ends = |update: &[u8]| {
-                    serde_json::from_slice(update).is_ok_and(|update: JobUpdate| update.status.has_ended())
-                };
-                let deadline = Instant::now() + WATCH_INTERVAL;
-                while timeout_at(deadline, updates.next())
-                    .await
-                    .is_ok_and(|update| update.is_some_and(|json| !ends(&json)))
-                {}
-                let job = api.job(owner, id).await.ok()?;
-                if job != last {
-                    return Some((job.clone(), (api, updates, job)));
-                }
+    let state = (api.clone(), updates, first.clone());
+    let changes = stream::unfold(state, move |(api, mut updates, last)| async move {
+        while !last.status.has_ended() {
+            drop(timeout(WATCH_INTERVAL, hears_of_end(&mut updates)).await);
+            let job = api.job(owner, id).await.ok()?;
+            if job != last {
+                return Some((job.clone(), (api, updates, job)));
             }
-            None
-        });
+        }
+        None
+    });
     let jobs = stream::iter([first]).chain(changes);
     Ok(api.event_stream(jobs.map(|job| Event::default().json_data(job).unwrap_or_default())))
+}
+
+async fn hears_of_end(updates: &mut Subscription) {
+    while let Some(json) = updates.next().await {
+        if serde_json::from_slice(&json).is_ok_and(|update: JobUpdate| update.status.has_ended()) {
+            return;
+        }
+    }
 }
 
 /// Get tokens for a job's channel on Centrifugo

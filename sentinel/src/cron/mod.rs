@@ -5,6 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::Mutex;
 use tokio_cron_scheduler::{Job, JobScheduler, JobSchedulerError};
+use tokio_util::sync::CancellationToken;
 
 use crate::scheduler::Scheduler;
 
@@ -13,19 +14,26 @@ const EVERY_OTHER_SECOND: &str = "*/2 * * * * *";
 const EVERY_FIVE_SECONDS: &str = "*/5 * * * * *";
 const CLOCK_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Runs until it is dropped. The cron follows this machine's date, and would wait out a jump
-/// backwards, so after one it is started anew.
-pub(crate) async fn keep_running(scheduler: &Arc<Scheduler>) -> Result<(), JobSchedulerError> {
-    loop {
+/// The cron follows this machine's date and would wait out a jump backwards, so after one it is started anew.
+pub(crate) async fn run(
+    scheduler: &Arc<Scheduler>,
+    stopping: &CancellationToken,
+) -> Result<(), JobSchedulerError> {
+    while !stopping.is_cancelled() {
         let mut cron = start(scheduler).await?;
-        loop {
-            let (date, instant) = (SystemTime::now(), Instant::now());
-            tokio::time::sleep(CLOCK_CHECK_INTERVAL).await;
-            if SystemTime::now() + CLOCK_CHECK_INTERVAL < date + instant.elapsed() {
-                break;
-            }
-        }
+        stopping.run_until_cancelled(date_jumps_back()).await;
         cron.shutdown().await?;
+    }
+    Ok(())
+}
+
+async fn date_jumps_back() {
+    loop {
+        let (date, instant) = (SystemTime::now(), Instant::now());
+        tokio::time::sleep(CLOCK_CHECK_INTERVAL).await;
+        if SystemTime::now() + CLOCK_CHECK_INTERVAL < date + instant.elapsed() {
+            return;
+        }
     }
 }
 
