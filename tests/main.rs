@@ -1,8 +1,10 @@
 //! The one integration-test binary. `scripts/test` installs the servers that it starts.
 
+mod accounts;
 mod cli;
 mod engine;
 mod hosted;
+mod receipts;
 mod scenarios;
 mod simulation;
 mod support;

@@ -154,7 +154,7 @@ fn print_job(json: &str, format: Format) -> anyhow::Result<()> {
 }
 
 /// Kept as plain JSON, so that `--json` passes on fields that this release does not know.
-async fn list(
+pub(crate) async fn list(
     client: &Client,
     noun: &str,
     cursor: &str,
@@ -173,7 +173,7 @@ async fn list(
     Ok(items.into())
 }
 
-fn print_list<T: DeserializeOwned>(
+pub(crate) fn print_list<T: DeserializeOwned>(
     items: Value,
     format: Format,
     table: fn(&[T]) -> String,

@@ -1,5 +1,6 @@
 //! The `muster` binary. Results go to stdout; progress and logs go to stderr.
 
+mod accounts;
 mod args;
 mod client;
 mod error;
@@ -8,6 +9,7 @@ mod init;
 mod inspect;
 mod job_file;
 mod local;
+mod receipts;
 mod render;
 mod serve;
 mod signals;
@@ -67,5 +69,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Jobs(args) => hosted::jobs(args).await,
         Command::Nodes(args) => hosted::nodes(args).await,
         Command::Drain(args) => hosted::drain(args).await,
+        Command::Accounts(command) => accounts::execute(command).await,
+        Command::Receipts(command) => receipts::execute(command).await,
     }
 }

@@ -8,7 +8,7 @@ use muster_sentinel::{Centrifugo, Sentinel, Transport};
 use reqwest::Url;
 
 use crate::args::{self, BeaconKind, NodeOptions, SentinelOptions, or_cores};
-use crate::{job_file, render, signals, up};
+use crate::{accounts, job_file, render, signals, up};
 
 pub(crate) async fn sentinel(args: args::Sentinel) -> anyhow::Result<()> {
     let sentinel = Sentinel::start(sentinel_config(args.database_url, args.options)).await?;
@@ -51,6 +51,7 @@ pub(crate) fn sentinel_config(database_url: String, options: SentinelOptions) ->
     };
     config.retention = Duration::from_secs(options.retention_secs.into());
     config.lease = Duration::from_secs(options.lease_secs);
+    config.limits = accounts::limits(&options.limits);
     config.admin_token = options.admin_token;
     config.join_token = options.join_token;
     config
@@ -66,6 +67,8 @@ pub(crate) fn node_config(
     let mut config = muster_node::Config::new(url, data_dir, slots);
     config.join_token = join_token;
     config.name = options.name;
+    config.share = options.share.unwrap_or(false);
+    config.audit_only = options.audit_only;
     config.cache_bytes = u64::from(options.cache_mb) << 20;
     config.drain_limit = Duration::from_secs(options.drain_secs);
     config.guard_program = job_file::guard_program().filter(|_| options.allow_commands);

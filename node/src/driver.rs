@@ -103,6 +103,8 @@ fn settings(config: &Config, identity: &Identity) -> anyhow::Result<Settings> {
         key: identity.key.clone(),
         enrolment: config.join_token.clone().map(|join_token| Enrolment { join_token, name }),
         slots: config.slots,
+        share: config.share,
+        audit_only: config.audit_only,
         engine_versions: allowed.map(|kind| kind.engine_version.to_owned()).collect(),
         seed: getrandom::u64()?,
         drain_limit: config.drain_limit,

@@ -25,6 +25,10 @@ pub struct Config {
     /// Shown in lists of nodes. The host's name by default.
     pub name: Option<String>,
     pub slots: u32,
+    /// Serve everyone, its owner first, and not its owner alone.
+    pub share: bool,
+    /// Take nothing but audits.
+    pub audit_only: bool,
     /// The most that models' files may take up on disk.
     pub cache_bytes: u64,
     /// How long running chunks may take once a drain begins.
@@ -42,6 +46,8 @@ impl Config {
             join_token: None,
             name: None,
             slots,
+            share: false,
+            audit_only: false,
             cache_bytes: 1 << 30,
             drain_limit,
             guard_program: None,

@@ -100,6 +100,7 @@ pub enum NodeStatus {
     /// It failed chunks that others then finished, and gets none for a while.
     Benched,
     Offline,
+    Revoked,
     /// A status from a later release.
     #[serde(other)]
     Unknown,

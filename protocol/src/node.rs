@@ -56,6 +56,12 @@ pub struct Heartbeat {
     pub sequence: u64,
     pub slots: u32,
     pub engine_versions: Vec<String>,
+    /// It serves everyone, its owner first, and not its owner alone.
+    #[serde(default)]
+    pub share: bool,
+    /// It takes nothing but audits.
+    #[serde(default)]
+    pub audit_only: bool,
     /// It takes no more work, and gives back every claim that it does not list.
     #[serde(default)]
     pub draining: bool,

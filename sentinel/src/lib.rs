@@ -3,6 +3,7 @@
 mod api;
 mod clock;
 mod cron;
+mod limits;
 mod metrics;
 mod scheduler;
 mod store;
@@ -19,6 +20,7 @@ use muster_sentinel_core::Timing;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+pub use crate::limits::Limits;
 use crate::scheduler::Scheduler;
 use crate::store::Store;
 use crate::store::tokens::{self, TokenKind};
@@ -37,6 +39,7 @@ pub struct Config {
     pub lease: Duration,
     /// How long a finished job keeps its chunks. Its result stays for good.
     pub retention: Duration,
+    pub limits: Limits,
     /// Added as the admin's API token, if it is not one already.
     pub admin_token: Option<String>,
     /// Added as a reusable join token of the admin's.
@@ -52,6 +55,7 @@ impl Config {
             beacon: Transport::Builtin,
             lease,
             retention,
+            limits: Limits::default(),
             admin_token: None,
             join_token: None,
         }
@@ -93,8 +97,10 @@ impl Sentinel {
             );
         }
         db.commit().await?;
-        let scheduler =
-            Arc::new(Scheduler::new(store, beacon, Timing { lease: config.lease }, config.retention).await?);
+        let scheduler = Arc::new(
+            Scheduler::new(store, beacon, Timing { lease: config.lease }, config.retention, config.limits)
+                .await?,
+        );
         Ok(Self { scheduler, listener, first_tokens })
     }
 

@@ -83,7 +83,16 @@ impl<'a> World<'a> {
         let node = |number: u8| {
             let (key, slots, seed) = (NodeKey::from_seed(&[number; 32]), random.u32(1..3), random.u64(..));
             let (engine_versions, drain_limit) = (vec!["formula/1".to_owned()], Duration::from_secs(1));
-            let settings = Settings { key, enrolment: None, slots, engine_versions, seed, drain_limit };
+            let settings = Settings {
+                key,
+                enrolment: None,
+                slots,
+                share: true,
+                audit_only: false,
+                engine_versions,
+                seed,
+                drain_limit,
+            };
             let (frozen_until, wake_at, awaited, running) = Default::default();
             let iteration_time =
                 Duration::from_secs(if random.u8(..6) == 0 { 300 } else { 25 }) / iterations as u32;

@@ -38,6 +38,7 @@ impl ScriptedNode {
                 protocol_version: PROTOCOL_VERSION,
                 slots,
                 engine_versions,
+                share: true,
                 ..Heartbeat::default()
             },
             discovered_at: Instant::now(),

@@ -96,7 +96,10 @@ impl Stack {
     /// A node of one slot. The same name gives the same identity.
     pub(crate) fn node_command(&self, name: &str) -> Command {
         let mut command = muster(self.home());
-        command.args(["node", "--name", name, "--data-dir", name]).env("MUSTER_SLOTS", "1");
+        command
+            .args(["node", "--name", name, "--data-dir", name])
+            .env("MUSTER_SLOTS", "1")
+            .env("MUSTER_SHARE", "true");
         command.env("MUSTER_URL", &self.api.url).env("MUSTER_JOIN_TOKEN", JOIN_TOKEN);
         command
     }

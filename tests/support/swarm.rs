@@ -51,6 +51,8 @@ impl Swarm {
             key: NodeKey::from_seed(&key),
             enrolment: Some(Enrolment { join_token: JOIN_TOKEN.into(), name: name.into() }),
             slots: 1,
+            share: true,
+            audit_only: false,
             engine_versions: vec!["formula/1".into()],
             seed: u64::from_le_bytes(key.as_chunks().0[0]),
             drain_limit: Duration::ZERO,

@@ -33,6 +33,8 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
 
     let url = local_url(sentinel.address()?);
     let slots = or_cores(args.slots);
+    // Whoever adds users to a `muster up` means it to run their jobs.
+    args.node.share.get_or_insert(true);
     let node = serve::node_config(
         url.parse()?,
         folder.path.join("node"),

@@ -25,6 +25,9 @@ pub struct Settings {
     pub enrolment: Option<Enrolment>,
     pub slots: u32,
     pub engine_versions: Vec<String>,
+    /// Serve everyone, and not its owner alone.
+    pub share: bool,
+    pub audit_only: bool,
     /// For back-off jitter.
     pub seed: u64,
     /// How long running chunks may take once a drain begins.
@@ -242,6 +245,8 @@ impl Machine {
             sequence: if is_verifying { 0 } else { self.sequence },
             slots: self.settings.slots,
             engine_versions: self.settings.engine_versions.clone(),
+            share: self.settings.share,
+            audit_only: self.settings.audit_only,
             draining: self.drain.is_some(),
             leaving,
             paused: self.paused.clone(),

@@ -19,6 +19,8 @@ impl Driver {
             enrolment: join_token.map(|token| Enrolment { join_token: token.into(), name: "node".into() }),
             slots: 1,
             engine_versions: vec!["formula/1".into()],
+            share: false,
+            audit_only: false,
             seed: 1,
             drain_limit: Duration::from_secs(30),
         };

@@ -11,7 +11,7 @@ use muster_protocol::{CLOCK_SKEW_SECS_MAX, CompletionBatch, NodeId, Problem, Req
 use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::read_body;
-use crate::store::nodes;
+use crate::store::enrolment;
 use crate::store::tokens::{self, Owner, TokenKind};
 
 /// For keys that are not enrolled yet.
@@ -57,7 +57,7 @@ impl FromRequest<Api> for FromNode {
     async fn from_request(request: Request, api: &Api) -> ApiResult<Self> {
         let stated = Stated::of(&request)?;
         // Asked first, so that only enrolled keys can make the sentinel read a large body.
-        if !nodes::exists(&mut *api.db().await?, stated.node).await? {
+        if !enrolment::exists(&mut *api.db().await?, stated.node).await? {
             let detail = "this node is not enrolled; start it with a --join-token";
             return Err(ApiError::unauthorized(Problem::UNKNOWN_NODE, detail));
         }

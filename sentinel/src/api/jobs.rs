@@ -214,12 +214,12 @@ impl Api {
     }
 
     /// Another owner's job is not found, so that ids tell nothing.
-    async fn view(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
+    pub(super) async fn view(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
         let view = views::job(&mut *self.db().await?, id, owner.scope()).await?;
         view.ok_or_else(|| ApiError::not_found(format!("there is no job {id}")))
     }
 
-    async fn job(&self, owner: Owner, id: JobId) -> ApiResult<Job> {
+    pub(super) async fn job(&self, owner: Owner, id: JobId) -> ApiResult<Job> {
         let view = self.view(owner, id).await?;
         Ok(waiting::explain(&mut *self.db().await?, vec![view]).await?.remove(0))
     }

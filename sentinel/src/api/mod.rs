@@ -1,12 +1,14 @@
 //! The HTTP API. Handlers parse, authorize, call the scheduler or the store, and reply.
 
 mod artifacts;
+mod audits;
 mod auth;
 mod error;
 mod extract;
 mod fleet;
 mod health;
 mod jobs;
+mod receipts;
 mod waiting;
 mod work;
 
@@ -58,6 +60,8 @@ pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> 
         .routes(routes!(jobs::events))
         .routes(routes!(jobs::beacon))
         .routes(routes!(jobs::contributions))
+        .merge(audits::routes())
+        .merge(receipts::routes())
         .routes(routes!(artifacts::upload, artifacts::find, artifacts::download))
         .routes(routes!(artifacts::for_node))
         .routes(routes!(auth::whoami))

@@ -20,7 +20,7 @@ use super::auth::{FromKey, FromNode};
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
 use crate::store::tokens::{self, TokenKind};
-use crate::store::{intents, nodes};
+use crate::store::{enrolment, intents};
 
 const LABEL_BYTES_MAX: usize = 300;
 const ENGINE_VERSIONS_MAX: usize = 64;
@@ -42,7 +42,7 @@ pub(super) async fn enrol(State(api): State<Api>, FromKey(request): FromKey) -> 
     let Some(owner) = tokens::owner_of(&mut db, TokenKind::Join, enrolment.join_token.trim()).await? else {
         return Err(ApiError::unauthorized(Problem::BAD_JOIN_TOKEN, "this join token is not known here"));
     };
-    nodes::enrol(&mut db, request.node, owner.id, &enrolment.name).await?;
+    enrolment::enrol(&mut db, request.node, owner.id, &enrolment.name).await?;
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }

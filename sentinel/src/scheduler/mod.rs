@@ -15,6 +15,7 @@ mod listen;
 mod plan;
 mod prune;
 mod reclaim;
+mod revoke;
 mod totals;
 
 use std::sync::Arc;
@@ -30,6 +31,7 @@ use tokio::task::JoinSet;
 pub(crate) use admit::Refusal;
 use inbox::Inbox;
 
+use crate::Limits;
 use crate::clock::Clock;
 use crate::metrics::Metrics;
 use crate::store::Store;
@@ -44,6 +46,7 @@ pub(crate) struct Scheduler {
     pub(crate) deployment: DeploymentId,
     pub(crate) clock: Clock,
     pub(crate) metrics: Metrics,
+    pub(crate) limits: Limits,
     timing: Timing,
     /// How long a finished job keeps its chunks.
     retention: Duration,
@@ -65,6 +68,7 @@ impl Scheduler {
         beacon: Beacon,
         timing: Timing,
         retention: Duration,
+        limits: Limits,
     ) -> anyhow::Result<Self> {
         let mut db = store.read().await?;
         Ok(Self {
@@ -73,6 +77,7 @@ impl Scheduler {
             store,
             beacon,
             metrics: Metrics::new(),
+            limits,
             timing,
             retention,
             is_listening: AtomicBool::new(false),

@@ -1,0 +1,5 @@
+#[derive(clap::Subcommand)]
+pub(crate) enum AccountCommand {}
+
+#[derive(clap::Args)]
+pub(crate) struct Limits {}

@@ -1,0 +1,72 @@
+//! Commands about a sentinel's jobs and nodes.
+
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::value_parser;
+use muster_protocol::JobId;
+
+use super::{Format, ResultFormat, Server};
+
+#[derive(clap::Args)]
+pub(crate) struct Submit {
+    /// A job file, TOML or JSON; `-` reads standard input
+    pub(crate) file: PathBuf,
+    /// Print the job's id and leave it running
+    #[arg(long, env = "MUSTER_DETACH", value_parser = BoolishValueParser::new())]
+    pub(crate) detach: bool,
+    #[command(flatten)]
+    pub(crate) format: ResultFormat,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct OneJob {
+    /// The job, as `muster jobs` lists it
+    pub(crate) id: JobId,
+    #[command(flatten)]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct JobResult {
+    /// The job, as `muster jobs` lists it
+    pub(crate) id: JobId,
+    #[command(flatten)]
+    pub(crate) format: ResultFormat,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Jobs {
+    /// Only jobs with this status
+    #[arg(long, env = "MUSTER_STATUS", value_parser = ["pending", "running", "completed", "failed", "cancelled"])]
+    pub(crate) status: Option<String>,
+    /// How many to list
+    #[arg(long, env = "MUSTER_LIMIT", value_name = "N", default_value_t = 50, value_parser = value_parser!(u32).range(1..))]
+    pub(crate) limit: u32,
+    #[command(flatten)]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Nodes {
+    #[command(flatten)]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Drain {
+    /// The node's name, or the start of its id
+    pub(crate) node: String,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}

@@ -1,0 +1,100 @@
+//! Commands that run jobs on this machine.
+
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{ValueEnum, value_parser};
+use muster_protocol::node::SLOTS_MAX;
+
+use super::{Format, ResultFormat, Server};
+
+#[derive(clap::Args)]
+pub(crate) struct Run {
+    /// A job file, TOML or JSON; `-` reads standard input
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    #[command(flatten)]
+    pub(crate) format: ResultFormat,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Init {
+    /// The kind of model
+    #[arg(value_enum, ignore_case = true, default_value = "formula")]
+    pub(crate) kind: StarterKind,
+    /// Where to write `job.toml` and the model; no file is overwritten
+    #[arg(default_value = ".")]
+    pub(crate) dir: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum StarterKind {
+    /// Expressions over random inputs
+    Formula,
+    /// A program in any language; the starter is in Python
+    Command,
+    /// A WebAssembly module; the starter is in Rust
+    Wasm,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Check {
+    /// A job file, TOML or JSON; `-` reads standard input
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Replay {
+    /// The iteration's index, counted from 0
+    #[arg(long, env = "MUSTER_ITERATION", value_name = "N")]
+    pub(crate) iteration: u64,
+    /// The variant's name
+    #[arg(
+        long,
+        env = "MUSTER_VARIANT",
+        value_name = "NAME",
+        default_value = "baseline",
+        allow_hyphen_values = true
+    )]
+    pub(crate) variant: String,
+    #[command(flatten)]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) job: AnyJob,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Samples {
+    /// How many of each variant [default: the job's `iterations`]
+    #[arg(long, env = "MUSTER_ITERATIONS", value_name = "N")]
+    pub(crate) iterations: Option<u64>,
+    /// Only this variant [default: one after another]
+    #[arg(long, env = "MUSTER_VARIANT", value_name = "NAME", allow_hyphen_values = true)]
+    pub(crate) variant: Option<String>,
+    #[command(flatten)]
+    pub(crate) job: AnyJob,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct AnyJob {
+    /// A job file, or a submitted job's id; either way it runs on this machine
+    #[arg(value_name = "FILE|ID")]
+    pub(crate) source: PathBuf,
+    /// Run the job's program even if the job is another owner's
+    #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
+    pub(crate) allow_commands: bool,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Threads {
+    /// It changes the speed, never the result [default: one for each core]
+    #[arg(long, env = "MUSTER_THREADS", value_name = "N", value_parser = value_parser!(u32).range(1..=SLOTS_MAX as i64))]
+    pub(crate) threads: Option<u32>,
+}

@@ -1,0 +1,134 @@
+//! The command line. Every flag also has a `MUSTER_*` variable.
+
+mod accounts;
+mod hosted;
+mod local;
+mod receipts;
+mod serve;
+
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{Parser, Subcommand};
+use muster_protocol::node::SLOTS_MAX;
+use reqwest::Url;
+
+pub(crate) use self::accounts::*;
+pub(crate) use self::hosted::*;
+pub(crate) use self::local::*;
+pub(crate) use self::receipts::*;
+pub(crate) use self::serve::*;
+
+/// Monte-Carlo simulation on whatever machines you can gather, with one answer from all of them.
+#[derive(Parser)]
+#[command(
+    name = "muster",
+    version,
+    after_help = "Exit codes: 0 done, 1 the job or request failed, 2 bad usage or input."
+)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// What to log: error, warn, info, debug, or a tracing filter
+    #[arg(long, env = "MUSTER_LOG", global = true, value_name = "FILTER", display_order = 100)]
+    #[arg(default_value = "warn,muster=info,sqlx=error")]
+    pub(crate) log: String,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run a job in this process
+    Run(Run),
+    /// Write a commented starter job
+    Init(Init),
+    /// Validate a job file, try a few iterations, test that they repeat and estimate the run time
+    Check(Check),
+    /// Show one iteration's inputs, metrics and trace
+    Replay(Replay),
+    /// Print every iteration's inputs and metrics as CSV
+    Samples(Samples),
+    /// Start a private Postgres, a sentinel and a node, in the foreground
+    Up(Up),
+    /// Start the control plane alone
+    Sentinel(Sentinel),
+    /// Start a worker, which makes outbound connections only
+    Node(Node),
+    /// Submit a job, show its progress and print its result
+    Submit(Submit),
+    /// Show how a job stands, and why it waits
+    Status(OneJob),
+    /// Show a job's progress until it ends, and print its result
+    Watch(JobResult),
+    /// Print a job's result, or its figures so far
+    Result(JobResult),
+    /// Stop a job; its figures so far stay readable
+    Cancel(OneJob),
+    #[command(flatten)]
+    Receipts(ReceiptCommand),
+    /// List jobs, newest first
+    Jobs(Jobs),
+    /// List nodes
+    Nodes(Nodes),
+    /// Ask a node to hand in what it runs and exit
+    Drain(Drain),
+    #[command(flatten)]
+    Accounts(AccountCommand),
+}
+
+#[derive(clap::Args, Clone, Copy)]
+pub(crate) struct Format {
+    /// Print JSON
+    #[arg(long, env = "MUSTER_JSON", value_parser = BoolishValueParser::new())]
+    pub(crate) json: bool,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+pub(crate) struct ResultFormat {
+    #[command(flatten)]
+    pub(crate) plain: Format,
+    /// Print the table of variants as CSV
+    #[arg(long, env = "MUSTER_CSV", value_parser = BoolishValueParser::new())]
+    pub(crate) csv: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Server {
+    /// The sentinel [default: a `muster up` on this machine]
+    #[arg(long, env = "MUSTER_URL", value_parser = http_url)]
+    pub(crate) url: Option<Url>,
+    /// An API token [default: the admin's, for a `muster up` on this machine]
+    #[arg(long, env = "MUSTER_TOKEN", hide_env_values = true)]
+    pub(crate) token: Option<String>,
+    /// Which `muster up` to use, if several run [default: the one started last]
+    #[arg(long, env = "MUSTER_DATA_DIR", value_name = "DIR")]
+    pub(crate) data_dir: Option<PathBuf>,
+}
+
+/// The given count, or one for each core.
+pub(crate) fn or_cores(count: Option<u32>) -> u32 {
+    count.unwrap_or_else(|| {
+        std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32).min(SLOTS_MAX)
+    })
+}
+
+fn http_url(text: &str) -> Result<Url, &'static str> {
+    let url = text.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("expected a URL that starts with http:// or https://")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_flag_has_its_variable() {
+        let command = super::Args::command();
+        command.clone().debug_assert();
+        let commands =
+            command.get_subcommands().flat_map(|command| command.get_subcommands().chain([command]));
+        for flag in commands.flat_map(clap::Command::get_opts) {
+            let expected = format!("MUSTER_{}", flag.get_id().as_str().to_uppercase());
+            assert_eq!(flag.get_env().and_then(|name| name.to_str()), Some(expected.as_str()));
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Commands that start sentinels and nodes.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{ValueEnum, value_parser};
+use muster_protocol::node::SLOTS_MAX;
+use reqwest::Url;
+
+use super::{Limits, http_url};
+
+#[derive(clap::Args)]
+pub(crate) struct Up {
+    /// Where the database, the node's identity and the `env` file live [default: in your data folder]
+    #[arg(long, env = "MUSTER_DATA_DIR", value_name = "DIR")]
+    pub(crate) data_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) sentinel: SentinelOptions,
+    /// Chunks to run at once; 0 starts no node [default: one for each core]
+    #[arg(long, env = "MUSTER_SLOTS", value_name = "N", value_parser = value_parser!(u32).range(..=SLOTS_MAX as i64))]
+    pub(crate) slots: Option<u32>,
+    #[command(flatten)]
+    pub(crate) node: NodeOptions,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Sentinel {
+    /// A Postgres database; Muster keeps to its `muster` schema
+    #[arg(long, env = "MUSTER_DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    pub(crate) database_url: String,
+    #[command(flatten)]
+    pub(crate) options: SentinelOptions,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct SentinelOptions {
+    /// Where to serve HTTP
+    #[arg(long, env = "MUSTER_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7411", value_parser = address)]
+    pub(crate) listen: SocketAddr,
+    /// What carries pushes to nodes
+    #[arg(long, env = "MUSTER_BEACON", value_enum, ignore_case = true, default_value = "builtin")]
+    pub(crate) beacon: BeaconKind,
+    /// The NATS server, for `--beacon nats`
+    #[arg(
+        long,
+        env = "MUSTER_NATS_URL",
+        value_name = "URL",
+        hide_env_values = true,
+        required_if_eq("beacon", "nats")
+    )]
+    pub(crate) nats_url: Option<String>,
+    /// How nodes reach NATS, if not by --nats-url
+    #[arg(long, env = "MUSTER_NATS_NODE_URL", value_name = "URL", hide_env_values = true)]
+    pub(crate) nats_node_url: Option<String>,
+    /// Centrifugo as nodes and clients reach it, for `--beacon centrifugo`
+    #[arg(long, env = "MUSTER_CENTRIFUGO_URL", value_name = "URL", value_parser = http_url)]
+    #[arg(required_if_eq("beacon", "centrifugo"))]
+    pub(crate) centrifugo_url: Option<Url>,
+    /// Centrifugo's internal port, which serves its API [default: --centrifugo-url]
+    #[arg(long, env = "MUSTER_CENTRIFUGO_API_URL", value_name = "URL", value_parser = http_url)]
+    pub(crate) centrifugo_api_url: Option<Url>,
+    /// Centrifugo's `http_api.key`
+    #[arg(long, env = "MUSTER_CENTRIFUGO_API_KEY", value_name = "KEY", hide_env_values = true)]
+    #[arg(required_if_eq("beacon", "centrifugo"))]
+    pub(crate) centrifugo_api_key: Option<String>,
+    /// Centrifugo's `client.token.hmac_secret_key`
+    #[arg(long, env = "MUSTER_CENTRIFUGO_TOKEN_SECRET", value_name = "SECRET", hide_env_values = true)]
+    #[arg(required_if_eq("beacon", "centrifugo"))]
+    pub(crate) centrifugo_token_secret: Option<String>,
+    /// How long a token for Centrifugo lasts before it must be refreshed
+    #[arg(long, env = "MUSTER_CENTRIFUGO_TOKEN_SECS", value_name = "S", default_value_t = 300)]
+    #[arg(value_parser = value_parser!(u64).range(2..=86_400))]
+    pub(crate) centrifugo_token_secs: u64,
+    /// How long a finished job keeps its chunks; its result stays for good
+    #[arg(long, env = "MUSTER_RETENTION_SECS", value_name = "S", default_value_t = 7 * 86_400)]
+    pub(crate) retention_secs: u32,
+    /// How long a silent node keeps its chunks
+    #[arg(long, env = "MUSTER_LEASE_SECS", value_name = "S", default_value_t = 30)]
+    #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
+    pub(crate) lease_secs: u64,
+    /// An API token to give the admin [default: made at the first start]
+    #[arg(long, env = "MUSTER_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true, value_parser = token)]
+    pub(crate) admin_token: Option<String>,
+    /// A reusable join token to accept from nodes [default: made at the first start]
+    #[arg(long, env = "MUSTER_JOIN_TOKEN", value_name = "TOKEN", hide_env_values = true, value_parser = token)]
+    pub(crate) join_token: Option<String>,
+    #[command(flatten)]
+    pub(crate) limits: Limits,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum BeaconKind {
+    /// The sentinel streams to nodes itself
+    Builtin,
+    /// A NATS server, on a private network
+    Nats,
+    /// Centrifugo, whose tokens suit the open internet
+    Centrifugo,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Node {
+    /// The sentinel
+    #[arg(long, env = "MUSTER_URL", value_parser = http_url)]
+    pub(crate) url: Url,
+    /// Needed the first time, to enrol
+    #[arg(long, env = "MUSTER_JOIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
+    pub(crate) join_token: Option<String>,
+    /// Where the node's identity and cache live [default: in your data folder]
+    #[arg(long, env = "MUSTER_DATA_DIR", value_name = "DIR")]
+    pub(crate) data_dir: Option<PathBuf>,
+    /// Chunks to run at once [default: one for each core]
+    #[arg(long, env = "MUSTER_SLOTS", value_name = "N", value_parser = value_parser!(u32).range(1..=SLOTS_MAX as i64))]
+    pub(crate) slots: Option<u32>,
+    #[command(flatten)]
+    pub(crate) options: NodeOptions,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct NodeOptions {
+    /// The name that the node enrols under [default: the host's]
+    #[arg(long, env = "MUSTER_NAME", value_parser = name)]
+    pub(crate) name: Option<String>,
+    /// Serve everyone, its owner first [default: on for `muster up`; otherwise it serves its owner only]
+    #[arg(long, env = "MUSTER_SHARE", value_name = "BOOL", value_parser = BoolishValueParser::new())]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub(crate) share: Option<bool>,
+    /// Do nothing but recompute strangers' chunks
+    #[arg(long, env = "MUSTER_AUDIT_ONLY", value_parser = BoolishValueParser::new())]
+    pub(crate) audit_only: bool,
+    /// Run its owner's command models, which are programs with all your rights
+    #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
+    pub(crate) allow_commands: bool,
+    /// Disk space for models' files
+    #[arg(long, env = "MUSTER_CACHE_MB", value_name = "MB", default_value_t = 1024)]
+    pub(crate) cache_mb: u32,
+    /// How long running chunks may take after SIGINT or SIGTERM
+    #[arg(long, env = "MUSTER_DRAIN_SECS", value_name = "S", default_value_t = 20)]
+    #[arg(value_parser = value_parser!(u64).range(..=86_400))]
+    pub(crate) drain_secs: u64,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.replacen("localhost:", "127.0.0.1:", 1)
+        .parse()
+        .map_err(|_| "expected an address and a port, like 127.0.0.1:7411")
+}
+
+fn token(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.+/=".contains(&byte));
+    (is_plain && text.len() >= 16)
+        .then(|| text.to_owned())
+        .ok_or("expected 16 or more letters, digits or -_.+/=")
+}
+
+fn name(text: &str) -> Result<String, &'static str> {
+    let is_plain = (1..=100).contains(&text.len()) && !text.contains(char::is_control);
+    is_plain.then(|| text.to_owned()).ok_or("expected 1 to 100 bytes without control characters")
+}

@@ -1,0 +1,1 @@
+ALTER TABLE muster.nodes ADD revoked_at timestamptz;

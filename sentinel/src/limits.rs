@@ -1,0 +1,3 @@
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Limits {}

@@ -1,0 +1,1 @@
+//! Revoking nodes and users.

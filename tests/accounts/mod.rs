@@ -1,0 +1,1 @@
+//! Users, tokens, limits, and who may ask what.

@@ -1,0 +1,1 @@
+//! Receipts, and bytes from strangers.
