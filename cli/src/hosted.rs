@@ -42,10 +42,24 @@ pub(crate) async fn watch(args: args::JobResult) -> anyhow::Result<()> {
     follow(&client, args.id, args.format).await
 }
 
-pub(crate) async fn result(args: args::JobResult) -> anyhow::Result<()> {
+pub(crate) async fn result(args::Revision { revision, job: args }: args::Revision) -> anyhow::Result<()> {
     let client = Client::new(args.server)?;
-    let job = serde_json::from_str(&client.get(&format!("/v1/jobs/{}", args.id)).await?)?;
-    print_result(&client, &job, args.format).await
+    let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{}", args.id)).await?)?;
+    let Some(revision) = revision else { return print_result(&client, &job, args.format).await };
+    let json = client.get(&format!("/v1/jobs/{}/revisions/{revision}", job.id)).await?;
+    render::print_result(job.name.as_deref(), &json, args.format)
+}
+
+pub(crate) async fn recompute(args::Recompute { detach, job: args }: args::Recompute) -> anyhow::Result<()> {
+    let (client, id) = (Client::new(args.server)?, args.id);
+    let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{id}")).await?)?;
+    if job.status != JobStatus::Completed || !job.flagged {
+        let state = if job.flagged { job.status.to_string() } else { "not flagged".to_owned() };
+        bail!("job {id} is {state}; only a completed job that is flagged can be recomputed");
+    }
+    client.send(client.request(Method::POST, &format!("/v1/jobs/{id}/recompute"))).await?;
+    eprintln!("recomputing job {id} as revision {}", job.revision + 1);
+    if detach { Ok(()) } else { follow(&client, id, args.format).await }
 }
 
 pub(crate) async fn status(args: args::OneJob) -> anyhow::Result<()> {
@@ -79,21 +93,40 @@ pub(crate) async fn nodes(args: args::Nodes) -> anyhow::Result<()> {
     )
 }
 
-pub(crate) async fn drain(args: args::Drain) -> anyhow::Result<()> {
+pub(crate) async fn drain(args: args::OneNode) -> anyhow::Result<()> {
     let client = Client::new(args.server)?;
-    let mut nodes: Vec<Node> =
-        serde_json::from_value(list(&client, "nodes", "after", "", usize::MAX).await?)?;
-    let is_named = |node: &Node| node.name == args.node || node.id.to_string().starts_with(&args.node);
-    nodes.retain(|node| node.status != NodeStatus::Offline && is_named(node));
-    let [node] = nodes.as_slice() else {
-        bail!(BadInput(format!(
-            "{} running nodes match {:?}; `muster nodes` lists their ids",
-            nodes.len(),
-            args.node
-        )));
-    };
+    let is_running = |node: &Node| !matches!(node.status, NodeStatus::Offline | NodeStatus::Revoked);
+    let node = find_node(&client, &args.node, "running", is_running).await?;
     client.send(client.request(Method::POST, &format!("/v1/nodes/{}/drain", node.id))).await?;
     render::print(format!("node {:.12} ({}) is draining", node.id, node.name))
+}
+
+pub(crate) async fn reinstate(args: args::OneNode) -> anyhow::Result<()> {
+    let client = Client::new(args.server)?;
+    let is_quarantined = |node: &Node| node.status == NodeStatus::Quarantined;
+    let node = find_node(&client, &args.node, "quarantined", is_quarantined).await?;
+    client.send(client.request(Method::POST, &format!("/v1/nodes/{}/reinstate", node.id))).await?;
+    render::print(format!("node {:.12} ({}) is out of quarantine, and on probation", node.id, node.name))
+}
+
+/// The one node that has this name or start of an id, among those that are `such`.
+pub(crate) async fn find_node(
+    client: &Client,
+    name: &str,
+    such: &str,
+    is_such: impl Fn(&Node) -> bool,
+) -> anyhow::Result<Node> {
+    let mut nodes: Vec<Node> = serde_json::from_value(list(client, "nodes", "after", "", usize::MAX).await?)?;
+    let is_named =
+        |node: &Node| node.name == name || (!name.is_empty() && node.id.to_string().starts_with(name));
+    nodes.retain(|node| is_such(node) && is_named(node));
+    if nodes.len() != 1 {
+        bail!(BadInput(format!(
+            "{} {such} nodes match {name:?}; `muster nodes` lists their ids",
+            nodes.len()
+        )));
+    }
+    Ok(nodes.remove(0))
 }
 
 /// Sends the files that the sentinel does not have from us yet.

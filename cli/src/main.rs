@@ -66,6 +66,8 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Watch(args) => hosted::watch(args).await,
         Command::Result(args) => hosted::result(args).await,
         Command::Cancel(args) => hosted::cancel(args).await,
+        Command::Recompute(args) => hosted::recompute(args).await,
+        Command::Reinstate(args) => hosted::reinstate(args).await,
         Command::Jobs(args) => hosted::jobs(args).await,
         Command::Nodes(args) => hosted::nodes(args).await,
         Command::Drain(args) => hosted::drain(args).await,

@@ -22,6 +22,11 @@ pub struct Job {
     /// Why no node works on it just now.
     pub waiting: Option<String>,
     pub failure: Option<Failure>,
+    /// It holds unaudited reports from a node that has since been caught with a wrong one.
+    #[serde(default)]
+    pub flagged: bool,
+    /// From 1, and one more each time that it is recomputed.
+    pub revision: u32,
     pub created_at: DateTime<Utc>,
     pub started_at: Option<DateTime<Utc>>,
     pub finished_at: Option<DateTime<Utc>>,
@@ -80,8 +85,15 @@ pub struct Node {
     pub name: String,
     pub owner: String,
     pub status: NodeStatus,
-    /// Why it is paused or benched.
+    /// Why it is paused, benched or quarantined.
     pub reason: Option<String>,
+    /// It is the operator's, so its work is not audited.
+    pub trusted: bool,
+    /// It serves everyone, and not its owner alone.
+    pub share: bool,
+    pub audit_only: bool,
+    /// How many more audits it must pass before only a sample of its work for strangers is audited.
+    pub probation: u64,
     pub slots: u32,
     pub engine_versions: Vec<String>,
     pub beacon: Option<String>,
@@ -99,6 +111,8 @@ pub enum NodeStatus {
     Paused,
     /// It failed chunks that others then finished, and gets none for a while.
     Benched,
+    /// An audit found one of its reports wrong.
+    Quarantined,
     Offline,
     Revoked,
     /// A status from a later release.
@@ -131,6 +145,11 @@ pub struct Contribution {
     pub node_name: String,
     pub chunks: u64,
     pub iterations: u64,
+    /// It is neither the job's owner's nor trusted.
+    pub stranger: bool,
+    pub unaudited_iterations: u64,
+    /// How many of strangers' chunks it recomputed.
+    pub audits: u64,
     /// As the node itself reported.
     pub busy_secs: f64,
 }

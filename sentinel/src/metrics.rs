@@ -8,6 +8,7 @@ use prometheus_client::registry::Registry;
 pub(crate) struct Metrics {
     registry: Registry,
     completions: Family<[(&'static str, &'static str); 1], Counter>,
+    audits: Family<[(&'static str, &'static str); 1], Counter>,
     pub(crate) claims: Counter,
     pub(crate) reclaims: Counter,
 }
@@ -18,15 +19,24 @@ impl Metrics {
         for outcome in Outcome::ALL {
             drop(completions.get_or_create(&[("outcome", outcome.name())]));
         }
+        let audits = Family::default();
+        for outcome in ["passed", "failed"] {
+            drop(audits.get_or_create(&[("outcome", outcome)]));
+        }
         let mut registry = Registry::with_prefix("muster");
         registry.register("completions", "Completions answered, by outcome", completions.clone());
+        registry.register("audits", "Strangers' chunks recomputed, by outcome", audits.clone());
         registry.register("claims", "Claims handed to nodes", claims.clone());
         registry.register("reclaims", "Claims whose lease ran out", reclaims.clone());
-        Self { registry, completions, claims, reclaims }
+        Self { registry, completions, audits, claims, reclaims }
     }
 
     pub(crate) fn count_completion(&self, outcome: Outcome) {
         self.completions.get_or_create(&[("outcome", outcome.name())]).inc();
+    }
+
+    pub(crate) fn count_audit(&self, agrees: bool) {
+        self.audits.get_or_create(&[("outcome", if agrees { "passed" } else { "failed" })]).inc();
     }
 
     /// In the OpenMetrics text format.

@@ -1,6 +1,6 @@
 //! The sentinel's transactions, on tables in memory. Each function is one commit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use muster_engine::{Intent, Planner, Report, Schedule};
@@ -9,7 +9,7 @@ use muster_protocol::node::{Heartbeat, HeartbeatReply, Push};
 use muster_protocol::{ClaimId, Completion, JobId, NodeId, OwnerId, Verdict};
 use muster_sentinel_core::{
     Backlog, ClaimState, ClaimStatus, Delivery, Fleet, JobState, JobTerms, Ledger, NodeState, Pace, Record,
-    Time, Timing, dispatch, is_outage, lapse, renew, settle,
+    Standing, Time, Timing, Withdrawal, choose_audits, dispatch, is_outage, lapse, renew, settle,
 };
 use uuid::Uuid;
 
@@ -19,7 +19,10 @@ pub(super) struct Database {
     pub(super) timing: Timing,
     pub(super) ledger: Ledger,
     /// Each job's planner, and the reports of its current round.
-    pub(super) rounds: BTreeMap<JobId, (Planner, Report)>,
+    pub(super) rounds: BTreeMap<JobId, (Planner, BTreeMap<ClaimId, Report>)>,
+    /// Strangers' reports that no audit has yet agreed with, by job and chunk.
+    unaudited: BTreeMap<(JobId, u64), ClaimId>,
+    pub(super) withdrawn: BTreeSet<ClaimId>,
     pub(super) nodes: BTreeMap<NodeId, NodeRow>,
     paces: BTreeMap<JobId, BTreeMap<NodeId, Pace>>,
     swept_at: Time,
@@ -38,7 +41,8 @@ pub(super) struct NodeRow {
 impl Database {
     pub(super) fn new(timing: Timing) -> Self {
         let (ledger, rounds, nodes, paces, swept_at, pushes, seen) = Default::default();
-        Self { timing, ledger, rounds, nodes, paces, swept_at, pushes, seen }
+        let (unaudited, withdrawn) = Default::default();
+        Self { timing, ledger, unaudited, withdrawn, rounds, nodes, paces, swept_at, pushes, seen }
     }
 
     pub(super) fn note(&mut self, event: &'static str, times: usize) {
@@ -59,7 +63,7 @@ impl Database {
         adjust(&mut job.terms);
         job.begin_round(planner.round().unwrap());
         self.ledger.jobs.insert(id, job);
-        self.rounds.insert(id, (planner, Report::default()));
+        self.rounds.insert(id, (planner, BTreeMap::new()));
         id
     }
 
@@ -104,16 +108,30 @@ impl Database {
         };
         let late: Vec<_> = deliveries.iter().map(is_late).collect();
         let settlement = settle(&mut self.ledger, &deliveries);
+        let new_id = self.new_ids();
+        let audits = choose_audits(&mut self.ledger, &settlement, now, || 0.5, new_id);
+        self.ledger.claims.extend(audits.into_iter().map(|claim| (claim.id, claim)));
 
         for &(position, claim, _) in &settlement.reports {
             let (claim, completion) = (&self.ledger.claims[&claim], &completions[position]);
-            let (planner, totals) = self.rounds.get_mut(&claim.job).unwrap();
-            totals.merge(Report::decode(&completion.report).unwrap(), planner.intent());
+            let (_, reports) = self.rounds.get_mut(&claim.job).unwrap();
+            reports.insert(claim.id, Report::decode(&completion.report).unwrap());
+            self.unaudited.extend(claim.is_strangers.then_some(((claim.job, claim.chunk_number), claim.id)));
             let pace = self.paces.entry(claim.job).or_default().entry(node).or_default();
             pace.iterations = pace.iterations * Pace::FADE + claim.chunk.iterations() as f64;
             pace.secs = pace.secs * Pace::FADE + completion.busy_micros.max(1) as f64 / 1e6;
             self.nodes.get_mut(&node).unwrap().record.strikes = 0;
             self.note("late report used", late[position].into());
+        }
+        for &(_, claim, agrees) in &settlement.audits {
+            let (job, audited) =
+                (self.ledger.claims[&claim].job, self.ledger.claims[&claim].audited.unwrap());
+            if agrees {
+                self.unaudited.remove(&(job, audited.chunk_number));
+            } else {
+                self.ledger.standings.get_mut(&audited.node).unwrap().quarantines = vec![None];
+            }
+            self.note(if agrees { "audit passed" } else { "audit failed" }, 1);
         }
         for (node, message) in &settlement.strikes {
             let record = &mut self.nodes.get_mut(node).unwrap().record;
@@ -124,7 +142,8 @@ impl Database {
         for &id in &settlement.cancelled {
             self.pushes.push((self.ledger.claims[&id].node, Push::Cancel { claims: vec![id] }));
         }
-        assert!(settlement.evidence.is_empty(), "honest nodes disagree");
+        let has_strangers = self.ledger.standings.values().any(|standing| !standing.is_trusted);
+        assert!(has_strangers || settlement.evidence.is_empty(), "honest nodes disagree");
         settlement.verdicts.iter().for_each(|verdict| self.note(verdict.outcome().name(), 1));
         settlement.verdicts
     }
@@ -137,7 +156,7 @@ impl Database {
             (row.online_until > now && row.record.benched_until <= now && !row.heartbeat.draining).then(
                 || NodeState {
                     id,
-                    owner: OwnerId(Uuid::nil()),
+                    standing: self.ledger.standings[&id].clone(),
                     slots: row.heartbeat.slots.into(),
                     engine_versions: row.heartbeat.engine_versions.clone(),
                     held: held().count() as u64,
@@ -167,8 +186,7 @@ impl Database {
         };
         let backlogs = self.ledger.jobs.values().filter(is_wanted).map(backlog).collect();
         let fleet = Fleet { nodes, is_whole: among.is_none(), expected: Vec::new(), slots, held_by_owner };
-        let mut ids = (self.ledger.claims.len() as u128..).map(|number| ClaimId(Uuid::from_u128(number)));
-        let outcome = dispatch(backlogs, fleet, self.timing, now, || ids.next().unwrap());
+        let outcome = dispatch(backlogs, fleet, self.timing, now, self.new_ids());
 
         let is_copy = |new: &&ClaimState| {
             live.iter().any(|old| (old.job, old.chunk_number) == (new.job, new.chunk_number))
@@ -190,10 +208,53 @@ impl Database {
         }
     }
 
-    pub(super) fn advance(&mut self) {
+    pub(super) fn enrol(&mut self, node: NodeId, is_trusted: bool) {
+        let (owner, quarantines) = (OwnerId(Uuid::from_u128(if is_trusted { 0 } else { 9 })), Vec::new());
+        let standing =
+            Standing { owner, is_trusted, shares: true, is_audit_only: false, audits_passed: 0, quarantines };
+        self.ledger.standings.insert(node, standing);
+    }
+
+    /// Every report is audited here, so a caught node's are all in the current round.
+    fn withdraw(&mut self, id: JobId, now: Time) {
+        let caught = self.ledger.standings.iter().filter(|(_, standing)| !standing.quarantines.is_empty());
+        let (nodes, new_id): (Vec<_>, _) = (caught.map(|(&node, _)| node).collect(), self.new_ids());
+        let Ledger { jobs, claims, .. } = &mut self.ledger;
+        let doubted =
+            self.unaudited.extract_if(.., |key, claim| key.0 == id && nodes.contains(&claims[claim].node));
+        let doubted: Vec<_> = doubted.map(|(_, claim)| claim).collect();
+        if doubted.is_empty() {
+            return;
+        }
+        let (job, chunks) =
+            (jobs.get_mut(&id).unwrap(), doubted.iter().map(|id| claims[id].chunk.clone()).collect());
+        let withdrawal =
+            Withdrawal { nodes, round: job.round, iterations_planned: job.iterations_planned, chunks };
+        let mut open = Vec::new();
+        for claim in claims.values_mut().filter(|claim| claim.job == id && claim.is_chunk_open) {
+            if !withdrawal.voids(claim) {
+                open.push(claim.clone());
+            } else if claim.close() {
+                self.pushes.push((claim.node, Push::Cancel { claims: vec![claim.id] }));
+            }
+        }
+        claims.extend(withdrawal.apply(job, &open, now, new_id).into_iter().map(|claim| (claim.id, claim)));
+        self.rounds.get_mut(&id).unwrap().1.retain(|claim, _| !doubted.contains(claim));
+        self.note("withdrawal", doubted.len());
+        self.withdrawn.extend(doubted);
+    }
+
+    fn new_ids(&self) -> impl FnMut() -> ClaimId + use<> {
+        let mut ids = (self.ledger.claims.len() as u128..).map(|number| ClaimId(Uuid::from_u128(number)));
+        move || ids.next().unwrap()
+    }
+
+    pub(super) fn advance(&mut self, now: Time) {
+        Vec::from_iter(self.rounds.keys().copied()).into_iter().for_each(|job| self.withdraw(job, now));
         for job in self.ledger.jobs.values_mut().filter(|job| job.is_round_whole()) {
-            let (planner, totals) = self.rounds.get_mut(&job.id).unwrap();
-            planner.advance(std::mem::take(totals));
+            let ((planner, reports), mut totals) = (self.rounds.get_mut(&job.id).unwrap(), Report::default());
+            std::mem::take(reports).into_values().for_each(|report| totals.merge(report, planner.intent()));
+            planner.advance(totals);
             match planner.round() {
                 Some(round) => job.begin_round(round),
                 None => job.end(JobStatus::Completed, None),
@@ -213,7 +274,7 @@ impl Database {
     }
 
     fn requeue(&mut self, event: &'static str, is_candidate: impl Fn(&ClaimState) -> bool, deadline: Time) {
-        let Ledger { jobs, claims } = &mut self.ledger;
+        let Ledger { jobs, claims, .. } = &mut self.ledger;
         let candidates = claims.values_mut().filter(|claim| claim.is_live() && is_candidate(claim));
         let lapsed = candidates
             .map(|claim| usize::from(lapse(claim, jobs.get_mut(&claim.job).unwrap(), deadline)))

@@ -40,6 +40,9 @@ fn every_seed_heals_to_the_reference_result() {
         "bench",
         "outage",
         "given back",
+        "audit passed",
+        "audit failed",
+        "withdrawal",
     ] {
         assert!(!is_full_run || seen.contains_key(event), "no seed led to: {event}");
     }

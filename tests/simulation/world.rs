@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use super::database::Database;
 use super::invariants;
-use crate::support::ScriptedNode;
+use crate::support::{self, ScriptedNode};
 
 const FAULTY_TIME: Duration = Duration::from_secs(20);
 const HEALING_TIME_MAX: Duration = Duration::from_secs(300);
@@ -47,6 +47,8 @@ struct Node {
     running: BTreeMap<ClaimId, Duration>,
     iteration_time: Duration,
     is_broken: bool,
+    /// The share of its reports that are wrong.
+    dishonesty: f64,
 }
 
 pub(super) struct World<'a> {
@@ -71,7 +73,8 @@ impl<'a> World<'a> {
         let mut submit = |_| {
             let (intent, result) = &jobs[random.usize(..jobs.len())];
             let id = database.submit(intent, random.u128(..2), |terms| {
-                terms.chunk_iterations =
+                (terms.schedule.strangers, terms.schedule.audit) = (random.u8(..4) > 0, 1.0);
+                terms.schedule.chunk_iterations =
                     random.bool().then(|| 1 + intent.total_iterations() / random.u64(2..12));
                 (terms.probe_iterations, terms.may_fail, terms.is_repeatable) =
                     (20, random.bool(), random.u8(..4) > 0);
@@ -98,7 +101,10 @@ impl<'a> World<'a> {
                 Duration::from_secs(if random.u8(..6) == 0 { 300 } else { 25 }) / iterations as u32;
             let (id, machine, is_broken) =
                 (settings.key.id(), Machine::new(settings.clone()), number == 0 && random.bool());
+            let is_stranger = number == 2 && random.bool();
+            database.enrol(id, !is_stranger);
             Node {
+                dishonesty: if is_stranger && random.bool() { random.f64() } else { 0.0 },
                 settings,
                 id,
                 machine,
@@ -148,6 +154,9 @@ impl<'a> World<'a> {
             invariants::check(&self.database, &self.acknowledged);
             self.database.note("steps", 1);
         }
+        for node in self.nodes.iter().filter(|node| node.dishonesty == 0.0) {
+            assert_eq!(self.database.ledger.standings[&node.id].quarantines, [], "an honest node was caught");
+        }
         for (id, reference) in self.jobs {
             assert_eq!(&self.database.rounds[&id].0.result(), reference);
         }
@@ -169,7 +178,7 @@ impl<'a> World<'a> {
                 self.send(Step::Answer(node, number, call.lane(), Ok(reply)));
             }
             Step::Dispatch(among) if is_up => {
-                self.database.advance();
+                self.database.advance(time);
                 self.database.dispatch(among, time);
             }
             Step::Cron => {
@@ -188,11 +197,11 @@ impl<'a> World<'a> {
             Call::Complete(completions) => {
                 let verdicts = self.database.complete(node, completions, time);
                 for (completion, verdict) in completions.iter().zip(&verdicts) {
-                    assert!(
-                        !matches!(verdict.outcome(), Outcome::Refused | Outcome::Conflict),
-                        "{verdict:?}"
-                    );
-                    let is_stored = verdict.outcome() != Outcome::Stale && completion.failure.is_none();
+                    let is_liar = self.nodes.iter().any(|known| known.id == node && known.dishonesty > 0.0);
+                    let is_rebuked = matches!(verdict.outcome(), Outcome::Refused | Outcome::Conflict);
+                    assert!(is_liar || !is_rebuked, "{verdict:?}");
+                    let is_stored =
+                        !is_rebuked && verdict.outcome() != Outcome::Stale && completion.failure.is_none();
                     self.acknowledged.extend(ClaimId::from_slice(&completion.claim_id).filter(|_| is_stored));
                 }
                 // Through the network, since a sentinel may die between its commit and its next step.
@@ -253,7 +262,12 @@ impl<'a> World<'a> {
             self.database.note("failure", 1);
             (Duration::ZERO, Err(Failure::new("broken")))
         } else {
-            let report = ScriptedNode::work(claim, self.database.rounds[&claim.job_id].0.intent()).report;
+            let intent = self.database.rounds[&claim.job_id].0.intent();
+            let lie = (self.random.f64() < node.dishonesty)
+                .then(|| intent.canonical().replace(r#""seed":7"#, r#""seed":8"#));
+            let report =
+                ScriptedNode::work(claim, lie.map(|file| support::intent(&file)).as_ref().unwrap_or(intent))
+                    .report;
             (node.iteration_time * (claim.end - claim.start) as u32 * claim.variants.len() as u32, Ok(report))
         };
         let finished = Step::Tell(

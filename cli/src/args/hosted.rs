@@ -42,6 +42,24 @@ pub(crate) struct JobResult {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct Revision {
+    /// An earlier revision of a job that was recomputed [default: the latest]
+    #[arg(long, env = "MUSTER_REVISION", value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub(crate) revision: Option<u32>,
+    #[command(flatten)]
+    pub(crate) job: JobResult,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Recompute {
+    /// Leave it running
+    #[arg(long, env = "MUSTER_DETACH", value_parser = BoolishValueParser::new())]
+    pub(crate) detach: bool,
+    #[command(flatten)]
+    pub(crate) job: JobResult,
+}
+
+#[derive(clap::Args)]
 pub(crate) struct Jobs {
     /// Only jobs with this status
     #[arg(long, env = "MUSTER_STATUS", value_parser = ["pending", "running", "completed", "failed", "cancelled"])]
@@ -64,7 +82,7 @@ pub(crate) struct Nodes {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Drain {
+pub(crate) struct OneNode {
     /// The node's name, or the start of its id
     pub(crate) node: String,
     #[command(flatten)]

@@ -60,9 +60,11 @@ pub(crate) enum Command {
     /// Show a job's progress until it ends, and print its result
     Watch(JobResult),
     /// Print a job's result, or its figures so far
-    Result(JobResult),
+    Result(Revision),
     /// Stop a job; its figures so far stay readable
     Cancel(OneJob),
+    /// Redo what a caught node did for a flagged job, and print the new revision
+    Recompute(Recompute),
     #[command(flatten)]
     Receipts(ReceiptCommand),
     /// List jobs, newest first
@@ -70,7 +72,9 @@ pub(crate) enum Command {
     /// List nodes
     Nodes(Nodes),
     /// Ask a node to hand in what it runs and exit
-    Drain(Drain),
+    Drain(OneNode),
+    /// End a node's quarantine (admins only)
+    Reinstate(OneNode),
     #[command(flatten)]
     Accounts(AccountCommand),
 }

@@ -20,6 +20,11 @@ pub(crate) fn job(job: &Job) -> String {
         ("job", Some(job.id.to_string())),
         ("name", job.name.clone()),
         ("status", Some(job.status.to_string())),
+        (
+            "flagged",
+            job.flagged.then(|| "it has unaudited reports from a node that has since been caught".to_owned()),
+        ),
+        ("revision", (job.revision > 1).then(|| job.revision.to_string())),
         ("waiting", job.waiting.clone()),
         (
             "iterations",
@@ -45,16 +50,18 @@ pub(crate) fn job(job: &Job) -> String {
 /// The nodes that did the most, if any did anything.
 pub(crate) fn contributions(contributions: &[Contribution]) -> Option<String> {
     const ROWS_MAX: usize = 10;
+    let has_strangers = contributions.iter().any(|work| work.stranger);
+    let headings = ["node", "name", ">chunks", ">iterations", ">unaudited", ">audits done"];
+    let columns = if has_strangers { headings.len() } else { 4 };
     let row = |work: &Contribution| {
-        vec![
-            format!("{:.12}", work.node_id),
-            work.node_name.clone(),
-            count(work.chunks),
-            count(work.iterations),
-        ]
+        let counts = [work.chunks, work.iterations, work.unaudited_iterations, work.audits].map(count);
+        [format!("{:.12}", work.node_id), work.node_name.clone()]
+            .into_iter()
+            .chain(counts)
+            .take(columns)
+            .collect()
     };
-    let text =
-        table(&["node", "name", ">chunks", ">iterations"], contributions.iter().take(ROWS_MAX).map(row));
+    let text = table(&headings[..columns], contributions.iter().take(ROWS_MAX).map(row));
     let more = (contributions.len() > ROWS_MAX)
         .then(|| format!("\nand {} more nodes", contributions.len() - ROWS_MAX));
     contributions.first().map(|_| format!("\n{text}{}", more.unwrap_or_default()))
@@ -69,6 +76,7 @@ pub(crate) fn jobs(jobs: &[Job]) -> String {
             JobStatus::Running => {
                 format!("running {}%", 100 * job.progress.done / job.progress.planned.max(1))
             }
+            status if job.flagged => format!("{status}, flagged"),
             status => status.to_string(),
         };
         let submitted = job.created_at.format(TIME).to_string();
@@ -93,6 +101,8 @@ pub(crate) fn nodes(nodes: &[Node]) -> String {
         vec![
             format!("{:.12}", node.id),
             node.name.clone(),
+            node.owner.clone(),
+            serves(node),
             node.slots.to_string(),
             node.claims.to_string(),
             node.beacon.clone().unwrap_or_else(|| "-".to_owned()),
@@ -100,5 +110,21 @@ pub(crate) fn nodes(nodes: &[Node]) -> String {
             format!("{}{reason}", node.status),
         ]
     };
-    table(&["node", "name", ">slots", ">claims", "beacon", "engines", "status"], nodes.iter().map(row))
+    table(
+        &["node", "name", "owner", "serves", ">slots", ">claims", "beacon", "engines", "status"],
+        nodes.iter().map(row),
+    )
+}
+
+fn serves(node: &Node) -> String {
+    let whom = if node.share { "everyone" } else { "its owner" };
+    let notes = [
+        (node.share && node.trusted, "trusted"),
+        (node.share && node.probation > 0, "on probation"),
+        (node.audit_only, "audits only"),
+    ];
+    notes
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .fold(whom.to_owned(), |text, (_, note)| format!("{text}, {note}"))
 }

@@ -1,7 +1,7 @@
 //! A result as tables.
 
 use console::style;
-use muster_engine::{Goal, HistogramSummary, JobResult, MetricSummary, Stopped, VariantResult};
+use muster_engine::{Audit, Goal, HistogramSummary, JobResult, MetricSummary, Stopped, VariantResult};
 
 use super::digits::{count, rounded, with_error};
 use super::table::table;
@@ -36,8 +36,20 @@ pub(super) fn render(name: Option<&str>, result: &JobResult) -> String {
         .digest
         .iter()
         .map(|digest| style(format!("digest {digest} ({})", result.engine_version)).dim().to_string());
-    sections.push(warnings.chain(digest).collect::<Vec<_>>().join("\n"));
+    sections.push(warnings.chain(audit(&result.audit)).chain(digest).collect::<Vec<_>>().join("\n"));
     sections.join("\n\n").trim_end().to_owned()
+}
+
+fn audit(audit: &Audit) -> Option<String> {
+    // Rounded up, so that a small share never reads as none.
+    let percent = |share: f64| (1000.0 * share - 1e-9).ceil().max(0.0) / 10.0;
+    let (strangers, unaudited) = (percent(audit.strangers_share), percent(audit.unaudited_share));
+    let revision = if audit.revision > 1 { format!("revision {}: ", audit.revision) } else { String::new() };
+    (strangers > 0.0 || audit.revision > 1).then(|| {
+        format!(
+            "{revision}strangers ran {strangers}% of the iterations, and {unaudited}% of all are unaudited"
+        )
+    })
 }
 
 fn ending(result: &JobResult) -> &'static str {

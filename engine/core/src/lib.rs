@@ -22,7 +22,9 @@ pub use model::{Block, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetu
 pub use planner::{Chunk, Planner, Round};
 pub use random::Stream;
 pub use report::{REPORT_BYTES_MAX, Report, ReportError};
-pub use result::{Delta, Goal, HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult};
+pub use result::{
+    Audit, Delta, Goal, HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult,
+};
 pub use simulate::{Samples, Workspace, sample_intent, simulate_intent};
 
 /// SHA-256 in lowercase hex: how intents, artifacts and results are named.

@@ -27,6 +27,29 @@ pub struct JobResult {
     /// The objective's slope per unit of each input in `[sensitivity]`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sensitivity: BTreeMap<String, Slope>,
+    #[serde(default)]
+    pub audit: Audit,
+}
+
+/// How far a result rests on strangers' word. It is no part of the digest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Audit {
+    /// Of all iterations, those that strangers' nodes ran.
+    pub strangers_share: f64,
+    /// Of all iterations, those that strangers' nodes ran and nobody recomputed.
+    pub unaudited_share: f64,
+    /// Some of those come from a node that has since been caught with a wrong report.
+    pub flagged: bool,
+    /// From 1, and one more each time that the job is recomputed.
+    pub revision: u32,
+}
+
+impl Default for Audit {
+    fn default() -> Self {
+        Self { strangers_share: 0.0, unaudited_share: 0.0, flagged: false, revision: 1 }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

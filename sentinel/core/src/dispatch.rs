@@ -1,5 +1,5 @@
-//! Who gets which chunk. The least loaded node is served first; it gets work from the owner who
-//! holds the least, and of that owner's jobs from the most urgent and then the oldest.
+//! Who gets which chunk. The least loaded node is served first; it gets work from its own owner, or
+//! else from the owner who holds the least, and of that owner's jobs from the most urgent and then the oldest.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -12,7 +12,7 @@ use muster_protocol::{ClaimId, NodeId, OwnerId};
 
 use crate::retry::OpenChunk;
 use crate::sizing::chunk_size;
-use crate::{ClaimState, ClaimStatus, JobState, Pace, Time, Timing};
+use crate::{ClaimState, ClaimStatus, JobState, Pace, Role, Standing, Time, Timing};
 
 /// Each slot has one chunk waiting behind the one it runs, or more if together they are shorter than this.
 const PREFETCH_SECS: f64 = 0.1;
@@ -21,6 +21,8 @@ const CLAIMS_PER_SLOT_MAX: u64 = 256;
 const LONG_CHUNK_SECS: f64 = 1.0;
 /// A node that has failed this many of a job's open chunks gets no new ones until others have tried.
 const OPEN_FAILURES_MAX: usize = 3;
+/// Strangers get no new chunks while more audits than this wait, besides one for each of the fleet's slots.
+const AUDITS_OPEN_MAX: u64 = 64;
 /// Mistakes show at once, so a first chunk that runs this long without failing frees its job.
 const CANARY: Duration = Duration::from_secs(3);
 
@@ -28,7 +30,7 @@ const CANARY: Duration = Duration::from_secs(3);
 #[derive(Debug, Clone)]
 pub struct NodeState {
     pub id: NodeId,
-    pub owner: OwnerId,
+    pub standing: Standing,
     pub slots: u64,
     pub engine_versions: Vec<String>,
     /// Its live claims, and how long they were expected to take.
@@ -85,9 +87,15 @@ impl NodeState {
         self.held < self.slots
     }
 
-    fn can_run(&self, job: &JobState) -> bool {
-        self.engine_versions.contains(&job.terms.engine_version)
-            && (!job.terms.needs_trust || self.owner == job.owner)
+    /// None if it cannot or may not run the job.
+    fn role(&self, job: &JobState) -> Option<Role> {
+        self.standing.role(job).filter(|_| self.engine_versions.contains(&job.terms.engine_version))
+    }
+
+    fn may_take(&self, chunk: &OpenChunk, job: &JobState) -> bool {
+        self.role(job).is_some_and(|role| {
+            if chunk.needs_auditor(job) { role != Role::Stranger } else { !self.standing.is_audit_only }
+        })
     }
 
     fn load(&self) -> u64 {
@@ -103,7 +111,7 @@ pub fn dispatch(
     mut new_id: impl FnMut() -> ClaimId,
 ) -> Dispatch {
     let mut queues: Vec<_> = backlogs.into_iter().map(|backlog| Queue::new(backlog, &fleet)).collect();
-    queues.sort_by_key(|queue| (Reverse(queue.job.terms.priority), queue.job.id));
+    queues.sort_by_key(|queue| (Reverse(queue.job.terms.schedule.priority), queue.job.id));
     let mut served_at: BTreeMap<OwnerId, Option<Time>> = BTreeMap::new();
     for job in queues.iter().map(|queue| &queue.job) {
         served_at
@@ -117,14 +125,21 @@ pub fn dispatch(
     while let Some(Reverse((_, turn))) = turns.pop() {
         let node = &fleet.nodes[turn];
         let held_by = |queue: &Queue| fleet.held_by_owner.get(&queue.job.owner).copied().unwrap_or(0);
+        let is_own = |queue: &Queue| queue.job.owner == node.standing.owner;
+        let has_own_work = queues.iter().any(|queue| {
+            is_own(queue)
+                && queue.job.iterations_carved < queue.job.iterations_planned
+                && queue.is_for(node, now)
+        });
         let is_urgent = |queue: &Queue| {
-            queue.job.chunks_carved == 0 && held_by(queue) == 0 && !fleet.held_by_owner.is_empty()
+            let is_newcomer = queue.job.chunks_carved == 0 && held_by(queue) == 0;
+            is_newcomer && !fleet.held_by_owner.is_empty() && (is_own(queue) || !has_own_work)
         };
         let fits = |queue: &Queue| node.has_room() || (is_urgent(queue) && node.has_room_for_urgent());
         // The sort is stable, so each owner's jobs keep their order.
         let mut order: Vec<_> =
             queues.iter_mut().filter(|queue| fits(queue) && queue.is_for(node, now)).collect();
-        order.sort_by_key(|queue| (held_by(queue), served_at[&queue.job.owner]));
+        order.sort_by_key(|queue| (!is_own(queue), held_by(queue), served_at[&queue.job.owner]));
         let work =
             order.iter().enumerate().find_map(|(at, queue)| Some((at, queue.work_for(node, &fleet, now)?)));
         let spare =
@@ -133,7 +148,7 @@ pub fn dispatch(
 
         let id = new_id();
         urgent.extend(is_urgent(order[at]).then_some(id));
-        let claim = order[at].claim(work, node.id, id, timing, now);
+        let claim = order[at].claim(work, node, id, timing, now);
         let owner = order[at].job.owner;
         *fleet.held_by_owner.entry(owner).or_default() += 1;
         served_at.insert(owner, Some(now));
@@ -166,8 +181,10 @@ impl Queue {
             open.entry(claim.chunk_number).or_insert(OpenChunk(Vec::new())).0.push(claim);
         }
         let mut queue = Self { before: job.clone(), job, round, open, paces };
-        let exhausted =
-            queue.open.values().find_map(|chunk| chunk.exhausted(queue.has_untried_node(chunk, fleet)));
+        let exhausted = queue
+            .open
+            .values()
+            .find_map(|chunk| chunk.exhausted(&queue.job, queue.has_untried_node(chunk, fleet)));
         if let Some(failure) = exhausted.filter(|_| !queue.job.status.has_ended()).cloned() {
             queue.job.end(JobStatus::Failed, Some(failure));
         }
@@ -180,7 +197,7 @@ impl Queue {
                 .nodes
                 .iter()
                 .chain(&fleet.expected)
-                .any(|node| node.can_run(&self.job) && !chunk.failed_on(node.id))
+                .any(|node| node.may_take(chunk, &self.job) && !chunk.failed_on(node.id))
     }
 
     /// The first chunk of a job that may fail, while it has yet to show that the job can run at all.
@@ -194,13 +211,15 @@ impl Queue {
         let may_join =
             |canary: &OpenChunk| node.has_idle_slot() && canary.live().any(|claim| claim.node == node.id);
         !self.job.status.has_ended()
-            && node.can_run(&self.job)
+            && node.role(&self.job).is_some()
             && self.canary(now).is_none_or(|canary| canary.is_queued() || may_join(canary))
     }
 
     fn work_for(&self, node: &NodeState, fleet: &Fleet, now: Time) -> Option<Work> {
         let suits = |chunk: &OpenChunk| {
-            chunk.is_queued() && (!chunk.failed_on(node.id) || !self.has_untried_node(chunk, fleet))
+            chunk.is_queued()
+                && node.may_take(chunk, &self.job)
+                && (!chunk.failed_on(node.id) || !self.has_untried_node(chunk, fleet))
         };
         if let Some(canary) = self.canary(now).filter(|canary| canary.is_queued()) {
             return suits(canary).then(|| again(canary));
@@ -208,7 +227,10 @@ impl Queue {
         if let Some(chunk) = self.open.values().find(|chunk| suits(chunk)) {
             return Some(again(chunk));
         }
-        if self.open.values().filter(|chunk| chunk.failed_on(node.id)).count() >= OPEN_FAILURES_MAX {
+        let failures = self.open.values().filter(|chunk| chunk.failed_on(node.id)).count();
+        let outruns_audits = node.role(&self.job) == Some(Role::Stranger)
+            && self.job.audits_open > AUDITS_OPEN_MAX + fleet.slots;
+        if failures >= OPEN_FAILURES_MAX || outruns_audits || node.standing.is_audit_only {
             return None;
         }
 
@@ -231,13 +253,15 @@ impl Queue {
         }
         let fastest = || self.paces.values().min_by(|a, b| a.secs_for(1).total_cmp(&b.secs_for(1)));
         let pace = self.paces.get(&node.id).or_else(fastest).copied();
-        self.open.values().find(|chunk| chunk.straggles_for(node.id, pace, now)).map(again)
+        let role = node.role(&self.job)?;
+        let mut allowed = self.open.values().filter(|chunk| node.may_take(chunk, &self.job));
+        allowed.find(|chunk| chunk.straggles_for(node.id, role, pace, now)).map(again)
     }
 
     fn claim(
         &mut self,
         (number, chunk): Work,
-        node: NodeId,
+        node: &NodeState,
         id: ClaimId,
         timing: Timing,
         now: Time,
@@ -253,14 +277,16 @@ impl Queue {
         let claim = ClaimState {
             id,
             job: job.id,
-            node,
+            node: node.id,
             chunk_number: number,
             round: job.round,
+            audited: self.open.get(&number).and_then(|open| open.0[0].audited),
+            is_strangers: node.role(job) == Some(Role::Stranger),
             status: ClaimStatus::Live,
             is_chunk_open: true,
             expected_secs: self
                 .paces
-                .get(&node)
+                .get(&node.id)
                 .map_or(LONG_CHUNK_SECS, |pace| pace.secs_for(chunk.iterations())),
             chunk,
             iterations_done: None,

@@ -3,17 +3,21 @@
 //! The sentinel locks a job, loads what a rule needs, applies it and writes back what changed. The
 //! fault simulation calls the same rules on state in memory. They know reports and rounds, no model.
 
+mod audit;
 mod bench;
 mod dispatch;
 mod lease;
 mod retry;
 mod settle;
 mod sizing;
+mod standing;
 mod state;
 
+pub use audit::{Withdrawal, choose_audits};
 pub use bench::Record;
 pub use dispatch::{Backlog, Dispatch, Fleet, NodeState, dispatch};
 pub use lease::{Renewal, Timing, is_outage, lapse, renew};
 pub use settle::{Delivery, Ledger, Settlement, settle};
 pub use sizing::Pace;
-pub use state::{ClaimState, ClaimStatus, JobState, JobTerms, Time};
+pub use standing::{PROBATION_AUDITS, Role, Standing};
+pub use state::{Audited, ClaimState, ClaimStatus, JobState, JobTerms, Time};

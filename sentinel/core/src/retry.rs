@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use muster_protocol::{Failure, NodeId};
 
-use crate::{ClaimState, Pace, Time};
+use crate::{ClaimState, JobState, Pace, Role, Time};
 
 const ATTEMPTS_MAX: usize = 3;
 const COPIES_MAX: usize = 3;
@@ -31,17 +31,24 @@ impl OpenChunk {
         self.0.iter().any(|claim| claim.node == node && claim.failure().is_some())
     }
 
+    /// It is an audit, or a stranger says that it fails. Either way no stranger's word will do.
+    pub(crate) fn needs_auditor(&self, job: &JobState) -> bool {
+        let is_disputed = |claim: &ClaimState| claim.is_strangers && claim.failure().is_some();
+        self.0[0].audited.is_some() || (job.terms.is_audited() && self.0.iter().any(is_disputed))
+    }
+
     /// The last failure, once the chunk has failed on three nodes, or three times with no node left
-    /// to try. So one broken node cannot fail a job that others can do.
-    pub(crate) fn exhausted(&self, has_untried_node: bool) -> Option<&Failure> {
-        let failed: Vec<_> = self.0.iter().filter(|claim| claim.failure().is_some()).collect();
+    /// to try. So one broken node cannot fail a job that others can do, and no stranger can.
+    pub(crate) fn exhausted(&self, job: &JobState, has_untried_node: bool) -> Option<&Failure> {
+        let counts = |claim: &&ClaimState| !(claim.is_strangers && job.terms.is_audited());
+        let failed: Vec<_> = self.0.iter().filter(|claim| claim.failure().is_some()).filter(counts).collect();
         let nodes: BTreeSet<_> = failed.iter().map(|claim| claim.node).collect();
         let is_exhausted = nodes.len() >= ATTEMPTS_MAX || (failed.len() >= ATTEMPTS_MAX && !has_untried_node);
         failed.last().filter(|_| is_exhausted && self.is_queued())?.failure()
     }
 
     /// Whether `node`, idle and working at `pace`, would finish well before all who hold the chunk.
-    pub(crate) fn straggles_for(&self, node: NodeId, pace: Option<Pace>, now: Time) -> bool {
+    pub(crate) fn straggles_for(&self, node: NodeId, role: Role, pace: Option<Pace>, now: Time) -> bool {
         let iterations = self.0[0].chunk.iterations();
         let is_slow = |claim: &ClaimState| {
             let (age, done) = ((now - claim.created_at).as_seconds_f64(), claim.iterations_done.unwrap_or(0));
@@ -53,7 +60,10 @@ impl OpenChunk {
             (age > 2.0 * own + STRAGGLE_SECS_MIN && remaining > 2.0 * own)
                 || age > 10.0 * (own + STRAGGLE_SECS_MIN)
         };
-        (1..COPIES_MAX).contains(&self.live().count())
+        // Strangers who sit on a chunk must not use up its copies.
+        let copies = self.live().filter(|claim| role == Role::Stranger || !claim.is_strangers).count();
+        !self.is_queued()
+            && copies < COPIES_MAX
             && !self.failed_on(node)
             && self.live().all(|claim| claim.node != node && is_slow(claim))
     }

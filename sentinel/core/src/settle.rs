@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use muster_engine::{Chunk, Intent, Report};
 use muster_protocol::{ClaimId, Completion, Hash, JobId, NodeId, Outcome, Verdict};
 
-use crate::{ClaimState, ClaimStatus, JobState};
+use crate::{ClaimState, ClaimStatus, JobState, Standing, Time, lapse};
 
 /// A completion as it arrived, checked as far as can be without its claim.
 #[derive(Debug, Clone)]
 pub struct Delivery {
     pub node: NodeId,
     pub completion: Completion,
-    report_hash: Hash,
+    pub report_hash: Hash,
     defect: Option<String>,
 }
 
@@ -21,6 +21,8 @@ pub struct Delivery {
 pub struct Ledger {
     pub jobs: BTreeMap<JobId, JobState>,
     pub claims: BTreeMap<ClaimId, ClaimState>,
+    /// Of the nodes that deliver. Only jobs that allow strangers need them.
+    pub standings: BTreeMap<NodeId, Standing>,
 }
 
 /// Deliveries are named by their position.
@@ -29,6 +31,8 @@ pub struct Settlement {
     pub verdicts: Vec<Verdict>,
     /// Reports to store, each with its claim and its place in the job's order of acceptance.
     pub reports: Vec<(usize, ClaimId, u64)>,
+    /// Audits that are done, each with its claim and whether it agrees.
+    pub audits: Vec<(usize, ClaimId, bool)>,
     /// Reports that differ from the one accepted for their chunk.
     pub evidence: Vec<(usize, ClaimId, Outcome)>,
     /// Claims that failed, or were closed because another finished their chunk.
@@ -101,6 +105,13 @@ pub fn settle(ledger: &mut Ledger, deliveries: &[Delivery]) -> Settlement {
             Some(None) => Outcome::Stale.into(),
             Some(Some(claim)) => match delivery.defect_against(claim, ledger.jobs.get(&claim.job)) {
                 Some(defect) => Verdict::refused(defect),
+                None if claim.is_strangers
+                    && claim.is_chunk_open
+                    && ledger.standings[&claim.node].is_quarantined_from(ledger.jobs[&claim.job].owner) =>
+                {
+                    let id = claim.id;
+                    settlement.turn_away(ledger, id)
+                }
                 None => {
                     let (id, rivals) = (claim.id, &by_chunk[&(claim.job, claim.chunk_number)]);
                     settlement.take(ledger, position, delivery, id, rivals).into()
@@ -113,6 +124,14 @@ pub fn settle(ledger: &mut Ledger, deliveries: &[Delivery]) -> Settlement {
 }
 
 impl Settlement {
+    /// The claim was handed out before its node was caught.
+    fn turn_away(&mut self, ledger: &mut Ledger, id: ClaimId) -> Verdict {
+        let claim = ledger.claims.get_mut(&id).expect("it was just read");
+        let job = ledger.jobs.get_mut(&claim.job).expect("a delivery without its job is refused");
+        self.changed.extend(lapse(claim, job, Time::MAX_UTC).then_some(id));
+        Verdict::refused("this node is quarantined")
+    }
+
     /// `rivals` are all claims on the chunk, this one included.
     fn take(
         &mut self,
@@ -149,10 +168,15 @@ impl Settlement {
             return outcome;
         }
         (claim.status, claim.is_chunk_open) = (ClaimStatus::Accepted(delivery.report_hash), false);
-        job.iterations_done += claim.chunk.iterations();
-        job.chunks_done += 1;
+        if let Some(audited) = claim.audited {
+            job.audits_open -= 1;
+            self.audits.push((position, id, audited.hash == delivery.report_hash));
+        } else {
+            job.iterations_done += claim.chunk.iterations();
+            job.chunks_done += 1;
+            self.reports.push((position, id, job.chunks_done));
+        }
         job.has_work &= !job.is_round_whole();
-        self.reports.push((position, id, job.chunks_done));
         for rival in rivals.iter().filter(|&&rival| rival != id) {
             let rival = ledger.claims.get_mut(rival).expect("rivals come from the ledger");
             if let Some(failure) = rival.failure().filter(|_| rival.node != delivery.node) {

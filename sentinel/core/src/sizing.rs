@@ -29,7 +29,7 @@ impl Pace {
 
 /// In iterations over all variants.
 pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64) -> u64 {
-    if let Some(fixed) = job.terms.chunk_iterations {
+    if let Some(fixed) = job.terms.schedule.chunk_iterations {
         return fixed;
     }
     let Some(pace) = pace else { return job.terms.probe_iterations };

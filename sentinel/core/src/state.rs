@@ -10,8 +10,7 @@ pub type Time = DateTime<Utc>;
 /// What scheduling needs to know of a job's intent and options. It does not change as the job runs.
 #[derive(Debug, Clone, PartialEq)]
 pub struct JobTerms {
-    pub priority: i32,
-    pub chunk_iterations: Option<u64>,
+    pub schedule: Schedule,
     pub intent_hash: Hash,
     pub engine_version: String,
     pub needs_trust: bool,
@@ -36,7 +35,11 @@ pub struct JobState {
     pub iterations_carved: u64,
     pub iterations_done: u64,
     pub chunks_carved: u64,
+    /// Withdrawn ones included, so that it numbers the reports in order of acceptance.
     pub chunks_done: u64,
+    pub audits_open: u64,
+    /// Counts the times that reports were taken back, which voids whatever was merged from them.
+    pub generation: u32,
     /// It has uncarved iterations, or chunks that nobody holds.
     pub has_work: bool,
     pub started_at: Option<Time>,
@@ -52,6 +55,10 @@ pub struct ClaimState {
     pub chunk_number: u64,
     pub round: u32,
     pub chunk: Chunk,
+    /// Set if the chunk is an audit: its report is compared, and not counted.
+    pub audited: Option<Audited>,
+    /// Its node is neither the job's owner's nor trusted.
+    pub is_strangers: bool,
     pub status: ClaimStatus,
     /// No report was accepted for the chunk, and its job goes on.
     pub is_chunk_open: bool,
@@ -60,6 +67,14 @@ pub struct ClaimState {
     pub iterations_done: Option<u64>,
     pub created_at: Time,
     pub expires_at: Time,
+}
+
+/// The stranger's report that an audit checks.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Audited {
+    pub chunk_number: u64,
+    pub node: NodeId,
+    pub hash: Hash,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -76,8 +91,7 @@ pub enum ClaimStatus {
 impl JobTerms {
     pub fn new(intent: &Intent, schedule: Schedule) -> Self {
         Self {
-            priority: schedule.priority,
-            chunk_iterations: schedule.chunk_iterations,
+            schedule,
             intent_hash: Hash::of(intent.canonical().as_bytes()),
             engine_version: intent.kind().engine_version.to_owned(),
             needs_trust: intent.kind().needs_trust,
@@ -88,6 +102,11 @@ impl JobTerms {
             chunk_variants_max: intent.chunk_variants_max(),
             iterations_max: intent.total_iterations(),
         }
+    }
+
+    /// Whether strangers' word is checked at all.
+    pub fn is_audited(&self) -> bool {
+        self.schedule.strangers && self.schedule.audit > 0.0
     }
 }
 
@@ -106,6 +125,8 @@ impl JobState {
             iterations_done: 0,
             chunks_carved: 0,
             chunks_done: 0,
+            audits_open: 0,
+            generation: 0,
             has_work: false,
             started_at: None,
             carved_at: None,
@@ -119,7 +140,29 @@ impl JobState {
     }
 
     pub fn is_round_whole(&self) -> bool {
-        !self.status.has_ended() && self.iterations_done == self.iterations_planned
+        !self.status.has_ended() && self.iterations_done == self.iterations_planned && self.audits_open == 0
+    }
+
+    /// Opens a chunk that carving does not give. Until a node takes it, a lapsed claim of nobody's stands for it.
+    pub(crate) fn queue(&mut self, chunk: Chunk, id: ClaimId, now: Time) -> ClaimState {
+        self.chunks_carved += 1;
+        self.has_work = true;
+        ClaimState {
+            id,
+            job: self.id,
+            node: ClaimState::NOBODY,
+            chunk_number: self.chunks_carved - 1,
+            round: self.round,
+            chunk,
+            audited: None,
+            is_strangers: false,
+            status: ClaimStatus::Lapsed,
+            is_chunk_open: true,
+            expected_secs: 0.0,
+            iterations_done: None,
+            created_at: now,
+            expires_at: now,
+        }
     }
 
     /// The job's claims must be closed with it.
@@ -141,6 +184,9 @@ impl JobState {
 }
 
 impl ClaimState {
+    /// No signature verifies under this key.
+    pub const NOBODY: NodeId = NodeId([0; 32]);
+
     pub fn is_live(&self) -> bool {
         self.status == ClaimStatus::Live
     }
@@ -156,7 +202,7 @@ impl ClaimState {
             self.status = ClaimStatus::Cancelled;
         }
         self.is_chunk_open = false;
-        is_held
+        is_held && self.node != Self::NOBODY
     }
 
     /// As its node sees it.

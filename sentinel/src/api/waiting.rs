@@ -1,7 +1,7 @@
 //! Says why no node works on a job.
 
 use muster_protocol::api::Job;
-use muster_sentinel_core::JobState;
+use muster_sentinel_core::{JobState, Role};
 
 use crate::store::Db;
 use crate::store::views::{self, Capability, JOBS_AHEAD_MAX, JobView};
@@ -15,38 +15,59 @@ pub(super) async fn explain(db: &mut Db, views: Vec<JobView>) -> sqlx::Result<Ve
             _ if !waits(&view) => None,
             None => Some("no sentinel has read it yet".to_owned()),
             Some(job) if !job.has_work => None,
-            Some(job) => Some(match missing(job, &online) {
-                Some(reason) => reason,
-                None => queue_position(views::jobs_ahead(db, job).await?),
-            }),
+            Some(job) => Some(why_waiting(db, job, &online).await?),
         };
         jobs.push(Job { waiting, ..view.job });
     }
     Ok(jobs)
 }
 
-fn missing(job: &JobState, online: &[Capability]) -> Option<String> {
-    let (version, needs_trust) = (&job.terms.engine_version, job.terms.needs_trust);
-    let allowed: Vec<_> = online.iter().filter(|nodes| !needs_trust || nodes.owner_id == job.owner).collect();
+async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx::Result<String> {
+    let (version, terms) = (&job.terms.engine_version, &job.terms);
+    let allowed: Vec<_> = online.iter().filter(|nodes| nodes.standing.role(job).is_some()).collect();
+    let ready: Vec<_> =
+        allowed.iter().filter(|nodes| nodes.engine_version == *version && nodes.takes_work).collect();
+
+    let has_auditor = ready.iter().any(|nodes| nodes.standing.role(job) != Some(Role::Stranger));
+    let auditors = "one of its owner's nodes or a trusted one with --share, and none is taking work";
+    if !has_auditor && job.audits_open > 0 {
+        return Ok(format!(
+            "{} of strangers' chunks wait for an auditor: that takes {auditors}",
+            job.audits_open
+        ));
+    }
+    if !has_auditor && terms.is_audited() && views::is_disputed(db, job.id).await? {
+        return Ok(format!("a stranger failed a chunk, and it waits for an auditor: that takes {auditors}"));
+    }
+    if ready.iter().any(|nodes| !nodes.standing.is_audit_only || job.audits_open > 0) {
+        return Ok(queue_position(views::jobs_ahead(db, job).await?));
+    }
+
     let model = |version: &str| version.split('/').next().map(str::to_owned);
     let mut found: Vec<_> = allowed.iter().map(|nodes| nodes.engine_version.as_str()).collect();
     found.retain(|found| model(found) == model(version));
     found.dedup();
-
-    if allowed.iter().any(|nodes| nodes.engine_version == *version && nodes.takes_work) {
-        None
-    } else if online.is_empty() {
-        Some("no node is online".to_owned())
-    } else if found.contains(&version.as_str()) {
-        Some(
-            "every node that could run it is draining, paused or benched; `muster nodes` says why".to_owned(),
-        )
-    } else if needs_trust && found.is_empty() {
-        Some("none of its owner's nodes allows commands; start one with --allow-commands".to_owned())
-    } else {
-        let found = if found.is_empty() { "none of that model".to_owned() } else { found.join(", ") };
-        Some(format!("no node has engine version {version}; those online have {found}"))
-    }
+    let others_share =
+        online.iter().any(|nodes| nodes.standing.shares && nodes.standing.quarantines.is_empty());
+    let reason = match found.as_slice() {
+        _ if online.is_empty() => "no node is online",
+        _ if !ready.is_empty() => "every node that could run it does only audits",
+        _ if found.contains(&version.as_str()) => {
+            "every node that could run it is draining, paused or benched; `muster nodes` says why"
+        }
+        [] if terms.needs_trust => {
+            "none of its owner's nodes allows commands; start one with --allow-commands"
+        }
+        _ if allowed.is_empty() && others_share && !terms.schedule.strangers => {
+            "only strangers' nodes are on offer; `strangers = true` under [schedule] lets them read and run a job"
+        }
+        _ if allowed.is_empty() => {
+            "none of its owner's nodes is online, and no other may run it: that takes --share"
+        }
+        [] => &format!("no node has engine version {version}; those online have none of that model"),
+        _ => &format!("no node has engine version {version}; those online have {}", found.join(", ")),
+    };
+    Ok(reason.to_owned())
 }
 
 fn queue_position(ahead: i64) -> String {

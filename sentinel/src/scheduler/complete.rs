@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Context;
-use muster_protocol::{CompletionBatch, Hash, JobId, NodeId, Verdict};
-use muster_sentinel_core::{Delivery, Ledger, Settlement, settle};
+use muster_protocol::{ClaimId, CompletionBatch, Hash, NodeId, Verdict};
+use muster_sentinel_core::{Delivery, JobState, Ledger, Settlement, choose_audits, settle};
 use tokio::sync::{Mutex, mpsc, oneshot};
 use uuid::Uuid;
 
 use super::Scheduler;
-use crate::store::contributions::{self, Work};
 use crate::store::reports::{self, BatchSignature, Signed};
-use crate::store::{Db, claims, jobs, nodes};
+use crate::store::{Db, audits, claims, jobs, nodes};
 
 /// Further requests wait their turn.
 const QUEUED_BATCHES_MAX: usize = 1024;
@@ -114,18 +113,12 @@ impl Scheduler {
         signatures: &[Arc<BatchSignature>],
     ) -> anyhow::Result<Vec<Verdict>> {
         let job_ids: BTreeSet<_> = deliveries.iter().filter_map(Delivery::job_id).collect();
-        let claim_ids: Vec<_> = deliveries.iter().filter_map(Delivery::claim_id).collect();
         let mut db = self.store.begin().await?;
         let before = jobs::lock(&mut db, &Vec::from_iter(job_ids)).await?;
-        let mut ledger = Ledger {
-            jobs: before.iter().map(|job| (job.id, job.clone())).collect(),
-            claims: claims::with_rivals(&mut db, &claim_ids)
-                .await?
-                .into_iter()
-                .map(|claim| (claim.id, claim))
-                .collect(),
-        };
+        let mut ledger = load_ledger(&mut db, &before, deliveries).await?;
         let settlement = settle(&mut ledger, deliveries);
+        let audits =
+            choose_audits(&mut ledger, &settlement, self.clock.now(), draw, || ClaimId(Uuid::now_v7()));
         let changed: Vec<_> =
             before.iter().map(|old| (old, &ledger.jobs[&old.id])).filter(|(old, new)| old != new).collect();
 
@@ -133,9 +126,12 @@ impl Scheduler {
         claims::save(&mut db, &settlement.changed.iter().map(|id| &ledger.claims[id]).collect::<Vec<_>>())
             .await?;
         jobs::save(&mut db, &changed.iter().map(|&(_, job)| job.clone()).collect::<Vec<_>>()).await?;
-        self.store_credit(&mut db, &ledger, &settlement, deliveries).await?;
+        claims::insert(&mut db, &audits).await?;
+        let caught = self.store_credit(&mut db, &ledger, &settlement, deliveries).await?;
         db.commit().await?;
 
+        self.announce_catches(&caught);
+        settlement.audits.iter().for_each(|&(_, _, agrees)| self.metrics.count_audit(agrees));
         settlement.verdicts.iter().for_each(|verdict| self.metrics.count_completion(verdict.outcome()));
         let cancelled = settlement.cancelled.iter().map(|id| (ledger.claims[id].node, *id));
         self.push_cancellations(cancelled.clone());
@@ -147,44 +143,38 @@ impl Scheduler {
                 self.to_plan.post([job.id]);
             }
         }
-        // A failed chunk needs another node, and a passed canary frees its job for all.
+        // Failed chunks and audits need other nodes, and a passed canary frees its job for all.
         let has_failure = deliveries.iter().any(|delivery| delivery.completion.failure.is_some());
+        let has_audits = !audits.is_empty() || !settlement.audits.is_empty();
         let is_canary =
             |id| ledger.claims[id].chunk_number == 0 && ledger.jobs[&ledger.claims[id].job].terms.may_fail;
-        if has_failure || settlement.reports.iter().any(|(_, claim, _)| is_canary(claim)) {
+        if has_failure || has_audits || settlement.reports.iter().any(|(_, claim, _)| is_canary(claim)) {
             self.to_dispatch.post_all();
         }
         self.to_dispatch
             .post(deliveries.iter().map(|delivery| delivery.node).chain(cancelled.map(|(node, _)| node)));
         Ok(settlement.verdicts)
     }
+}
 
-    /// What nodes did well, and what they failed that others could do.
-    async fn store_credit(
-        &self,
-        db: &mut Db,
-        ledger: &Ledger,
-        settlement: &Settlement,
-        deliveries: &[Delivery],
-    ) -> sqlx::Result<()> {
-        let mut work: BTreeMap<(JobId, NodeId), Work> = BTreeMap::new();
-        for &(position, claim, _) in &settlement.reports {
-            let claim = &ledger.claims[&claim];
-            let work = work.entry((claim.job, claim.node)).or_default();
-            work.chunks += 1;
-            work.iterations += claim.chunk.iterations();
-            work.busy_secs += deliveries[position].completion.busy_micros.max(1) as f64 / 1e6;
-        }
-        let workers: Vec<_> = work.keys().map(|&(_, node)| node).collect();
-        contributions::add(db, work).await?;
-        nodes::wipe_strikes(db, &workers).await?;
-        for (node, message) in &settlement.strikes {
-            let mut record = nodes::lock_record(db, *node).await?;
-            record.strike(message, self.timing, self.clock.now());
-            nodes::save_record(db, *node, &record).await?;
-        }
-        Ok(())
+async fn load_ledger(db: &mut Db, jobs: &[JobState], deliveries: &[Delivery]) -> sqlx::Result<Ledger> {
+    let claim_ids: Vec<_> = deliveries.iter().filter_map(Delivery::claim_id).collect();
+    let (mut claims, mut standings) = (claims::with_rivals(db, &claim_ids).await?, BTreeMap::new());
+    if jobs.iter().any(|job| job.terms.schedule.strangers) {
+        claims.extend(audits::accepted(db, &claim_ids).await?);
+        let senders: BTreeSet<_> = deliveries.iter().map(|delivery| delivery.node).collect();
+        standings = nodes::standings(db, &Vec::from_iter(senders)).await?;
     }
+    Ok(Ledger {
+        jobs: jobs.iter().map(|job| (job.id, job.clone())).collect(),
+        claims: claims.into_iter().map(|claim| (claim.id, claim)).collect(),
+        standings,
+    })
+}
+
+/// From the operating system, so that no node can work it out. Where that fails, the report is audited.
+fn draw() -> f64 {
+    getrandom::u32().map_or(0.0, |bits| f64::from(bits) / (f64::from(u32::MAX) + 1.0))
 }
 
 async fn store_reports(
@@ -201,9 +191,14 @@ async fn store_reports(
     };
     let accepted: Vec<_> =
         settlement.reports.iter().map(|&(at, claim, sequence)| (signed(at, claim), sequence)).collect();
+    let differing =
+        settlement.evidence.iter().map(|&(at, claim, outcome)| (signed(at, claim), outcome.name()));
+    let refuting = settlement.audits.iter().filter(|(_, _, agrees)| !agrees);
     let evidence: Vec<_> =
-        settlement.evidence.iter().map(|&(at, claim, outcome)| (signed(at, claim), outcome)).collect();
+        differing.chain(refuting.map(|&(at, claim, _)| (signed(at, claim), "audit"))).collect();
+    let done = settlement.audits.iter().map(|&(at, claim, _)| (claim, deliveries[at].report_hash));
     reports::insert(db, &accepted).await?;
+    audits::insert(db, &done.collect::<Vec<_>>()).await?;
     let new_evidence = reports::insert_evidence(db, &evidence).await?;
 
     let stored = accepted.iter().map(|(signed, _)| signed);

@@ -2,6 +2,7 @@
 
 use muster_protocol::api::JobStatus;
 use muster_protocol::{ClaimId, JobId, NodeId};
+use muster_sentinel_core::ClaimState;
 
 use super::Scheduler;
 use crate::store::{Db, claims, jobs};
@@ -29,7 +30,11 @@ impl Scheduler {
 
 /// Closes a locked job's open chunks, and gives the claims that nodes should stop working on.
 pub(super) async fn close_claims(db: &mut Db, job: JobId) -> sqlx::Result<Vec<(NodeId, ClaimId)>> {
-    let mut open = claims::on_open_chunks(db, &[job]).await?;
+    let open = claims::on_open_chunks(db, &[job]).await?;
+    close(db, open).await
+}
+
+pub(super) async fn close(db: &mut Db, mut open: Vec<ClaimState>) -> sqlx::Result<Vec<(NodeId, ClaimId)>> {
     let held = open.iter_mut().filter_map(|claim| claim.close().then_some((claim.node, claim.id))).collect();
     claims::save(db, &open.iter().collect::<Vec<_>>()).await?;
     Ok(held)

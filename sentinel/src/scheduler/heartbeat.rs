@@ -9,6 +9,8 @@ use muster_sentinel_core::{Time, renew};
 use super::Scheduler;
 use crate::store::{claims, jobs, nodes};
 
+const QUARANTINED: &str = "this node is quarantined, because an audit found one of its reports wrong";
+
 impl Scheduler {
     pub(crate) async fn heartbeat(
         &self,
@@ -20,7 +22,10 @@ impl Scheduler {
         let mut reply = HeartbeatReply {
             sequence: contact.heartbeat_sequence.max(heartbeat.sequence),
             heartbeat_millis: self.heartbeat_interval(heartbeat).as_millis() as u64,
-            warning: version_warning(&heartbeat.engine_versions),
+            warning: contact
+                .is_quarantined
+                .then(|| QUARANTINED.to_owned())
+                .or_else(|| version_warning(&heartbeat.engine_versions)),
             drain: contact.should_drain,
             ..HeartbeatReply::default()
         };

@@ -6,6 +6,7 @@
 mod admit;
 mod announce;
 mod complete;
+mod credit;
 mod dispatch;
 mod end;
 mod heartbeat;
@@ -15,8 +16,10 @@ mod listen;
 mod plan;
 mod prune;
 mod reclaim;
+mod results;
 mod revoke;
 mod totals;
+mod withdraw;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

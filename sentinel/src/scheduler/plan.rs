@@ -8,19 +8,21 @@ use lru::LruCache;
 use muster_engine::{MODELS, Planner};
 use muster_protocol::JobId;
 use muster_protocol::api::JobStatus;
-use muster_sentinel_core::{JobState, JobTerms};
+use muster_sentinel_core::JobState;
 use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
-use super::{Scheduler, admit, end};
+use super::Scheduler;
+use super::results::annotate;
 use crate::store::rounds::{self, Totals};
-use crate::store::{jobs, reports};
+use crate::store::{contributions, jobs, results};
 
 const RESCAN: Duration = Duration::from_secs(1);
 /// A job whose planner was dropped has it rebuilt from its rounds' totals.
 const PLANNERS_MAX: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
-type Planners = LruCache<JobId, Planner>;
+/// By job and generation.
+type Planners = LruCache<(JobId, u32), Planner>;
 
 impl Scheduler {
     pub(super) async fn keep_planning(self: Arc<Self>) {
@@ -29,6 +31,7 @@ impl Scheduler {
         loop {
             let mut batch = self.to_plan.take(&mut rescan_at, RESCAN).await;
             if batch.is_all {
+                self.attempt("withdraw reports", self.withdraw_doubted()).await;
                 let rescan = async { Ok(jobs::to_plan(&mut *self.store.read().await?, &retired).await?) };
                 batch.items.extend(self.attempt("look for jobs", rescan).await.unwrap_or_default());
             }
@@ -59,32 +62,30 @@ impl Scheduler {
     /// Decides without the lock, since a whole round cannot change. Of two sentinels, one commits.
     async fn advance(&self, seen: &JobState, planners: &mut Planners) -> anyhow::Result<()> {
         let is_current = |planner: &Planner| planner.round().is_some_and(|round| round.number == seen.round);
-        let mut planner = match planners.pop(&seen.id).filter(is_current) {
+        let mut planner = match planners.pop(&(seen.id, seen.generation)).filter(is_current) {
             Some(planner) => planner,
             None => self.replay(seen).await?,
         };
         let totals = self.fold(seen, planner.intent()).await?;
-        let restarted_from = jobs::restarted_from(&mut *self.store.read().await?, seen.id).await?;
         let (planner, encoded, result) = spawn_blocking(move || {
             let encoded = totals.encode();
             planner.advance(totals);
-            let result = planner.round().is_none().then(|| {
-                let mut result = planner.result();
-                let note =
-                    |old| format!("the job was started again, because engine version {old} was retired");
-                result.warnings.extend(restarted_from.map(note));
-                serde_json::to_string(&result)
-            });
+            let result = planner.round().is_none().then(|| planner.result());
             (planner, encoded, result)
         })
         .await?;
 
         let mut db = self.store.begin().await?;
-        let is_unchanged =
-            |job: &JobState| job.is_round_whole() && job.round == seen.round && job.terms == seen.terms;
+        let is_unchanged = |job: &JobState| {
+            job.is_round_whole() && (job.round, job.generation) == (seen.round, seen.generation)
+        };
         let Some(mut job) = jobs::lock(&mut db, &[seen.id]).await?.pop().filter(is_unchanged) else {
             return Ok(());
         };
+        // A failed audit is over, but the round is not whole until the refuted report is replaced.
+        if job.terms.schedule.strangers && !contributions::doubted(&mut db, job.id).await?.is_empty() {
+            return Ok(());
+        }
         rounds::save_totals(
             &mut db,
             &job,
@@ -95,38 +96,19 @@ impl Scheduler {
             job.begin_round(round);
             rounds::insert(&mut db, &job, round).await?;
         }
-        if let Some(result) = result {
+        if let Some(mut result) = result {
             job.end(JobStatus::Completed, None);
-            jobs::insert_result(&mut db, job.id, &result?).await?;
+            annotate(&mut db, &job, &mut result).await?;
+            results::insert(&mut db, job.id, &serde_json::to_string(&result)?).await?;
         }
         jobs::save(&mut db, std::slice::from_ref(&job)).await?;
         db.commit().await?;
 
         self.push_progress(&job);
         if job.has_work {
-            planners.put(job.id, planner);
+            planners.put((job.id, job.generation), planner);
             self.to_dispatch.post_all();
         }
-        Ok(())
-    }
-
-    /// Reports of two engine versions do not merge, so a job on a retired one starts again.
-    async fn restart(&self, seen: &JobState) -> anyhow::Result<()> {
-        let Some(intent) = self.intent(seen.terms.intent_hash).await? else { return Ok(()) };
-        let mut db = self.store.begin().await?;
-        let is_unchanged = |job: &JobState| !job.status.has_ended() && job.terms == seen.terms;
-        let Some(job) = jobs::lock(&mut db, &[seen.id]).await?.pop().filter(is_unchanged) else {
-            return Ok(());
-        };
-        let cancelled = end::close_claims(&mut db, job.id).await?;
-        reports::delete_work(&mut db, &[job.id]).await?;
-        let (priority, chunk_iterations) = (job.terms.priority, job.terms.chunk_iterations);
-        let terms = JobTerms { priority, chunk_iterations, ..JobTerms::new(&intent, Default::default()) };
-        admit::start(&mut db, JobState::new(job.id, job.owner, terms), None, intent).await?;
-        db.commit().await?;
-        tracing::info!(job = %job.id, "started again, because {} is retired", job.terms.engine_version);
-        self.push_cancellations(cancelled);
-        self.to_dispatch.post_all();
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use muster_protocol::api::JobStatus;
 use muster_sentinel_core::JobState;
 
 use super::Scheduler;
-use crate::store::{jobs, reports};
+use crate::store::{jobs, reports, results};
 
 /// Small steps keep transactions short, however large a job was.
 const JOBS_PER_STEP: usize = 100;
@@ -22,7 +22,7 @@ impl Scheduler {
             self.keep_figures(&job).await?;
         }
         let mut db = self.store.begin().await?;
-        let locked = jobs::try_lock(&mut db, &due).await?;
+        let locked = jobs::lock_to_prune(&mut db, &due, self.retention).await?;
         if reports::delete_some(&mut db, &locked, REPORTS_PER_STEP).await? < REPORTS_PER_STEP {
             reports::delete_work(&mut db, &locked).await?;
             jobs::mark_pruned(&mut db, &locked).await?;
@@ -36,12 +36,12 @@ impl Scheduler {
         let is_ours =
             muster_engine::MODELS.iter().any(|kind| kind.engine_version == job.terms.engine_version);
         let is_wanted = is_ours && job.status == JobStatus::Cancelled;
-        if !is_wanted || jobs::result(&mut *self.store.read().await?, job.id).await?.is_some() {
+        if !is_wanted || results::get(&mut *self.store.read().await?, job.id, None).await?.is_some() {
             return Ok(());
         }
         let figures = self.figures_so_far(job).await?;
         let mut db = self.store.begin().await?;
-        jobs::insert_result(&mut db, job.id, &figures).await?;
+        results::insert(&mut db, job.id, &figures).await?;
         Ok(db.commit().await?)
     }
 }

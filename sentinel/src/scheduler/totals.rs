@@ -1,32 +1,19 @@
 //! From stored reports to a round's totals, and from those to the planner's state.
 //!
-//! Accepted reports never change, so all of this runs without the job's lock.
+//! All of this runs without the job's lock: within one generation of a job, accepted reports never change.
 
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use muster_engine::{Intent, Planner, Report, ReportError, Stopped};
-use muster_protocol::api::JobStatus;
+use muster_engine::{Intent, Planner, Report, ReportError};
 use muster_sentinel_core::JobState;
 use tokio::task::spawn_blocking;
 
 use super::Scheduler;
+use crate::store::rounds::Totals;
 use crate::store::{reports, rounds};
 
 impl Scheduler {
-    /// A provisional result, as JSON.
-    pub(crate) async fn figures_so_far(&self, job: &JobState) -> anyhow::Result<String> {
-        let planner = self.replay(job).await?;
-        let partial = self.fold(job, planner.intent()).await?;
-        let stopped = (job.status == JobStatus::Cancelled).then_some(Stopped::Cancelled);
-        let json = spawn_blocking(move || {
-            let mut result = planner.provisional(partial);
-            result.stopped = stopped;
-            serde_json::to_string(&result)
-        });
-        Ok(json.await??)
-    }
-
     /// The intent of a job that runs under this sentinel's engine version.
     pub(super) async fn current_intent(&self, job: &JobState) -> anyhow::Result<Arc<Intent>> {
         let intent = self.intent(job.terms.intent_hash).await?.context("the job has no intent")?;
@@ -43,8 +30,8 @@ impl Scheduler {
     pub(super) async fn replay(&self, job: &JobState) -> anyhow::Result<Planner> {
         let mut planner = Planner::new(self.current_intent(job).await?);
         for round in 0..job.round {
-            let stored = rounds::totals(&mut *self.store.read().await?, job.id, round).await?;
-            let bytes = stored.report.context("a whole round has no totals")?;
+            let bytes =
+                self.stored_totals(job, round).await?.report.context("a whole round has no totals")?;
             let advanced = spawn_blocking(move || {
                 Report::decode(&bytes).map(|totals| planner.advance(totals)).map(|()| planner)
             });
@@ -55,16 +42,14 @@ impl Scheduler {
 
     /// The current round's totals: the stored ones, and the reports since, a page at a time.
     pub(super) async fn fold(&self, job: &JobState, intent: &Arc<Intent>) -> anyhow::Result<Report> {
-        let stored = rounds::totals(&mut *self.store.read().await?, job.id, job.round).await?;
+        let stored = self.stored_totals(job, job.round).await?;
         let (mut totals, mut through) = (Report::default(), stored.folded_through);
         let mut page = Vec::from_iter(stored.report);
         loop {
             if through < job.chunks_done {
-                let reports =
-                    reports::page(&mut *self.store.read().await?, job.id, through, job.chunks_done).await?;
-                ensure!(!reports.is_empty(), "job {} lacks the report after number {through}", job.id);
-                through += reports.len() as u64;
-                page.extend(reports);
+                let reports = reports::page(&mut *self.store.read().await?, job, through).await?;
+                through = reports.last().map_or(job.chunks_done, |&(sequence, _)| sequence as u64);
+                page.extend(reports.into_iter().map(|(_, report)| report));
             }
             let (intent, page) = (intent.clone(), std::mem::take(&mut page));
             totals = spawn_blocking(move || {
@@ -72,9 +57,19 @@ impl Scheduler {
             })
             .await??;
             if through >= job.chunks_done {
-                return Ok(totals);
+                break;
             }
         }
+        if job.terms.schedule.strangers {
+            // Fails if reports were withdrawn between two pages.
+            self.stored_totals(job, job.round).await?;
+        }
+        Ok(totals)
+    }
+
+    async fn stored_totals(&self, job: &JobState, round: u32) -> anyhow::Result<Totals> {
+        let stored = rounds::totals(&mut *self.store.read().await?, job, round).await?;
+        stored.with_context(|| format!("job {} had reports withdrawn while they were being merged", job.id))
     }
 }
 

@@ -1,33 +1,35 @@
 use std::collections::BTreeMap;
 
-use muster_engine::Chunk;
 use muster_protocol::{ClaimId, JobId, NodeId, OwnerId};
-use muster_sentinel_core::{ClaimState, ClaimStatus, Time};
+use muster_sentinel_core::{Audited, ClaimState, ClaimStatus, Time};
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 use sqlx::types::Json;
 
-use super::{Db, Result, column, count, jobs, small_count, variants, variants_literal};
+use super::{Db, Result, chunk, column, count, jobs, small_count, variants_literal};
 
 macro_rules! columns {
     () => {
         "claims.id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, status, is_chunk_open,
-         expected_secs, iterations_done, failure, created_at, expires_at, NULL::bytea AS report_hash"
+         expected_secs, iterations_done, failure, created_at, expires_at, NULL::bytea AS report_hash,
+         is_strangers, audited_chunk, audited_node_id, audited_hash"
     };
 }
 
-fn states(rows: Vec<PgRow>) -> Vec<ClaimState> {
+pub(super) fn states(rows: Vec<PgRow>) -> Vec<ClaimState> {
     column(&rows, |row| ClaimState {
         id: row.get("id"),
         job: row.get("job_id"),
         node: row.get("node_id"),
         chunk_number: count(row, "chunk"),
         round: small_count(row, "round"),
-        chunk: Chunk {
-            variants: variants(row),
-            start: count(row, "start_iteration"),
-            end: count(row, "end_iteration"),
-        },
+        chunk: chunk(row),
+        audited: row.get::<Option<i64>, _>("audited_chunk").map(|number| Audited {
+            chunk_number: number as u64,
+            node: row.get("audited_node_id"),
+            hash: row.get("audited_hash"),
+        }),
+        is_strangers: row.get("is_strangers"),
         status: match row.get("status") {
             "live" => ClaimStatus::Live,
             "lapsed" => ClaimStatus::Lapsed,
@@ -59,10 +61,13 @@ pub(crate) async fn insert(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
     }
     sqlx::query(
         "INSERT INTO muster.claims (id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration,
-                                    status, expected_secs, created_at, expires_at)
-         SELECT id, job, node, chunk, round, variants::integer[], first, past, 'live', secs, created, expires
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-             AS new (id, job, node, chunk, round, variants, first, past, secs, created, expires)",
+                                    expected_secs, created_at, expires_at, status, is_strangers,
+                                    audited_chunk, audited_node_id, audited_hash)
+         SELECT id, job, node, chunk, round, variants::integer[], first, past, secs, created, expires, status,
+                is_strangers, audited_chunk, audited_node, audited_hash
+         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) AS new (
+             id, job, node, chunk, round, variants, first, past, secs, created, expires, status, is_strangers,
+             audited_chunk, audited_node, audited_hash)",
     )
     .bind(column(claims, |claim| claim.id))
     .bind(column(claims, |claim| claim.job))
@@ -75,6 +80,11 @@ pub(crate) async fn insert(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
     .bind(column(claims, |claim| claim.expected_secs))
     .bind(column(claims, |claim| claim.created_at))
     .bind(column(claims, |claim| claim.expires_at))
+    .bind(column(claims, status_name))
+    .bind(column(claims, |claim| claim.is_strangers))
+    .bind(column(claims, |claim| claim.audited.map(|audited| audited.chunk_number as i64)))
+    .bind(column(claims, |claim| claim.audited.map(|audited| audited.node)))
+    .bind(column(claims, |claim| claim.audited.map(|audited| audited.hash)))
     .execute(db)
     .await
     .map(drop)
@@ -84,6 +94,11 @@ pub(crate) async fn insert(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
 pub(crate) async fn save(db: &mut Db, claims: &[&ClaimState]) -> Result<()> {
     if claims.is_empty() {
         return Ok(());
+    }
+    let spent = claims.iter().filter(|claim| claim.node == ClaimState::NOBODY && !claim.is_chunk_open);
+    let spent: Vec<_> = spent.map(|claim| claim.id).collect();
+    if !spent.is_empty() {
+        sqlx::query("DELETE FROM muster.claims WHERE id = ANY($1)").bind(spent).execute(&mut *db).await?;
     }
     sqlx::query(
         "UPDATE muster.claims SET status = new.status, is_chunk_open = new.is_chunk_open, failure = new.failure
@@ -113,7 +128,7 @@ pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<Clai
         "    FROM muster.claims WHERE job_id = named.job_id AND chunk = named.chunk
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted',
-                    false, 0, NULL, NULL, accepted_at, accepted_at, report_hash
+                    false, 0, NULL, NULL, accepted_at, accepted_at, report_hash, false, NULL, NULL, NULL
              FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk
              OFFSET 0
          ) AS found"

@@ -4,6 +4,7 @@
 
 use std::time::Duration;
 
+use muster_engine::Schedule;
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
 use muster_sentinel_core::{JobState, JobTerms};
@@ -15,11 +16,14 @@ use super::{Db, Result, column, count, small_count};
 
 /// None for a job from SQL that was never read.
 pub(super) fn state(row: &PgRow) -> Option<JobState> {
+    let mut schedule = Schedule::default();
+    schedule.priority = row.get("priority");
+    schedule.chunk_iterations = row.get::<Option<i64>, _>("chunk_iterations").map(|size| size as u64);
+    (schedule.strangers, schedule.audit) = (row.get("allows_strangers"), row.get("audit_share"));
     let terms = JobTerms {
+        schedule,
         intent_hash: row.get::<Option<_>, _>("intent_hash")?,
         engine_version: row.get("engine_version"),
-        priority: row.get("priority"),
-        chunk_iterations: row.get::<Option<i64>, _>("chunk_iterations").map(|size| size as u64),
         needs_trust: row.get("needs_trust"),
         is_repeatable: row.get("is_repeatable"),
         may_fail: row.get("may_fail"),
@@ -40,6 +44,8 @@ pub(super) fn state(row: &PgRow) -> Option<JobState> {
         iterations_done: count(row, "iterations_done"),
         chunks_carved: count(row, "chunks_carved"),
         chunks_done: count(row, "chunks_done"),
+        audits_open: count(row, "audits_open"),
+        generation: small_count(row, "generation"),
         has_work: row.get("has_work"),
         started_at: row.get("started_at"),
         carved_at: row.get("carved_at"),
@@ -56,7 +62,7 @@ macro_rules! state_columns {
         "jobs.id, owner_id, intent_hash, engine_version, priority, chunk_iterations, needs_trust, is_repeatable,
          may_fail, may_stop_early, probe_iterations, chunk_variants_max, iterations_max, jobs.status, jobs.failure,
          jobs.round, iterations_planned, iterations_carved, jobs.iterations_done, chunks_carved, chunks_done,
-         has_work, started_at, carved_at"
+         has_work, started_at, carved_at, allows_strangers, audit_share, audits_open, generation"
     };
 }
 pub(super) use state_columns;
@@ -86,10 +92,11 @@ pub(crate) async fn save(db: &mut Db, jobs: &[JobState]) -> Result<()> {
              iterations_planned = new.planned, iterations_carved = new.carved, iterations_done = new.done,
              chunks_carved = new.chunks_carved, chunks_done = new.chunks_done, has_work = new.has_work,
              started_at = new.started_at, carved_at = new.carved_at,
+             audits_open = new.audits_open, generation = new.generation,
              finished_at = CASE WHEN new.has_ended THEN coalesce(finished_at, clock_timestamp()) END
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) AS new (
+         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) AS new (
              id, status, failure, round, planned, carved, done, chunks_carved, chunks_done, has_work,
-             started_at, carved_at, has_ended)
+             started_at, carved_at, has_ended, audits_open, generation)
          WHERE jobs.id = new.id AND jobs.id = ANY($1)",
     )
     .bind(column(jobs, |job| job.id))
@@ -105,6 +112,8 @@ pub(crate) async fn save(db: &mut Db, jobs: &[JobState]) -> Result<()> {
     .bind(column(jobs, |job| job.started_at))
     .bind(column(jobs, |job| job.carved_at))
     .bind(column(jobs, |job| job.status.has_ended()))
+    .bind(column(jobs, |job| job.audits_open as i64))
+    .bind(column(jobs, |job| job.generation as i32))
     .execute(db)
     .await
     .map(drop)
@@ -150,15 +159,16 @@ pub(crate) async fn set_terms(db: &mut Db, id: JobId, name: Option<&str>, terms:
     sqlx::query(
         "UPDATE muster.jobs SET
              unread_file = NULL, name = coalesce($2, name), priority = $3, chunk_iterations = $4, intent_hash = $5,
-             restarted_from = coalesce(restarted_from, engine_version), engine_version = $6,
+             restarted_from = coalesce(restarted_from, nullif(engine_version, $6)), engine_version = $6,
              needs_trust = $7, is_repeatable = $8, may_fail = $9, may_stop_early = $10,
-             probe_iterations = $11, chunk_variants_max = $12, iterations_max = $13
+             probe_iterations = $11, chunk_variants_max = $12, iterations_max = $13,
+             allows_strangers = $14, audit_share = $15
          WHERE id = $1",
     )
     .bind(id)
     .bind(name)
-    .bind(terms.priority)
-    .bind(terms.chunk_iterations.map(|size| size as i64))
+    .bind(terms.schedule.priority)
+    .bind(terms.schedule.chunk_iterations.map(|size| size as i64))
     .bind(terms.intent_hash)
     .bind(&terms.engine_version)
     .bind(terms.needs_trust)
@@ -168,6 +178,8 @@ pub(crate) async fn set_terms(db: &mut Db, id: JobId, name: Option<&str>, terms:
     .bind(terms.probe_iterations as i64)
     .bind(terms.chunk_variants_max as i32)
     .bind(terms.iterations_max as i64)
+    .bind(terms.schedule.strangers)
+    .bind(terms.schedule.audit)
     .execute(db)
     .await
     .map(drop)
@@ -207,13 +219,19 @@ pub(crate) async fn end_unread(
     .map(drop)
 }
 
-/// The first `depth` jobs with work of each owner and engine version. So neither one owner's long
-/// queue nor a job that nobody can run hides anyone else's.
+/// The first `depth` jobs with work of each owner and engine version, with strangers allowed and without.
+/// So neither one owner's long queue nor a job that nobody can run hides anyone else's.
 pub(crate) async fn with_work(db: &mut Db, engine_versions: &[&str], depth: usize) -> Result<Vec<JobId>> {
     sqlx::query_scalar(
-        "SELECT queued.id FROM muster.owners CROSS JOIN unnest($1) AS engines (version)
-         CROSS JOIN LATERAL (
-             SELECT id FROM muster.jobs WHERE has_work AND owner_id = owners.id AND engine_version = version
+        "WITH RECURSIVE busy (owner) AS (
+             (SELECT owner_id FROM muster.jobs WHERE has_work ORDER BY owner_id LIMIT 1)
+             UNION ALL SELECT (
+                 SELECT owner_id FROM muster.jobs WHERE has_work AND owner_id > owner ORDER BY owner_id LIMIT 1
+             ) FROM busy WHERE owner IS NOT NULL
+         )
+         SELECT queued.id FROM busy, unnest($1) AS version, unnest('{t,f}'::boolean[]) AS strangers, LATERAL (
+             SELECT id FROM muster.jobs
+             WHERE has_work AND owner_id = owner AND engine_version = version AND allows_strangers = strangers
              ORDER BY priority DESC, id LIMIT $2
          ) AS queued",
     )
@@ -226,7 +244,8 @@ pub(crate) async fn with_work(db: &mut Db, engine_versions: &[&str], depth: usiz
 /// Jobs that wait for the planner: unread ones, those with a whole round, and those on `retired` versions.
 pub(crate) async fn to_plan(db: &mut Db, retired: &[String]) -> Result<Vec<JobId>> {
     sqlx::query_scalar(
-        "SELECT id FROM muster.jobs WHERE finished_at IS NULL AND NOT has_work AND iterations_done = iterations_planned
+        "SELECT id FROM muster.jobs
+         WHERE finished_at IS NULL AND NOT has_work AND iterations_done = iterations_planned AND audits_open = 0
          UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND engine_version = ANY($1)",
     )
     .bind(retired)
@@ -254,10 +273,11 @@ pub(crate) async fn to_prune(db: &mut Db, retention: Duration, limit: usize) -> 
     .await
 }
 
-/// Those of `ids` that nobody else has locked.
-pub(crate) async fn try_lock(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>> {
-    let sql = "SELECT id FROM muster.jobs WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED";
-    sqlx::query_scalar(sql).bind(ids).fetch_all(db).await
+/// Those of `ids` that nobody else has locked, and that no new revision has reopened.
+pub(crate) async fn lock_to_prune(db: &mut Db, ids: &[JobId], retention: Duration) -> Result<Vec<JobId>> {
+    let sql = "SELECT id FROM muster.jobs WHERE id = ANY($1) AND finished_at < now() - $2
+               FOR NO KEY UPDATE SKIP LOCKED";
+    sqlx::query_scalar(sql).bind(ids).bind(retention).fetch_all(db).await
 }
 
 pub(crate) async fn mark_pruned(db: &mut Db, ids: &[JobId]) -> Result<()> {
@@ -268,22 +288,19 @@ pub(crate) async fn mark_pruned(db: &mut Db, ids: &[JobId]) -> Result<()> {
         .map(drop)
 }
 
-pub(crate) async fn restarted_from(db: &mut Db, id: JobId) -> Result<Option<String>> {
-    sqlx::query_scalar("SELECT restarted_from FROM muster.jobs WHERE id = $1").bind(id).fetch_one(db).await
+/// The retired engine version that the job first ran under, if any, and its revision.
+pub(crate) async fn history(db: &mut Db, id: JobId) -> Result<(Option<String>, i32)> {
+    sqlx::query_as("SELECT restarted_from, revision FROM muster.jobs WHERE id = $1")
+        .bind(id)
+        .fetch_one(db)
+        .await
 }
 
-pub(crate) async fn insert_result(db: &mut Db, id: JobId, json: &str) -> Result<()> {
-    sqlx::query("INSERT INTO muster.results (job_id, result) VALUES ($1, $2::json) ON CONFLICT DO NOTHING")
-        .bind(id)
-        .bind(json)
-        .execute(db)
-        .await
-        .map(drop)
+pub(crate) async fn begin_revision(db: &mut Db, id: JobId) -> Result<()> {
+    let sql = "UPDATE muster.jobs SET revision = revision + 1, pruned_at = NULL WHERE id = $1";
+    sqlx::query(sql).bind(id).execute(db).await.map(drop)
 }
 
 pub(crate) async fn result(db: &mut Db, id: JobId) -> Result<Option<String>> {
-    sqlx::query_scalar("SELECT result::text FROM muster.results WHERE job_id = $1")
-        .bind(id)
-        .fetch_optional(db)
-        .await
+    super::results::get(db, id, None).await
 }

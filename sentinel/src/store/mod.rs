@@ -1,6 +1,7 @@
 //! All SQL, one module to a table. Functions take a connection, so the caller draws the transaction.
 
 pub(crate) mod artifacts;
+pub(crate) mod audits;
 pub(crate) mod claims;
 pub(crate) mod contributions;
 pub(crate) mod deployment;
@@ -11,13 +12,16 @@ pub(crate) mod nodes;
 pub(crate) mod notices;
 pub(crate) mod owners;
 mod pool;
+pub(crate) mod quarantines;
 pub(crate) mod receipts;
 pub(crate) mod reports;
+pub(crate) mod results;
 pub(crate) mod rounds;
 pub(crate) mod tokens;
 mod vacuum;
 pub(crate) mod views;
 
+use muster_engine::Chunk;
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
@@ -47,4 +51,8 @@ fn variants(row: &PgRow) -> Vec<u32> {
 /// As the text of an `integer[]`: `unnest` cannot give lists of different lengths.
 fn variants_literal(variants: &[u32]) -> String {
     format!("{{{}}}", column(variants, u32::to_string).join(","))
+}
+
+fn chunk(row: &PgRow) -> Chunk {
+    Chunk { variants: variants(row), start: count(row, "start_iteration"), end: count(row, "end_iteration") }
 }

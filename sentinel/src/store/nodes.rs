@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
+
 use muster_protocol::node::Heartbeat;
 use muster_protocol::{NodeId, OwnerId};
-use muster_sentinel_core::{NodeState, Record, Time, Timing};
+use muster_sentinel_core::{NodeState, PROBATION_AUDITS, Record, Standing, Time, Timing};
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
@@ -13,13 +15,15 @@ pub(crate) struct Contact {
     pub(crate) heartbeat_sequence: u64,
     pub(crate) should_drain: bool,
     pub(crate) was_taking_work: bool,
+    pub(crate) is_quarantined: bool,
     pub(crate) now: Time,
 }
 
 pub(crate) async fn lock(db: &mut Db, node: NodeId) -> Result<Contact> {
     sqlx::query_as(
         "SELECT heartbeat_sequence, should_drain, clock_timestamp() AS now,
-                online_until > now() AND NOT is_draining AND paused IS NULL AS was_taking_work
+                online_until > now() AND NOT is_draining AND paused IS NULL AS was_taking_work,
+                EXISTS (SELECT FROM muster.quarantines WHERE node_id = $1) AS is_quarantined
          FROM muster.nodes WHERE id = $1 FOR NO KEY UPDATE",
     )
     .bind(node)
@@ -37,7 +41,7 @@ pub(crate) async fn record_heartbeat(
     sqlx::query(
         "UPDATE muster.nodes SET
              heartbeat_sequence = $2, slots = $3, engine_versions = $4, beacon = $5, is_draining = $6, paused = $7,
-             should_drain = should_drain AND NOT $8, last_seen_at = now(),
+             should_drain = should_drain AND NOT $8, last_seen_at = now(), shares = $11, is_audit_only = $12,
              online_until = now() + CASE WHEN $8 THEN interval '0' ELSE $9 END,
              expected_until = now() + CASE WHEN $8 THEN interval '0' ELSE $10 END
          WHERE id = $1 RETURNING set_config('synchronous_commit', 'off', true)",
@@ -52,6 +56,47 @@ pub(crate) async fn record_heartbeat(
     .bind(beat.leaving)
     .bind(timing.silence())
     .bind(timing.lease)
+    .bind(beat.share)
+    .bind(beat.audit_only)
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+macro_rules! standing_columns {
+    () => {
+        "nodes.owner_id, shares, is_audit_only, audits_passed,
+         (SELECT is_admin FROM muster.owners WHERE id = nodes.owner_id) AS is_trusted,
+         ARRAY(SELECT owner_id FROM muster.quarantines WHERE node_id = nodes.id) AS quarantines"
+    };
+}
+pub(super) use standing_columns;
+
+pub(super) fn standing(row: &PgRow) -> Standing {
+    Standing {
+        owner: row.get("owner_id"),
+        is_trusted: row.get("is_trusted"),
+        shares: row.get("shares"),
+        is_audit_only: row.get("is_audit_only"),
+        audits_passed: count(row, "audits_passed"),
+        quarantines: row.get("quarantines"),
+    }
+}
+
+pub(crate) async fn standings(db: &mut Db, nodes: &[NodeId]) -> Result<BTreeMap<NodeId, Standing>> {
+    let sql = concat!("SELECT id, ", standing_columns!(), " FROM muster.nodes WHERE id = ANY($1)");
+    let rows = sqlx::query(sql).bind(nodes).fetch_all(db).await?;
+    Ok(rows.iter().map(|row| (row.get("id"), standing(row))).collect())
+}
+
+/// Counts one audit each time that a node is named. Past probation nothing depends on the count.
+pub(crate) async fn pass_audits(db: &mut Db, nodes: &[NodeId]) -> Result<()> {
+    sqlx::query(
+        "UPDATE muster.nodes SET audits_passed = audits_passed + cardinality(array_positions($1, id))
+         WHERE id = ANY($1) AND audits_passed < $2",
+    )
+    .bind(nodes)
+    .bind(PROBATION_AUDITS as i64)
     .execute(db)
     .await
     .map(drop)
@@ -61,12 +106,14 @@ pub(crate) async fn record_heartbeat(
 macro_rules! select_willing {
     ($condition:literal) => {
         concat!(
-            "SELECT id, owner_id, slots, engine_versions, held, held_secs FROM muster.nodes CROSS JOIN LATERAL (
+            "SELECT id, slots, engine_versions, held, held_secs, ",
+            standing_columns!(),
+            " FROM muster.nodes CROSS JOIN LATERAL (
                  SELECT count(*) AS held, coalesce(sum(expected_secs), 0) AS held_secs
                  FROM muster.claims WHERE node_id = nodes.id AND status = 'live'
              ) AS holdings
              WHERE benched_until <= now() AND slots > 0 AND NOT is_draining AND NOT should_drain AND paused IS NULL
-               AND ",
+               AND revoked_at IS NULL AND ",
             $condition
         )
     };
@@ -105,7 +152,7 @@ pub(crate) async fn expect_longer(db: &mut Db, since: Time, until: Time) -> Resu
 fn state(row: &PgRow) -> NodeState {
     NodeState {
         id: row.get("id"),
-        owner: row.get("owner_id"),
+        standing: standing(row),
         slots: small_count(row, "slots").into(),
         engine_versions: row.get("engine_versions"),
         held: count(row, "held"),

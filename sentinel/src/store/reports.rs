@@ -1,10 +1,10 @@
 //! Accepted reports, the evidence against them, and the signatures over both.
 
-use muster_protocol::{ClaimId, Hash, JobId, NodeId, Outcome};
-use muster_sentinel_core::{ClaimState, Delivery};
+use muster_protocol::{ClaimId, Hash, JobId, NodeId};
+use muster_sentinel_core::{ClaimState, Delivery, JobState, Withdrawal};
 use uuid::Uuid;
 
-use super::{Db, Result, column};
+use super::{Db, Result, chunk, column};
 
 /// A batch's signature and all that it covers.
 pub(crate) struct BatchSignature {
@@ -28,9 +28,9 @@ pub(crate) async fn insert(db: &mut Db, reports: &[(Signed<'_>, u64)]) -> Result
     let inserted = sqlx::query(
         "WITH moved AS (DELETE FROM muster.claims WHERE id = ANY($1) RETURNING *)
          INSERT INTO muster.reports (job_id, chunk, sequence, claim_id, node_id, round, variants,
-                                     start_iteration, end_iteration, report_hash, report, signature_id)
+                                     start_iteration, end_iteration, report_hash, report, signature_id, is_unaudited)
          SELECT job_id, chunk, sequence, id, node_id, round, variants,
-                start_iteration, end_iteration, hash, report, signature
+                start_iteration, end_iteration, hash, report, signature, is_strangers
          FROM unnest($1, $2, $3, $4, $5) AS new (id, sequence, hash, report, signature) FULL JOIN moved USING (id)",
     )
     .bind(column(reports, |(signed, _)| signed.claim.id))
@@ -42,7 +42,7 @@ pub(crate) async fn insert(db: &mut Db, reports: &[(Signed<'_>, u64)]) -> Result
 }
 
 /// Says which claims' evidence is new. A repeat stores nothing.
-pub(crate) async fn insert_evidence(db: &mut Db, evidence: &[(Signed<'_>, Outcome)]) -> Result<Vec<ClaimId>> {
+pub(crate) async fn insert_evidence(db: &mut Db, evidence: &[(Signed<'_>, &str)]) -> Result<Vec<ClaimId>> {
     if evidence.is_empty() {
         return Ok(Vec::new());
     }
@@ -54,7 +54,7 @@ pub(crate) async fn insert_evidence(db: &mut Db, evidence: &[(Signed<'_>, Outcom
     .bind(column(evidence, |(signed, _)| signed.claim.id))
     .bind(column(evidence, |(signed, _)| signed.claim.chunk_number as i64))
     .bind(column(evidence, |(signed, _)| signed.claim.node))
-    .bind(column(evidence, |(_, outcome)| outcome.name()))
+    .bind(column(evidence, |(_, outcome)| *outcome))
     .bind(evidence.iter().map(|(signed, _)| &signed.delivery.completion.report[..]).collect::<Vec<_>>())
     .bind(column(evidence, |(signed, _)| signed.signature.id))
     .fetch_all(db)
@@ -79,19 +79,49 @@ pub(crate) async fn insert_signatures(db: &mut Db, signatures: &[(JobId, &BatchS
     .map(drop)
 }
 
-/// The reports that follow sequence `after`, up to `through`: at least one, and then a few megabytes.
-pub(crate) async fn page(db: &mut Db, job: JobId, after: u64, through: u64) -> Result<Vec<Vec<u8>>> {
-    sqlx::query_scalar(
-        "SELECT report FROM (
+/// The current round's reports that follow sequence `after`, with theirs: a few megabytes at a time.
+pub(crate) async fn page(db: &mut Db, job: &JobState, after: u64) -> Result<Vec<(i64, Vec<u8>)>> {
+    sqlx::query_as(
+        "SELECT sequence, report FROM (
              SELECT sequence, report, sum(octet_length(report)) OVER (ORDER BY sequence) - octet_length(report) AS before
-             FROM muster.reports WHERE job_id = $1 AND sequence > $2 AND sequence <= least($3, $2 + 512)
+             FROM muster.reports WHERE job_id = $1 AND sequence > $2 AND sequence <= $3 AND round = $4
+             ORDER BY sequence LIMIT 512
          ) AS sized WHERE before < 8000000 ORDER BY sequence",
     )
-    .bind(job)
+    .bind(job.id)
     .bind(after as i64)
-    .bind(through as i64)
+    .bind(job.chunks_done as i64)
+    .bind(job.round as i32)
     .fetch_all(db)
     .await
+}
+
+/// Less than the job has done, once pruning has begun.
+pub(crate) async fn iterations(db: &mut Db, job: JobId) -> Result<u64> {
+    let sum = sqlx::query_scalar(
+        "SELECT coalesce(sum((end_iteration - start_iteration) * cardinality(variants)), 0)::bigint
+         FROM muster.reports WHERE job_id = $1",
+    );
+    sum.bind(job).fetch_one(db).await.map(|sum: i64| sum as u64)
+}
+
+/// Deletes the unaudited reports of `nodes`, and every round after the first that has one.
+pub(crate) async fn withdraw(db: &mut Db, job: JobId, nodes: Vec<NodeId>) -> Result<Option<Withdrawal>> {
+    let first = sqlx::query_as(
+        "SELECT max(number), sum((end_iteration - start_iteration) * cardinality(variants))::bigint
+         FROM muster.rounds WHERE job_id = $1 AND number <= (
+             SELECT min(round) FROM muster.reports WHERE job_id = $1 AND node_id = ANY($2) AND is_unaudited)",
+    );
+    let first: (Option<i32>, Option<i64>) = first.bind(job).bind(&nodes).fetch_one(&mut *db).await?;
+    let (Some(round), Some(planned)) = first else { return Ok(None) };
+    let withdrawn = sqlx::query(
+        "WITH later_rounds AS (DELETE FROM muster.rounds WHERE job_id = $1 AND number > $3),
+              later_reports AS (DELETE FROM muster.reports WHERE job_id = $1 AND round > $3)
+         DELETE FROM muster.reports WHERE job_id = $1 AND round = $3 AND node_id = ANY($2) AND is_unaudited
+         RETURNING variants, start_iteration, end_iteration",
+    );
+    let chunks = column(&withdrawn.bind(job).bind(&nodes).bind(round).fetch_all(db).await?, chunk);
+    Ok(Some(Withdrawal { nodes, round: round as u32, iterations_planned: planned as u64, chunks }))
 }
 
 /// Says how many went, `limit` at most.
@@ -108,6 +138,7 @@ pub(crate) async fn delete_work(db: &mut Db, jobs: &[JobId]) -> Result<()> {
     sqlx::query(
         "WITH claims AS (DELETE FROM muster.claims WHERE job_id = ANY($1)),
               reports AS (DELETE FROM muster.reports WHERE job_id = ANY($1)),
+              audits AS (DELETE FROM muster.audits WHERE job_id = ANY($1)),
               evidence AS (DELETE FROM muster.evidence WHERE job_id = ANY($1)),
               signatures AS (DELETE FROM muster.signatures WHERE job_id = ANY($1))
          DELETE FROM muster.rounds WHERE job_id = ANY($1)",

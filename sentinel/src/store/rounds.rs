@@ -16,8 +16,8 @@ pub(crate) struct Totals {
 /// The round's reports will be those after the job's `chunks_done` so far.
 pub(crate) async fn insert(db: &mut Db, job: &JobState, round: &Round) -> Result<()> {
     sqlx::query(
-        "INSERT INTO muster.rounds (job_id, number, variants, start_iteration, end_iteration, folded_through)
-         VALUES ($1, $2, $3::integer[], $4, $5, $6)",
+        "INSERT INTO muster.rounds (job_id, number, variants, start_iteration, end_iteration, folded_through, generation)
+         VALUES ($1, $2, $3::integer[], $4, $5, $6, $7)",
     )
     .bind(job.id)
     .bind(round.number as i32)
@@ -25,6 +25,7 @@ pub(crate) async fn insert(db: &mut Db, job: &JobState, round: &Round) -> Result
     .bind(round.start as i64)
     .bind(round.end as i64)
     .bind(job.chunks_done as i64)
+    .bind(job.generation as i32)
     .execute(db)
     .await
     .map(drop)
@@ -49,29 +50,40 @@ pub(crate) async fn current(db: &mut Db, jobs: &[JobState]) -> Result<BTreeMap<J
     Ok(rows.iter().map(|row| (row.get("job_id"), round(row))).collect())
 }
 
-pub(crate) async fn totals(db: &mut Db, job: JobId, round: u32) -> Result<Totals> {
-    let row =
-        sqlx::query("SELECT folded_through, totals FROM muster.rounds WHERE job_id = $1 AND number = $2")
-            .bind(job)
-            .bind(round as i32)
-            .fetch_one(db)
-            .await?;
-    Ok(Totals { folded_through: count(&row, "folded_through"), report: row.get("totals") })
+/// None if reports were taken back since `job` was read.
+pub(crate) async fn totals(db: &mut Db, job: &JobState, round: u32) -> Result<Option<Totals>> {
+    let found = sqlx::query(
+        "SELECT folded_through, totals FROM muster.rounds WHERE job_id = $1 AND number = $2 AND generation <= $3",
+    );
+    let row = found.bind(job.id).bind(round as i32).bind(job.generation as i32).fetch_optional(db).await?;
+    Ok(row.map(|row| Totals { folded_through: count(&row, "folded_through"), report: row.get("totals") }))
 }
 
-/// Needs no lock: totals up to a sequence are the same whoever merges them, and the furthest win.
+/// Needs no lock: within a generation, totals up to a sequence are the same whoever merges them.
 pub(crate) async fn save_totals(db: &mut Db, job: &JobState, totals: &Totals) -> Result<()> {
     sqlx::query(
         "UPDATE muster.rounds SET folded_through = $3, totals = $4
-         WHERE job_id = $1 AND number = $2 AND folded_through < $3
-           AND (SELECT engine_version FROM muster.jobs WHERE id = $1) = $5",
+         WHERE job_id = $1 AND number = $2 AND folded_through < $3 AND generation = $5",
     )
     .bind(job.id)
     .bind(job.round as i32)
     .bind(totals.folded_through as i64)
     .bind(&totals.report)
-    .bind(&job.terms.engine_version)
+    .bind(job.generation as i32)
     .execute(db)
     .await
     .map(drop)
+}
+
+/// The current round has lost reports, so it must be merged again from those that are left.
+pub(crate) async fn void_totals(db: &mut Db, job: &JobState) -> Result<()> {
+    let sql = "UPDATE muster.rounds SET folded_through = 0, totals = NULL, generation = $3
+               WHERE job_id = $1 AND number = $2";
+    sqlx::query(sql)
+        .bind(job.id)
+        .bind(job.round as i32)
+        .bind(job.generation as i32)
+        .execute(db)
+        .await
+        .map(drop)
 }

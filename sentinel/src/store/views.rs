@@ -2,11 +2,12 @@
 
 use muster_protocol::api::{Job, JobStatus, Node, NodeStatus};
 use muster_protocol::{JobId, NodeId, OwnerId};
-use muster_sentinel_core::{JobState, Time};
+use muster_sentinel_core::{JobState, Standing, Time};
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
 use super::jobs::{self, state_columns};
+use super::nodes::{standing, standing_columns};
 use super::{Db, Result, column, count, small_count};
 
 /// Counting further would make a long queue slow to look at.
@@ -19,11 +20,10 @@ pub(crate) struct JobView {
     pub(crate) has_live_claims: bool,
 }
 
-/// The nodes that are online with one engine version, for one owner.
-#[derive(sqlx::FromRow)]
+/// The nodes that are online with one engine version and one standing.
 pub(crate) struct Capability {
     pub(crate) engine_version: String,
-    pub(crate) owner_id: OwnerId,
+    pub(crate) standing: Standing,
     /// At least one of them is not draining, paused or benched.
     pub(crate) takes_work: bool,
 }
@@ -33,7 +33,10 @@ macro_rules! select_jobs {
         concat!(
             "SELECT ",
             state_columns!(),
-            ", jobs.name, owners.name AS owner, jobs.created_at, finished_at, clock_timestamp() AS now,
+            ", jobs.name, owners.name AS owner, jobs.created_at, finished_at, clock_timestamp() AS now, revision,
+               allows_strangers AND EXISTS (
+                   SELECT FROM muster.contributions WHERE job_id = jobs.id AND unaudited_iterations > 0 AND is_doubted
+               ) AS is_flagged,
                CASE WHEN finished_at IS NULL THEN (
                    SELECT sum(done)::bigint FROM (
                        SELECT coalesce(max(claims.iterations_done), 0) AS done FROM muster.claims
@@ -60,6 +63,8 @@ fn job_view(row: &PgRow) -> JobView {
         progress: progress.unwrap_or_default(),
         waiting: None,
         failure: jobs::failure(row),
+        flagged: row.get("is_flagged"),
+        revision: small_count(row, "revision"),
         created_at: row.get("created_at"),
         started_at: row.get("started_at"),
         finished_at: row.get("finished_at"),
@@ -90,14 +95,27 @@ pub(crate) async fn jobs(
 }
 
 pub(crate) async fn capabilities(db: &mut Db) -> Result<Vec<Capability>> {
-    sqlx::query_as(
-        "SELECT engine_version, owner_id,
+    let sql = concat!(
+        "SELECT engine_version, owner_id, shares, is_audit_only, is_trusted, quarantines, 0::bigint AS audits_passed,
                 bool_or(benched_until <= now() AND NOT is_draining AND NOT should_drain AND paused IS NULL) AS takes_work
-         FROM muster.nodes, unnest(engine_versions) AS engine_version
-         WHERE online_until > now() AND slots > 0 GROUP BY 1, 2 ORDER BY 1",
-    )
-    .fetch_all(db)
-    .await
+         FROM (
+             SELECT unnest(engine_versions) AS engine_version, benched_until, is_draining, should_drain, paused, ",
+        standing_columns!(),
+        "    FROM muster.nodes WHERE online_until > now() AND slots > 0 AND revoked_at IS NULL
+         ) AS online GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1"
+    );
+    Ok(column(&sqlx::query(sql).fetch_all(db).await?, |row| Capability {
+        engine_version: row.get("engine_version"),
+        standing: standing(row),
+        takes_work: row.get("takes_work"),
+    }))
+}
+
+/// Whether a stranger has failed one of the job's open chunks.
+pub(crate) async fn is_disputed(db: &mut Db, job: JobId) -> Result<bool> {
+    let sql = "SELECT EXISTS (
+                   SELECT FROM muster.claims WHERE job_id = $1 AND is_chunk_open AND status = 'failed' AND is_strangers)";
+    sqlx::query_scalar(sql).bind(job).fetch_one(db).await
 }
 
 /// How many of its owner's jobs come before this one.
@@ -111,7 +129,7 @@ pub(crate) async fn jobs_ahead(db: &mut Db, job: &JobState) -> Result<i64> {
     )
     .bind(job.owner)
     .bind(&job.terms.engine_version)
-    .bind(job.terms.priority)
+    .bind(job.terms.schedule.priority)
     .bind(job.id)
     .bind(JOBS_AHEAD_MAX)
     .fetch_one(db)
@@ -124,16 +142,30 @@ pub(crate) async fn nodes(
     after: Option<NodeId>,
     limit: usize,
 ) -> Result<Vec<Node>> {
-    let rows = sqlx::query(
+    let rows = sqlx::query(concat!(
         "SELECT nodes.id, nodes.name, owners.name AS owner, slots, engine_versions, beacon, last_seen_at, paused,
                 bench_reason, online_until, benched_until, is_draining OR should_drain AS is_draining, now(),
-                (SELECT count(*) FROM muster.claims WHERE node_id = nodes.id AND status = 'live') AS claims
-         FROM muster.nodes JOIN muster.owners ON owners.id = owner_id
+                nodes.revoked_at IS NOT NULL AS is_revoked,
+                (SELECT job_id FROM muster.quarantines WHERE node_id = nodes.id ORDER BY owner_id DESC LIMIT 1) AS caught_in,
+                (SELECT count(*) FROM muster.claims WHERE node_id = nodes.id AND status = 'live') AS claims, ",
+        standing_columns!(),
+        " FROM muster.nodes JOIN muster.owners ON owners.id = owner_id
          WHERE owner_id = coalesce($1, owner_id) AND nodes.id > coalesce($2, ''::bytea) ORDER BY nodes.id LIMIT $3",
-    );
+    ));
     Ok(column(&rows.bind(scope).bind(after).bind(limit as i64).fetch_all(db).await?, |row| {
         let is_ahead = |name: &str| row.get::<Time, _>(name) > row.get::<Time, _>("now");
+        let standing = standing(row);
+        let caught = row.get::<Option<JobId>, _>("caught_in").map(|job| {
+            let whose = if standing.quarantines.contains(&None) {
+                ""
+            } else {
+                ", whose owner's jobs it no longer gets"
+            };
+            format!("it failed an audit in job {job}{whose}")
+        });
         let (status, reason) = match row.get::<Option<String>, _>("paused") {
+            _ if row.get("is_revoked") => (NodeStatus::Revoked, None),
+            _ if caught.is_some() => (NodeStatus::Quarantined, caught),
             _ if !is_ahead("online_until") => (NodeStatus::Offline, None),
             _ if row.get("is_draining") => (NodeStatus::Draining, None),
             Some(reason) => (NodeStatus::Paused, Some(reason)),
@@ -146,6 +178,10 @@ pub(crate) async fn nodes(
             owner: row.get("owner"),
             status,
             reason,
+            trusted: standing.is_trusted,
+            share: standing.shares,
+            audit_only: standing.is_audit_only,
+            probation: standing.probation(),
             slots: small_count(row, "slots"),
             engine_versions: row.get("engine_versions"),
             beacon: row.get("beacon"),

@@ -34,11 +34,15 @@ pub struct JobFile {
 }
 
 /// The `[schedule]` table. It changes when and where a job runs, never its result.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Schedule {
     pub priority: i32,
     pub chunk_iterations: Option<u64>,
+    /// Strangers' nodes may run it, and so read its intent and files.
+    pub strangers: bool,
+    /// The share of strangers' chunks to recompute.
+    pub audit: f64,
 }
 
 impl JobFile {
@@ -60,6 +64,10 @@ impl JobFile {
             root.retain(|key, _| key != "name" && key != "schedule");
         }
         let intent = Intent::read(tree, kinds, files)?;
+        if schedule.strangers && intent.kind().needs_trust {
+            let reason = format!("a {} model runs on its owner's nodes only", intent.kind().name);
+            return Err(InputError::new(reason).under(&["schedule", "strangers"]));
+        }
         if !intent.artifacts().is_empty() {
             whole["artifacts"] = intent.artifacts().iter().cloned().collect::<Value>();
         }
@@ -72,13 +80,22 @@ impl JobFile {
     }
 }
 
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { priority: 0, chunk_iterations: None, strangers: false, audit: 0.05 }
+    }
+}
+
 impl Schedule {
     fn read(field: Field<'_>) -> Result<Self, InputError> {
-        let table = field.table(&["priority", "chunk_iterations"])?;
+        let table = field.table(&["priority", "chunk_iterations", "strangers", "audit"])?;
+        let share = |field: Field<'_>| field.number_that("a share from 0 to 1", |x| (0.0..=1.0).contains(&x));
         Ok(Self {
             priority: table.optional("priority", |field| field.integer(-1_000_000..=1_000_000))?.unwrap_or(0),
             chunk_iterations: table
                 .optional("chunk_iterations", |field| field.integer(1..=ITERATIONS_MAX))?,
+            strangers: table.optional("strangers", Field::flag)?.unwrap_or(false),
+            audit: table.optional("audit", share)?.unwrap_or(Self::default().audit),
         })
     }
 }

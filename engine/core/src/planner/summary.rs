@@ -8,7 +8,7 @@ use super::caveats::Caveats;
 use super::{Planner, ranking};
 use crate::report::{INVALID_NAMED_MAX, MetricReport, VariantReport};
 use crate::stats::Estimate;
-use crate::{HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult};
+use crate::{Audit, HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult};
 
 const QUANTILES: [f64; 9] = [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.99];
 const DRAWN_BINS: usize = 24;
@@ -47,6 +47,7 @@ pub(super) fn summarize(planner: &Planner, stopped: Option<Stopped>) -> JobResul
         warnings,
         variants,
         sensitivity: stopped.map(|_| slopes(planner)).unwrap_or_default(),
+        audit: Audit::default(),
     }
 }
 
