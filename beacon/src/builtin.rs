@@ -31,6 +31,12 @@ impl Hub {
         listeners.filter(|listener| listener.try_send(message.clone()).is_ok()).count() > 0
     }
 
+    /// Ends the subscriptions that have no other channels.
+    pub(crate) fn close(&self, channels: &[Channel]) {
+        let mut hub = self.0.lock();
+        channels.iter().for_each(|channel| drop(hub.remove(channel)));
+    }
+
     pub(crate) fn subscribe(&self, channels: &[Channel]) -> Subscription {
         let (sender, messages) = mpsc::channel(QUEUED_MAX);
         let mut hub = self.0.lock();

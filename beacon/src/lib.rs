@@ -6,10 +6,11 @@ mod centrifugo;
 mod channel;
 mod listener;
 mod nats;
+mod quiet;
 
 use bytes::Bytes;
 use muster_protocol::api::JobBeacon;
-use muster_protocol::node::BeaconAccess;
+use muster_protocol::node::{BeaconAccess, Push};
 use muster_protocol::{JobId, NodeId, OwnerId};
 
 pub use builtin::Subscription;
@@ -81,6 +82,31 @@ impl Beacon {
     /// Only to the streams on this sentinel.
     pub fn publish_here(&self, channel: Channel, message: &impl serde::Serialize) {
         self.hub.publish(channel, &to_json(message));
+    }
+
+    /// Cuts off revoked nodes, and a revoked user's clients, as far as the broker allows.
+    pub async fn disconnect(&self, nodes: &[NodeId], user: Option<OwnerId>) {
+        self.disconnect_here(nodes);
+        match &self.broker {
+            // NATS cannot tell nodes apart. An honest one learns why from its heartbeat, and leaves.
+            Some(Broker::Nats(nats)) => {
+                for &node in nodes {
+                    nats.publish(Channel::Node(node), to_json(&Push::Poll));
+                }
+            }
+            Some(Broker::Centrifugo(centrifugo)) => {
+                let subjects = nodes.iter().map(NodeId::to_string).chain(user.map(|user| user.to_string()));
+                if let Err(error) = centrifugo.api.disconnect(subjects.collect()).await {
+                    tracing::warn!("Centrifugo keeps revoked listeners until their tokens expire: {error}");
+                }
+            }
+            None => {}
+        }
+    }
+
+    /// Ends their streams on this sentinel.
+    pub fn disconnect_here(&self, nodes: &[NodeId]) {
+        nodes.iter().for_each(|&node| self.hub.close(&Channel::of_node(node)));
     }
 
     /// What this sentinel publishes on `channels`, as JSON.

@@ -10,6 +10,7 @@ use muster_protocol::NodeId;
 use tokio_util::sync::CancellationToken;
 
 use crate::listener::Messages;
+use crate::quiet::on_quiet_thread;
 use crate::{BeaconError, Channel};
 
 /// The server's own pings are minutes apart, too slow to notice a dead connection.
@@ -23,14 +24,16 @@ pub(crate) struct Publisher {
 impl Publisher {
     pub(crate) async fn connect(url: &str, node_url: String) -> Result<Self, BeaconError> {
         let (address, options) = options(url)?;
-        let options = options.retry_on_initial_connect().event_callback(|event| async move {
-            match event {
+        let log = tracing::dispatcher::get_default(Clone::clone);
+        let options = options.retry_on_initial_connect().event_callback(move |event| {
+            tracing::dispatcher::with_default(&log, || match event {
                 Event::Connected => tracing::info!("connected to NATS"),
                 Event::Disconnected | Event::ServerError(_) => tracing::warn!("NATS: {event}"),
                 _ => tracing::debug!("NATS: {event}"),
-            }
+            });
+            async {}
         });
-        Ok(Self { client: options.connect(address).await.map_err(BeaconError::new)?, node_url })
+        Ok(Self { client: connect(address, options).await?, node_url })
     }
 
     /// Publishing only enqueues. If the queue is full, the push is dropped like any lost one.
@@ -56,7 +59,7 @@ pub(crate) async fn messages(url: &str, node: NodeId) -> Result<Messages, Beacon
         }
         async {}
     });
-    let client = options.connect(address).await.map_err(BeaconError::new)?;
+    let client = connect(address, options).await?;
     let mut subscribers = Vec::new();
     for channel in Channel::of_node(node) {
         subscribers.push(client.subscribe(subject(channel)).await.map_err(BeaconError::new)?);
@@ -66,6 +69,10 @@ pub(crate) async fn messages(url: &str, node: NodeId) -> Result<Messages, Beacon
         .map(|message| Ok(message.payload))
         .take_until(lost.cancelled_owned())
         .boxed())
+}
+
+async fn connect(address: ServerAddr, options: ConnectOptions) -> Result<Client, BeaconError> {
+    on_quiet_thread(options.connect(address)).await?.map_err(BeaconError::new)
 }
 
 fn options(url: &str) -> Result<(ServerAddr, ConnectOptions), BeaconError> {

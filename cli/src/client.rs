@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use muster_protocol::Problem;
+use reqwest::header::RETRY_AFTER;
 use reqwest::{Method, RequestBuilder, Response};
 
 use crate::args::Server;
@@ -15,6 +16,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 /// Enough to ride out a sentinel's restart, and still a quick error if there is none.
 const RETRY_DELAYS_MILLIS: [u64; 4] = [100, 300, 600, 1000];
+/// How long one request may wait, in all, because a limit asks it to. A longer wait is reported instead.
+const LIMIT_WAIT_MAX: Duration = Duration::from_secs(10);
 
 pub(crate) struct Client {
     http: reqwest::Client,
@@ -54,13 +57,11 @@ impl Client {
         Ok(self.send(self.request(Method::GET, path)).await?.text().await?)
     }
 
-    /// Every request that a client makes is safe to repeat. A refusal comes back as its [`Problem`].
+    /// For a request that is safe to repeat. A refusal comes back as its [`Problem`].
     pub(crate) async fn send(&self, request: RequestBuilder) -> anyhow::Result<Response> {
         let mut delays = RETRY_DELAYS_MILLIS.into_iter();
         loop {
-            let attempt =
-                self.send_once(request.try_clone().context("the request cannot be repeated")?).await;
-            match (attempt, delays.next()) {
+            match (self.send_once(&request).await, delays.next()) {
                 (Err(error), Some(delay)) if is_passing(&error) => {
                     tokio::time::sleep(Duration::from_millis(delay)).await
                 }
@@ -69,16 +70,34 @@ impl Client {
         }
     }
 
-    async fn send_once(&self, request: RequestBuilder) -> anyhow::Result<Response> {
-        let response = request.send().await.map_err(|error| {
-            anyhow!("cannot reach the sentinel at {}: {}", self.url, anyhow::Error::from(error).root_cause())
-        })?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(response);
+    /// Sends it again only after a 429, which says that nothing was done.
+    pub(crate) async fn send_once(&self, request: &RequestBuilder) -> anyhow::Result<Response> {
+        let mut patience = LIMIT_WAIT_MAX;
+        loop {
+            let request = request.try_clone().context("the request cannot be repeated")?;
+            let response = request.send().await.map_err(|error| {
+                anyhow!(
+                    "cannot reach the sentinel at {}: {}",
+                    self.url,
+                    anyhow::Error::from(error).root_cause()
+                )
+            })?;
+            let status = response.status();
+            if status.is_success() {
+                return Ok(response);
+            }
+            let Some(wait) = asked_wait(&response).filter(|&wait| wait <= patience) else {
+                return Err(Problem::from_response(status.as_u16(), &response.bytes().await?).into());
+            };
+            patience -= wait;
+            tokio::time::sleep(wait).await;
         }
-        Err(Problem::from_response(status.as_u16(), &response.bytes().await?).into())
     }
+}
+
+fn asked_wait(response: &Response) -> Option<Duration> {
+    let secs: u64 = response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    (response.status() == 429).then(|| Duration::from_secs(secs.max(1)))
 }
 
 /// Whether trying again could help.

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use crate::Config;
 use crate::client::Client;
 use crate::disk::Disks;
-use crate::identity::Identity;
+use crate::identity::{Identity, Revoked};
 use crate::jobs::{Jobs, LoadError};
 use crate::news::News;
 use crate::pool::{Order, Slot};
@@ -91,6 +91,7 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
     driver.close().await;
     match exit {
         Exit::Drained => Ok(()),
+        Exit::Revoked => bail!(Revoked { identity: Identity::path(&config.data_dir) }),
         Exit::Refused(reason) => bail!("the sentinel at {} refused this node: {reason}", config.url),
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use muster_protocol::NodeKey;
@@ -24,7 +24,29 @@ pub(crate) struct Identity {
     _lock: File,
 }
 
+/// The error with which a revoked node ends.
+#[derive(Debug)]
+pub struct Revoked {
+    pub(crate) identity: PathBuf,
+}
+
+impl std::fmt::Display for Revoked {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let identity = self.identity.display();
+        write!(
+            formatter,
+            "this node has been revoked; to enrol as a new one, delete {identity} and start again"
+        )
+    }
+}
+
+impl std::error::Error for Revoked {}
+
 impl Identity {
+    pub(crate) fn path(data_dir: &Path) -> PathBuf {
+        data_dir.join("identity.json")
+    }
+
     /// Makes a key on first use.
     pub(crate) fn open(data_dir: &Path) -> anyhow::Result<Self> {
         let folder = data_dir.display();
@@ -37,7 +59,7 @@ impl Identity {
             }
             locked => locked.with_context(|| format!("cannot lock {folder}"))?,
         }
-        let path = data_dir.join("identity.json");
+        let path = Self::path(data_dir);
         let key = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => create(data_dir, &path),
             contents => contents.map_err(Into::into).and_then(|contents| read(&path, &contents)),

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use driver::run;
+pub use identity::Revoked;
 
 #[derive(Clone)]
 #[non_exhaustive]

@@ -101,6 +101,10 @@ uuid_id!(
     OwnerId
 );
 uuid_id!(
+    /// Names a token, and tells nothing of its secret.
+    TokenId
+);
+uuid_id!(
     /// Names one database and its sentinels, so that a signature is good for no other.
     DeploymentId
 );

@@ -1,5 +1,6 @@
 //! What sentinels, nodes and clients say to each other: ids, wire types and signatures. No I/O.
 
+pub mod accounts;
 pub mod api;
 mod completion;
 mod ids;
@@ -8,6 +9,6 @@ mod problem;
 mod signing;
 
 pub use completion::{Completion, CompletionBatch, Failure, Outcome, Verdict, Verdicts};
-pub use ids::{ClaimId, DeploymentId, Hash, JobId, NodeId, OwnerId, ParseIdError};
+pub use ids::{ClaimId, DeploymentId, Hash, JobId, NodeId, OwnerId, ParseIdError, TokenId};
 pub use problem::Problem;
 pub use signing::{CLOCK_SKEW_SECS_MAX, NodeKey, RequestParts, Signature, verify_batch};

@@ -28,6 +28,7 @@ impl Problem {
     pub const BAD_SIGNATURE: &str = "bad_signature";
     pub const CLOCK_SKEW: &str = "clock_skew";
     pub const UNKNOWN_NODE: &str = "unknown_node";
+    pub const REVOKED_NODE: &str = "revoked_node";
     pub const BAD_JOIN_TOKEN: &str = "bad_join_token";
     pub const PROTOCOL_MISMATCH: &str = "protocol_mismatch";
     pub const NO_CLAIM: &str = "no_claim";

@@ -3,6 +3,7 @@
 mod api;
 mod clock;
 mod cron;
+mod first_tokens;
 mod limits;
 mod metrics;
 mod scheduler;
@@ -12,7 +13,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use axum::serve::ListenerExt;
 use muster_beacon::Beacon;
 pub use muster_beacon::{Centrifugo, Transport};
@@ -23,10 +24,8 @@ use tokio_util::sync::CancellationToken;
 pub use crate::limits::Limits;
 use crate::scheduler::Scheduler;
 use crate::store::Store;
-use crate::store::tokens::{self, TokenKind};
+use crate::store::owners::quotas;
 
-/// Tokens are stored as plain hashes, which is only safe for secrets too long to guess.
-const TOKEN_BYTES_MIN: usize = 16;
 /// How long requests under way may take once the sentinel is told to stop.
 const SHUTDOWN_LIMIT: Duration = Duration::from_secs(3);
 
@@ -40,10 +39,12 @@ pub struct Config {
     /// How long a finished job keeps its chunks. Its result stays for good.
     pub retention: Duration,
     pub limits: Limits,
-    /// Added as the admin's API token, if it is not one already.
+    /// Added as an API token of the oldest admin's, unless it is a token already.
     pub admin_token: Option<String>,
-    /// Added as a reusable join token of the admin's.
+    /// Added as a reusable join token of the oldest admin's, unless it is a token already.
     pub join_token: Option<String>,
+    /// If one of those two is no longer active, make another, and give it among the first tokens.
+    pub replaces_tokens: bool,
 }
 
 impl Config {
@@ -58,6 +59,7 @@ impl Config {
             limits: Limits::default(),
             admin_token: None,
             join_token: None,
+            replaces_tokens: false,
         }
     }
 }
@@ -75,27 +77,11 @@ impl Sentinel {
         let listener = listener
             .with_context(|| format!("cannot listen on {}; choose another --listen", config.listen))?;
         let store = Store::open(&config.database_url).await.context("cannot use the database")?;
-        let beacon = Beacon::connect(config.beacon).await.context("cannot use the beacon")?;
+        let beacon = Beacon::connect(config.beacon.clone()).await.context("cannot use the beacon")?;
 
         let mut db = store.begin().await?;
-        let mut first_tokens = Vec::new();
-        let wanted = [
-            ("MUSTER_TOKEN", TokenKind::Api, config.admin_token),
-            ("MUSTER_JOIN_TOKEN", TokenKind::Join, config.join_token),
-        ];
-        for (variable, kind, given) in wanted {
-            let secret = match given {
-                Some(secret) => secret,
-                None if tokens::any(&mut db, kind).await? => continue,
-                None => first_tokens.push_mut((variable, new_token()?)).1.clone(),
-            };
-            ensure!(secret.len() >= TOKEN_BYTES_MIN, "a token needs at least {TOKEN_BYTES_MIN} characters");
-            tokens::add_for_admin(&mut db, kind, &secret).await?;
-            ensure!(
-                tokens::owner_of(&mut db, kind, &secret).await?.is_some(),
-                "API and join tokens must differ"
-            );
-        }
+        let first_tokens = first_tokens::provide(&mut db, &config).await?;
+        quotas::publish(&mut db, config.limits.unfinished_jobs).await?;
         db.commit().await?;
         let scheduler = Arc::new(
             Scheduler::new(store, beacon, Timing { lease: config.lease }, config.retention, config.limits)
@@ -108,8 +94,8 @@ impl Sentinel {
         self.listener.local_addr()
     }
 
-    /// Tokens made just now because the database had none, by the variable that takes each.
-    /// They cannot be read again.
+    /// Tokens made just now because the database had none, or as replacements, by the variable that takes
+    /// each. They cannot be read again.
     pub fn first_tokens(&self) -> &[(&'static str, String)] {
         &self.first_tokens
     }
@@ -118,8 +104,10 @@ impl Sentinel {
         let mut loops = self.scheduler.spawn_loops();
         let stopping = CancellationToken::new();
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server =
-            axum::serve(listener, api::router(self.scheduler.clone(), stopping.clone()).into_make_service());
+        let api = api::Api::new(self.scheduler.clone(), stopping.clone());
+        loops.spawn(api.clone().keep_house());
+        loops.spawn(self.scheduler.clone().keep_clearing_up());
+        let server = axum::serve(listener, api::router(api).into_make_service());
         let mut server =
             std::pin::pin!(server.with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future());
         let mut cron = std::pin::pin!(cron::run(&self.scheduler, &stopping));

@@ -89,7 +89,7 @@ async fn commands_run_only_on_their_owners_nodes_that_allow_them() {
     let stack = Stack::start("").await;
     let other = stack.owner("other").await;
     let mut strangers = stack.node_command("strangers");
-    strangers.arg("--allow-commands").env("MUSTER_JOIN_TOKEN", format!("join-{}", other.token));
+    strangers.arg("--allow-commands").env("MUSTER_JOIN_TOKEN", stack.join_token(&other).await);
     let _unfit = (stack.start_node("strangers", &mut strangers).await, stack.node("unwilling").await);
 
     let id = stack.submit_script(&command_job(10, ""), &python("")).await;

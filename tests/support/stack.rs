@@ -1,8 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use muster_protocol::JobId;
+use muster_protocol::accounts::{NewAccount, NewToken};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, PgPool};
 use tempfile::TempDir;
 use tokio::process::Command;
@@ -146,15 +149,15 @@ impl Stack {
         std::fs::write(self.home().join(name), contents).unwrap();
     }
 
-    /// Adds an owner who is no admin, and whose join token is their API token with `join-` before it.
+    /// Adds an owner who is no admin.
     pub(crate) async fn owner(&self, name: &str) -> Api {
-        let token = format!("token-of-the-owner-{name}");
-        let add = "WITH owner AS (INSERT INTO muster.owners (name) VALUES ($1) RETURNING id)
-                   INSERT INTO muster.tokens (hash, kind, owner_id)
-                   SELECT sha256((prefix || $2)::bytea), kind, id
-                   FROM owner, (VALUES ('', 'api'), ('join-', 'join')) AS kinds (prefix, kind)";
-        sqlx::query(add).bind(name).bind(&token).execute(&self.db).await.unwrap();
-        self.api.with_token(token)
+        let user: NewAccount = create(&self.api, "/v1/users", json!({ "name": name })).await;
+        self.api.with_token(user.token.secret)
+    }
+
+    /// A new, reusable one.
+    pub(crate) async fn join_token(&self, owner: &Api) -> String {
+        create::<NewToken>(owner, "/v1/tokens", json!({ "kind": "join" })).await.secret
     }
 
     /// `rows` is what follows `FROM`.
@@ -168,4 +171,9 @@ impl Stack {
     pub(crate) async fn until_any(&self, rows: &str) {
         until(rows, async || self.count(rows).await > 0).await;
     }
+}
+
+async fn create<T: DeserializeOwned>(api: &Api, path: &str, body: Value) -> T {
+    let response = api.request(reqwest::Method::POST, path).json(&body).send().await.unwrap();
+    response.error_for_status().unwrap().json().await.unwrap()
 }

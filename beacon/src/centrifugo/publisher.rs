@@ -63,6 +63,17 @@ impl Api {
         Ok(clients.filter_map(|client| client["user"].as_str()?.parse().ok()).collect())
     }
 
+    /// Closes the connections whose tokens have these subjects. The tokens themselves last until they expire.
+    pub(crate) async fn disconnect(&self, subjects: Vec<String>) -> Result<(), BeaconError> {
+        for subjects in subjects.chunks(BATCH_MAX) {
+            self.batch(
+                subjects.iter().map(|user| json!({ "disconnect": { "user": user } }).to_string()).collect(),
+            )
+            .await?;
+        }
+        Ok(())
+    }
+
     /// Ends when the publisher is dropped.
     async fn keep_publishing(self: Arc<Self>, mut queued: mpsc::Receiver<(String, Bytes)>) {
         let probe = || (PROBE_CHANNEL.to_owned(), Bytes::from_static(b"{}"));
@@ -87,7 +98,11 @@ impl Api {
         let command = |(channel, json): &(String, Bytes)| {
             format!(r#"{{"publish":{{"channel":"{channel}","data":{}}}}}"#, String::from_utf8_lossy(json))
         };
-        let commands = batch.iter().map(command).collect::<Vec<_>>().join(",");
+        self.batch(batch.iter().map(command).collect()).await
+    }
+
+    async fn batch(&self, commands: Vec<String>) -> Result<(), BeaconError> {
+        let commands = commands.join(",");
         let reply = self.call("batch", format!(r#"{{"commands":[{commands}]}}"#)).await?;
         let replies =
             reply["replies"].as_array().ok_or_else(|| BeaconError::new("the batch got no replies"))?;

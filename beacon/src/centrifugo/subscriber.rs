@@ -14,6 +14,7 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use super::publisher::check;
 use crate::listener::Messages;
+use crate::quiet::quietly;
 use crate::{BeaconError, Sentinel};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -119,6 +120,6 @@ impl<S: Sentinel> Connection<S> {
     async fn command(&mut self, method: &str, token: &str) -> Result<(), BeaconError> {
         self.last_id += 1;
         let command = json!({ "id": self.last_id, method: { "token": token } });
-        self.socket.send(command.to_string().into()).await.map_err(BeaconError::new)
+        quietly(self.socket.send(command.to_string().into())).await.map_err(BeaconError::new)
     }
 }

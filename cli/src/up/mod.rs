@@ -26,10 +26,16 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     let mut postgres = Postgres::start(&folder.path.join("postgres"), &[])?;
 
     let (old_token, old_join_token) = folder.saved_tokens()?.unzip();
-    let token = args.sentinel.admin_token.take().or(old_token).map_or_else(new_token, Ok)?;
-    let join_token = args.sentinel.join_token.take().or(old_join_token).map_or_else(new_token, Ok)?;
-    (args.sentinel.admin_token, args.sentinel.join_token) = (Some(token.clone()), Some(join_token.clone()));
-    let sentinel = Sentinel::start(serve::sentinel_config(postgres.url(), args.sentinel)).await?;
+    let mut token = args.sentinel.admin_token.take().or(old_token).map_or_else(new_token, Ok)?;
+    let mut join_token = args.sentinel.join_token.take().or(old_join_token).map_or_else(new_token, Ok)?;
+    let mut config = serve::sentinel_config(postgres.url(), args.sentinel);
+    (config.admin_token, config.join_token) = (Some(token.clone()), Some(join_token.clone()));
+    // The `env` file must work, and whoever can read it has the database anyway.
+    config.replaces_tokens = true;
+    let sentinel = Sentinel::start(config).await?;
+    for (variable, secret) in sentinel.first_tokens() {
+        secret.clone_into(if *variable == "MUSTER_TOKEN" { &mut token } else { &mut join_token });
+    }
 
     let url = local_url(sentinel.address()?);
     let slots = or_cores(args.slots);
@@ -51,11 +57,16 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     let work = async {
         let _stops_the_sentinel = drained.clone().drop_guard();
         if slots > 0 {
-            muster_node::run(node, node_stop_requests).await?;
+            match muster_node::run(node, node_stop_requests).await {
+                Err(error) if error.is::<muster_node::Revoked>() => {
+                    tracing::warn!("going on without a node: {error}")
+                }
+                ended => ended?,
+            }
         }
-        // A node that was drained from afar leaves the sentinel running.
+        // A node that was drained or revoked from afar leaves the sentinel running.
         stop_requests.next().await;
-        Ok(())
+        anyhow::Ok(())
     };
     tokio::select! {
         ended = async { tokio::try_join!(work, sentinel.serve(drained.cancelled())) } => ended.map(drop),

@@ -84,6 +84,8 @@ pub enum Exit {
     Drained,
     /// The sentinel will not have this node, and trying again cannot help.
     Refused(String),
+    /// Its key is shut out for good, so what it runs and holds is of no use.
+    Revoked,
 }
 
 #[derive(Debug)]
@@ -300,6 +302,10 @@ impl Machine {
                 if !self.has_run {
                     self.actions.push_back(Action::Exit(Exit::Refused(error.to_string())));
                 }
+                Lifecycle::NotFound
+            }
+            Problem::REVOKED_NODE => {
+                self.actions.push_back(Action::Exit(Exit::Revoked));
                 Lifecycle::NotFound
             }
             // The machine slept, or another deployment now answers here.

@@ -127,6 +127,14 @@ fn an_unknown_node_enrols_and_then_runs() {
 }
 
 #[test]
+fn a_revoked_node_exits_though_it_has_run() {
+    let mut driver = Driver::running();
+    driver.heartbeat();
+    driver.refuse(Problem::REVOKED_NODE);
+    assert_eq!(driver.next(), Action::Exit(Exit::Revoked));
+}
+
+#[test]
 fn being_unknown_ends_a_new_node_but_one_that_ran_keeps_asking() {
     let mut new = Driver::new(None);
     new.refuse(Problem::UNKNOWN_NODE);

@@ -11,8 +11,9 @@ use super::Api;
 use super::auth::FromNode;
 use super::error::{ApiError, ApiResult};
 use super::extract::{Path, read_body};
-use crate::store::artifacts;
+use crate::limits::Quota;
 use crate::store::tokens::Owner;
+use crate::store::{artifacts, owners};
 
 /// Upload a file under its SHA-256
 #[utoipa::path(put, path = "/v1/artifacts/{hash}", operation_id = "upload_artifact", security(("token" = [])),
@@ -29,7 +30,12 @@ pub(super) async fn upload(
         return Err(ApiError::bad_request(format!("expected a body with the SHA-256 {hash}, found {found}")));
     }
     let mut db = api.scheduler.store.begin().await?;
-    artifacts::insert(&mut db, owner.id, hash, &contents).await?;
+    if !owners::lock(&mut db, owner.id).await? {
+        return Err(ApiError::revoked_caller());
+    }
+    if artifacts::insert(&mut db, owner.id, hash, &contents).await? {
+        api.scheduler.limits.check(&mut db, owner, Quota::ArtifactBytes).await??;
+    }
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }

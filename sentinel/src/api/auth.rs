@@ -1,23 +1,31 @@
 //! Who is asking: an owner with a token, or a node with a signature.
 
+use std::time::{Duration, Instant};
+
 use axum::Json;
 use axum::extract::{FromRequest, FromRequestParts, Request, State};
+use axum::http::StatusCode;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use bytes::Bytes;
+use muster_protocol::accounts::{TokenKind, TokenStatus};
 use muster_protocol::api::User;
 use muster_protocol::{CLOCK_SKEW_SECS_MAX, CompletionBatch, NodeId, Problem, RequestParts};
 
 use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::read_body;
-use crate::store::enrolment;
-use crate::store::tokens::{self, Owner, TokenKind};
+use crate::store::enrolment::{self, Standing};
+use crate::store::owners;
+use crate::store::tokens::{self, Credential, Owner};
 
 /// For keys that are not enrolled yet.
 const STRANGER_BODY_BYTES_MAX: usize = 1 << 20;
+/// A node whose body took longer is looked up again, since it may have been revoked meanwhile.
+const SLOW_BODY: Duration = Duration::from_millis(100);
 
-impl FromRequestParts<Api> for Owner {
+/// An active API token.
+impl FromRequestParts<Api> for Credential {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> ApiResult<Self> {
@@ -28,28 +36,65 @@ impl FromRequestParts<Api> for Owner {
                 "send an API token as `Authorization: Bearer TOKEN`",
             ));
         };
-        let owner = tokens::owner_of(&mut *api.db().await?, TokenKind::Api, token.trim()).await?;
-        owner.ok_or_else(|| ApiError::unauthorized("bad_token", "this API token is not known here"))
+        let refuse = |why: &str| ApiError::unauthorized("bad_token", format!("this API token is {why}"));
+        let found = tokens::find(&mut *api.db().await?, token.trim()).await?;
+        let found =
+            found.filter(|found| found.kind == TokenKind::Api).ok_or_else(|| refuse("not known here"))?;
+        if found.status != TokenStatus::Active {
+            return Err(refuse(&found.status.to_string()));
+        }
+        api.count_request(found.owner).map(|()| found)
     }
+}
+
+impl FromRequestParts<Api> for Owner {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> ApiResult<Self> {
+        Credential::from_request_parts(parts, api).await.map(|credential| credential.owner)
+    }
+}
+
+/// A request with an admin's API token.
+pub(super) struct Admin;
+
+impl FromRequestParts<Api> for Admin {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> ApiResult<Self> {
+        let owner = Owner::from_request_parts(parts, api).await?;
+        if owner.is_admin { Ok(Self) } else { Err(not_admin()) }
+    }
+}
+
+pub(super) fn not_admin() -> ApiError {
+    ApiError::new(StatusCode::FORBIDDEN, "not_admin", "only an admin may do this")
+}
+
+pub(super) fn revoked_node() -> ApiError {
+    ApiError::unauthorized(Problem::REVOKED_NODE, "this node is revoked, and its key cannot enrol again")
 }
 
 /// Ask whose token this is
 #[utoipa::path(get, path = "/v1/me", operation_id = "get_user", security(("token" = [])), responses((status = 200, body = User)))]
 pub(super) async fn whoami(State(api): State<Api>, owner: Owner) -> ApiResult<Json<User>> {
-    Ok(Json(User {
-        name: tokens::owner_name(&mut *api.db().await?, owner.id).await?,
-        is_admin: owner.is_admin,
-    }))
+    let account = owners::account(&mut *api.db().await?, owner.id).await?;
+    Ok(Json(User { name: account.name, is_admin: account.is_admin }))
 }
 
-/// A request signed by an enrolled node.
+/// A request signed by a node that is enrolled and not revoked.
 pub(super) struct FromNode {
     pub(super) node: NodeId,
+    /// Its owner is an admin.
+    pub(super) is_trusted: bool,
     pub(super) body: Bytes,
 }
 
 /// A request signed by any key.
-pub(super) struct FromKey(pub(super) FromNode);
+pub(super) struct FromKey {
+    pub(super) key: NodeId,
+    pub(super) body: Bytes,
+}
 
 impl FromRequest<Api> for FromNode {
     type Rejection = ApiError;
@@ -57,11 +102,19 @@ impl FromRequest<Api> for FromNode {
     async fn from_request(request: Request, api: &Api) -> ApiResult<Self> {
         let stated = Stated::of(&request)?;
         // Asked first, so that only enrolled keys can make the sentinel read a large body.
-        if !enrolment::exists(&mut *api.db().await?, stated.node).await? {
-            let detail = "this node is not enrolled; start it with a --join-token";
-            return Err(ApiError::unauthorized(Problem::UNKNOWN_NODE, detail));
+        let Standing { is_trusted, .. } = api.good_standing(stated.node).await?;
+        let asked_at = Instant::now();
+        let FromKey { key: node, body } = stated.verify(request, api, CompletionBatch::BYTES_MAX).await?;
+        // Counted only now, or anyone could use up a node's rate by naming it.
+        if !is_trusted {
+            api.node_rate
+                .take(&node)
+                .map_err(|wait| ApiError::too_fast("node", api.node_rate.per_sec, wait))?;
         }
-        stated.verify(request, api, CompletionBatch::BYTES_MAX).await
+        if asked_at.elapsed() > SLOW_BODY {
+            api.good_standing(node).await?;
+        }
+        Ok(Self { node, is_trusted, body })
     }
 }
 
@@ -69,7 +122,23 @@ impl FromRequest<Api> for FromKey {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, api: &Api) -> ApiResult<Self> {
-        Stated::of(&request)?.verify(request, api, STRANGER_BODY_BYTES_MAX).await.map(Self)
+        Stated::of(&request)?.verify(request, api, STRANGER_BODY_BYTES_MAX).await
+    }
+}
+
+impl Api {
+    pub(super) fn count_request(&self, owner: Owner) -> ApiResult<()> {
+        let Some(user) = owner.scope() else { return Ok(()) };
+        self.user_rate.take(&user).map_err(|wait| ApiError::too_fast("user", self.user_rate.per_sec, wait))
+    }
+
+    async fn good_standing(&self, node: NodeId) -> ApiResult<Standing> {
+        let detail = "this node is not enrolled; start it with a --join-token";
+        match enrolment::standing(&mut *self.db().await?, node).await? {
+            None => Err(ApiError::unauthorized(Problem::UNKNOWN_NODE, detail)),
+            Some(standing) if standing.is_revoked => Err(revoked_node()),
+            Some(standing) => Ok(standing),
+        }
     }
 }
 
@@ -91,7 +160,7 @@ impl Stated {
         stated().ok_or_else(|| ApiError::unauthorized(Problem::BAD_SIGNATURE, detail))
     }
 
-    async fn verify(self, request: Request, api: &Api, bytes_max: usize) -> ApiResult<FromNode> {
+    async fn verify(self, request: Request, api: &Api, bytes_max: usize) -> ApiResult<FromKey> {
         // Taken before the body, which may be slow to arrive.
         let now = api.scheduler.clock.now().timestamp();
         let (parts, body) = request.into_parts();
@@ -117,6 +186,6 @@ impl Stated {
             error.problem.server_time = Some(now);
             return Err(error);
         }
-        Ok(FromNode { node: self.node, body })
+        Ok(FromKey { key: self.node, body })
     }
 }

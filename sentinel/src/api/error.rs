@@ -1,11 +1,18 @@
 //! The one place where causes become HTTP.
 
+use std::num::NonZeroU32;
+use std::time::Duration;
+
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use muster_protocol::Problem;
 
+use crate::limits::Excess;
 use crate::scheduler::Refusal;
+
+/// Nobody knows when a quota will have room, so this only keeps clients from asking all the time.
+const QUOTA_RETRY_SECS: u64 = 30;
 
 pub(super) type ApiResult<T> = Result<T, ApiError>;
 
@@ -13,6 +20,7 @@ pub(super) struct ApiError {
     status: StatusCode,
     pub(super) problem: Box<Problem>,
     cause: Option<Cause>,
+    retry_after_secs: Option<u64>,
 }
 
 /// What went wrong inside. It goes to the log, not to the client.
@@ -24,7 +32,8 @@ impl ApiError {
         let mut problem = Box::<Problem>::default();
         problem.title = status.canonical_reason().unwrap_or_default().to_owned();
         (problem.status, problem.code, problem.detail) = (status.as_u16(), code.to_owned(), detail.into());
-        Self { status, problem, cause: None }
+        let retry_after_secs = (status == StatusCode::SERVICE_UNAVAILABLE).then_some(1);
+        Self { status, problem, cause: None, retry_after_secs }
     }
 
     pub(super) fn bad_request(detail: impl Into<String>) -> Self {
@@ -37,6 +46,24 @@ impl ApiError {
 
     pub(super) fn not_found(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::NOT_FOUND, "not_found", detail)
+    }
+
+    pub(super) fn too_fast(who: &str, per_sec: NonZeroU32, wait: Duration) -> Self {
+        let detail = format!("a {who} may make {per_sec} requests a second");
+        let error = Self::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail);
+        Self { retry_after_secs: Some(wait.as_secs() + 1), ..error }
+    }
+
+    /// For a user who was revoked while their request was under way.
+    pub(super) fn revoked_caller() -> Self {
+        Self::unauthorized("bad_token", "this API token is revoked")
+    }
+}
+
+impl From<Excess> for ApiError {
+    fn from(Excess(detail): Excess) -> Self {
+        let error = Self::new(StatusCode::TOO_MANY_REQUESTS, "quota_exceeded", detail);
+        Self { retry_after_secs: Some(QUOTA_RETRY_SECS), ..error }
     }
 }
 
@@ -59,25 +86,34 @@ impl From<sqlx::Error> for ApiError {
 impl From<Refusal> for ApiError {
     fn from(refusal: Refusal) -> Self {
         let detail = refusal.to_string();
-        let Refusal::BadJobFile(cause, position) = refusal else {
-            return Self::new(StatusCode::CONFLICT, "idempotency_key_reused", detail);
-        };
-        let mut error = Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_job", detail);
-        error.problem.field = cause.field();
-        (error.problem.line, error.problem.column) = position.unzip();
-        error
+        match refusal {
+            Refusal::BadJobFile(cause, position) => {
+                let mut error = Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_job", detail);
+                error.problem.field = cause.field();
+                (error.problem.line, error.problem.column) = position.unzip();
+                error
+            }
+            Refusal::KeyReused => Self::new(StatusCode::CONFLICT, "idempotency_key_reused", detail),
+            Refusal::OwnerRevoked => Self::revoked_caller(),
+            Refusal::OverQuota(excess) => excess.into(),
+        }
     }
 }
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let extra = match self.status {
-            StatusCode::UNAUTHORIZED => Some([(header::WWW_AUTHENTICATE, "Bearer")]),
-            StatusCode::SERVICE_UNAVAILABLE => Some([(header::RETRY_AFTER, "1")]),
-            _ => None,
-        };
+        let challenge =
+            (self.status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        let retry_after = self.retry_after_secs.map(|secs| [(header::RETRY_AFTER, secs)]);
         let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
-        (self.status, extra, content_type, self.cause.map(axum::Extension), Json(self.problem))
+        (
+            self.status,
+            challenge,
+            retry_after,
+            content_type,
+            self.cause.map(axum::Extension),
+            Json(self.problem),
+        )
             .into_response()
     }
 }

@@ -12,6 +12,8 @@ use super::error::{ApiError, ApiResult};
 
 const PAGE_DEFAULT: usize = 50;
 const PAGE_MAX: usize = 1000;
+const LABEL_BYTES_MAX: usize = 300;
+const JSON_BYTES_MAX: usize = 1 << 20;
 
 pub(super) struct Path<T>(pub(super) T);
 pub(super) struct Query<T>(pub(super) T);
@@ -52,6 +54,24 @@ pub(super) async fn read_body(body: Body, bytes_max: usize) -> ApiResult<Bytes> 
         return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail));
     }
     Ok(bytes.freeze())
+}
+
+pub(super) async fn read_json<T: DeserializeOwned>(body: Body) -> ApiResult<T> {
+    parse_json(&read_body(body, JSON_BYTES_MAX).await?)
+}
+
+pub(super) fn parse_json<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {
+    serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body))
+        .map_err(|error| ApiError::bad_request(format!("bad JSON body: {error}")))
+}
+
+/// Strangers' words end up in tables and terminals.
+pub(super) fn check_label(field: &str, label: &str) -> ApiResult<()> {
+    if label.is_empty() || label.len() > LABEL_BYTES_MAX || label.contains(char::is_control) {
+        let rule = format!("`{field}` takes 1 to {LABEL_BYTES_MAX} bytes and no control characters");
+        return Err(ApiError::bad_request(rule));
+    }
+    Ok(())
 }
 
 pub(super) fn page_size(limit: Option<usize>) -> ApiResult<usize> {

@@ -55,3 +55,19 @@ pub(super) async fn drain(
     api.scheduler.push_poll(id);
     Ok(StatusCode::NO_CONTENT)
 }
+
+/// Revoke a node
+///
+/// Its requests are refused from now on, its claims are queued again, and its key cannot enrol again.
+#[utoipa::path(post, path = "/v1/nodes/{id}/revoke", operation_id = "revoke_node", security(("token" = [])),
+    params(("id" = NodeId, Path)), responses((status = 204)))]
+pub(super) async fn revoke(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<NodeId>,
+) -> ApiResult<StatusCode> {
+    if !api.scheduler.revoke_node(id, owner.scope()).await? {
+        return Err(ApiError::not_found(format!("there is no node {id}")));
+    }
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -9,9 +9,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Api;
+use super::auth::Admin;
 use super::error::{ApiError, ApiResult};
 use crate::store::deployment;
-use crate::store::tokens::Owner;
 
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -50,10 +50,7 @@ pub(super) async fn readyz(State(api): State<Api>) -> ApiResult<Json<Health>> {
 
 /// Get Prometheus metrics, as an admin
 #[utoipa::path(get, path = "/metrics", security(("token" = [])), responses((status = 200, body = String)))]
-pub(super) async fn metrics(State(api): State<Api>, owner: Owner) -> ApiResult<Response> {
-    if !owner.is_admin {
-        return Err(ApiError::new(StatusCode::FORBIDDEN, "not_admin", "only an admin may read the metrics"));
-    }
+pub(super) async fn metrics(State(api): State<Api>, _: Admin) -> Response {
     let content_type = [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
-    Ok((content_type, api.scheduler.metrics.encode()).into_response())
+    (content_type, api.scheduler.metrics.encode()).into_response()
 }

@@ -19,9 +19,9 @@ use utoipa::IntoParams;
 use super::error::{ApiError, ApiResult};
 use super::extract::{Path, Query, cut_page, page_size, read_body};
 use super::{Api, waiting};
-use crate::store::tokens::Owner;
+use crate::store::tokens::{self, Credential, Owner};
 use crate::store::views::{self, JobView};
-use crate::store::{contributions, intents, jobs};
+use crate::store::{contributions, enrolment, intents, jobs};
 
 const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
 /// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
@@ -51,7 +51,7 @@ pub(super) async fn submit(
         )
     });
     let file = read_body(body, JOB_FILE_BYTES_MAX).await?;
-    let id = api.scheduler.submit(owner.id, key.transpose()?, file).await??;
+    let id = api.scheduler.submit(owner, key.transpose()?, file).await??;
     let location = [(header::LOCATION, format!("/v1/jobs/{id}"))];
     Ok((StatusCode::CREATED, location, Json(api.job(owner, id).await?)).into_response())
 }
@@ -150,25 +150,29 @@ pub(super) async fn cancel(
     params(("id" = JobId, Path)), responses((status = 200, body = Job, content_type = "text/event-stream")))]
 pub(super) async fn events(
     State(api): State<Api>,
-    owner: Owner,
+    caller: Credential,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
+    let owner = caller.owner;
     // Subscribed before the first read, so that no ending falls between the two.
     let updates = api.scheduler.beacon.subscribe(&[Channel::Job(id)]);
     let first = api.job(owner, id).await?;
+    let open = api.open_user_stream(caller).await?;
     let state = (api.clone(), updates, first.clone());
     let changes = stream::unfold(state, move |(api, mut updates, last)| async move {
         while !last.status.has_ended() {
             drop(timeout(WATCH_INTERVAL, hears_of_end(&mut updates)).await);
             let job = api.job(owner, id).await.ok()?;
             if job != last {
-                return Some((job.clone(), (api, updates, job)));
+                let inactive =
+                    tokens::inactive_among(&mut *api.db().await.ok()?, &[caller.token]).await.ok()?;
+                return inactive.is_empty().then(|| (job.clone(), (api, updates, job)));
             }
         }
         None
     });
     let jobs = stream::iter([first]).chain(changes);
-    Ok(api.event_stream(jobs.map(|job| Event::default().json_data(job).unwrap_or_default())))
+    Ok(api.event_stream(open, jobs.map(|job| Event::default().json_data(job).unwrap_or_default())))
 }
 
 async fn hears_of_end(updates: &mut Subscription) {
@@ -196,6 +200,8 @@ pub(super) async fn beacon(
 }
 
 /// List what each node did for a job
+///
+/// Only an admin and its owner see a node's name. To others it is empty.
 #[utoipa::path(get, path = "/v1/jobs/{id}/contributions", operation_id = "list_contributions", security(("token" = [])),
     params(("id" = JobId, Path)), responses((status = 200, body = Vec<Contribution>)))]
 pub(super) async fn contributions(
@@ -204,7 +210,17 @@ pub(super) async fn contributions(
     Path(id): Path<JobId>,
 ) -> ApiResult<Json<Vec<Contribution>>> {
     api.view(owner, id).await?;
-    Ok(Json(contributions::of_job(&mut *api.db().await?, id).await?))
+    let mut db = api.db().await?;
+    let mut contributions = contributions::of_job(&mut db, id).await?;
+    if let Some(user) = owner.scope() {
+        let nodes: Vec<_> = contributions.iter().map(|work| work.node_id).collect();
+        let own = enrolment::owned_among(&mut db, user, &nodes).await?;
+        contributions
+            .iter_mut()
+            .filter(|work| !own.contains(&work.node_id))
+            .for_each(|work| work.node_name.clear());
+    }
+    Ok(Json(contributions))
 }
 
 impl Api {

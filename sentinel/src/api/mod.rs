@@ -3,12 +3,16 @@
 mod artifacts;
 mod audits;
 mod auth;
+mod enrol;
 mod error;
 mod extract;
 mod fleet;
 mod health;
 mod jobs;
 mod receipts;
+mod streams;
+mod tokens;
+mod users;
 mod waiting;
 mod work;
 
@@ -24,6 +28,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
+use muster_protocol::{NodeId, OwnerId};
 use tokio_util::sync::CancellationToken;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityScheme};
@@ -31,16 +36,22 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use self::error::{ApiError, Cause};
+use self::streams::{OpenStream, Streams};
+use crate::limits::Rate;
 use crate::scheduler::Scheduler;
 use crate::store::Reader;
 
 /// Long enough for the largest upload on a slow line. Streams are not bound by it once they start.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
+const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
-struct Api {
+pub(crate) struct Api {
     scheduler: Arc<Scheduler>,
     stopping: CancellationToken,
+    streams: Arc<Streams>,
+    user_rate: Arc<Rate<OwnerId>>,
+    node_rate: Arc<Rate<NodeId>>,
 }
 
 #[derive(OpenApi)]
@@ -50,7 +61,7 @@ struct Api {
 )]
 struct Document;
 
-pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> Router {
+pub(crate) fn router(api: Api) -> Router {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(jobs::submit, jobs::list))
         .routes(routes!(jobs::get))
@@ -65,10 +76,15 @@ pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> 
         .routes(routes!(artifacts::upload, artifacts::find, artifacts::download))
         .routes(routes!(artifacts::for_node))
         .routes(routes!(auth::whoami))
+        .routes(routes!(users::create, users::list))
+        .routes(routes!(users::revoke))
+        .routes(routes!(tokens::create, tokens::list))
+        .routes(routes!(tokens::revoke))
         .routes(routes!(fleet::list))
+        .routes(routes!(fleet::revoke))
         .routes(routes!(fleet::drain))
         .routes(routes!(work::deployment))
-        .routes(routes!(work::enrol))
+        .routes(routes!(enrol::enrol))
         .routes(routes!(work::heartbeat))
         .routes(routes!(work::beacon))
         .routes(routes!(work::stream))
@@ -87,7 +103,6 @@ pub(crate) fn router(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> 
     // As bytes, since handlers are cloned for each request.
     let document = Bytes::from(document.to_json().expect("the document is plain data"));
 
-    let api = Api { scheduler, stopping };
     router
         .route("/openapi.json", get((jobs::JSON, document)))
         .fallback(async || ApiError::not_found("there is no such route; /openapi.json lists them"))
@@ -114,14 +129,30 @@ async fn supervise(State(api): State<Api>, request: Request, next: Next) -> Resp
 }
 
 impl Api {
+    pub(crate) fn new(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> Self {
+        let user_rate = Arc::new(Rate::new(scheduler.limits.user_rate));
+        let node_rate = Arc::new(Rate::new(scheduler.limits.node_rate));
+        Self { scheduler, stopping, streams: Arc::default(), user_rate, node_rate }
+    }
+
+    /// Never ends by itself.
+    pub(crate) async fn keep_house(self) {
+        loop {
+            tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
+            self.scheduler.attempt("look after open streams", self.tend_streams()).await;
+            self.user_rate.forget_the_idle();
+            self.node_rate.forget_the_idle();
+        }
+    }
+
     async fn db(&self) -> sqlx::Result<Reader> {
         self.scheduler.store.read().await
     }
 
-    /// Server-sent events, which end when the sentinel stops. Comments keep proxies from hanging up.
-    fn event_stream(&self, events: impl Stream<Item = Event> + Send + 'static) -> Response {
+    /// Server-sent events, which end with `open`. Comments keep proxies from hanging up.
+    fn event_stream(&self, open: OpenStream, events: impl Stream<Item = Event> + Send + 'static) -> Response {
         let opening = futures_util::stream::iter([Event::default().comment("open")]);
-        let events = opening.chain(events).take_until(self.stopping.clone().cancelled_owned());
+        let events = opening.chain(events).take_until(open.ended());
         let stream = Sse::new(events.map(Ok::<_, std::convert::Infallible>)).keep_alive(KeepAlive::default());
         ([("x-accel-buffering", "no")], stream).into_response()
     }

@@ -7,22 +7,19 @@ use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use muster_beacon::Channel;
 use muster_protocol::node::{
-    BeaconAccess, CLAIMS_MAX, Deployment, Enrolment, Heartbeat, HeartbeatReply, JOBS_MAX, PROTOCOL_VERSION,
-    Push, SLOTS_MAX,
+    BeaconAccess, CLAIMS_MAX, Deployment, Heartbeat, HeartbeatReply, JOBS_MAX, PROTOCOL_VERSION, Push,
+    SLOTS_MAX,
 };
 use muster_protocol::{CompletionBatch, Hash, JobId, NodeId, Problem, Verdicts, verify_batch};
 use prost::Message;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::Api;
-use super::auth::{FromKey, FromNode};
+use super::auth::FromNode;
 use super::error::{ApiError, ApiResult};
-use super::extract::Path;
-use crate::store::tokens::{self, TokenKind};
-use crate::store::{enrolment, intents};
+use super::extract::{Path, check_label, parse_json};
+use crate::store::intents;
 
-const LABEL_BYTES_MAX: usize = 300;
 const ENGINE_VERSIONS_MAX: usize = 64;
 
 /// Learn what a signature must cover
@@ -30,21 +27,6 @@ const ENGINE_VERSIONS_MAX: usize = 64;
 pub(super) async fn deployment(State(api): State<Api>) -> Json<Deployment> {
     let time = api.scheduler.clock.now().timestamp();
     Json(Deployment { id: api.scheduler.deployment, time, protocol_versions: vec![PROTOCOL_VERSION] })
-}
-
-/// Enrol the signing key as a node of the join token's owner
-#[utoipa::path(post, path = "/v1/nodes/enrol", operation_id = "enrol_node", security(("node" = [])),
-    request_body = Enrolment, responses((status = 204)))]
-pub(super) async fn enrol(State(api): State<Api>, FromKey(request): FromKey) -> ApiResult<StatusCode> {
-    let enrolment: Enrolment = read_json(&request)?;
-    check_label("name", &enrolment.name)?;
-    let mut db = api.scheduler.store.begin().await?;
-    let Some(owner) = tokens::owner_of(&mut db, TokenKind::Join, enrolment.join_token.trim()).await? else {
-        return Err(ApiError::unauthorized(Problem::BAD_JOIN_TOKEN, "this join token is not known here"));
-    };
-    enrolment::enrol(&mut db, request.node, owner.id, &enrolment.name).await?;
-    db.commit().await?;
-    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Renew leases, and learn of lost pushes
@@ -56,14 +38,14 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
     struct Versioned {
         protocol_version: u32,
     }
-    let Versioned { protocol_version } = read_json(&request)?;
+    let Versioned { protocol_version } = parse_json(&request.body)?;
     if protocol_version != PROTOCOL_VERSION {
         let detail = format!(
             "expected node protocol {PROTOCOL_VERSION}, found {protocol_version}; run the sentinel's release"
         );
         return Err(ApiError::new(StatusCode::CONFLICT, Problem::PROTOCOL_MISMATCH, detail));
     }
-    let heartbeat: Heartbeat = read_json(&request)?;
+    let heartbeat: Heartbeat = parse_json(&request.body)?;
     let sizes = [
         ("sequence", heartbeat.sequence, 1 << 53),
         ("slots", heartbeat.slots.into(), SLOTS_MAX.into()),
@@ -90,12 +72,14 @@ pub(super) async fn beacon(State(api): State<Api>, request: FromNode) -> Json<Be
 /// Hear pushes from the sentinel itself
 #[utoipa::path(get, path = "/v1/nodes/stream", operation_id = "stream_pushes", security(("node" = [])),
     responses((status = 200, body = Push, content_type = "text/event-stream")))]
-pub(super) async fn stream(State(api): State<Api>, request: FromNode) -> Response {
+pub(super) async fn stream(State(api): State<Api>, request: FromNode) -> ApiResult<Response> {
+    let open = api.open_node_stream(&request).await?;
     let pushes = api.scheduler.beacon.subscribe(&Channel::of_node(request.node));
-    api.event_stream(futures_util::stream::unfold(pushes, async |mut pushes| {
+    let events = futures_util::stream::unfold(pushes, async |mut pushes| {
         let push = pushes.next().await?;
         Some((Event::default().data(String::from_utf8_lossy(&push)), pushes))
-    }))
+    });
+    Ok(api.event_stream(open, events))
 }
 
 /// Get the intent of a job on which this node has a claim
@@ -137,18 +121,4 @@ impl Api {
         };
         intents::claimed(&mut *self.db().await?, job, node).await?.ok_or_else(no_claim)
     }
-}
-
-fn read_json<T: DeserializeOwned>(request: &FromNode) -> ApiResult<T> {
-    serde_json::from_slice(&request.body)
-        .map_err(|error| ApiError::bad_request(format!("bad JSON body: {error}")))
-}
-
-/// A node's words end up in tables and terminals.
-fn check_label(field: &str, label: &str) -> ApiResult<()> {
-    if label.is_empty() || label.len() > LABEL_BYTES_MAX || label.contains(char::is_control) {
-        let rule = format!("`{field}` takes 1 to {LABEL_BYTES_MAX} bytes and no control characters");
-        return Err(ApiError::bad_request(rule));
-    }
-    Ok(())
 }

@@ -12,13 +12,17 @@ use muster_sentinel_core::{JobState, JobTerms};
 use tokio::task::spawn_blocking;
 
 use super::Scheduler;
-use crate::store::{Db, artifacts, intents, jobs, rounds};
+use crate::limits::{Excess, Quota};
+use crate::store::tokens::Owner;
+use crate::store::{Db, artifacts, intents, jobs, owners, rounds};
 
 /// Why a submission made no job.
 pub(crate) enum Refusal {
     /// With the line and column, where they are known.
     BadJobFile(Box<InputError>, Option<(usize, usize)>),
     KeyReused,
+    OwnerRevoked,
+    OverQuota(Excess),
 }
 
 struct ReadJob {
@@ -30,22 +34,28 @@ struct ReadJob {
 impl Scheduler {
     pub(crate) async fn submit(
         &self,
-        owner: OwnerId,
+        owner: Owner,
         idempotency_key: Option<&str>,
         file: Bytes,
     ) -> anyhow::Result<Result<JobId, Refusal>> {
         let request = Hash::of(&file);
-        let read = match self.read(owner, file).await? {
+        let read = match self.read(owner.id, file).await? {
             Ok(read) => read,
             Err(refusal) => return Ok(Err(refusal)),
         };
         let mut db = self.store.begin().await?;
-        let Some(id) = jobs::insert(&mut db, owner, idempotency_key, request).await? else {
-            return Ok(jobs::repeated(&mut db, owner, idempotency_key, request)
+        if !owners::lock(&mut db, owner.id).await? {
+            return Ok(Err(Refusal::OwnerRevoked));
+        }
+        let Some(id) = jobs::insert(&mut db, owner.id, idempotency_key, request).await? else {
+            return Ok(jobs::repeated(&mut db, owner.id, idempotency_key, request)
                 .await?
                 .ok_or(Refusal::KeyReused));
         };
-        start(&mut db, JobState::new(id, owner, read.terms), read.name.as_deref(), read.intent).await?;
+        if let Err(excess) = self.limits.check(&mut db, owner, Quota::UnfinishedJobs).await? {
+            return Ok(Err(Refusal::OverQuota(excess)));
+        }
+        start(&mut db, JobState::new(id, owner.id, read.terms), read.name.as_deref(), read.intent).await?;
         db.commit().await?;
         self.to_dispatch.post_all();
         Ok(Ok(id))
@@ -155,6 +165,8 @@ impl std::fmt::Display for Refusal {
             }
             Self::BadJobFile(error, None) => error.fmt(formatter),
             Self::KeyReused => formatter.write_str("this Idempotency-Key was used for another job file"),
+            Self::OwnerRevoked => formatter.write_str("this user is revoked"),
+            Self::OverQuota(excess) => formatter.write_str(&excess.0),
         }
     }
 }

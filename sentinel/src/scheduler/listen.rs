@@ -63,6 +63,7 @@ impl Scheduler {
             Notice::NodeNews(nodes) => {
                 nodes.into_iter().for_each(|node| self.beacon.publish_here(Channel::Node(node), &Push::Poll));
             }
+            Notice::RevokedNodes(nodes) => self.beacon.disconnect_here(&nodes),
             Notice::Ping => {}
         }
     }

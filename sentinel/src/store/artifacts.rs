@@ -4,7 +4,8 @@ use muster_protocol::{Hash, OwnerId};
 
 use super::{Db, Result};
 
-pub(crate) async fn insert(db: &mut Db, owner: OwnerId, hash: Hash, contents: &[u8]) -> Result<()> {
+/// False if `owner` has uploaded it before.
+pub(crate) async fn insert(db: &mut Db, owner: OwnerId, hash: Hash, contents: &[u8]) -> Result<bool> {
     sqlx::query(
         "WITH stored AS (INSERT INTO muster.artifacts (hash, contents) VALUES ($1, $2) ON CONFLICT DO NOTHING)
          INSERT INTO muster.uploads (hash, owner_id) VALUES ($1, $3) ON CONFLICT DO NOTHING",
@@ -14,7 +15,7 @@ pub(crate) async fn insert(db: &mut Db, owner: OwnerId, hash: Hash, contents: &[
     .bind(owner)
     .execute(db)
     .await
-    .map(drop)
+    .map(|done| done.rows_affected() > 0)
 }
 
 /// Those of `hashes` that `owner` has uploaded, with their sizes.

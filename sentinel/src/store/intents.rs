@@ -18,11 +18,13 @@ pub(crate) async fn get(db: &mut Db, hash: Hash) -> Result<Option<Vec<u8>>> {
         .await
 }
 
-/// A job's intent, if `node` has a claim on one of its open chunks.
+/// A job's intent, if `node` has a claim on it that could still be accepted.
 pub(crate) async fn claimed(db: &mut Db, job: JobId, node: NodeId) -> Result<Option<Hash>> {
     sqlx::query_scalar(
         "SELECT intent_hash FROM muster.jobs
-         WHERE id = $1 AND EXISTS (SELECT FROM muster.claims WHERE job_id = $1 AND node_id = $2 AND is_chunk_open)",
+         WHERE id = $1 AND EXISTS (
+             SELECT FROM muster.claims
+             WHERE job_id = $1 AND node_id = $2 AND is_chunk_open AND status IN ('live', 'lapsed'))",
     )
     .bind(job)
     .bind(node)

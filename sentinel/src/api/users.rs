@@ -1,0 +1,104 @@
+//! Users, as admins see them.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::StatusCode;
+use muster_protocol::Problem;
+use muster_protocol::accounts::{Account, AccountPage, AccountRequest, NewAccount, TokenRequest};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::Api;
+use super::auth::Admin;
+use super::error::{ApiError, ApiResult};
+use super::extract::{Path, Query, cut_page, page_size, read_json};
+use super::tokens::{Created, created, issue};
+use crate::store::owners;
+use crate::store::tokens::Owner;
+
+const NAME_BYTES_MAX: usize = 64;
+
+/// Create a user with their first API token, as an admin
+#[utoipa::path(post, path = "/v1/users", operation_id = "create_user", security(("token" = [])),
+    request_body = AccountRequest,
+    responses((status = 201, body = NewAccount), (status = "4XX", body = Problem, content_type = "application/problem+json")))]
+pub(super) async fn create(State(api): State<Api>, _: Admin, body: Body) -> ApiResult<Created<NewAccount>> {
+    let AccountRequest { name, is_admin } = read_json(body).await?;
+    check_name(&name)?;
+    let mut db = api.scheduler.store.begin().await?;
+    let Some(id) = owners::insert(&mut db, &name, is_admin).await? else {
+        let detail =
+            format!("the name {name} is taken; letter case does not count, and a revoked user keeps theirs");
+        return Err(ApiError::new(StatusCode::CONFLICT, "name_taken", detail));
+    };
+    let token = issue(&mut db, id, &TokenRequest::default()).await?;
+    let account = owners::account(&mut db, id).await?;
+    db.commit().await?;
+    Ok(created(NewAccount { account, token }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct UserFilter {
+    /// The `next` of the page before.
+    after: Option<String>,
+    /// From 1 to 1000; 50 by default.
+    limit: Option<usize>,
+}
+
+/// List users, as an admin
+#[utoipa::path(get, path = "/v1/users", operation_id = "list_users", security(("token" = [])), params(UserFilter),
+    responses((status = 200, body = AccountPage)))]
+pub(super) async fn list(
+    State(api): State<Api>,
+    _: Admin,
+    Query(filter): Query<UserFilter>,
+) -> ApiResult<Json<AccountPage>> {
+    filter.after.as_deref().map_or(Ok(()), check_name)?;
+    let (size, after) = (page_size(filter.limit)?, filter.after.unwrap_or_default());
+    let mut users = owners::accounts(&mut *api.db().await?, &after, size + 1).await?;
+    let next = cut_page(&mut users, size).map(|last| last.name.clone());
+    Ok(Json(AccountPage { users, next }))
+}
+
+/// Revoke a user, as an admin
+///
+/// Their tokens and nodes are revoked, and their unfinished jobs cancelled. It cannot be undone.
+#[utoipa::path(post, path = "/v1/users/{name}/revoke", operation_id = "revoke_user", security(("token" = [])),
+    params(("name" = String, Path)),
+    responses((status = 200, body = Account), (status = 409, body = Problem, content_type = "application/problem+json")))]
+pub(super) async fn revoke(
+    State(api): State<Api>,
+    _: Admin,
+    Path(name): Path<String>,
+) -> ApiResult<Json<Account>> {
+    let user = api.user_named(&name).await?.ok_or_else(|| no_such_user(&name))?;
+    if !api.scheduler.revoke_user(user).await? {
+        let detail = format!("{name} is the last admin; create another first");
+        return Err(ApiError::new(StatusCode::CONFLICT, "last_admin", detail));
+    }
+    Ok(Json(owners::account(&mut *api.db().await?, user.id).await?))
+}
+
+impl Api {
+    pub(super) async fn user_named(&self, name: &str) -> ApiResult<Option<Owner>> {
+        check_name(name)?;
+        Ok(owners::named(&mut *self.db().await?, name).await?)
+    }
+}
+
+pub(super) fn no_such_user(name: &str) -> ApiError {
+    ApiError::not_found(format!("there is no user named {name}"))
+}
+
+/// ASCII only, so that no name can pass for another, and each is safe in a URL and a shell.
+fn check_name(name: &str) -> ApiResult<()> {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte));
+    if is_plain && name.len() <= NAME_BYTES_MAX && name.starts_with(char::is_alphanumeric) {
+        return Ok(());
+    }
+    Err(ApiError::bad_request(format!(
+        "a user's name has 1 to {NAME_BYTES_MAX} ASCII letters, digits or -_.@, and starts with a letter or digit"
+    )))
+}
