@@ -159,6 +159,8 @@ impl CompletionBatch {
     /// Nodes stop filling a batch here. A single larger report travels alone.
     pub const BYTES_TARGET: usize = 1 << 20;
     pub const BYTES_MAX: usize = 16 << 20;
+    /// For all of a completion but its report and its failure: twice what the most variants take.
+    const LABEL_BYTES_MAX: usize = 4 << 10;
 
     pub fn signed(completions: Vec<Completion>, key: &NodeKey, deployment: DeploymentId) -> Self {
         let mut batch = Self { completions, signature: Vec::new() };
@@ -170,16 +172,43 @@ impl CompletionBatch {
         self.completions.iter().map(Completion::hash).collect()
     }
 
-    /// Counts the completions before decoding any: an empty one is two bytes, but far more in memory.
+    /// Measures before it decodes: an empty completion is two bytes and a variant one, but far more in memory.
     pub fn decode_bounded(body: Bytes) -> Result<Self, String> {
         #[derive(Message)]
-        struct Outline {
+        struct Count {
             #[prost(message, repeated, tag = "1")]
             completions: Vec<()>,
         }
+        #[derive(Message)]
+        struct Slices {
+            #[prost(bytes = "bytes", repeated, tag = "1")]
+            completions: Vec<Bytes>,
+        }
+        /// The parts that take no more memory than bytes.
+        #[derive(Message)]
+        struct Payload {
+            #[prost(bytes = "bytes", tag = "9")]
+            report: Bytes,
+            #[prost(bytes = "bytes", tag = "10")]
+            failure: Bytes,
+        }
         let malformed = |error| format!("the body is not a CompletionBatch: {error}");
-        if Outline::decode(body.clone()).map_err(malformed)?.completions.len() > Self::COMPLETIONS_MAX {
+        if body.len() > Self::BYTES_MAX {
+            return Err(format!("a batch may hold {} MiB at most", Self::BYTES_MAX >> 20));
+        }
+        if Count::decode(body.clone()).map_err(malformed)?.completions.len() > Self::COMPLETIONS_MAX {
             return Err(format!("a batch may hold {} completions at most", Self::COMPLETIONS_MAX));
+        }
+        for (position, slice) in
+            Slices::decode(body.clone()).map_err(malformed)?.completions.iter().enumerate()
+        {
+            let Payload { report, failure } = Payload::decode(slice.clone()).map_err(malformed)?;
+            if slice.len() - report.len() - failure.len() > Self::LABEL_BYTES_MAX {
+                let limit = Self::LABEL_BYTES_MAX;
+                return Err(format!(
+                    "completion {position} has over {limit} bytes beside its report or failure"
+                ));
+            }
         }
         Self::decode(body).map_err(malformed)
     }
@@ -208,5 +237,39 @@ impl Verdict {
 impl From<Outcome> for Verdict {
     fn from(outcome: Outcome) -> Self {
         Self { outcome: outcome.into(), reason: String::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decoded(completions: Vec<Completion>) -> Result<usize, String> {
+        let body = CompletionBatch { completions, signature: vec![0; 64] }.encode_to_vec();
+        CompletionBatch::decode_bounded(body.into()).map(|batch| batch.completions.len())
+    }
+
+    #[test]
+    fn a_batch_is_bounded_before_it_is_decoded() {
+        let largest = Completion {
+            variants: (20_000..20_600).collect(),
+            report: vec![0; 1 << 20].into(),
+            failure: Some(Failure::new("x".repeat(1 << 16))),
+            ..Completion::default()
+        };
+        assert_eq!(decoded(vec![largest]), Ok(1));
+        assert_eq!(decoded(vec![Completion::default(); 1024]), Ok(1024));
+        assert!(decoded(vec![Completion::default(); 1025]).unwrap_err().contains("1024 completions"));
+        for swollen in [
+            Completion { variants: vec![0; 5000], ..Completion::default() },
+            Completion { engine_version: "x".repeat(5000), ..Completion::default() },
+            Completion { claim_id: vec![0; 5000], ..Completion::default() },
+        ] {
+            assert!(
+                decoded(vec![Completion::default(), swollen])
+                    .unwrap_err()
+                    .starts_with("completion 1 has over")
+            );
+        }
     }
 }

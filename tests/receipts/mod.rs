@@ -1,1 +1,6 @@
-//! Receipts, and bytes from strangers.
+//! Receipts: from a real fleet, tampered with, and forged.
+
+mod command_line;
+mod forger;
+mod hosted;
+mod tampering;

@@ -1,7 +1,144 @@
+//! Streams a receipt in pages, holding no connection or snapshot while the client reads.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, ensure};
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use muster_protocol::api::JobStatus;
+use muster_protocol::{Hash, JobId, Problem};
+use muster_receipt::{Artifact, Figures, Header, Line};
 use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+use uuid::Uuid;
 
 use super::Api;
+use super::error::{ApiError, ApiResult};
+use super::extract::Path;
+use crate::store::receipts::{self, Accepted, Standing};
+use crate::store::tokens::Owner;
+use crate::store::{Db, artifacts, intents};
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
-    OpenApiRouter::new()
+    OpenApiRouter::new().routes(routes!(receipt))
+}
+
+/// Get a completed job's receipt
+///
+/// JSON Lines, for `muster verify`. The last line is the result. If the job is pruned or recomputed
+/// meanwhile, the response breaks off before that line.
+#[utoipa::path(get, path = "/v1/jobs/{id}/receipt", operation_id = "get_receipt", security(("token" = [])),
+    params(("id" = JobId, Path)),
+    responses((status = 200, content_type = "application/jsonl"),
+        (status = 409, body = Problem, content_type = "application/problem+json"),
+        (status = 410, body = Problem, content_type = "application/problem+json")))]
+async fn receipt(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Response> {
+    let job = api.view(owner, id).await?.job;
+    let standing = receipts::standing(&mut *api.db().await?, id).await?;
+    let (JobStatus::Completed, Some(intent_hash), Some(engine_version)) =
+        (job.status, job.intent_hash, job.engine_version)
+    else {
+        return Err(not_completed(job.status));
+    };
+    if standing.status != JobStatus::Completed {
+        return Err(not_completed(standing.status));
+    }
+    if standing.is_pruned || standing.iterations_kept < standing.iterations_planned {
+        let detail = "the job's chunks have been pruned, so it has no receipt any more; its result stays";
+        return Err(ApiError::new(StatusCode::GONE, "job_pruned", detail));
+    }
+    let intent = intents::get(&mut *api.db().await?, intent_hash).await?.ok_or(sqlx::Error::RowNotFound)?;
+    let header = Header {
+        version: Header::VERSION,
+        deployment: api.scheduler.deployment,
+        job: id,
+        engine_version,
+        intent_hash,
+        intent: String::from_utf8(intent).context("an intent is not text")?,
+    };
+    let artifacts = header.artifacts().context("an intent is not JSON")?;
+    let pages =
+        Pages { api: api.clone(), job: id, standing, artifacts, last: None, iterations: 0, is_whole: false };
+    let rest = stream::try_unfold(pages, async |mut pages| {
+        anyhow::Ok(pages.next().await?.map(|lines| (lines, pages)))
+    });
+    let rest = rest.inspect_err(move |error| api.scheduler.complain("finish a receipt", error));
+    let body = stream::iter([Ok(vec![Line::Header(header)])]).chain(rest).map_ok(|lines| {
+        let mut bytes = Vec::new();
+        lines.iter().for_each(|line| line.write(&mut bytes));
+        bytes
+    });
+    let headers = [
+        (header::CONTENT_TYPE, "application/jsonl".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.receipt.jsonl\"")),
+    ];
+    Ok((headers, Body::from_stream(body)).into_response())
+}
+
+fn not_completed(status: JobStatus) -> ApiError {
+    let detail = format!("only a completed job has a receipt, and this one's status is `{status}`");
+    ApiError::new(StatusCode::CONFLICT, "job_not_completed", detail)
+}
+
+/// All that follows the header.
+struct Pages {
+    api: Api,
+    job: JobId,
+    standing: Standing,
+    /// Those not yet sent.
+    artifacts: BTreeSet<Hash>,
+    last: Option<Place>,
+    iterations: u64,
+    is_whole: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    sequence: u64,
+    round: u32,
+    batch: Uuid,
+}
+
+impl Pages {
+    async fn next(&mut self) -> anyhow::Result<Option<Vec<Line>>> {
+        if self.is_whole {
+            return Ok(None);
+        }
+        ensure!(!self.api.stopping.is_cancelled(), "the sentinel is stopping");
+        let mut db = self.api.db().await?;
+        if let Some(hash) = self.artifacts.pop_first() {
+            let contents = artifacts::get(&mut db, hash, None).await?.context("an artifact is gone")?;
+            return Ok(Some(vec![Line::Artifact(Artifact { hash, contents })]));
+        }
+        let page = receipts::page(&mut db, self.job, self.last.map_or(0, |last| last.sequence)).await?;
+        if page.is_empty() { self.result(&mut db).await } else { self.chunks(&mut db, page).await }.map(Some)
+    }
+
+    async fn chunks(&mut self, db: &mut Db, page: Vec<Accepted>) -> anyhow::Result<Vec<Line>> {
+        let (batches, mut lines) = (receipts::batches(db, self.job, &page).await?, Vec::new());
+        for Accepted { sequence, round, batch, entry } in page {
+            let last = self.last.replace(Place { sequence, round, batch }).filter(|last| last.round == round);
+            if last.is_none() {
+                lines.push(Line::Round(receipts::round(db, self.job, round).await?.into()));
+            }
+            if last.is_none_or(|last| last.batch != batch) {
+                lines.push(Line::Batch(batches.get(&batch).context("a signature is gone")?.clone()));
+            }
+            self.iterations += entry.variants.len() as u64 * (entry.end - entry.start);
+            lines.push(Line::Chunk(entry));
+        }
+        Ok(lines)
+    }
+
+    /// Given only if every page was of one revision, and none had lost a report.
+    async fn result(&mut self, db: &mut Db) -> anyhow::Result<Vec<Line>> {
+        let result = receipts::result(db, self.job, self.standing.finished_at).await?;
+        let result = result.with_context(|| format!("job {} is being recomputed", self.job))?;
+        ensure!(self.iterations == self.standing.iterations_planned, "job {} is being pruned", self.job);
+        self.is_whole = true;
+        Ok(vec![Line::Result(Figures::of(&result)?)])
+    }
 }

@@ -6,7 +6,10 @@
 use num_bigint::BigInt;
 
 use super::histogram::Histogram;
-use super::{BUCKETS, Bucket, Exact, Extreme, MetricReport, Report, ReportError, VariantReport};
+use super::{
+    BUCKETS, Bucket, Exact, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, Report, ReportError,
+    VariantReport,
+};
 
 const FORMAT: u64 = 1;
 /// Beyond any sum of squares of floats, and small enough to make arithmetic on it cheap.
@@ -27,11 +30,19 @@ impl Report {
 
     /// Reads totals that this program wrote. For a node's report, use [`Report::decode_for`].
     pub fn decode(bytes: &[u8]) -> Result<Self, ReportError> {
-        Self::decode_at_most(bytes, u64::MAX)
+        Self::decode_at_most(
+            bytes,
+            u64::MAX,
+            Layout { metrics: usize::MAX, bins_max: usize::MAX, paired_metric: None },
+        )
     }
 
-    /// A variant takes far more memory than bytes, so their number is checked first.
-    pub(super) fn decode_at_most(bytes: &[u8], variants_max: u64) -> Result<Self, ReportError> {
+    /// Items take far more memory than bytes, so each list's length is checked first.
+    pub(super) fn decode_at_most(
+        bytes: &[u8],
+        variants_max: u64,
+        layout: Layout,
+    ) -> Result<Self, ReportError> {
         let mut reader = Reader(bytes);
         if reader.integer()? != FORMAT {
             return Err(ReportError("the report has an unknown format"));
@@ -46,7 +57,7 @@ impl Report {
             if report.variants.last_key_value().is_some_and(|(&last, _)| last >= number) {
                 return Err(NOT_CANONICAL);
             }
-            report.variants.insert(number, reader.variant()?);
+            report.variants.insert(number, reader.variant(layout)?);
         }
         if reader.0.is_empty() { Ok(report) } else { Err(NOT_CANONICAL) }
     }
@@ -108,10 +119,12 @@ impl Writer {
 struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
-    fn variant(&mut self) -> Result<VariantReport, ReportError> {
+    fn variant(&mut self, layout: Layout) -> Result<VariantReport, ReportError> {
         let (iterations, invalid) = (self.integer()?, self.integer()?);
-        let lowest_invalid = self.list(Self::integer)?;
-        let metrics = self.list(Self::metric)?;
+        let lowest_invalid =
+            self.list(INVALID_NAMED_MAX, "the report names too many invalid iterations", Self::integer)?;
+        let metrics =
+            self.list(layout.metrics, "the report has other metrics", |reader| reader.metric(layout))?;
         let mut buckets = Vec::new();
         for _ in 0..self.integer()? {
             let (index, valid) = (self.integer()?, self.integer()?);
@@ -125,12 +138,12 @@ impl<'a> Reader<'a> {
         Ok(VariantReport { iterations, invalid, lowest_invalid, metrics, buckets })
     }
 
-    fn metric(&mut self) -> Result<MetricReport, ReportError> {
+    fn metric(&mut self, layout: Layout) -> Result<MetricReport, ReportError> {
         let (sum, sum_of_squares) = (self.exact()?, self.exact()?);
         let (min, max) = (self.extreme()?, self.extreme()?);
         let shift = u32::try_from(self.integer()?).ok().filter(|&shift| shift < 64).ok_or(NOT_CANONICAL)?;
         let mut bin = 0u64;
-        let bins = self.list(|reader| {
+        let bins = self.list(layout.bins_max, "the report's histogram has too many bins", |reader| {
             let (gap, count) = (reader.integer()?, reader.integer()?);
             bin = bin.checked_add(gap).filter(|_| count > 0).ok_or(NOT_CANONICAL)?;
             Ok((bin, count))
@@ -165,9 +178,12 @@ impl<'a> Reader<'a> {
 
     fn list<T>(
         &mut self,
+        length_max: usize,
+        too_long: &'static str,
         mut read: impl FnMut(&mut Self) -> Result<T, ReportError>,
     ) -> Result<Vec<T>, ReportError> {
-        (0..self.integer()?).map(|_| read(self)).collect()
+        let length = usize::try_from(self.integer()?).ok().filter(|&length| length <= length_max);
+        (0..length.ok_or(ReportError(too_long))?).map(|_| read(self)).collect()
     }
 
     fn integer(&mut self) -> Result<u64, ReportError> {

@@ -19,6 +19,17 @@ impl Exact {
         }
     }
 
+    /// `value` must be finite.
+    pub(super) fn of(value: f64) -> Self {
+        let (fraction, exponent) = libm::frexp(value);
+        Self::new((libm::scalbn(fraction, 53) as i64).into(), exponent - 53)
+    }
+
+    pub(super) fn is_at_most(&self, other: &Self) -> bool {
+        let (ours, theirs, _) = self.aligned(other);
+        ours <= theirs
+    }
+
     pub(crate) fn is_negative(&self) -> bool {
         self.mantissa.sign() == Sign::Minus
     }

@@ -1,8 +1,17 @@
 //! Whether a report could have come from its chunk. Whether it did, only recomputing can say.
 
+#[cfg(test)]
+mod tests;
+
 use super::histogram::key_of;
-use super::{INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError, VariantReport};
+use super::{
+    BUCKETS, Exact, INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError,
+    VariantReport,
+};
 use crate::{Chunk, Intent};
+
+/// Every float is a multiple of two to this power.
+const FINEST_EXPONENT: i32 = -1074;
 
 impl Report {
     /// Reads a node's report. What passes is safe to merge and to summarise.
@@ -11,6 +20,13 @@ impl Report {
         let report = Self::decode_at_most(
             bytes,
             (chunk.variants.len() as u64).min(intent.chunk_variants_max().into()),
+            intent.layout(),
+        )?;
+        require(
+            chunk.start < chunk.end
+                && chunk.end <= intent.iterations()
+                && chunk.variants.iter().all(|&variant| (variant as usize) < intent.variants.len()),
+            "the report's chunk is no part of its intent",
         )?;
         require(report.variants.keys().eq(&chunk.variants), "the report has other variants than its chunk")?;
         report.variants.values().try_for_each(|variant| check_variant(variant, intent.layout(), chunk))?;
@@ -42,33 +58,83 @@ fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Resu
         total(variant.buckets.iter().map(|bucket| bucket.valid)) == Some(paired.map_or(0, |_| valid)),
         "the report's buckets do not add up to its count",
     )?;
-    if let Some(objective) = paired {
-        let mut sum = super::Exact::default();
-        variant.buckets.iter().for_each(|bucket| sum += &bucket.sum);
-        require(sum == variant.metrics[objective].sum, "the report's buckets do not add up to its sum")?;
+    for metric in &variant.metrics {
+        let (min, max) = (metric.min, metric.max);
+        let is_valid = |iteration| range.contains(&iteration) && !named.contains(&iteration);
+        require(
+            is_valid(min.iteration) && is_valid(max.iteration),
+            "the report has an extreme from outside its chunk",
+        )?;
+        require(
+            min.value <= max.value && (min.value == max.value) == (min.iteration == max.iteration),
+            "the report's extremes contradict each other",
+        )?;
+        check_histogram(metric, valid, layout)?;
+        check_sums(metric, valid)?;
     }
-    variant.metrics.iter().try_for_each(|metric| {
-        let extremes_fit = range.contains(&metric.min.iteration) && range.contains(&metric.max.iteration);
-        require(extremes_fit, "the report has an extreme from outside its chunk")?;
-        check_metric(metric, valid, layout)
-    })
+    paired.map_or(Ok(()), |objective| check_buckets(variant, &variant.metrics[objective], chunk))
 }
 
-fn check_metric(metric: &MetricReport, valid: u64, layout: Layout) -> Result<(), ReportError> {
-    let (min, max, bins) = (metric.min.value, metric.max.value, &metric.histogram.bins);
-    let bin_of = |value| Some(key_of(value) >> metric.histogram.shift);
+fn check_histogram(metric: &MetricReport, valid: u64, layout: Layout) -> Result<(), ReportError> {
+    let (shift, bins) = (metric.histogram.shift, &metric.histogram.bins);
+    let bin_of = |value| Some(key_of(value) >> shift);
     require(
-        bins.len() <= layout.bins_max
-            && total(bins.iter().map(|bin| bin.1)) == Some(valid)
-            && bins.first().map(|bin| bin.0) == bin_of(min)
-            && bins.last().map(|bin| bin.0) == bin_of(max),
+        total(bins.iter().map(|bin| bin.1)) == Some(valid)
+            && bins.first().map(|bin| bin.0) == bin_of(metric.min.value)
+            && bins.last().map(|bin| bin.0) == bin_of(metric.max.value),
         "the report's histogram does not fit its count and extremes",
     )?;
+    // A merge is as coarse as its coarsest part, and dropping one bit halves the bins at most.
     require(
-        (min..=max).contains(&metric.sum.over(valid.into())),
+        shift == 0 || 2 * bins.len() > layout.bins_max,
+        "the report's histogram is coarser than it need be",
+    )
+}
+
+/// These bounds also keep any total of reports within what the encoding can hold.
+fn check_sums(metric: &MetricReport, valid: u64) -> Result<(), ReportError> {
+    let (min, max) = (Exact::of(metric.min.value), Exact::of(metric.max.value));
+    require(
+        metric.sum.exponent >= FINEST_EXPONENT && metric.sum_of_squares.exponent >= 2 * FINEST_EXPONENT,
+        "the report has a sum that no floats add up to",
+    )?;
+    // Σ(x − min) and Σ(max − x) each hold the whole range at least once.
+    let (above, below) = (metric.sum.clone() - &min * valid, &max * valid - metric.sum.clone());
+    let range = max - min;
+    require(
+        range.is_at_most(&above) && range.is_at_most(&below),
         "the report's mean is outside its extremes",
     )?;
-    require(!metric.scatter(valid).is_negative(), "the report's variance is negative")
+    let scatter = metric.scatter(valid);
+    require(!scatter.is_negative(), "the report's variance is negative")?;
+    // The Bhatia–Davis inequality.
+    require(scatter.is_at_most(&(&above * &below)), "the report's variance is too large for its extremes")
+}
+
+fn check_buckets(
+    variant: &VariantReport,
+    objective: &MetricReport,
+    chunk: &Chunk,
+) -> Result<(), ReportError> {
+    let (min, max) = (Exact::of(objective.min.value), Exact::of(objective.max.value));
+    let mut sum = Exact::default();
+    for (bucket, index) in variant.buckets.iter().zip(0..) {
+        let before = |iteration: u64| iteration.saturating_sub(index).div_ceil(BUCKETS as u64);
+        require(
+            bucket.valid <= before(chunk.end) - before(chunk.start),
+            "the report has a bucket with more iterations than fall into it",
+        )?;
+        if bucket.valid > 0 {
+            require(
+                bucket.sum.exponent >= FINEST_EXPONENT
+                    && (&min * bucket.valid).is_at_most(&bucket.sum)
+                    && bucket.sum.is_at_most(&(&max * bucket.valid)),
+                "the report has a bucket whose sum does not fit its extremes",
+            )?;
+            sum += &bucket.sum;
+        }
+    }
+    require(sum == objective.sum, "the report's buckets do not add up to its sum")
 }
 
 fn total(mut counts: impl Iterator<Item = u64>) -> Option<u64> {

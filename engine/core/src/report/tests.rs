@@ -16,7 +16,7 @@ fn report_of(layout: Layout, first: usize, values: &[f64]) -> Report {
     Report { variants: [(0, tally.finish())].into() }
 }
 
-fn value() -> impl Strategy<Value = f64> {
+pub(super) fn value() -> impl Strategy<Value = f64> {
     prop_oneof![
         8 => (-10.0..10.0, -300..300).prop_map(|(digits, power): (f64, i32)| digits * libm::exp10(power.into())),
         4 => (-3..3).prop_map(f64::from),

@@ -1,0 +1,105 @@
+//! Computes a receipt's chunks again, on this machine's threads.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::anyhow;
+use muster_engine::{Halt, Host, Intent, Watch, Workspace, simulate_intent};
+use muster_receipt::{Error, Signed};
+use parking_lot::Mutex;
+use serde::Serialize;
+
+use crate::render::{ProgressBar, printable};
+
+const REDRAW: Duration = Duration::from_millis(100);
+
+#[derive(Default, Serialize)]
+pub(super) struct Recomputed {
+    pub(super) chunks: u64,
+    pub(super) iterations: u64,
+}
+
+/// Each item is as likely as any other, and whoever made the receipt cannot know which it will be.
+pub(super) fn sample<T>(
+    items: impl Iterator<Item = Result<T, Error>>,
+    count: usize,
+) -> anyhow::Result<Vec<T>> {
+    let (mut random, mut picked) = (fastrand::Rng::with_seed(getrandom::u64()?), Vec::new());
+    for (seen, item) in items.enumerate() {
+        let item = item?;
+        if seen < count {
+            picked.push(item);
+        } else if let Some(place) = picked.get_mut(random.usize(..=seen)) {
+            *place = item;
+        }
+    }
+    Ok(picked)
+}
+
+/// Stops at the first chunk that differs. `iterations_max` only scales the progress bar.
+pub(super) fn recompute(
+    chunks: impl Iterator<Item = Result<Signed, Error>> + Send,
+    iterations_max: u64,
+    intent: &Intent,
+    host: &Host,
+    threads: usize,
+) -> anyhow::Result<Recomputed> {
+    // Nothing is read past a flaw, so that the flaw named is the first.
+    let chunks =
+        chunks.scan(true, |is_sound, chunk| std::mem::replace(is_sound, chunk.is_ok()).then_some(chunk));
+    let (chunks, done) = (Mutex::new(chunks.fuse()), Mutex::new(Recomputed::default()));
+    let next = || chunks.lock().next().transpose();
+    let work = |watch: &Watch| -> anyhow::Result<()> {
+        let mut workspace = Workspace::new(host.clone());
+        while let Some(signed) = next()? {
+            match simulate_intent(intent, &signed.chunk, &mut workspace, watch) {
+                Ok(report) => signed.compare(&report).map_err(Error::Flawed)?,
+                Err(Halt::Cancelled) => break,
+                Err(Halt::Failed(failure)) => {
+                    let (start, end, cause) =
+                        (signed.chunk.start, signed.chunk.end, printable(&failure.message));
+                    return Err(anyhow!(
+                        "cannot recompute iterations {start}..{end} on this machine: {cause}"
+                    ));
+                }
+            }
+            let mut done = done.lock();
+            done.chunks += 1;
+            done.iterations += signed.chunk.iterations();
+        }
+        Ok(())
+    };
+
+    let (watches, bar) = (Vec::from_iter((0..threads).map(|_| Watch::default())), ProgressBar::new());
+    std::thread::scope(|scope| {
+        let (outcomes, ended) = mpsc::channel();
+        for watch in &watches {
+            let (outcomes, work) = (outcomes.clone(), &work);
+            scope.spawn(move || drop(outcomes.send(work(watch))));
+        }
+        drop(outcomes);
+        loop {
+            match ended.recv_timeout(REDRAW) {
+                Ok(outcome) => outcome.inspect_err(|_| watches.iter().for_each(Watch::cancel))?,
+                Err(RecvTimeoutError::Timeout) => {
+                    bar.show(watches.iter().map(Watch::done).sum(), iterations_max, None)
+                }
+                Err(RecvTimeoutError::Disconnected) => return anyhow::Ok(()),
+            }
+        }
+    })?;
+    Ok(done.into_inner())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_chunk_is_as_likely_to_be_picked() {
+        let mut picks = [0; 10];
+        for _ in 0..10_000 {
+            super::sample((0..10).map(Ok), 3).unwrap().into_iter().for_each(|item: usize| picks[item] += 1);
+        }
+        // Over eight standard deviations to each side.
+        assert!(picks.iter().all(|count| (2600..3400).contains(count)), "{picks:?}");
+    }
+}

@@ -1,0 +1,166 @@
+//! The lines of a receipt. Each is a JSON object with one key, which says what it is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use muster_engine_core::{Chunk, Round};
+use muster_protocol::{ClaimId, Completion, DeploymentId, Hash, JobId, NodeId};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+/// A header, its artifacts, each round with its batches and their chunks, and the result.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Line {
+    #[serde(rename = "receipt")]
+    Header(Header),
+    Artifact(Artifact),
+    Round(RoundEntry),
+    Batch(Batch),
+    Chunk(ChunkEntry),
+    Result(Figures),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Header {
+    pub version: u32,
+    pub deployment: DeploymentId,
+    pub job: JobId,
+    pub engine_version: String,
+    pub intent_hash: Hash,
+    /// The canonical text, as a string, which no tool that reformats JSON will change.
+    pub intent: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Artifact {
+    pub hash: Hash,
+    #[serde(with = "as_base64")]
+    pub contents: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RoundEntry {
+    pub number: u32,
+    pub variants: Vec<u32>,
+    pub start: u64,
+    pub end: u64,
+}
+
+/// The signature for the chunks that follow it. It may cover other completions too.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Batch {
+    pub node: NodeId,
+    pub completions: Vec<Hash>,
+    #[serde(with = "as_base64")]
+    pub signature: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ChunkEntry {
+    pub claim: ClaimId,
+    pub variants: Vec<u32>,
+    pub start: u64,
+    pub end: u64,
+    pub report_hash: Hash,
+    #[serde(with = "as_base64")]
+    pub report: Vec<u8>,
+}
+
+/// The part of a result that follows from the reports.
+#[derive(Debug, Clone, Serialize)]
+pub struct Figures(pub(crate) Box<RawValue>);
+
+impl Line {
+    /// How a receipt's last line starts, and no other.
+    pub const LAST_START: &[u8] = br#"{"result":"#;
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        serde_json::to_writer(&mut *out, self).expect("a line is plain data");
+        out.push(b'\n');
+    }
+}
+
+impl Header {
+    pub const VERSION: u32 = 1;
+
+    /// The files that the intent names, in their order in the receipt. It needs no engine.
+    pub fn artifacts(&self) -> serde_json::Result<BTreeSet<Hash>> {
+        #[derive(Deserialize)]
+        struct Named {
+            #[serde(default)]
+            artifacts: BTreeMap<String, Hash>,
+        }
+        Ok(serde_json::from_str::<Named>(&self.intent)?.artifacts.into_values().collect())
+    }
+}
+
+impl From<Round> for RoundEntry {
+    fn from(Round { number, variants, start, end }: Round) -> Self {
+        Self { number, variants, start, end }
+    }
+}
+
+impl ChunkEntry {
+    /// What its node signed.
+    pub fn completion_hash(&self, header: &Header) -> Hash {
+        let completion = Completion {
+            claim_id: self.claim.to_vec(),
+            job_id: header.job.to_vec(),
+            intent_hash: header.intent_hash.0.to_vec(),
+            engine_version: header.engine_version.clone(),
+            variants: self.variants.clone(),
+            start: self.start,
+            end: self.end,
+            report_hash: self.report_hash.0.to_vec(),
+            ..Completion::default()
+        };
+        completion.hash()
+    }
+
+    pub(crate) fn chunk(&self) -> Chunk {
+        Chunk { variants: self.variants.clone(), start: self.start, end: self.end }
+    }
+}
+
+impl Figures {
+    /// A sentinel adds to a result what only it can know, so these are named rather than the rest.
+    const KEYS: [&str; 11] = [
+        "digest",
+        "intent_hash",
+        "engine_version",
+        "stopped",
+        "provisional",
+        "iterations",
+        "objective",
+        "goal",
+        "winner",
+        "variants",
+        "sensitivity",
+    ];
+
+    pub fn of(result_json: &str) -> serde_json::Result<Self> {
+        let mut fields: BTreeMap<String, &RawValue> = serde_json::from_str(result_json)?;
+        fields.retain(|key, _| Self::KEYS.contains(&key.as_str()));
+        serde_json::value::to_raw_value(&fields).map(Self)
+    }
+}
+
+mod as_base64 {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        let decoded = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
+        decoded.map_err(|error| D::Error::custom(format!("expected base64: {error}")))
+    }
+}

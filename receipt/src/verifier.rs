@@ -1,0 +1,329 @@
+//! Checks a receipt as it is read, in memory that does not grow with its chunks.
+
+use std::collections::BTreeMap;
+use std::io::BufRead;
+use std::sync::Arc;
+
+use muster_engine_core::{Chunk, Intent, JOB_ARTIFACT_BYTES_MAX, JobResult, ModelKind, Planner, Report};
+use muster_protocol::{ClaimId, Hash, NodeId, verify_batch};
+use serde::Serialize;
+
+use crate::lines::Lines;
+use crate::tiling::{Misfit, Tiling};
+use crate::totals::Totals;
+use crate::{Batch, ChunkEntry, Error, Figures, Flaw, Header, Line, RoundEntry};
+
+/// Hands out each chunk once it has passed. Only [`Verifier::finish`] says that the receipt holds.
+pub struct Verifier<R> {
+    lines: Lines<R>,
+    header: Header,
+    artifacts: BTreeMap<String, Arc<[u8]>>,
+    /// None for a retired engine version.
+    planner: Option<Planner>,
+    totals: Totals,
+    round: Option<Tiling>,
+    batch: Option<OpenBatch>,
+    signers: BTreeMap<NodeId, Signer>,
+    verified: Option<Verified>,
+}
+
+struct OpenBatch {
+    batch: Batch,
+    line: u64,
+    has_chunk: bool,
+}
+
+/// A chunk whose report its node has signed.
+#[derive(Debug, Clone)]
+pub struct Signed {
+    pub chunk: Chunk,
+    line: u64,
+    claim: ClaimId,
+    node: NodeId,
+    report_hash: Hash,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Signer {
+    pub node: NodeId,
+    pub chunks: u64,
+    pub iterations: u64,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Verified {
+    pub rounds: u32,
+    pub chunks: u64,
+    pub iterations: u64,
+    /// Those who did most come first.
+    pub nodes: Vec<Signer>,
+    /// As the reports give it. None for a retired engine version, whose figures were not checked.
+    pub result: Option<JobResult>,
+}
+
+impl<R: BufRead> Verifier<R> {
+    /// Reads the header and the artifacts. No model runs, here or later.
+    pub fn open(source: R, kinds: &'static [ModelKind]) -> Result<Self, Error> {
+        let (mut lines, header) = Lines::open(source)?;
+        let planner = read_intent(&header, lines.number, kinds)?.map(|intent| Planner::new(Arc::new(intent)));
+        let artifacts = read_artifacts(&header, &mut lines)?;
+        let (totals, signers) = Default::default();
+        Ok(Self {
+            lines,
+            header,
+            artifacts,
+            planner,
+            totals,
+            round: None,
+            batch: None,
+            signers,
+            verified: None,
+        })
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// None for a retired engine version.
+    pub fn intent(&self) -> Option<&Arc<Intent>> {
+        self.planner.as_ref().map(Planner::intent)
+    }
+
+    /// The contents of the intent's files, by hash.
+    pub fn artifacts(&self) -> &BTreeMap<String, Arc<[u8]>> {
+        &self.artifacts
+    }
+
+    /// None after the last. An error is final: nothing that is said after it counts.
+    pub fn next_chunk(&mut self) -> Result<Option<Signed>, Error> {
+        while self.verified.is_none() {
+            match self.lines.next()? {
+                Line::Round(round) => self.open_round(round)?,
+                Line::Batch(batch) => self.open_batch(batch)?,
+                Line::Chunk(entry) => {
+                    let signed = self.add_chunk(&entry).map_err(|(field, reason)| Flaw {
+                        claim: Some(entry.claim),
+                        ..Flaw::at(self.lines.number, field, reason)
+                    });
+                    return Ok(Some(signed?));
+                }
+                Line::Result(figures) => self.verified = Some(self.conclude(&figures)?),
+                Line::Header(_) | Line::Artifact(_) => {
+                    return Err(Flaw::on(
+                        self.lines.number,
+                        "expected a round, a batch, a chunk or the result",
+                    )
+                    .into());
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Checks whatever has not been read yet.
+    pub fn finish(mut self) -> Result<Verified, Error> {
+        loop {
+            if let Some(verified) = self.verified {
+                return Ok(verified);
+            }
+            self.next_chunk()?;
+        }
+    }
+
+    fn open_round(&mut self, round: RoundEntry) -> Result<(), Flaw> {
+        let (line, last) = (self.lines.number, self.close_round()?);
+        let (number, start) = last.map_or((0, 0), |last| (last.number + 1, last.end));
+        let planned = match &self.planner {
+            Some(planner) => Some(
+                planner.round().ok_or_else(|| Flaw::at(line, "round", "the planner has stopped by now"))?,
+            ),
+            None => None,
+        };
+        let is_list = !round.variants.is_empty() && round.variants.is_sorted_by(|a, b| a < b);
+        let checks = [
+            ("round.number", round.number == number),
+            ("round.variants", planned.map_or(is_list, |planned| planned.variants == round.variants)),
+            ("round.start", round.start == start),
+            ("round.end", planned.map_or(round.end > start, |planned| planned.end == round.end)),
+        ];
+        if let Some((field, _)) = checks.into_iter().find(|(_, holds)| !holds) {
+            let rest =
+                planned.map(|planned| format!("{} of {} variants", planned.end, planned.variants.len()));
+            let reason =
+                format!("expected round {number}, with iterations {start}..{}", rest.unwrap_or_default());
+            return Err(Flaw::at(line, field, reason));
+        }
+        self.round = Some(Tiling::new(round, line));
+        Ok(())
+    }
+
+    fn close_round(&mut self) -> Result<Option<RoundEntry>, Flaw> {
+        self.close_batch()?;
+        let Some(tiling) = self.round.take() else { return Ok(None) };
+        if let Some(gap) = tiling.gap() {
+            return Err(Flaw::at(tiling.line, "round", gap));
+        }
+        if let Some(planner) = &mut self.planner {
+            planner.advance(std::mem::take(&mut self.totals).finish(planner.intent()));
+        }
+        Ok(Some(tiling.round))
+    }
+
+    fn open_batch(&mut self, batch: Batch) -> Result<(), Flaw> {
+        self.close_batch()?;
+        let line = self.lines.number;
+        if self.round.is_none() {
+            return Err(Flaw::at(line, "batch", "no round comes before it"));
+        }
+        if !verify_batch(batch.node, self.header.deployment, &batch.completions, &batch.signature) {
+            let reason =
+                format!("node {} did not sign these `completions` for this `deployment`", batch.node);
+            return Err(Flaw::at(line, "batch.signature", reason));
+        }
+        self.batch = Some(OpenBatch { batch, line, has_chunk: false });
+        Ok(())
+    }
+
+    fn close_batch(&mut self) -> Result<(), Flaw> {
+        let idle = self.batch.take().filter(|open| !open.has_chunk);
+        idle.map_or(Ok(()), |open| Err(Flaw::at(open.line, "batch", "no chunk follows it")))
+    }
+
+    fn add_chunk(&mut self, entry: &ChunkEntry) -> Result<Signed, Misfit> {
+        let (Some(tiling), Some(open)) = (&mut self.round, &mut self.batch) else {
+            return Err(("chunk", "no batch comes before it".to_owned()));
+        };
+        if Hash::of(&entry.report) != entry.report_hash {
+            return Err(("chunk.report", "it does not have the stated `report_hash`".to_owned()));
+        }
+        tiling.add(entry)?;
+        if !open.batch.completions.contains(&entry.completion_hash(&self.header)) {
+            let reason = format!(
+                "the batch on line {} signs no chunk with this `claim`, `variants`, `start`, `end` and `report_hash`, \
+                 for the header's `job`, `intent_hash` and `engine_version`",
+                open.line
+            );
+            return Err(("chunk", reason));
+        }
+        open.has_chunk = true;
+        let (node, chunk) = (open.batch.node, entry.chunk());
+        if let Some(intent) = self.planner.as_ref().map(Planner::intent) {
+            let report = Report::decode_for(&entry.report, intent, &chunk);
+            self.totals.add(report.map_err(|error| ("chunk.report", error.to_string()))?, intent);
+        }
+        let signer = self.signers.entry(node).or_insert(Signer { node, chunks: 0, iterations: 0 });
+        // No planner has bounded a retired version's ranges.
+        let iterations = (chunk.end - chunk.start).saturating_mul(chunk.variants.len() as u64);
+        signer.iterations = signer.iterations.saturating_add(iterations);
+        signer.chunks += 1;
+        Ok(Signed {
+            chunk,
+            line: self.lines.number,
+            claim: entry.claim,
+            node,
+            report_hash: entry.report_hash,
+        })
+    }
+
+    fn conclude(&mut self, figures: &Figures) -> Result<Verified, Error> {
+        let (line, last) = (self.lines.number, self.close_round()?);
+        let rounds = last.map_or(0, |last| last.number + 1);
+        if rounds == 0 || self.planner.as_ref().is_some_and(|planner| planner.round().is_some()) {
+            return Err(Flaw::at(line, "result", format!("round {rounds} is missing")).into());
+        }
+        let mut nodes: Vec<_> = self.signers.values().cloned().collect();
+        nodes.sort_by_key(|signer| std::cmp::Reverse(signer.iterations));
+        let iterations = nodes.iter().map(|signer| u128::from(signer.iterations)).sum();
+        let result = self.planner.as_ref().map(Planner::result);
+        match &result {
+            Some(result) => figures.check(line, result)?,
+            None => figures.check_labels(line, &self.header, iterations)?,
+        }
+        if self.lines.advance()? {
+            return Err(Flaw::on(self.lines.number, "nothing may follow the result").into());
+        }
+        let chunks = nodes.iter().map(|signer| signer.chunks).sum();
+        Ok(Verified { rounds, chunks, iterations: iterations as u64, nodes, result })
+    }
+}
+
+impl Signed {
+    /// Holds the signed report to one that was computed again.
+    pub fn compare(&self, recomputed: &Report) -> Result<(), Flaw> {
+        if Hash::of(&recomputed.encode()) == self.report_hash {
+            return Ok(());
+        }
+        let Chunk { start, end, .. } = self.chunk;
+        let reason = format!(
+            "recomputing iterations {start}..{end} gives another report than node {} signed",
+            self.node
+        );
+        Err(Flaw { claim: Some(self.claim), ..Flaw::at(self.line, "chunk.report", reason) })
+    }
+}
+
+/// None if the engine version is retired, since its intents may mean something else today.
+fn read_intent(header: &Header, line: u64, kinds: &'static [ModelKind]) -> Result<Option<Intent>, Error> {
+    if Hash::of(header.intent.as_bytes()) != header.intent_hash {
+        return Err(Flaw::at(line, "receipt.intent", "it does not have the stated `intent_hash`").into());
+    }
+    let version = header.engine_version.as_str();
+    if kinds.iter().any(|kind| is_earlier(version, kind.engine_version)) {
+        return Ok(None);
+    }
+    let wrong_version = |reason| Flaw::at(line, "receipt.engine_version", reason);
+    if kinds.iter().all(|kind| kind.engine_version != version) {
+        return Err(Error::Unreadable(wrong_version("this release does not know it; try a later one")));
+    }
+    let intent = Intent::from_canonical(header.intent.as_bytes(), kinds)
+        .map_err(|error| Flaw::at(line, "receipt.intent", error.to_string()))?;
+    if intent.canonical() != header.intent {
+        return Err(Flaw::at(line, "receipt.intent", "it is not in its canonical form").into());
+    }
+    if intent.kind().engine_version != version {
+        return Err(wrong_version("it is for another kind of model than the intent's").into());
+    }
+    Ok(Some(intent))
+}
+
+fn is_earlier(version: &str, current: &str) -> bool {
+    fn parts(version: &str) -> Option<(&str, u32)> {
+        version.split_once('/').and_then(|(name, number)| Some((name, number.parse().ok()?)))
+    }
+    parts(version)
+        .zip(parts(current))
+        .is_some_and(|(version, current)| version.0 == current.0 && version.1 < current.1)
+}
+
+fn read_artifacts(
+    header: &Header,
+    lines: &mut Lines<impl BufRead>,
+) -> Result<BTreeMap<String, Arc<[u8]>>, Error> {
+    let named =
+        header.artifacts().map_err(|error| Flaw::at(lines.number, "receipt.intent", error.to_string()))?;
+    let (mut artifacts, mut bytes) = (BTreeMap::new(), 0);
+    for hash in named {
+        let expected = format!("expected the intent's artifact {hash}");
+        let Line::Artifact(artifact) = lines.next()? else {
+            return Err(Flaw::on(lines.number, expected).into());
+        };
+        bytes += artifact.contents.len();
+        if artifact.hash != hash {
+            return Err(Flaw::at(lines.number, "artifact.hash", expected).into());
+        }
+        if Hash::of(&artifact.contents) != hash {
+            return Err(
+                Flaw::at(lines.number, "artifact.contents", "they do not have the stated `hash`").into()
+            );
+        }
+        if bytes > JOB_ARTIFACT_BYTES_MAX {
+            let reason = format!("a job's files may hold {} MiB together", JOB_ARTIFACT_BYTES_MAX >> 20);
+            return Err(Flaw::at(lines.number, "artifact.contents", reason).into());
+        }
+        artifacts.insert(hash.to_string(), artifact.contents.into());
+    }
+    Ok(artifacts)
+}
