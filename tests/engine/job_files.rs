@@ -83,3 +83,13 @@ fn bad_input_names_its_field_line_and_cause() {
     }
     assert_contains(&read_job(&" ".repeat(5 << 20)).unwrap_err().to_string(), "4 MiB");
 }
+
+#[test]
+fn a_sweep_cannot_multiply_a_long_list_without_limit() {
+    let file = format!(
+        "iterations = 1\ninputs = {{ a = 1, b = 1 }}\nmetrics.y = 'a'\n[sweep.inputs]\n\
+         a = [{{ choice.values = [{}] }}]\nb = {{ from = 0, to = 1, steps = 19999 }}",
+        "1,".repeat(300)
+    );
+    assert_contains(&read_job(&file).map(drop).unwrap_err().to_string(), "would pass 64 MiB");
+}

@@ -125,6 +125,8 @@ impl Builder<'_, '_> {
                 lost_normal |=
                     baseline.correlations.includes(input) && !matches!(read, Distribution::Normal { .. });
                 changed_type |= read.is_flag() != inputs[input].is_flag();
+                // A sweep repeats each of its values in many variants.
+                self.charge(read.size().saturating_sub(inputs[input].size()))?;
                 inputs[input] = read;
             }
             variant.inputs = inputs.into();
