@@ -1,6 +1,7 @@
 //! The one integration-test binary. `scripts/test` installs the servers that it starts.
 
 mod accounts;
+mod audits;
 mod cli;
 mod engine;
 mod hosted;

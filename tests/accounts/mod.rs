@@ -13,7 +13,7 @@ use reqwest::{Method, Response};
 use crate::support::{Api, Finished, Process, ScriptedNode, Stack};
 
 /// `arguments` have spaces between.
-async fn cli(stack: &Stack, user: &Api, arguments: &str) -> Finished {
+pub(crate) async fn cli(stack: &Stack, user: &Api, arguments: &str) -> Finished {
     let arguments: Vec<_> = arguments.split(' ').collect();
     Process::run(stack.client(&arguments).env("MUSTER_TOKEN", &user.token)).await
 }
@@ -34,7 +34,7 @@ async fn enrol(api: &Api, name: &str, join_token: &str) -> (u16, String) {
     (status, String::from_utf8(body).unwrap())
 }
 
-async fn node_of(stack: &Stack, owner: &Api, name: &str) -> ScriptedNode {
+pub(crate) async fn node_of(stack: &Stack, owner: &Api, name: &str) -> ScriptedNode {
     assert_eq!(enrol(&stack.api, name, &stack.join_token(owner).await).await.0, 204);
     ScriptedNode::unenrolled(&stack.api, name, 1).await
 }

@@ -34,6 +34,9 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/jobs/{id}/events",           [401, 404, 401]),
     ("GET /v1/jobs/{id}/intent",           [401, 404, 401]),
     ("GET /v1/jobs/{id}/result",           [401, 404, 401]),
+    ("GET /v1/jobs/{id}/receipt",          [401, 404, 401]),
+    ("GET /v1/jobs/{id}/revisions/{revision}", [401, 404, 401]),
+    ("POST /v1/jobs/{id}/recompute",       [401, 404, 401]),
     ("POST /v1/jobs/{id}/cancel",          [401, 404, 401]),
     ("GET /v1/jobs/{id}/work_context",     [401, 401, 404]),
     ("GET /v1/jobs/{id}/artifacts/{hash}", [401, 401, 404]),
@@ -43,6 +46,7 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/nodes",                      [401, 200, 401]),
     ("POST /v1/nodes/{id}/drain",          [401, 404, 401]),
     ("POST /v1/nodes/{id}/revoke",         [401, 404, 401]),
+    ("POST /v1/nodes/{id}/reinstate",      [401, 403, 401]),
     ("POST /v1/nodes/enrol",               [401, 401, 400]),
     ("POST /v1/nodes/heartbeat",           [401, 401, 400]),
     ("GET /v1/nodes/beacon",               [401, 401, 200]),
@@ -68,7 +72,7 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
     let (mut worker, node) =
         (node_of(&stack, &victim, "worker").await, node_of(&stack, &other, "nosy").await);
     let (job, hash) = (victim.submit(&chunked_job(1, 100)).await, Hash::of(b"file"));
-    worker.claims(1).await;
+    let claim = worker.claims(1).await.remove(0);
     victim.request(Method::PUT, &format!("/v1/artifacts/{hash}")).body("file").send().await.unwrap();
     let things = [
         ("jobs/{id}", job.to_string()),
@@ -78,7 +82,7 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
         ("artifacts/{hash}", hash.to_string()),
     ];
     let fill = |path: &str| {
-        things.iter().fold(path.to_owned(), |path, (place, id)| {
+        things.iter().fold(path.replace("{revision}", "1"), |path, (place, id)| {
             path.replace(place, &format!("{}/{id}", place.split_once('/').unwrap().0))
         })
     };
@@ -112,6 +116,8 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
 
     // Each 404 hid something that is there.
     assert_eq!(worker.get(&format!("/v1/jobs/{job}/work_context")).await.0, 200);
+    worker.complete(&ScriptedNode::work(&claim, &intent(&chunked_job(1, 100)))).await;
+    victim.ended(job).await;
     for (route, _) in ANSWERS.iter().filter(|(_, [_, other, _])| *other == 404) {
         let status = request(route).bearer_auth(&victim.token).send().await.unwrap().status();
         assert!(status.is_success() || status == 409, "{route} gave its owner {status}");

@@ -99,6 +99,13 @@ impl Api {
         assert_eq!(self.result(id).await, reference(file));
     }
 
+    /// The same for a job that strangers may have run, whose result says how much.
+    pub(crate) async fn assert_digest(&self, id: JobId, file: &str) -> JobResult {
+        let result = self.result(id).await;
+        assert_eq!(result.digest, reference(file).digest);
+        result
+    }
+
     /// The node of that name, once it has sent a heartbeat.
     pub(crate) async fn node(&self, name: &str) -> Node {
         eventually(name, async || {

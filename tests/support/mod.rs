@@ -30,7 +30,7 @@ pub(crate) use proxy::{Proxy, Upstream};
 pub(crate) use scripted_node::ScriptedNode;
 pub(crate) use servers::{Brokers, Server, SmallDisk, free_port, with_false_date};
 pub(crate) use stack::Stack;
-pub(crate) use swarm::Swarm;
+pub(crate) use swarm::{Quirks, Swarm};
 
 /// Only a failing test waits this long.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
@@ -108,6 +108,11 @@ pub(crate) fn chunked_job(chunks: u64, chunk_iterations: u64) -> String {
 /// Gives reports that could have come from a [`job`], and did not.
 pub(crate) fn other_numbers(file: &str) -> Intent {
     intent(&file.replace("seed = 7", "seed = 8"))
+}
+
+/// A [`job`] whose margins are all 1% too large.
+pub(crate) fn one_percent_more(file: &str) -> Intent {
+    intent(&file.replace("'strength - load'", "'1.01 * (strength - load)'"))
 }
 
 #[track_caller]

@@ -17,7 +17,7 @@ use tokio::task::JoinSet;
 
 use super::api::JOIN_TOKEN;
 use super::scripted_node::build;
-use super::{Api, ScriptedNode, http, intent};
+use super::{Api, ScriptedNode, http, intent, one_percent_more};
 
 /// Every job that it is given must have the intent of `file`.
 pub(crate) struct Swarm {
@@ -29,27 +29,54 @@ struct Shared {
     url: String,
     http: reqwest::Client,
     intent: Intent,
+    false_intent: Intent,
     finished_chunks: AtomicU64,
 }
 
 pub(crate) struct Quirks {
     iteration_time: Duration,
     pub(crate) fails_at_once: AtomicBool,
+    truths_first: AtomicU64,
+    pub(crate) lies_left: AtomicU64,
+}
+
+impl Quirks {
+    /// From now on: `truths` right reports, then `lies` wrong ones, then right ones again.
+    pub(crate) fn lie(&self, truths: u64, lies: u64) {
+        self.truths_first.store(truths, Ordering::Relaxed);
+        self.lies_left.store(lies, Ordering::Relaxed);
+    }
+
+    fn lies_now(&self) -> bool {
+        let take = |count: &AtomicU64| {
+            count.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_ok()
+        };
+        !take(&self.truths_first) && take(&self.lies_left)
+    }
 }
 
 impl Swarm {
     pub(crate) fn new(api: &Api, file: &str) -> Self {
-        let shared =
-            Shared { url: api.url.clone(), http: http(), intent: intent(file), finished_chunks: 0.into() };
+        let shared = Shared {
+            url: api.url.clone(),
+            http: http(),
+            intent: intent(file),
+            false_intent: one_percent_more(file),
+            finished_chunks: 0.into(),
+        };
         Self { shared: Arc::new(shared), nodes: JoinSet::new() }
     }
 
-    /// A node of one slot.
+    /// A trusted node of one slot.
     pub(crate) fn add(&mut self, name: &str, iteration_time: Duration) -> Arc<Quirks> {
+        self.join(JOIN_TOKEN, name, iteration_time)
+    }
+
+    pub(crate) fn join(&mut self, join_token: &str, name: &str, iteration_time: Duration) -> Arc<Quirks> {
         let key = Hash::of(name.as_bytes()).0;
         let machine = Machine::new(Settings {
             key: NodeKey::from_seed(&key),
-            enrolment: Some(Enrolment { join_token: JOIN_TOKEN.into(), name: name.into() }),
+            enrolment: Some(Enrolment { join_token: join_token.into(), name: name.into() }),
             slots: 1,
             share: true,
             audit_only: false,
@@ -57,7 +84,12 @@ impl Swarm {
             seed: u64::from_le_bytes(key.as_chunks().0[0]),
             drain_limit: Duration::ZERO,
         });
-        let quirks = Arc::new(Quirks { iteration_time, fails_at_once: false.into() });
+        let quirks = Arc::new(Quirks {
+            iteration_time,
+            fails_at_once: false.into(),
+            truths_first: 0.into(),
+            lies_left: 0.into(),
+        });
         self.nodes.spawn(drive(machine, self.shared.clone(), quirks.clone()));
         quirks
     }
@@ -145,7 +177,8 @@ async fn work(claim: Claim, shared: Arc<Shared>, quirks: Arc<Quirks>, events: Un
     } else {
         tokio::time::sleep(busy).await;
         shared.finished_chunks.fetch_add(1, Ordering::Relaxed);
-        Ok(ScriptedNode::work(&claim, &shared.intent).report)
+        let intent = if quirks.lies_now() { &shared.false_intent } else { &shared.intent };
+        Ok(ScriptedNode::work(&claim, intent).report)
     };
     drop(events.send(Event::Finished { claim: claim.id, result: Some(result), busy }));
 }

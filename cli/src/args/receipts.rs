@@ -32,7 +32,7 @@ pub(crate) struct Verify {
     pub(crate) file: PathBuf,
     /// Also compute this many chunks again, picked at random, or all
     #[arg(long, env = "MUSTER_RECOMPUTE", value_name = "N|all", default_value = "0", value_parser = recompute)]
-    pub(crate) recompute: Recompute,
+    pub(crate) recompute: Extent,
     /// Let --recompute run the receipt's command model, which is a program with all your rights
     #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub(crate) allow_commands: bool,
@@ -43,14 +43,14 @@ pub(crate) struct Verify {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Recompute {
+pub(crate) enum Extent {
     Sample(usize),
     All,
 }
 
-fn recompute(text: &str) -> Result<Recompute, &'static str> {
+fn recompute(text: &str) -> Result<Extent, &'static str> {
     if text.eq_ignore_ascii_case("all") {
-        return Ok(Recompute::All);
+        return Ok(Extent::All);
     }
-    text.parse().map(Recompute::Sample).map_err(|_| "expected a number of chunks, or `all`")
+    text.parse().map(Extent::Sample).map_err(|_| "expected a number of chunks, or `all`")
 }

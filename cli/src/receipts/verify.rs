@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::findings::{Findings, LeftOut};
 use super::recompute::{Recomputed, recompute, sample};
-use crate::args::{Recompute, Verify, or_cores};
+use crate::args::{Extent, Verify, or_cores};
 use crate::error::BadInput;
 use crate::job_file::local_host;
 use crate::render::{self, printable};
@@ -49,7 +49,7 @@ fn check(args: &Verify) -> anyhow::Result<Findings> {
     let intent = match verifier.intent() {
         None => Err(LeftOut::Retired),
         Some(intent) if !intent.is_repeatable() => Err(LeftOut::NotRepeatable),
-        Some(_) if args.recompute == Recompute::Sample(0) => Err(LeftOut::NotAsked),
+        Some(_) if args.recompute == Extent::Sample(0) => Err(LeftOut::NotAsked),
         Some(intent) => Ok(intent.clone()),
     };
     let intent = match intent {
@@ -65,12 +65,12 @@ fn check(args: &Verify) -> anyhow::Result<Findings> {
     let host = Host { artifacts: verifier.artifacts().clone(), ..local_host() };
     let threads = or_cores(args.threads.threads) as usize;
     let (verified, recomputed) = match args.recompute {
-        Recompute::All => {
+        Extent::All => {
             let chunks = std::iter::from_fn(|| verifier.next_chunk().transpose());
             let recomputed = recompute(chunks, intent.total_iterations(), &intent, &host, threads)?;
             (verifier.finish()?, recomputed)
         }
-        Recompute::Sample(count) => {
+        Extent::Sample(count) => {
             let picked = sample(std::iter::from_fn(|| verifier.next_chunk().transpose()), count)?;
             let (verified, total) =
                 (verifier.finish()?, picked.iter().map(|signed| signed.chunk.iterations()).sum());

@@ -11,6 +11,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Api;
+use super::auth::Admin;
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
 use super::jobs::JSON;
@@ -51,10 +52,7 @@ async fn revision(
 /// It starts on probation again. Jobs that were flagged stay so.
 #[utoipa::path(post, path = "/v1/nodes/{id}/reinstate", operation_id = "reinstate_node", security(("token" = [])),
     params(("id" = NodeId, Path)), responses((status = 204)))]
-async fn reinstate(State(api): State<Api>, owner: Owner, Path(id): Path<NodeId>) -> ApiResult<StatusCode> {
-    if !owner.is_admin {
-        return Err(ApiError::new(StatusCode::FORBIDDEN, "not_admin", "only an admin may end a quarantine"));
-    }
+async fn reinstate(State(api): State<Api>, _: Admin, Path(id): Path<NodeId>) -> ApiResult<StatusCode> {
     let mut db = api.scheduler.store.begin().await?;
     if !quarantines::lift(&mut db, id).await? {
         return Err(ApiError::not_found(format!("there is no node {id}")));

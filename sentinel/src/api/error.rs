@@ -16,7 +16,7 @@ const QUOTA_RETRY_SECS: u64 = 30;
 
 pub(super) type ApiResult<T> = Result<T, ApiError>;
 
-pub(super) struct ApiError {
+pub(crate) struct ApiError {
     status: StatusCode,
     pub(super) problem: Box<Problem>,
     cause: Option<Cause>,

@@ -21,7 +21,7 @@ use super::extract::{Path, Query, cut_page, page_size, read_body};
 use super::{Api, waiting};
 use crate::store::tokens::{self, Credential, Owner};
 use crate::store::views::{self, JobView};
-use crate::store::{contributions, enrolment, intents, jobs};
+use crate::store::{contributions, enrolment, intents};
 
 const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
 /// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
@@ -102,14 +102,14 @@ pub(super) async fn result(
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
     let view = api.view(owner, id).await?;
-    if let Some(failure) = view.job.failure {
+    if let Some(failure) = &view.job.failure {
         return Err(ApiError::new(
             StatusCode::CONFLICT,
             "job_failed",
             format!("the job failed: {}", failure.message),
         ));
     }
-    if let Some(stored) = jobs::result(&mut *api.db().await?, id).await? {
+    if let Some(stored) = api.scheduler.stored_result(&view.job, view.job.revision).await? {
         return Ok((JSON, stored).into_response());
     }
     Ok((JSON, api.scheduler.figures_so_far(&read_job(view)?).await?).into_response())

@@ -36,7 +36,7 @@ impl Scheduler {
         let is_ours =
             muster_engine::MODELS.iter().any(|kind| kind.engine_version == job.terms.engine_version);
         let is_wanted = is_ours && job.status == JobStatus::Cancelled;
-        if !is_wanted || results::get(&mut *self.store.read().await?, job.id, None).await?.is_some() {
+        if !is_wanted || results::exists(&mut *self.store.read().await?, job.id).await? {
             return Ok(());
         }
         let figures = self.figures_so_far(job).await?;

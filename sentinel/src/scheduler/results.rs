@@ -11,7 +11,7 @@ use crate::store::{Db, contributions, jobs, results};
 impl Scheduler {
     /// The stored result of one of the job's revisions, as JSON. Only a flagged one is ever followed by another.
     pub(crate) async fn stored_result(&self, job: &Job, revision: u32) -> anyhow::Result<Option<String>> {
-        let Some(json) = results::get(&mut *self.store.read().await?, job.id, Some(revision)).await? else {
+        let Some(json) = results::get(&mut *self.store.read().await?, job.id, revision).await? else {
             return Ok(None);
         };
         let remedy = match job.status {

@@ -300,7 +300,3 @@ pub(crate) async fn begin_revision(db: &mut Db, id: JobId) -> Result<()> {
     let sql = "UPDATE muster.jobs SET revision = revision + 1, pruned_at = NULL WHERE id = $1";
     sqlx::query(sql).bind(id).execute(db).await.map(drop)
 }
-
-pub(crate) async fn result(db: &mut Db, id: JobId) -> Result<Option<String>> {
-    super::results::get(db, id, None).await
-}

@@ -102,8 +102,8 @@ pub(crate) async fn batches(db: &mut Db, job: JobId, page: &[Accepted]) -> Resul
 /// Only while the job is still the revision that finished then.
 pub(crate) async fn result(db: &mut Db, job: JobId, finished_at: Option<Time>) -> Result<Option<String>> {
     sqlx::query_scalar(
-        "SELECT result::text FROM muster.results JOIN muster.jobs ON id = job_id
-         WHERE id = $1 AND status = 'completed' AND finished_at = $2",
+        "SELECT result::text FROM muster.results JOIN muster.jobs USING (revision)
+         WHERE id = $1 AND job_id = $1 AND status = 'completed' AND finished_at = $2",
     )
     .bind(job)
     .bind(finished_at)

@@ -17,14 +17,20 @@ pub(crate) async fn insert(db: &mut Db, job: JobId, json: &str) -> Result<()> {
     .map(drop)
 }
 
-/// Of `revision`, or of the current one.
-pub(crate) async fn get(db: &mut Db, job: JobId, revision: Option<u32>) -> Result<Option<String>> {
+pub(crate) async fn get(db: &mut Db, job: JobId, revision: u32) -> Result<Option<String>> {
+    sqlx::query_scalar("SELECT result::text FROM muster.results WHERE job_id = $1 AND revision = $2")
+        .bind(job)
+        .bind(i64::from(revision))
+        .fetch_optional(db)
+        .await
+}
+
+/// Whether the job's current revision has one.
+pub(crate) async fn exists(db: &mut Db, job: JobId) -> Result<bool> {
     sqlx::query_scalar(
-        "SELECT result::text FROM muster.results
-         WHERE job_id = $1 AND revision = coalesce($2, (SELECT revision FROM muster.jobs WHERE id = $1))",
+        "SELECT EXISTS (SELECT FROM muster.results JOIN muster.jobs USING (revision) WHERE job_id = $1 AND id = $1)",
     )
     .bind(job)
-    .bind(revision.map(i64::from))
-    .fetch_optional(db)
+    .fetch_one(db)
     .await
 }
