@@ -5,7 +5,6 @@ ALTER TABLE muster.nodes
     ADD is_audit_only boolean NOT NULL DEFAULT false,
     -- Since it enrolled, or since one of its owner's nodes was caught.
     ADD audits_passed bigint NOT NULL DEFAULT 0;
-CREATE INDEX nodes_by_owner ON muster.nodes (owner_id);
 
 ALTER TABLE muster.jobs
     ADD allows_strangers boolean NOT NULL DEFAULT false,

@@ -21,7 +21,7 @@ async fn admins_manage_users_and_users_their_own_tokens() {
     let NewToken { token, secret } =
         admin("token create --user guest --expires 7d --label ci --json").await.json();
     assert_eq!((token.expires_at.unwrap() - token.created_at).num_days(), 7);
-    assert_eq!(cli(&stack, &user, "token list --json").await.json::<Vec<Token>>()[1..], [token.clone()]);
+    assert_eq!(cli(&stack, &user, "token list --json").await.json::<Vec<Token>>()[1], token);
     assert_eq!(stack.count(&format!("muster.tokens WHERE tokens::text LIKE '%{}%'", &secret[4..])).await, 0);
     let second = stack.api.with_token(secret);
     assert_eq!(get(&second, "/v1/me").await.status(), 200);

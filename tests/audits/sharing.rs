@@ -3,7 +3,7 @@
 use muster_protocol::api::Contribution;
 use muster_protocol::{JobId, Outcome};
 
-use super::{quarantined, shared_job};
+use super::shared_job;
 use crate::accounts::node_of;
 use crate::support::{
     Api, ScriptedNode, Stack, assert_contains, chunked_job, intent, one_percent_more, read_job, until,
@@ -85,7 +85,7 @@ async fn an_owner_who_lies_in_audits_shuts_a_node_out_of_their_own_jobs_alone() 
     let audit = auditor.claims(1).await.remove(0);
     auditor.complete(&ScriptedNode::work(&audit, &one_percent_more(&file))).await;
     stack.until_any("muster.quarantines").await;
-    assert!(quarantined(&stack).await.is_empty());
+    assert_contains(&stack.api.node("honest").await.reason.unwrap(), "whose owner's jobs it no longer gets");
 
     let other = stack.owner("user").await.submit(&file).await;
     let claims = honest.claims(1).await;

@@ -41,7 +41,7 @@ fn mutations(value: &Value) -> Vec<(String, Value)> {
             None => here(json!(number.as_f64().unwrap().next_up())),
         },
         Value::String(text) => {
-            for at in [0, text.len() / 2, text.len() - 1] {
+            for at in [0, text.len() / 3, text.len() - 1] {
                 let other = if &text[at..=at] == "3" { "4" } else { "3" };
                 here(json!(format!("{}{other}{}", &text[..at], &text[at + 1..])));
             }

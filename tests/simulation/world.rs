@@ -197,9 +197,11 @@ impl<'a> World<'a> {
             Call::Complete(completions) => {
                 let verdicts = self.database.complete(node, completions, time);
                 for (completion, verdict) in completions.iter().zip(&verdicts) {
-                    let is_liar = self.nodes.iter().any(|known| known.id == node && known.dishonesty > 0.0);
+                    let sender = self.nodes.iter().find(|known| known.id == node).unwrap();
+                    // A broken node can fail a claim, crash, and then finish the same one.
+                    let changed_its_word = sender.is_broken && verdict.outcome() == Outcome::Conflict;
                     let is_rebuked = matches!(verdict.outcome(), Outcome::Refused | Outcome::Conflict);
-                    assert!(is_liar || !is_rebuked, "{verdict:?}");
+                    assert!(!is_rebuked || changed_its_word || sender.dishonesty > 0.0, "{verdict:?}");
                     let is_stored =
                         !is_rebuked && verdict.outcome() != Outcome::Stale && completion.failure.is_none();
                     self.acknowledged.extend(ClaimId::from_slice(&completion.claim_id).filter(|_| is_stored));
