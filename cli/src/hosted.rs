@@ -22,7 +22,7 @@ const RECONNECT_DELAY: Duration = Duration::from_millis(500);
 const PAGE_MAX: usize = 1000;
 
 pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
-    let loaded = job_file::load(&args.file)?;
+    let loaded = job_file::load(&args.file, &args.overrides)?;
     let client = Client::new(args.server)?;
     upload(&client, &loaded.host).await?;
     let request = client.request(Method::POST, "/v1/jobs").header("content-type", "application/json");

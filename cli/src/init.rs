@@ -13,6 +13,7 @@ const COMMAND: &[(&str, &str)] = &[
     ("job.toml", include_str!("../../examples/python/job.toml")),
     ("model.py", include_str!("../../examples/python/model.py")),
 ];
+const COMBAT: &[(&str, &str)] = &[("job.toml", include_str!("../../examples/combat/stat-weights.toml"))];
 const WASM: &[(&str, &str)] = &[
     ("job.toml", include_str!("../../examples/wasm/job.toml")),
     ("model.rs", include_str!("../../examples/wasm/model.rs")),
@@ -22,6 +23,7 @@ pub(crate) fn init(args: &Init) -> anyhow::Result<()> {
     let (files, first_step) = match args.kind {
         StarterKind::Formula => (FORMULA, ""),
         StarterKind::Command => (COMMAND, ""),
+        StarterKind::Combat => (COMBAT, ""),
         StarterKind::Wasm => (WASM, "build the module as job.toml says, and "),
     };
     let files: Vec<_> = files.iter().map(|(name, text)| (args.dir.join(name), text)).collect();

@@ -7,20 +7,24 @@ use std::path::{Path, PathBuf};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use muster_engine::{
     ARTIFACT_BYTES_MAX, Document, FileSource, Host, InputError, JOB_ARTIFACT_BYTES_MAX, JOB_FILE_BYTES_MAX,
-    JobFile, MODELS, content_hash,
+    JobFile, MODELS, combat, content_hash,
 };
+use serde_json::{Value, json};
 
+use crate::args::Overrides;
 use crate::error::BadInput;
 
 /// Quoting a longer line would flood the terminal.
 const QUOTED_LINE_BYTES_MAX: usize = 400;
+/// What an intent calls the file of `--pack`, which may be anywhere.
+const PACK_NAME: &str = "--pack";
 
 pub(crate) struct Loaded {
     pub(crate) job: JobFile,
     pub(crate) host: Host,
 }
 
-pub(crate) fn load(path: &Path) -> Result<Loaded, BadInput> {
+pub(crate) fn load(path: &Path, overrides: &Overrides) -> Result<Loaded, BadInput> {
     let is_stdin = path == Path::new("-");
     let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
     let bytes = if is_stdin {
@@ -30,8 +34,14 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, BadInput> {
     };
     let bytes = bytes.map_err(|error| BadInput(format!("cannot read {name}: {error}")))?;
     let document = Document::decode(&bytes).map_err(|error| BadInput(format!("{name}: {error}")))?;
+    let document = document.with_overrides(as_tree(overrides));
 
-    let mut folder = Folder { path: path.parent().unwrap_or(Path::new("")).to_owned(), host: local_host() };
+    let host = Host { allows_jit: true, ..local_host() };
+    let mut folder = Folder {
+        path: path.parent().unwrap_or(Path::new("")).to_owned(),
+        pack: overrides.pack.clone(),
+        host,
+    };
     let job =
         JobFile::read(&document, MODELS, &mut folder).map_err(|error| point_at(&name, &document, &error))?;
     // A file that `[artifacts]` lists was not asked for above, and may be on the sentinel alone.
@@ -51,9 +61,23 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, BadInput> {
     Ok(loaded)
 }
 
+fn as_tree(overrides: &Overrides) -> Value {
+    let mut tree = json!({ "model": { "kind": combat::COMBAT.name } });
+    if let Some(strategy) = &overrides.strategy {
+        tree["strategy"] = strategy.as_str().into();
+    }
+    if overrides.allow_unmodelled {
+        tree["model"]["allow_unmodelled"] = true.into();
+    }
+    if overrides.pack.is_some() {
+        tree["model"]["data"] = PACK_NAME.into();
+    }
+    tree
+}
+
 /// As [`load`], for a job that is to run here.
-pub(crate) fn load_whole(path: &Path) -> Result<Loaded, BadInput> {
-    let loaded = load(path)?;
+pub(crate) fn load_whole(path: &Path, overrides: &Overrides) -> Result<Loaded, BadInput> {
+    let loaded = load(path, overrides)?;
     match loaded.missing_file() {
         Some(file) => {
             Err(BadInput(format!("artifacts: {file:?} is missing, or does not have the listed hash")))
@@ -83,12 +107,13 @@ impl Loaded {
 
 struct Folder {
     path: PathBuf,
+    pack: Option<PathBuf>,
     host: Host,
 }
 
 impl FileSource for Folder {
-    fn hash(&mut self, path: &str) -> Result<String, String> {
-        let path = self.path.join(path);
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
+        let path = self.pack.clone().filter(|_| name == PACK_NAME).unwrap_or_else(|| self.path.join(name));
         let bytes = File::open(&path).and_then(|file| read_past(file, ARTIFACT_BYTES_MAX));
         let bytes = bytes.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         if bytes.len() > ARTIFACT_BYTES_MAX {
@@ -98,6 +123,11 @@ impl FileSource for Folder {
                 ARTIFACT_BYTES_MAX >> 20
             ));
         }
+        Ok(bytes)
+    }
+
+    fn hash(&mut self, path: &str) -> Result<String, String> {
+        let bytes = self.read(path)?;
         let hash = content_hash(&bytes);
         self.host.artifacts.insert(hash.clone(), bytes.into());
         if self.host.artifacts.values().map(|file| file.len()).sum::<usize>() > JOB_ARTIFACT_BYTES_MAX {
@@ -108,7 +138,7 @@ impl FileSource for Folder {
 }
 
 /// Reads one byte more than `limit` at most, which is enough to know that it was passed.
-fn read_past(source: impl Read, limit: usize) -> std::io::Result<Vec<u8>> {
+pub(crate) fn read_past(source: impl Read, limit: usize) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }

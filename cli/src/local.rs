@@ -24,7 +24,8 @@ const GROWTH_MAX: f64 = 8.0;
 const REDRAW: Duration = Duration::from_millis(100);
 
 pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
-    let Loaded { job, host } = job_file::load_whole(&args.file)?;
+    let Loaded { job, mut host } = job_file::load_whole(&args.file, &args.overrides)?;
+    host.allows_jit = args.compiling.jit.allows(true);
     let watches: Arc<[Watch]> = (0..or_cores(args.threads.threads)).map(|_| Watch::default()).collect();
     let (mut stop_requests, on_stop) = (signals::stop_requests()?, watches.clone());
     tokio::spawn(async move {

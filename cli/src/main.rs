@@ -3,6 +3,7 @@
 mod accounts;
 mod args;
 mod client;
+mod data;
 mod error;
 mod hosted;
 mod init;
@@ -58,6 +59,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Check(args) => inspect::check(&args),
         Command::Replay(args) => inspect::replay(args).await,
         Command::Samples(args) => inspect::samples(args).await,
+        Command::Data(command) => data::execute(command),
         Command::Up(args) => up::up(args).await,
         Command::Sentinel(args) => serve::sentinel(args).await,
         Command::Node(args) => serve::node(args).await,

@@ -69,6 +69,7 @@ pub(crate) fn node_config(
     config.name = options.name;
     config.share = options.share.unwrap_or(false);
     config.audit_only = options.audit_only;
+    config.jit = options.compiling.jit;
     config.cache_bytes = u64::from(options.cache_mb) << 20;
     config.drain_limit = Duration::from_secs(options.drain_secs);
     config.guard_program = job_file::guard_program().filter(|_| options.allow_commands);

@@ -1,5 +1,6 @@
 //! The engine: every model, behind [`simulate_intent`]. It needs no network and no database.
 
+pub use muster_engine_combat as combat;
 pub use muster_engine_core::*;
 #[cfg(not(target_family = "wasm"))]
 pub use muster_engine_guest::guard_if_asked;
@@ -7,6 +8,7 @@ pub use muster_engine_guest::guard_if_asked;
 /// The registry. A new model adds its line here.
 pub const MODELS: &[ModelKind] = &[
     FORMULA,
+    combat::COMBAT,
     #[cfg(not(target_family = "wasm"))]
     muster_engine_guest::COMMAND,
     #[cfg(not(target_family = "wasm"))]

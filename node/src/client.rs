@@ -9,6 +9,7 @@ use muster_node_core::{Call, CallError, Lane, Reply, Request, Signer};
 use muster_protocol::Problem;
 use muster_protocol::node::BeaconAccess;
 use parking_lot::RwLock;
+use reqwest::header::HeaderMap;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The builtin stream sends a comment more often than this.
@@ -56,8 +57,9 @@ impl Client {
         call.read_response(status, &response.bytes().await.map_err(unreachable)?)
     }
 
-    pub(crate) async fn fetch(&self, path: String) -> Result<Bytes, CallError> {
-        self.open(path).await?.bytes().await.map_err(unreachable)
+    pub(crate) async fn fetch(&self, path: String) -> Result<(HeaderMap, Bytes), CallError> {
+        let response = self.open(path).await?;
+        Ok((response.headers().clone(), response.bytes().await.map_err(unreachable)?))
     }
 
     async fn open(&self, path: String) -> Result<reqwest::Response, CallError> {
@@ -84,7 +86,7 @@ impl Client {
 
 impl muster_beacon::Sentinel for Client {
     async fn beacon_access(&self) -> Result<BeaconAccess, BeaconError> {
-        let body = self.fetch("/v1/nodes/beacon".to_owned()).await.map_err(BeaconError::new)?;
+        let (_, body) = self.fetch("/v1/nodes/beacon".to_owned()).await.map_err(BeaconError::new)?;
         serde_json::from_slice(&body).map_err(BeaconError::new)
     }
 

@@ -10,14 +10,16 @@ use lru::LruCache;
 use muster_engine::{Host, Intent, JOB_ARTIFACT_BYTES_MAX, MODELS};
 use muster_node_core::{Backoff, CallError};
 use muster_protocol::node::Claim;
+use muster_protocol::node::OWN_JOB_HEADER;
 use muster_protocol::{Failure, Hash, JobId, Problem};
 use parking_lot::Mutex;
+use reqwest::header::HeaderMap;
 use tokio::sync::OnceCell;
 use tokio::task::spawn_blocking;
 
-use crate::Config;
 use crate::artifacts::DiskCache;
 use crate::client::Client;
+use crate::{Config, Jit};
 
 const CACHED_JOBS_MAX: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 /// Past this, the files of the jobs used longest ago leave memory.
@@ -42,6 +44,7 @@ type Loading = Arc<OnceCell<Arc<Job>>>;
 pub(crate) struct Jobs {
     client: Client,
     guard_program: Option<PathBuf>,
+    jit: Jit,
     disk: DiskCache,
     cache: Mutex<LruCache<(JobId, Hash), Loading>>,
 }
@@ -52,6 +55,7 @@ impl Jobs {
         Self {
             client,
             guard_program: config.guard_program.clone(),
+            jit: config.jit,
             disk,
             cache: Mutex::new(LruCache::new(CACHED_JOBS_MAX)),
         }
@@ -86,7 +90,7 @@ impl Jobs {
     }
 
     async fn download(&self, claim: &Claim) -> Result<Arc<Job>, LoadError> {
-        let canonical =
+        let (headers, canonical) =
             self.fetch(format!("/v1/jobs/{}/work_context", claim.job_id), claim.intent_hash).await?;
         let intent = spawn_blocking(move || Intent::from_canonical(&canonical, MODELS)).await;
         let intent =
@@ -95,7 +99,8 @@ impl Jobs {
         if intent.kind().engine_version != claim.engine_version {
             return Err(LoadError::NoClaim);
         }
-        let mut host = Host { guard_program: self.guard_program.clone(), ..Host::default() };
+        let allows_jit = self.jit.allows(headers.get(OWN_JOB_HEADER).is_some_and(|is_own| is_own == "true"));
+        let mut host = Host { guard_program: self.guard_program.clone(), allows_jit, ..Host::default() };
         for (_, hash) in intent.artifacts() {
             host.artifacts.insert(hash.clone(), self.artifact(claim.job_id, hash).await?);
         }
@@ -114,7 +119,7 @@ impl Jobs {
             return Ok(contents.into());
         }
         let contents: Arc<[u8]> =
-            self.fetch(format!("/v1/jobs/{job}/artifacts/{hash}"), hash).await?.as_ref().into();
+            self.fetch(format!("/v1/jobs/{job}/artifacts/{hash}"), hash).await?.1.as_ref().into();
         let (disk, kept) = (self.disk.clone(), contents.clone());
         if let Err(error) = spawn_blocking(move || disk.put(hash, &kept)).await.map_err(failed)? {
             tracing::warn!("cannot keep a model's file on disk: {error}");
@@ -122,14 +127,14 @@ impl Jobs {
         Ok(contents)
     }
 
-    async fn fetch(&self, path: String, expected: Hash) -> Result<Bytes, LoadError> {
+    async fn fetch(&self, path: String, expected: Hash) -> Result<(HeaderMap, Bytes), LoadError> {
         let mut backoff = Backoff::new(self.client.now().as_nanos() as u64);
         loop {
             match self.client.fetch(path.clone()).await {
-                Ok(bytes) => {
+                Ok((headers, bytes)) => {
                     let found = Hash::of(&bytes);
                     let mismatch = || failed(format!("{path}: expected the hash {expected}, found {found}"));
-                    return if found == expected { Ok(bytes) } else { Err(mismatch()) };
+                    return if found == expected { Ok((headers, bytes)) } else { Err(mismatch()) };
                 }
                 Err(CallError::Refused(problem)) if problem.code == Problem::NO_CLAIM => {
                     return Err(LoadError::NoClaim);

@@ -36,6 +36,21 @@ pub struct Config {
     pub drain_limit: Duration,
     /// The `muster` binary that guards command models. Without one, the node runs none.
     pub guard_program: Option<PathBuf>,
+    pub jit: Jit,
+}
+
+/// Whose rotations are compiled to machine code. The rest run as bytecode, with the same results.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Jit {
+    None,
+    Own,
+    All,
+}
+
+impl Jit {
+    pub fn allows(self, is_own_job: bool) -> bool {
+        self == Self::All || (self == Self::Own && is_own_job)
+    }
 }
 
 impl Config {
@@ -52,6 +67,7 @@ impl Config {
             cache_bytes: 1 << 30,
             drain_limit,
             guard_program: None,
+            jit: Jit::Own,
         }
     }
 }

@@ -7,6 +7,8 @@ use crate::{ClaimId, DeploymentId, Hash, JobId};
 /// Changes only when old nodes could no longer follow; new fields alone do not change it.
 pub const PROTOCOL_VERSION: u32 = 1;
 pub const SLOTS_MAX: u32 = 1024;
+/// A header of `work_context`, which is `true` if the job is the node's owner's.
+pub const OWN_JOB_HEADER: &str = "x-own-job";
 /// The most claims that a sentinel lets one node hold.
 pub const CLAIMS_MAX: usize = 4096;
 /// The most jobs that a heartbeat may list.

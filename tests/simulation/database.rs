@@ -143,7 +143,8 @@ impl Database {
             self.pushes.push((self.ledger.claims[&id].node, Push::Cancel { claims: vec![id] }));
         }
         let has_strangers = self.ledger.standings.values().any(|standing| !standing.is_trusted);
-        let has_two_reports = settlement.evidence.iter().any(|&(.., outcome)| outcome == muster_protocol::Outcome::Stale);
+        let has_two_reports =
+            settlement.evidence.iter().any(|&(.., outcome)| outcome == muster_protocol::Outcome::Stale);
         assert!(has_strangers || !has_two_reports, "honest nodes disagree");
         settlement.verdicts.iter().for_each(|verdict| self.note(verdict.outcome().name(), 1));
         settlement.verdicts

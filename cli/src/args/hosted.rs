@@ -10,8 +10,10 @@ use super::{Format, ResultFormat, Server};
 
 #[derive(clap::Args)]
 pub(crate) struct Submit {
-    /// A job file, TOML or JSON; `-` reads standard input
+    /// A job file: TOML, JSON or a SimC profile; `-` reads standard input
     pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) overrides: super::Overrides,
     /// Print the job's id and leave it running
     #[arg(long, env = "MUSTER_DETACH", value_parser = BoolishValueParser::new())]
     pub(crate) detach: bool,

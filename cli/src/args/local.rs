@@ -6,14 +6,18 @@ use clap::builder::BoolishValueParser;
 use clap::{ValueEnum, value_parser};
 use muster_protocol::node::SLOTS_MAX;
 
-use super::{Format, ResultFormat, Server};
+use super::{Compiling, Format, Overrides, ResultFormat, Server};
 
 #[derive(clap::Args)]
 pub(crate) struct Run {
-    /// A job file, TOML or JSON; `-` reads standard input
+    /// A job file: TOML, JSON or a SimC profile; `-` reads standard input
     pub(crate) file: PathBuf,
     #[command(flatten)]
+    pub(crate) overrides: Overrides,
+    #[command(flatten)]
     pub(crate) threads: Threads,
+    #[command(flatten)]
+    pub(crate) compiling: Compiling,
     #[command(flatten)]
     pub(crate) format: ResultFormat,
 }
@@ -36,12 +40,16 @@ pub(crate) enum StarterKind {
     Command,
     /// A WebAssembly module; the starter is in Rust
     Wasm,
+    /// A World of Warcraft character
+    Combat,
 }
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
-    /// A job file, TOML or JSON; `-` reads standard input
+    /// A job file: TOML, JSON or a SimC profile; `-` reads standard input
     pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) overrides: Overrides,
     #[command(flatten)]
     pub(crate) threads: Threads,
     #[command(flatten)]
@@ -85,6 +93,8 @@ pub(crate) struct AnyJob {
     /// A job file, or a submitted job's id; either way it runs on this machine
     #[arg(value_name = "FILE|ID")]
     pub(crate) source: PathBuf,
+    #[command(flatten)]
+    pub(crate) overrides: Overrides,
     /// Run the job's program even if the job is another owner's
     #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub(crate) allow_commands: bool,

@@ -1,6 +1,7 @@
 //! The command line. Every flag also has a `MUSTER_*` variable.
 
 mod accounts;
+mod data;
 mod hosted;
 mod local;
 mod receipts;
@@ -8,12 +9,14 @@ mod serve;
 
 use std::path::PathBuf;
 
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use muster_node::Jit;
 use muster_protocol::node::SLOTS_MAX;
 use reqwest::Url;
 
 pub(crate) use self::accounts::*;
+pub(crate) use self::data::*;
 pub(crate) use self::hosted::*;
 pub(crate) use self::local::*;
 pub(crate) use self::receipts::*;
@@ -47,6 +50,9 @@ pub(crate) enum Command {
     Replay(Replay),
     /// Print every iteration's inputs and metrics as CSV
     Samples(Samples),
+    /// Import the game's tables for the combat model, and look into them
+    #[command(subcommand)]
+    Data(DataCommand),
     /// Start a private Postgres, a sentinel and a node, in the foreground
     Up(Up),
     /// Start the control plane alone
@@ -93,6 +99,36 @@ pub(crate) struct ResultFormat {
     /// Print the table of variants as CSV
     #[arg(long, env = "MUSTER_CSV", value_parser = BoolishValueParser::new())]
     pub(crate) csv: bool,
+}
+
+/// What a SimC profile has no words for. Each takes the place of what a job file says.
+#[derive(clap::Args)]
+pub(crate) struct Overrides {
+    /// Run every variant out, or race them
+    #[arg(long, env = "MUSTER_STRATEGY", value_parser = ["all", "tournament"], ignore_case = true)]
+    pub(crate) strategy: Option<String>,
+    /// Combat: run without what is not modelled, and list that in the result's warnings
+    #[arg(long, env = "MUSTER_ALLOW_UNMODELLED", value_parser = BoolishValueParser::new())]
+    pub(crate) allow_unmodelled: bool,
+    /// Combat: take numbers from this pack, which `muster data import` made
+    #[arg(long, env = "MUSTER_PACK", value_name = "FILE")]
+    pub(crate) pack: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Compiling {
+    /// Combat: whose rotations become machine code. It changes the speed, never the result
+    #[arg(long, env = "MUSTER_JIT", default_value = "own", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["none", "own", "all"]).map(|word| jit(&word)))]
+    pub(crate) jit: Jit,
+}
+
+fn jit(word: &str) -> Jit {
+    match word.to_ascii_lowercase().as_str() {
+        "none" => Jit::None,
+        "all" => Jit::All,
+        _ => Jit::Own,
+    }
 }
 
 #[derive(clap::Args)]

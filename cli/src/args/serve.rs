@@ -132,6 +132,8 @@ pub(crate) struct NodeOptions {
     /// Run its owner's command models, which are programs with all your rights
     #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub(crate) allow_commands: bool,
+    #[command(flatten)]
+    pub(crate) compiling: super::Compiling,
     /// Disk space for models' files
     #[arg(long, env = "MUSTER_CACHE_MB", value_name = "MB", default_value_t = 1024)]
     pub(crate) cache_mb: u32,

@@ -15,7 +15,7 @@ const BUDGET: Duration = Duration::from_millis(300);
 const REPEATED_MAX: u64 = 32;
 
 pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
-    let subject = Subject::from_file(&args.file)?;
+    let subject = Subject::from_file(&args.file, &args.overrides)?;
     let (intent, mut workspace) = (&subject.intent, subject.workspace());
     let first_pass = first_iterations(&subject, &mut workspace)?;
     let invalid = first_pass.iter().filter(|metrics| metrics.contains(&None)).count();

@@ -16,7 +16,7 @@ use reqwest::Method;
 pub(crate) use self::check::check;
 pub(crate) use self::replay::replay;
 pub(crate) use self::samples::samples;
-use crate::args::AnyJob;
+use crate::args::{AnyJob, Overrides};
 use crate::client::Client;
 use crate::error::BadInput;
 use crate::{job_file, render};
@@ -30,15 +30,15 @@ struct Subject {
 }
 
 impl Subject {
-    fn from_file(path: &Path) -> anyhow::Result<Self> {
-        let loaded = job_file::load_whole(path)?;
+    fn from_file(path: &Path, overrides: &Overrides) -> anyhow::Result<Self> {
+        let loaded = job_file::load_whole(path, overrides)?;
         Ok(Self { source: path.to_string_lossy().into_owned(), intent: loaded.job.intent, host: loaded.host })
     }
 
     async fn find(args: AnyJob) -> anyhow::Result<Self> {
         match args.source.to_str().and_then(|text| text.parse().ok()).filter(|_| !args.source.exists()) {
             Some(id) => Self::download(&Client::new(args.server)?, id, args.allow_commands).await,
-            None => Self::from_file(&args.source),
+            None => Self::from_file(&args.source, &args.overrides),
         }
     }
 

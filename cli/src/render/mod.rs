@@ -1,5 +1,6 @@
 //! What people see.
 
+mod combat;
 pub(crate) mod csv;
 pub(crate) mod digits;
 mod lists;

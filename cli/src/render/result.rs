@@ -21,6 +21,7 @@ pub(super) fn render(name: Option<&str>, result: &JobResult) -> String {
     for (position, variant) in result.variants.iter().enumerate() {
         if result.variants.len() <= DETAILED_VARIANTS_MAX || position == 0 || variant.rank == Some(1) {
             sections.push(metrics(variant, if result.variants.len() > 1 { &variant.name } else { "metric" }));
+            sections.extend(variant.telemetry.as_ref().and_then(super::combat::spells));
         }
     }
     if !result.sensitivity.is_empty() {

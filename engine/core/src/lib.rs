@@ -14,14 +14,15 @@ mod result;
 mod simulate;
 mod stats;
 
-pub use document::{Document, Field, InputError, JOB_FILE_BYTES_MAX, Table};
+pub use document::{Document, Field, InputError, JOB_FILE_BYTES_MAX, Table, decode_text, number, suggestion};
+pub use expression::Quantity;
 pub use intent::{
     ARTIFACT_BYTES_MAX, FileSource, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles, Schedule,
 };
-pub use model::{Block, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Watch};
+pub use model::{Block, Dialect, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Watch};
 pub use planner::{Chunk, Planner, Round};
 pub use random::Stream;
-pub use report::{REPORT_BYTES_MAX, Report, ReportError};
+pub use report::{REPORT_BYTES_MAX, Report, ReportError, Telemetry};
 pub use result::{
     Audit, Delta, Goal, HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult,
 };

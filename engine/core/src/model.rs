@@ -1,14 +1,18 @@
 //! What a model must provide, and what it gets.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use serde_json::{Map, Value};
+
+use crate::expression::Type;
 use crate::intent::Artifacts;
 use crate::random::StreamKey;
-use crate::{Field, InputError, Stream};
+use crate::{Field, FileSource, InputError, MetricSummary, Quantity, Stream, Telemetry};
 
 /// One line of the model registry.
 #[derive(Debug)]
@@ -19,8 +23,20 @@ pub struct ModelKind {
     pub engine_version: &'static str,
     /// Whether it runs users' programs outside any sandbox, so only on their own machines.
     pub needs_trust: bool,
+    pub dialect: Option<Dialect>,
     pub load: fn(ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError>,
 }
+
+/// A format that a model's users already have. It becomes a job file's tree before anything reads it.
+#[derive(Debug)]
+pub struct Dialect {
+    pub recognizes: fn(&str) -> bool,
+    pub translate: fn(&str) -> Result<Value, InputError>,
+    /// Writes the files that a `[model]` table names into it.
+    pub include: Include,
+}
+
+type Include = fn(&mut Map<String, Value>, &mut dyn FileSource) -> Result<(), InputError>;
 
 /// What a model is loaded from.
 pub struct ModelSetup<'a, 'files> {
@@ -28,6 +44,7 @@ pub struct ModelSetup<'a, 'files> {
     pub table: Field<'a>,
     /// The job's inputs, in the order of [`Block::inputs`].
     pub input_names: &'a [String],
+    pub(crate) input_types: &'a [Type],
     pub(crate) artifacts: &'a mut Artifacts<'files>,
 }
 
@@ -35,6 +52,11 @@ impl ModelSetup<'_, '_> {
     /// Makes the file that `path` names part of the intent. Gives its tidied path and its hash.
     pub fn attach(&mut self, path: Field<'_>) -> Result<(String, String), InputError> {
         self.artifacts.attach(path)
+    }
+
+    /// Reads a number, or an expression over the inputs.
+    pub fn quantity(&self, field: Field<'_>) -> Result<Quantity, InputError> {
+        Quantity::read(field, self.input_names, self.input_types)
     }
 
     /// Reads a list of output names, which must suit expressions and differ from the inputs'.
@@ -59,8 +81,28 @@ impl ModelSetup<'_, '_> {
 }
 
 /// A loaded `[model]` table. Loading must be cheap: sentinels do it, and never run the model.
-pub trait Model: Debug + Send + Sync {
+pub trait Model: Any + Debug + Send + Sync {
     fn outputs(&self) -> &[String];
+
+    /// The output that a job is about, unless it names another.
+    fn default_objective(&self) -> Option<&str> {
+        None
+    }
+
+    /// Its cells of [`Block::telemetry`] are numbered below this.
+    fn telemetry_cells(&self) -> u32 {
+        0
+    }
+
+    /// A variant's `telemetry` in the result. The totals may come from a node that lies.
+    fn describe(&self, _totals: &Telemetry, _metrics: &BTreeMap<String, MetricSummary>) -> Option<Value> {
+        None
+    }
+
+    /// What a result should say about the model.
+    fn warnings(&self, _totals: &Telemetry) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Whether an iteration gives the same bits every time it runs.
     fn is_repeatable(&self) -> bool {
@@ -102,10 +144,18 @@ pub struct Block<'a> {
     pub watch: &'a Watch,
     /// Set when someone replays an iteration and wants to read what happened in it.
     pub trace: Option<&'a mut Vec<String>>,
+    pub telemetry: &'a mut Telemetry,
+    /// False for most variants of a large study, which keep only the telemetry that warnings need.
+    pub wants_detail: bool,
     pub(crate) seed: u64,
 }
 
 impl Block<'_> {
+    /// One for each iteration.
+    pub fn values(&self, quantity: &Quantity) -> Vec<f64> {
+        quantity.values(self.inputs, (self.iterations.end - self.iterations.start) as usize)
+    }
+
     /// The stream called `name`, by iteration. All variants share it, and no input does.
     pub fn streams(&self, name: &str) -> impl Fn(u64) -> Stream + use<> {
         let key = StreamKey::new(self.seed, &format!("model/{name}"));
@@ -120,6 +170,8 @@ pub struct Host {
     pub artifacts: BTreeMap<String, Arc<[u8]>>,
     /// A `muster` binary, which guards the processes of command models. Without it none start.
     pub guard_program: Option<PathBuf>,
+    /// Whether parts of the job may be compiled to machine code that runs outside a sandbox.
+    pub allows_jit: bool,
 }
 
 impl Host {
@@ -187,6 +239,7 @@ pub const FORMULA: ModelKind = ModelKind {
     name: "formula",
     engine_version: "formula/1",
     needs_trust: false,
+    dialect: None,
     load: |setup| setup.table.table(&["kind"]).map(|_| Arc::new(Formula) as _),
 };
 

@@ -96,6 +96,10 @@ pub struct VariantResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delta: Option<Delta>,
     pub metrics: BTreeMap<String, MetricSummary>,
+    /// The model's own figures, for a job's first 256 variants.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+    pub telemetry: Option<serde_json::Value>,
 }
 
 /// The objective minus the baseline's, paired over the iterations that both ran.

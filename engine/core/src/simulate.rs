@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use crate::intent::Variant;
 use crate::random::Distribution;
-use crate::report::Tally;
-use crate::{Block, Chunk, Failure, Halt, Host, Intent, Model, Report, Runner, Watch};
+use crate::report::{Tally, VariantReport};
+use crate::{Block, Chunk, Failure, Halt, Host, Intent, Model, Report, Runner, Telemetry, Watch};
 
 /// A few dozen columns of this length stay in the processor's nearest caches.
 const BLOCK_ITERATIONS: u64 = 512;
+/// Later variants have no telemetry, or a large study's totals would be mostly that.
+const DETAILED_VARIANTS_MAX: usize = 256;
 
 /// What one thread keeps between chunks of a job: its columns and its started model.
 pub struct Workspace {
     host: Host,
     columns: Vec<Vec<f64>>,
+    telemetry: Telemetry,
     started: Option<(Arc<dyn Model>, Box<dyn Runner>)>,
 }
 
@@ -37,10 +40,14 @@ pub fn simulate_intent(
     let mut report = Report::default();
     for &variant in &chunk.variants {
         let mut tally = Tally::new(intent.layout());
+        workspace.telemetry = Telemetry::default();
         sample_intent(intent, variant, chunk.start..chunk.end, workspace, watch, None, |samples| {
             tally.add(samples.iterations.start, &samples.metrics);
         })?;
-        report.variants.insert(variant, tally.finish());
+        report.variants.insert(
+            variant,
+            VariantReport { telemetry: std::mem::take(&mut workspace.telemetry), ..tally.finish() },
+        );
     }
     Ok(report)
 }
@@ -56,11 +63,12 @@ pub fn sample_intent(
     mut see: impl FnMut(Samples<'_>),
 ) -> Result<(), Halt> {
     let unknown = || Failure::new(format!("the intent has no variant number {variant}"));
+    let wants_detail = (variant as usize) < intent.study.variant_count.min(DETAILED_VARIANTS_MAX);
     let variant = intent.variants.get(variant as usize).ok_or_else(unknown)?;
     for first in iterations.clone().step_by(BLOCK_ITERATIONS as usize) {
         let block = first..iterations.end.min(first.saturating_add(BLOCK_ITERATIONS));
         let done_after = watch.done() + (block.end - first);
-        workspace.run(intent, variant, block.clone(), watch, trace.as_deref_mut()).map_err(
+        workspace.run(intent, variant, block.clone(), wants_detail, watch, trace.as_deref_mut()).map_err(
             |halt| match halt {
                 Halt::Failed(failure) => {
                     Halt::Failed(Failure { variant: Some(variant.name.clone()), ..failure })
@@ -79,7 +87,7 @@ pub fn sample_intent(
 
 impl Workspace {
     pub fn new(host: Host) -> Self {
-        Self { host, columns: Vec::new(), started: None }
+        Self { host, columns: Vec::new(), telemetry: Telemetry::default(), started: None }
     }
 
     fn run(
@@ -87,6 +95,7 @@ impl Workspace {
         intent: &Intent,
         variant: &Variant,
         iterations: Range<u64>,
+        wants_detail: bool,
         watch: &Watch,
         trace: Option<&mut Vec<String>>,
     ) -> Result<(), Halt> {
@@ -105,7 +114,16 @@ impl Workspace {
                 Some(started) => started,
                 None => (variant.model.clone(), variant.model.start(&self.host)?),
             };
-        runner.run(&mut Block { iterations, inputs, outputs, watch, trace, seed: intent.seed })?;
+        runner.run(&mut Block {
+            iterations,
+            inputs,
+            outputs,
+            watch,
+            trace,
+            telemetry: &mut self.telemetry,
+            wants_detail,
+            seed: intent.seed,
+        })?;
         self.started = Some((model, runner));
         variant.program.run(&mut self.columns);
         Ok(())

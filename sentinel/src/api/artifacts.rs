@@ -72,7 +72,7 @@ pub(super) async fn for_node(
     Path((job, hash)): Path<(JobId, Hash)>,
     request: FromNode,
 ) -> ApiResult<Response> {
-    let intent = api.scheduler.intent(api.claimed_intent(job, request.node).await?).await?;
+    let intent = api.scheduler.intent(api.claimed_intent(job, request.node).await?.0).await?;
     if !intent.is_some_and(|intent| intent.artifacts().iter().any(|(_, needed)| *needed == hash.to_string()))
     {
         return Err(missing(hash));

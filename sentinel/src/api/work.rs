@@ -90,7 +90,9 @@ pub(super) async fn work_context(
     Path(id): Path<JobId>,
     request: FromNode,
 ) -> ApiResult<Response> {
-    api.canonical_intent(api.claimed_intent(id, request.node).await?).await
+    let (hash, is_own) = api.claimed_intent(id, request.node).await?;
+    Ok(([(muster_protocol::node::OWN_JOB_HEADER, is_own.to_string())], api.canonical_intent(hash).await?)
+        .into_response())
 }
 
 /// Hand in completions
@@ -115,7 +117,7 @@ pub(super) async fn complete(State(api): State<Api>, request: FromNode) -> ApiRe
 
 impl Api {
     /// A node may read only what its own claims need.
-    pub(super) async fn claimed_intent(&self, job: JobId, node: NodeId) -> ApiResult<Hash> {
+    pub(super) async fn claimed_intent(&self, job: JobId, node: NodeId) -> ApiResult<(Hash, bool)> {
         let no_claim = || {
             ApiError::new(StatusCode::NOT_FOUND, Problem::NO_CLAIM, "this node has no open claim on that job")
         };

@@ -19,9 +19,10 @@ pub(crate) async fn get(db: &mut Db, hash: Hash) -> Result<Option<Vec<u8>>> {
 }
 
 /// A job's intent, if `node` has a claim on it that could still be accepted.
-pub(crate) async fn claimed(db: &mut Db, job: JobId, node: NodeId) -> Result<Option<Hash>> {
-    sqlx::query_scalar(
-        "SELECT intent_hash FROM muster.jobs
+/// Also says whether the job is the node's owner's.
+pub(crate) async fn claimed(db: &mut Db, job: JobId, node: NodeId) -> Result<Option<(Hash, bool)>> {
+    sqlx::query_as(
+        "SELECT intent_hash, owner_id = (SELECT owner_id FROM muster.nodes WHERE id = $2) FROM muster.jobs
          WHERE id = $1 AND EXISTS (
              SELECT FROM muster.claims
              WHERE job_id = $1 AND node_id = $2 AND is_chunk_open AND status IN ('live', 'lapsed'))",

@@ -18,11 +18,19 @@ pub struct InputError {
     pub(super) span: Option<Range<usize>>,
     /// Bytes of the string at `path`, for errors inside an expression.
     pub(super) within: Option<Range<usize>>,
+    pub(super) quote: Option<Box<str>>,
 }
 
 impl InputError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), path: Vec::new(), blames_key: false, span: None, within: None }
+        Self {
+            message: message.into(),
+            path: Vec::new(),
+            blames_key: false,
+            span: None,
+            within: None,
+            quote: None,
+        }
     }
 
     /// Moves the error down into the table at `keys`.
@@ -56,7 +64,13 @@ impl InputError {
         Self { within: Some(within), ..self }
     }
 
-    pub(super) fn at(span: Option<Range<usize>>, message: impl Into<String>) -> Self {
+    /// Points at these words, if the file has them.
+    pub fn quoting(self, words: &str) -> Self {
+        Self { quote: Some(words.into()), ..self }
+    }
+
+    /// For a mistake in these bytes of the file.
+    pub fn at(span: Option<Range<usize>>, message: impl Into<String>) -> Self {
         Self { span, ..Self::new(message) }
     }
 }
@@ -73,7 +87,7 @@ impl fmt::Display for InputError {
 impl std::error::Error for InputError {}
 
 /// The tail of a message about an unknown word: the nearest known one, or else a few of them.
-pub(crate) fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED_MAX: usize = 20;
     let known: Vec<&str> = known.into_iter().collect();
     let unknown: String = unknown.to_lowercase().chars().take(64).collect();

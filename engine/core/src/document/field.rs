@@ -23,7 +23,7 @@ impl<'a> Field<'a> {
         Self { root, value: root }
     }
 
-    pub(crate) fn value(self) -> &'a Value {
+    pub fn value(self) -> &'a Value {
         self.value
     }
 
@@ -75,7 +75,7 @@ impl<'a> Field<'a> {
     }
 
     /// One of a fixed set of words, in any letter case.
-    pub(crate) fn word<T: Copy>(self, choices: &[(&str, T)]) -> Result<T, InputError> {
+    pub fn word<T: Copy>(self, choices: &[(&str, T)]) -> Result<T, InputError> {
         let word = self.text()?;
         let choice = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(word));
         choice.map(|&(_, choice)| choice).ok_or_else(|| {
@@ -144,10 +144,7 @@ impl<'a> Table<'a> {
     }
 
     /// The entries of the table at `key`, or none if it is absent.
-    pub(crate) fn entries_of(
-        self,
-        key: &str,
-    ) -> Result<std::vec::IntoIter<(&'a str, Field<'a>)>, InputError> {
+    pub fn entries_of(self, key: &str) -> Result<std::vec::IntoIter<(&'a str, Field<'a>)>, InputError> {
         Ok(self.optional(key, Field::open_table)?.map(Table::entries).unwrap_or_default())
     }
 }

@@ -5,6 +5,7 @@ mod error;
 mod field;
 mod json;
 mod toml;
+mod typed;
 
 use std::ops::Range;
 
@@ -13,7 +14,7 @@ use serde_json::Value;
 pub(crate) use canonical::canonical_json;
 pub use error::InputError;
 use error::Step;
-pub(crate) use error::suggestion;
+pub use error::suggestion;
 pub use field::{Field, Table};
 
 /// Room for some 20,000 variants written out one by one.
@@ -24,6 +25,7 @@ const NESTING_MAX: usize = 32;
 #[derive(Debug, Clone)]
 pub struct Document {
     text: String,
+    overrides: Value,
 }
 
 /// Where a key and its value stand in the text.
@@ -41,17 +43,17 @@ impl Document {
                 JOB_FILE_BYTES_MAX >> 20
             )));
         }
-        let text = match bytes {
-            [0xFF, 0xFE, ..] | [1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
-            [0xFE, 0xFF, ..] | [0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes)?,
-            _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-                let valid = &bytes[..error.utf8_error().valid_up_to()];
-                let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-                InputError::new(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
-            })?,
-        };
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Self { text })
+        let text = decode_text(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Self { text, overrides: Value::Null })
+    }
+
+    /// Keys that take the place of the file's own. A `model` among them counts only for a model of its `kind`.
+    pub fn with_overrides(self, overrides: Value) -> Self {
+        Self { overrides, ..self }
+    }
+
+    pub(crate) fn overrides(&self) -> &Value {
+        &self.overrides
     }
 
     pub fn text(&self) -> &str {
@@ -63,7 +65,12 @@ impl Document {
         if let Some(span) = &error.span {
             return Some(self.whole_characters(span));
         }
-        let place = if self.is_json() { json::find } else { toml::find }(&self.text, &error.path)?;
+        let place = if self.is_json() { json::find } else { toml::find }(&self.text, &error.path);
+        let around = place.as_ref().map_or(0..self.text.len(), |place| place.value.clone());
+        if let Some(quoted) = error.quote.as_ref().and_then(|quote| self.find_quote(quote, around)) {
+            return Some(quoted);
+        }
+        let place = place?;
         if error.blames_key {
             return Some(place.key);
         }
@@ -87,12 +94,24 @@ impl Document {
         Some((before.matches('\n').count() + 1, column + 1))
     }
 
-    pub(crate) fn tree(&self) -> Result<Value, InputError> {
+    /// The file as TOML or JSON.
+    pub fn tree(&self) -> Result<Value, InputError> {
         if self.text.trim().is_empty() {
             return Err(InputError::new("the job file is empty; `muster init` writes a starter"));
         }
         let tree = if self.is_json() { json::parse } else { toml::parse }(&self.text);
         tree.map_err(|error| self.explain_habits(error))
+    }
+
+    /// Where the words stand by themselves, and not in a comment.
+    fn find_quote(&self, quote: &str, around: Range<usize>) -> Option<Range<usize>> {
+        let is_joined = |c: char| c.is_alphanumeric() || "_.,".contains(c);
+        let matches = self.text.get(around.clone())?.match_indices(quote);
+        matches.map(|(at, _)| around.start + at..around.start + at + quote.len()).find(|span| {
+            let before = self.text[..span.start].rsplit('\n').next().unwrap_or_default();
+            let goes_on = !quote.ends_with('=') && self.text[span.end..].starts_with(is_joined);
+            !goes_on && !before.ends_with(is_joined) && !before.trim_start().starts_with('#')
+        })
     }
 
     fn is_json(&self) -> bool {
@@ -131,6 +150,21 @@ impl Document {
     }
 }
 
+/// Decodes UTF-8 or UTF-16, and drops a byte order mark.
+pub fn decode_text(bytes: &[u8]) -> Result<String, InputError> {
+    let mut text = match bytes {
+        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
+        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+            let valid = &bytes[..error.utf8_error().valid_up_to()];
+            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+            InputError::new(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+        })?,
+    };
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Ok(text)
+}
+
 fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, InputError> {
     let (pairs, rest) = bytes.as_chunks::<2>();
     char::decode_utf16(pairs.iter().copied().map(unit))
@@ -141,7 +175,7 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, InputE
 }
 
 /// Whole floats become integers, so that `1`, `1.0` and `1e0` are one value and one hash.
-pub(crate) fn number(value: f64) -> Value {
+pub fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 9e18 { Value::from(value as i64) } else { Value::from(value) }
 }
 

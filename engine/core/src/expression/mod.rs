@@ -8,12 +8,14 @@ mod functions;
 mod lexer;
 mod order;
 mod program;
+mod quantity;
 
 use std::ops::Range;
 
 pub(crate) use lexer::check_name;
 pub(crate) use order::compile_metrics;
 pub(crate) use program::Program;
+pub use quantity::Quantity;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Type {

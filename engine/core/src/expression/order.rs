@@ -10,7 +10,7 @@ use crate::{Field, InputError};
 /// With the limit on histogram bins, this keeps one variant's report within a request.
 const METRICS_MAX: usize = 256;
 /// Bounds the columns that a slot holds, at 4 KiB each.
-const TOKENS_MAX: usize = 20_000;
+pub(super) const TOKENS_MAX: usize = 20_000;
 
 struct Metric<'a> {
     field: Field<'a>,
@@ -88,6 +88,6 @@ fn define<'a>(
     compiler.define(name, tokens).map_err(|mistake| blame(field, mistake))
 }
 
-fn blame(field: Field<'_>, mistake: Mistake) -> InputError {
+pub(super) fn blame(field: Field<'_>, mistake: Mistake) -> InputError {
     field.error(mistake.message).within(mistake.span)
 }

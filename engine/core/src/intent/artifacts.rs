@@ -13,6 +13,11 @@ const PATH_BYTES_MAX: usize = 200;
 pub trait FileSource {
     /// The content hash of the file at a safe relative path, or why there is none.
     fn hash(&mut self, path: &str) -> Result<String, String>;
+
+    /// The contents of a file that becomes a part of the job file itself.
+    fn read(&mut self, path: &str) -> Result<Vec<u8>, String> {
+        Err(format!("{path:?} cannot be read here; write what it holds in its place, or use `muster submit`"))
+    }
 }
 
 /// For a job that stands alone: its `[artifacts]` table must give every hash.
@@ -68,7 +73,7 @@ impl<'a> Artifacts<'a> {
 }
 
 /// Nodes write these paths below a scratch folder, so none may lead out of it.
-fn tidy(path: &str) -> Result<String, String> {
+pub(super) fn tidy(path: &str) -> Result<String, String> {
     let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     if path.starts_with(['/', '\\']) || path.contains(':') || parts.contains(&"..") {
         Err(format!("{path:?} must be a relative path, without `..`, inside the job file's folder"))

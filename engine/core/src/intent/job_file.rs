@@ -51,7 +51,7 @@ impl JobFile {
         kinds: &'static [ModelKind],
         files: &mut dyn FileSource,
     ) -> Result<Self, InputError> {
-        let mut tree = document.tree()?;
+        let mut tree = super::dialect::tree(document, kinds, files)?;
         let root = Field::root(&tree).table(&KEYS)?;
         let name = root.optional("name", |field| {
             let name = field.text()?;

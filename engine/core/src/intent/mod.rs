@@ -1,6 +1,7 @@
 //! Intents: what to simulate, checked and compiled.
 
 mod artifacts;
+mod dialect;
 mod job_file;
 mod study;
 mod sweep;
@@ -17,7 +18,7 @@ pub(crate) use variants::Variant;
 use crate::document::{canonical_json, suggestion};
 use crate::random::StreamKey;
 use crate::report::Layout;
-use crate::{Field, Host, InputError, ModelKind, content_hash};
+use crate::{Field, Host, InputError, Model, ModelKind, content_hash};
 
 /// Keeps every count and index exact in JSON.
 const ITERATIONS_MAX: u64 = 1_000_000_000_000_000;
@@ -31,6 +32,7 @@ pub struct Intent {
     hash: String,
     kind: &'static ModelKind,
     artifacts: Vec<(String, String)>,
+    telemetry_cells: u32,
     pub(crate) seed: u64,
     pub(crate) study: Study,
     pub(crate) input_names: Vec<String>,
@@ -87,6 +89,11 @@ impl Intent {
             canonical,
             kind,
             artifacts,
+            telemetry_cells: variants
+                .iter()
+                .map(|variant| variant.model.telemetry_cells())
+                .max()
+                .unwrap_or(0),
             seed,
             study,
             input_keys: input_names
@@ -115,6 +122,11 @@ impl Intent {
     /// The path and hash of each file that the model needs.
     pub fn artifacts(&self) -> &[(String, String)] {
         &self.artifacts
+    }
+
+    /// The baseline's model, if it is of that type.
+    pub fn baseline_model<T: Model>(&self) -> Option<&T> {
+        (&*self.variants[0].model as &dyn std::any::Any).downcast_ref()
     }
 
     pub fn input_names(&self) -> &[String] {
@@ -183,6 +195,7 @@ impl Intent {
     pub(crate) fn layout(&self) -> Layout {
         let paired_metric = self.study.objective.filter(|_| self.variants.len() > 1);
         Layout::new(self.variants.len(), self.metric_names.len(), paired_metric)
+            .with_telemetry(self.telemetry_cells)
     }
 }
 

@@ -59,6 +59,10 @@ impl Study {
         let named_objective = root.optional("objective", |field| {
             position_of("metric", field.text()?, metric_names).map_err(|reason| field.error(reason))
         })?;
+        let default_objective = variants[0]
+            .model
+            .default_objective()
+            .and_then(|name| metric_names.iter().position(|known| known == name));
         let goals = [("maximize", Goal::Maximize), ("minimize", Goal::Minimize)];
         let strategies = [("all", false), ("tournament", true)];
         let mut sensitivities = Vec::new();
@@ -72,7 +76,7 @@ impl Study {
         let study = Self {
             iterations: root.require("iterations")?.integer(1..=ITERATIONS_MAX)?,
             target_error: root.optional("target_error", Amount::read)?,
-            objective: named_objective.or((metric_names.len() == 1).then_some(0)),
+            objective: named_objective.or(default_objective).or((metric_names.len() == 1).then_some(0)),
             goal: root.optional("goal", |field| field.word(&goals))?.unwrap_or(Goal::Maximize),
             is_tournament: root.optional("strategy", |field| field.word(&strategies))?.unwrap_or(false),
             indifference: root.optional("indifference", Amount::read)?,

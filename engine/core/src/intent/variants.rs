@@ -97,7 +97,7 @@ impl Builder<'_, '_> {
         let inputs = tree.entries_of("inputs")?.map(|(_, field)| Distribution::read(field));
         let inputs: Arc<[_]> = inputs.collect::<Result<_, _>>()?;
         let correlations = self.correlations(self.base, &inputs)?;
-        let model = self.model(self.base)?;
+        let model = self.model(self.base, &inputs)?;
         let program = self.program(self.base, &inputs, &*model)?;
         Ok(Variant { name: BASELINE.to_owned(), inputs, correlations, model, program, shift: None })
     }
@@ -141,7 +141,7 @@ impl Builder<'_, '_> {
                     .map_err(|_| kind.error("a variant cannot change the kind"))?;
             }
             let merged = self.merged("model", overrides)?;
-            variant.model = self.model(&merged)?;
+            variant.model = self.model(&merged, &variant.inputs)?;
             if variant.model.outputs() != baseline.model.outputs() {
                 return Err(field.error("a variant cannot change the model's outputs"));
             }
@@ -187,9 +187,14 @@ impl Builder<'_, '_> {
         Ok(Arc::new(correlations))
     }
 
-    fn model(&mut self, tree: &Value) -> Result<Arc<dyn Model>, InputError> {
+    fn model(&mut self, tree: &Value, inputs: &[Distribution]) -> Result<Arc<dyn Model>, InputError> {
         let table = Field::root(tree).open_table()?.require("model")?;
-        (self.kind.load)(ModelSetup { table, input_names: self.input_names, artifacts: self.artifacts })
+        (self.kind.load)(ModelSetup {
+            table,
+            input_names: self.input_names,
+            input_types: &Vec::from_iter(inputs.iter().map(type_of)),
+            artifacts: self.artifacts,
+        })
     }
 
     fn program(
@@ -199,10 +204,13 @@ impl Builder<'_, '_> {
         model: &dyn Model,
     ) -> Result<Arc<Program>, InputError> {
         let entries = Field::root(tree).open_table()?.entries_of("metrics")?;
-        let types = inputs.iter().map(|input| if input.is_flag() { Type::Flag } else { Type::Number });
-        let inputs = self.input_names.iter().map(String::as_str).zip(types);
+        let inputs = self.input_names.iter().map(String::as_str).zip(inputs.iter().map(type_of));
         compile_metrics(entries, inputs, model.outputs()).map(Arc::new)
     }
+}
+
+fn type_of(input: &Distribution) -> Type {
+    if input.is_flag() { Type::Flag } else { Type::Number }
 }
 
 /// The same distribution keeps the parameters that are not named; anything else replaces it.

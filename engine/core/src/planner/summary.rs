@@ -25,7 +25,7 @@ pub(super) fn summarize(planner: &Planner, stopped: Option<Stopped>) -> JobResul
     let iterations = variants.iter().map(|variant| variant.iterations).sum();
     variants.truncate(study.variant_count);
 
-    let mut warnings = caveats.into_warnings();
+    let mut warnings = caveats.into_warnings(intent.variants.len());
     if stopped == Some(Stopped::Iterations) && study.target_error.is_some() {
         warnings.push("the iterations ran out before `target_error` was shown to be met".to_owned());
     }
@@ -92,6 +92,9 @@ fn variant_result<'a>(planner: &'a Planner, number: u32, caveats: &mut Caveats<'
         }
         result.metrics.insert(metric_name.clone(), metric_summary(estimate, report.valid()));
     }
+    let model = &planner.intent.variants[number as usize].model;
+    result.telemetry = model.describe(&report.telemetry, &result.metrics);
+    caveats.note_model(name, model.warnings(&report.telemetry));
     result
 }
 

@@ -33,6 +33,10 @@ pub struct Stream {
 }
 
 impl Stream {
+    pub fn new(seed: u64, name: &str, iteration: u64) -> Self {
+        StreamKey::new(seed, name).at(iteration)
+    }
+
     #[inline]
     pub fn bits(&mut self) -> u64 {
         self.state = self.state.wrapping_add(STEP);

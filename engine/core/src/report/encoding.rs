@@ -3,15 +3,19 @@
 //! Reports come from other machines, so no length is believed before the bytes are there, and
 //! each value has exactly one accepted form: equal reports are equal bytes.
 
+use std::collections::BTreeMap;
+
 use num_bigint::BigInt;
 
 use super::histogram::Histogram;
 use super::{
-    BUCKETS, Bucket, Exact, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, Report, ReportError,
+    BUCKETS, Bucket, Exact, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, Report, ReportError, Telemetry,
     VariantReport,
 };
 
-const FORMAT: u64 = 1;
+const PLAIN: u64 = 1;
+/// The format of a report in which any variant has telemetry.
+const WITH_TELEMETRY: u64 = 2;
 /// Beyond any sum of squares of floats, and small enough to make arithmetic on it cheap.
 const EXPONENT_MAX: u64 = 2200;
 const MANTISSA_BYTES_MAX: u64 = 2 * EXPONENT_MAX / 8;
@@ -19,13 +23,26 @@ const MANTISSA_BYTES_MAX: u64 = 2 * EXPONENT_MAX / 8;
 impl Report {
     pub fn encode(&self) -> Vec<u8> {
         let mut out = Writer(Vec::new());
-        out.integer(FORMAT);
+        let format = self.format();
+        out.integer(format);
         out.integer(self.variants.len() as u64);
         for (&number, variant) in &self.variants {
             out.integer(number.into());
             out.variant(variant);
+            if format == WITH_TELEMETRY {
+                out.cells(&variant.telemetry.sums);
+                out.cells(&variant.telemetry.peaks);
+            }
         }
         out.0
+    }
+
+    fn format(&self) -> u64 {
+        if self.variants.values().all(|variant| variant.telemetry.is_empty()) {
+            PLAIN
+        } else {
+            WITH_TELEMETRY
+        }
     }
 
     /// Reads totals that this program wrote. For a node's report, use [`Report::decode_for`].
@@ -33,7 +50,12 @@ impl Report {
         Self::decode_at_most(
             bytes,
             u64::MAX,
-            Layout { metrics: usize::MAX, bins_max: usize::MAX, paired_metric: None },
+            Layout {
+                metrics: usize::MAX,
+                bins_max: usize::MAX,
+                paired_metric: None,
+                telemetry_cells: u32::MAX,
+            },
         )
     }
 
@@ -44,7 +66,8 @@ impl Report {
         layout: Layout,
     ) -> Result<Self, ReportError> {
         let mut reader = Reader(bytes);
-        if reader.integer()? != FORMAT {
+        let format = reader.integer()?;
+        if ![PLAIN, WITH_TELEMETRY].contains(&format) {
             return Err(ReportError("the report has an unknown format"));
         }
         let variants = reader.integer()?;
@@ -57,9 +80,13 @@ impl Report {
             if report.variants.last_key_value().is_some_and(|(&last, _)| last >= number) {
                 return Err(NOT_CANONICAL);
             }
-            report.variants.insert(number, reader.variant(layout)?);
+            let mut variant = reader.variant(layout)?;
+            if format == WITH_TELEMETRY {
+                variant.telemetry = Telemetry { sums: reader.cells(layout)?, peaks: reader.cells(layout)? };
+            }
+            report.variants.insert(number, variant);
         }
-        if reader.0.is_empty() { Ok(report) } else { Err(NOT_CANONICAL) }
+        if reader.0.is_empty() && report.format() == format { Ok(report) } else { Err(NOT_CANONICAL) }
     }
 }
 
@@ -94,6 +121,14 @@ impl Writer {
         self.list(&metric.histogram.bins, |out, &(bin, count)| {
             out.integer(bin - std::mem::replace(&mut previous, bin));
             out.integer(count);
+        });
+    }
+
+    fn cells(&mut self, cells: &BTreeMap<u32, u64>) {
+        let mut next = 0;
+        self.list(&Vec::from_iter(cells), |out, &(&cell, &value)| {
+            out.integer((cell - std::mem::replace(&mut next, cell + 1)).into());
+            out.integer(value);
         });
     }
 
@@ -135,7 +170,14 @@ impl<'a> Reader<'a> {
             buckets.push(Bucket { valid, sum: self.exact()? });
         }
         buckets.resize(if buckets.is_empty() { 0 } else { BUCKETS }, Bucket::default());
-        Ok(VariantReport { iterations, invalid, lowest_invalid, metrics, buckets })
+        Ok(VariantReport {
+            iterations,
+            invalid,
+            lowest_invalid,
+            metrics,
+            buckets,
+            telemetry: Telemetry::default(),
+        })
     }
 
     fn metric(&mut self, layout: Layout) -> Result<MetricReport, ReportError> {
@@ -152,6 +194,20 @@ impl<'a> Reader<'a> {
             return Err(NOT_CANONICAL);
         }
         Ok(MetricReport { sum, sum_of_squares, min, max, histogram: Histogram { shift, bins } })
+    }
+
+    fn cells(&mut self, layout: Layout) -> Result<BTreeMap<u32, u64>, ReportError> {
+        const FOREIGN: &str = "the report has telemetry that its model has not";
+        let mut next = 0u64;
+        let cells = self.list(layout.telemetry_cells as usize, FOREIGN, |reader| {
+            let (cell, value) = (next.saturating_add(reader.integer()?), reader.integer()?);
+            if cell >= layout.telemetry_cells.into() {
+                return Err(ReportError(FOREIGN));
+            }
+            next = cell + 1;
+            if value > 0 { Ok((cell as u32, value)) } else { Err(NOT_CANONICAL) }
+        })?;
+        Ok(cells.into_iter().collect())
     }
 
     fn extreme(&mut self) -> Result<Extreme, ReportError> {

@@ -5,6 +5,7 @@ mod exact;
 mod histogram;
 mod possible;
 mod tally;
+mod telemetry;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ use std::collections::btree_map::Entry;
 pub(crate) use exact::Exact;
 use histogram::Histogram;
 pub(crate) use tally::Tally;
+pub use telemetry::Telemetry;
 
 use crate::Intent;
 
@@ -36,18 +38,29 @@ pub(crate) struct Layout {
     bins_max: usize,
     /// The metric that is summed in buckets.
     paired_metric: Option<usize>,
+    telemetry_cells: u32,
 }
 
 impl Layout {
     /// Large studies get coarser histograms, which keeps their totals to some megabytes.
     pub(crate) fn new(variants: usize, metrics: usize, paired_metric: Option<usize>) -> Self {
-        Self { metrics, bins_max: ((1 << 20) / (variants * metrics)).clamp(128, 2048), paired_metric }
+        Self {
+            metrics,
+            bins_max: ((1 << 20) / (variants * metrics)).clamp(128, 2048),
+            paired_metric,
+            telemetry_cells: 0,
+        }
+    }
+
+    pub(crate) fn with_telemetry(self, telemetry_cells: u32) -> Self {
+        Self { telemetry_cells, ..self }
     }
 
     pub(crate) fn variants_per_report(self) -> u32 {
         // At worst a sum spans every exponent, and each bin takes two long integers.
         let (sum_bytes, bin_bytes) = (300, 18);
         let worst = self.metrics * (4 * sum_bytes + self.bins_max * bin_bytes) + (BUCKETS + 1) * sum_bytes;
+        let worst = worst + 2 * self.telemetry_cells as usize * bin_bytes;
         (REPORT_BYTES_MAX / worst).max(1) as u32
     }
 }
@@ -68,6 +81,7 @@ pub(crate) struct VariantReport {
     pub(crate) metrics: Vec<MetricReport>,
     /// Empty too where nothing is compared.
     pub(crate) buckets: Vec<Bucket>,
+    pub(crate) telemetry: Telemetry,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -121,6 +135,7 @@ impl VariantReport {
     fn merge(&mut self, other: Self, layout: Layout) {
         self.iterations += other.iterations;
         self.invalid += other.invalid;
+        self.telemetry.merge(&other.telemetry);
         self.lowest_invalid.extend(other.lowest_invalid);
         self.lowest_invalid.sort_unstable();
         self.lowest_invalid.truncate(INVALID_NAMED_MAX);

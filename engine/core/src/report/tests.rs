@@ -6,7 +6,7 @@ use crate::random::StreamKey;
 use crate::stats::Estimate;
 
 /// Few bins, so that short lists are coarsened too.
-const SMALL: Layout = Layout { metrics: 1, bins_max: 16, paired_metric: Some(0) };
+const SMALL: Layout = Layout { metrics: 1, bins_max: 16, paired_metric: Some(0), telemetry_cells: 0 };
 
 fn report_of(layout: Layout, first: usize, values: &[f64]) -> Report {
     let mut tally = Tally::new(layout);

@@ -12,7 +12,7 @@ pub use guard::guard_if_asked;
 use muster_engine_core::{Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner};
 
 pub const COMMAND: ModelKind =
-    ModelKind { name: "command", engine_version: "command/1", needs_trust: true, load };
+    ModelKind { name: "command", engine_version: "command/1", needs_trust: true, dialect: None, load };
 
 const KEYS: [&str; 7] = ["kind", "command", "files", "outputs", "repeatable", "timeout_secs", "memory_mb"];
 

@@ -14,7 +14,8 @@ use wasmtime::{InstancePre, ResourceLimiter, Store, Trap, UpdateDeadline, bail};
 
 use self::imports::Iteration;
 
-pub const WASM: ModelKind = ModelKind { name: "wasm", engine_version: "wasm/1", needs_trust: false, load };
+pub const WASM: ModelKind =
+    ModelKind { name: "wasm", engine_version: "wasm/1", needs_trust: false, dialect: None, load };
 
 const KEYS: [&str; 7] = ["kind", "module", "inputs", "outputs", "fuel", "timeout_secs", "memory_mb"];
 const TABLE_ELEMENTS_MAX: usize = 1 << 20;

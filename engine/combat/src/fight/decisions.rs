@@ -1,0 +1,95 @@
+//! When the player consults the rotation, and how a chosen line is taken up.
+
+use super::{Event, Fight};
+use crate::rotation::{Deed, Mode, NOTHING};
+use crate::state::whole;
+
+/// How often a player with nothing to do looks again.
+const POLL: f64 = 100.0;
+
+impl Fight<'_> {
+    /// Casts take no time here, and only the first hostile one counts.
+    pub(super) fn run_precombat(&mut self) {
+        let (plan, mut has_pulled) = (self.plan, false);
+        self.state.player.cast_was_instant = 1.0;
+        for program in &plan.precombat {
+            let line = plan.rotation.lines.get(program.run(self.state, self.registers, |_, _| {}) as usize);
+            let Some(Deed::Cast(spell)) = line.map(|line| &line.deed) else { continue };
+            let is_hostile = plan.spells[spell.index()].is_hostile();
+            if !(is_hostile && std::mem::replace(&mut has_pulled, true)) {
+                log!(self, "precombat {}", plan.spells[spell.index()].name);
+                self.use_spell(*spell);
+            }
+        }
+    }
+
+    pub(super) fn decide(&mut self) {
+        self.turn += 1;
+        self.settle_resources();
+        if let Some(decisions) = self.decisions {
+            decisions.push(*self.state);
+        }
+        match self.choose(Mode::Free) {
+            NOTHING => self.schedule(self.state.now + POLL, Event::Decide),
+            line => self.take_line(line, Mode::Free),
+        }
+    }
+
+    /// Starts looking for spells to use while the player is otherwise busy.
+    #[inline]
+    pub(super) fn start_weaving(&mut self, mode: Mode, until: f64) {
+        self.busy_until = until;
+        if !self.plan.woven[mode as usize].is_empty() {
+            self.weave_at(self.state.now, mode);
+        }
+    }
+
+    fn weave_at(&mut self, time: f64, mode: Mode) {
+        if time < self.busy_until {
+            self.schedule(time, Event::Weave { turn: self.turn, mode });
+        }
+    }
+
+    pub(super) fn weave(&mut self, mode: Mode) {
+        let spells = &self.plan.woven[mode as usize];
+        if spells.iter().all(|spell| self.state.spells[spell.index()].ready_at >= self.busy_until) {
+            return;
+        }
+        self.settle_resources();
+        match self.choose(mode) {
+            NOTHING => self.weave_at(self.state.now + POLL, mode),
+            line => self.take_line(line, mode),
+        }
+    }
+
+    #[inline]
+    fn choose(&mut self, mode: Mode) -> u32 {
+        if self.log.is_some() {
+            return self.choose_and_explain(mode);
+        }
+        self.deciders[mode as usize].decide(self.state, self.registers)
+    }
+
+    pub(super) fn take_line(&mut self, line: u32, mode: Mode) {
+        let now = self.state.now;
+        let Deed::Cast(spell) = self.plan.rotation.lines[line as usize].deed else {
+            let wait = whole(1000.0 * self.state.player.wait_secs).max(1.0);
+            return self.schedule(now + wait, Event::Decide);
+        };
+        let ready_at = self.state.spells[spell.index()].ready_at;
+        if ready_at > now {
+            return self.schedule(ready_at, Event::OffCooldown { turn: self.turn, mode, line });
+        }
+        self.remember(spell);
+        if mode == Mode::Free {
+            self.line = line;
+            return self.start_cast(spell);
+        }
+        let turn = self.turn;
+        self.state.player.cast_was_instant = 1.0;
+        self.use_spell(spell);
+        if turn == self.turn {
+            self.weave_at(now, mode);
+        }
+    }
+}

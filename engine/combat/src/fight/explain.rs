@@ -1,0 +1,102 @@
+//! A fight in words: the log of `muster replay`, and why a fight never ended.
+
+use std::fmt;
+
+use super::{EVENTS_MAX, Fight, QUEUED_MAX};
+use crate::plan::AuraPlan;
+use crate::rotation::{Deed, Mode, Skip};
+use crate::state::Target;
+
+const LINES_MAX: usize = 100_000;
+
+impl Fight<'_> {
+    /// Takes the fight shared, so that the words can borrow from it too.
+    #[cold]
+    pub(super) fn line_of(&self, words: fmt::Arguments<'_>) -> String {
+        format!("{:>8.3}  {words}", self.state.now / 1000.0)
+    }
+
+    #[cold]
+    pub(super) fn write(&mut self, line: String) {
+        if let Some(log) = self.log.as_mut().filter(|log| log.len() <= LINES_MAX) {
+            log.push(if log.len() < LINES_MAX {
+                line
+            } else {
+                format!("(a log ends after {LINES_MAX} lines)")
+            });
+        }
+    }
+
+    pub(super) fn explain_character(&mut self) {
+        let stats = self.state.stats;
+        log!(
+            self,
+            "a fight of {} s: primary stat {}, spell power {:.0}, attack power {:.0}, crit {:.2}%, haste {:.2}%, \
+             mastery {:.2} points, versatility {:.2}%",
+            self.state.end / 1000.0,
+            stats.primary,
+            stats.spell_power,
+            stats.attack_power,
+            100.0 * stats.crit,
+            100.0 / stats.pace - 100.0,
+            stats.mastery_points,
+            100.0 * stats.versatility - 100.0,
+        );
+    }
+
+    /// Makes the same choice as any decider, with bytecode that says why it skips each line.
+    #[cold]
+    pub(super) fn choose_and_explain(&mut self, mode: Mode) -> u32 {
+        let (plan, rotation) = (self.plan, &self.plan.rotation);
+        let traced = rotation.lower(&rotation.main, mode, true);
+        let program = traced.as_ref().unwrap_or(&plan.programs[mode as usize]);
+        let mut tried: Vec<(u32, Skip)> = Vec::new();
+        let chosen = program.run(self.state, self.registers, |line, skip| {
+            tried.pop_if(|last| last.0 == line);
+            tried.push((line, skip));
+        });
+        let Some(line) = rotation.lines.get(chosen as usize) else { return chosen };
+
+        let mut skipped = Vec::new();
+        for (line, skip) in tried {
+            let Deed::Cast(spell) = rotation.lines[line as usize].deed else { continue };
+            let reason = match skip {
+                Skip::Cooldown => "on cooldown",
+                Skip::Cost => "costs too much",
+                Skip::Requirement => "not usable",
+                Skip::LineCooldown => "line on cooldown",
+                Skip::Condition => "condition false",
+                Skip::None => continue,
+            };
+            let entry = format!("{} ({reason})", plan.spells[spell.index()].name);
+            if !skipped.contains(&entry) {
+                skipped.push(entry);
+            }
+        }
+        let when = ["", " during the global cooldown", " while casting"][mode as usize];
+        log!(self, "chooses [{}] {}{when}", line.place, line.text);
+        if !skipped.is_empty() {
+            log!(self, "  skipped {}", skipped.join(", "));
+        }
+        chosen
+    }
+
+    pub(super) fn explain_overrun(&self) -> String {
+        let last = self.plan.spells.get((self.state.player.previous as usize).wrapping_sub(1));
+        format!(
+            "the fight stopped at {} s{}: it took {EVENTS_MAX} events, hits and steps, had {QUEUED_MAX} events waiting, \
+             or had steps that set each other off without end",
+            self.state.now / 1000.0,
+            last.map(|spell| format!(", after `{}`", spell.name)).unwrap_or_default(),
+        )
+    }
+}
+
+pub(super) fn stacks(aura: &AuraPlan, stacks: f64, target: Target) -> String {
+    let place = if aura.is_on_target { format!(" on target {}", target + 1) } else { String::new() };
+    match stacks {
+        0.0 => format!("ends{place}"),
+        _ if aura.max_stacks == 1.0 => format!("starts{place}"),
+        _ => format!("is at {stacks}{place}"),
+    }
+}

@@ -1,0 +1,156 @@
+//! From a spell's launch to its damage.
+
+use super::{Event, Fight};
+use crate::plan::{Damage, SpellPlan};
+use crate::state::{Hit, SpellId, Target, whole};
+
+/// A hit whose damage is settled, and that may still be on its way.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Roll {
+    pub(super) amount: f64,
+    pub(super) is_crit: bool,
+    is_sure_crit: bool,
+    is_miss: bool,
+    is_main: bool,
+    is_marked: bool,
+}
+
+impl Roll {
+    pub(super) fn plain(amount: f64) -> Self {
+        Self { amount, is_crit: false, is_sure_crit: false, is_miss: false, is_main: true, is_marked: false }
+    }
+}
+
+/// The target at this place in an area spell's order: the one aimed at, and then the rest by number.
+fn victim(aimed_at: Target, place: u8) -> Target {
+    match place {
+        0 => aimed_at,
+        _ if place <= aimed_at => place - 1,
+        _ => place,
+    }
+}
+
+impl Fight<'_> {
+    /// A spell goes off, whoever cast it.
+    pub(crate) fn execute(&mut self, id: SpellId, target: Target) {
+        let spell = &self.plan.spells[id.index()];
+        self.state.spells[id.index()].used_at = self.state.now;
+        self.tally.note_cast(id);
+        match whole(1000.0 * self.amount(&spell.travel)) {
+            0.0 => self.land(spell, target),
+            flight => self.launch(spell, target, self.state.now + flight),
+        }
+        for &(resource, amount) in &spell.gains {
+            self.gain(resource, amount);
+        }
+        self.run(&spell.on_cast, target);
+    }
+
+    fn launch(&mut self, spell: &SpellPlan, aimed_at: Target, lands_at: f64) {
+        let own = &mut self.state.spells[spell.id.index()];
+        own.first_lands_at = if own.in_flight > 0.0 { own.first_lands_at } else { lands_at };
+        (own.last_lands_at, own.in_flight) = (lands_at, own.in_flight + 1.0);
+        let Some(damage) = spell.direct.as_ref().filter(|_| !spell.rolls_on_landing) else {
+            return self.schedule(lands_at, Event::Lands { spell: spell.id, target: aimed_at, roll: None });
+        };
+        for (&share, place) in spell.shares.iter().zip(0..) {
+            let target = victim(aimed_at, place);
+            let roll = self.roll(spell, damage, target, share, place == 0);
+            self.schedule(lands_at, Event::Lands { spell: spell.id, target, roll: Some(roll) });
+        }
+    }
+
+    pub(super) fn arrive(&mut self, id: SpellId, target: Target, roll: Option<Roll>) {
+        let (spell, own) = (&self.plan.spells[id.index()], &mut self.state.spells[id.index()]);
+        if roll.is_none_or(|roll| roll.is_main) {
+            (own.in_flight, own.first_lands_at) = (own.in_flight - 1.0, own.last_lands_at);
+        }
+        let Some((roll, damage)) = roll.zip(spell.direct.as_ref()) else { return self.land(spell, target) };
+        self.hit(spell, damage, target, roll);
+        if roll.is_main {
+            self.run(&spell.on_land, target);
+        }
+    }
+
+    fn land(&mut self, spell: &SpellPlan, aimed_at: Target) {
+        if let Some(damage) = &spell.direct {
+            for (&share, place) in spell.shares.iter().zip(0..) {
+                let target = victim(aimed_at, place);
+                let roll = self.roll(spell, damage, target, share, place == 0);
+                self.hit(spell, damage, target, roll);
+            }
+        }
+        self.run(&spell.on_land, aimed_at);
+    }
+
+    pub(super) fn roll(
+        &mut self,
+        spell: &SpellPlan,
+        damage: &Damage,
+        target: Target,
+        share: f64,
+        is_main: bool,
+    ) -> Roll {
+        let state = &mut *self.state;
+        state.hit = Hit {
+            crit_chance: damage.crit.as_ref().map_or(0.0, |crit| crit.now(state, target, state.stats.crit)),
+            multiplier: share,
+            spell_power: damage.spell_power.now(state, target, 0.0),
+            mark: 0.0,
+            amount: 0.0,
+            is_crit: 0.0,
+            is_main: is_main.into(),
+        };
+        self.run(&spell.before_hit, target);
+
+        let flat = self.amount(&damage.flat);
+        let (hit, stats) = (&self.state.hit, &self.state.stats);
+        let power = hit.spell_power * stats.spell_power
+            + damage.attack_power * stats.attack_power
+            + damage.weapon * stats.swing_damage;
+        let versatility = if damage.is_unmodified { 1.0 } else { stats.versatility };
+        let amount =
+            damage.scale.now(self.state, target, flat + damage.power * power) * hit.multiplier * versatility;
+        let is_crit = damage.crit.is_some() && self.dice.crits.uniform() < hit.crit_chance;
+        Roll {
+            amount: if is_crit { amount * damage.crit_multiplier } else { amount },
+            is_crit,
+            is_sure_crit: hit.crit_chance >= 1.0,
+            is_miss: damage.miss > 0.0 && self.dice.crits.uniform() < damage.miss,
+            is_main,
+            is_marked: hit.mark != 0.0,
+        }
+    }
+
+    #[inline]
+    fn hit(&mut self, spell: &SpellPlan, damage: &Damage, target: Target, roll: Roll) {
+        if roll.is_miss {
+            log!(self, "  {} misses", spell.name);
+            return;
+        }
+        self.record(spell.id, damage.counts_as_tick, target, roll);
+        if !spell.on_hit.is_empty() {
+            let hit = &mut self.state.hit;
+            (hit.amount, hit.is_crit, hit.is_main) = (roll.amount, roll.is_crit.into(), roll.is_main.into());
+            (hit.crit_chance, hit.mark) = (roll.is_sure_crit.into(), roll.is_marked.into());
+            self.run(&spell.on_hit, target);
+        }
+    }
+
+    #[inline]
+    pub(super) fn record(&mut self, spell: SpellId, is_tick: bool, target: Target, roll: Roll) {
+        // Hits can multiply within one step, so each costs as an event does.
+        self.spend();
+        self.damage += roll.amount;
+        self.tally.note_hit(spell, is_tick, roll.is_crit, roll.amount, self.state.now);
+        let verb = [["hits", "crits"], ["ticks on", "ticks and crits"]][usize::from(is_tick)]
+            [usize::from(roll.is_crit)];
+        log!(
+            self,
+            "  {} {verb} target {} for {:.0}",
+            self.plan.spells[spell.index()].name,
+            target + 1,
+            roll.amount
+        );
+    }
+}

@@ -1,0 +1,170 @@
+//! From bound lines to bytecode: the one path to both back ends. Called lists are written out in place.
+
+use super::bind::{Bound, Deed, Line};
+use super::bytecode::{NOTHING, Op, Program, Skip};
+use super::term::Term;
+use super::tree::{Binary, Test, Unary};
+use crate::state::{Word, word};
+
+const OPS_MAX: usize = 50_000;
+
+/// When a decision is made, which settles the lines that it may choose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Free,
+    OnGcd,
+    Casting,
+}
+
+impl Mode {
+    pub(crate) const ALL: [Self; 3] = [Self::Free, Self::OnGcd, Self::Casting];
+
+    pub(crate) fn allows(self, line: &Line) -> bool {
+        match (self, &line.deed) {
+            (Self::Free, _) | (_, Deed::Set(..) | Deed::Call(_) | Deed::Run(_)) => true,
+            (Self::OnGcd, _) => line.off_gcd,
+            (Self::Casting, _) => line.while_casting,
+        }
+    }
+}
+
+impl Bound {
+    /// Scans `lines` from the top.
+    pub(crate) fn lower(&self, lines: &[u32], mode: Mode, is_traced: bool) -> Result<Program, String> {
+        let mut writer = Writer::default();
+        writer.list(self, lines, mode, is_traced)?;
+        Ok(writer.finish())
+    }
+}
+
+impl Term {
+    pub(crate) fn lower(&self) -> Result<Program, String> {
+        let mut writer = Writer::default();
+        writer.value(self, 0)?;
+        Ok(writer.finish())
+    }
+}
+
+/// Until the end, jumps name a label, which is a position in `labels`.
+#[derive(Default)]
+struct Writer {
+    ops: Vec<Op>,
+    labels: Vec<u32>,
+}
+
+impl Writer {
+    fn list(&mut self, bound: &Bound, lines: &[u32], mode: Mode, is_traced: bool) -> Result<(), String> {
+        for &number in lines.iter().filter(|&&number| mode.allows(&bound.lines[number as usize])) {
+            let (line, skipped) = (&bound.lines[number as usize], self.label());
+            let note = |skip| is_traced.then_some(Op::Note { line: number, skip });
+            for (skip, test) in &line.tests {
+                self.ops.extend(note(*skip));
+                self.jump_if(test, false, skipped, 0)?;
+            }
+            self.ops.extend(note(Skip::None));
+            if let Some((word, until)) = &line.cooldown {
+                self.store(*word, until)?;
+            }
+            match &line.deed {
+                Deed::Cast(_) => self.ops.push(Op::Return { line: number }),
+                Deed::Set(word, value) => self.store(*word, value)?,
+                Deed::Call(list) => self.list(bound, &bound.lists[*list], mode, is_traced)?,
+                Deed::Run(list) => {
+                    self.list(bound, &bound.lists[*list], mode, is_traced)?;
+                    self.ops.push(Op::Return { line: NOTHING });
+                }
+                Deed::Wait(secs) => {
+                    self.store(word!(player.wait_secs), secs)?;
+                    self.ops.push(Op::Return { line: number });
+                }
+            }
+            self.place(skipped);
+            if self.ops.len().max(self.labels.len()) > OPS_MAX {
+                return Err(format!(
+                    "with its lists written out, the rotation has over {OPS_MAX} operations"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, word: Word, term: &Term) -> Result<(), String> {
+        self.value(term, 0)?;
+        self.ops.push(Op::Store { at: 0, word });
+        Ok(())
+    }
+
+    fn value(&mut self, term: &Term, at: u8) -> Result<(), String> {
+        let op = match term {
+            Term::Fixed(value) => Op::Fixed { at, bits: value.to_bits() },
+            Term::Load(word) => Op::Load { at, word: *word },
+            Term::Unary(operator, operand) => {
+                self.value(operand, at).map(|()| Op::Unary { at, operator: *operator })?
+            }
+            Term::Binary(operator, operands) => {
+                self.pair(operands, at).map(|()| Op::Binary { at, operator: *operator })?
+            }
+            Term::If(parts) => {
+                let ([condition, then, otherwise], second, end) = (&**parts, self.label(), self.label());
+                self.jump_if(condition, false, second, at)?;
+                self.value(then, at)?;
+                self.ops.push(Op::Jump { to: end });
+                self.place(second);
+                self.value(otherwise, at)?;
+                self.place(end);
+                return Ok(());
+            }
+        };
+        self.ops.push(op);
+        Ok(())
+    }
+
+    fn pair(&mut self, [left, right]: &[Term; 2], at: u8) -> Result<(), String> {
+        self.value(left, at)?;
+        self.value(right, at.checked_add(1).ok_or("an expression nests too deeply")?)
+    }
+
+    /// Works out no more of a condition than it takes to know.
+    fn jump_if(&mut self, term: &Term, wanted: bool, to: u32, at: u8) -> Result<(), String> {
+        match term {
+            Term::Fixed(value) => self.ops.extend(((*value != 0.0) == wanted).then_some(Op::Jump { to })),
+            Term::Unary(Unary::Not, operand) => self.jump_if(operand, !wanted, to, at)?,
+            Term::Binary(operator @ (Binary::And | Binary::Or), operands) => {
+                let (decisive, past) = (*operator == Binary::Or, self.label());
+                self.jump_if(&operands[0], decisive, if decisive == wanted { to } else { past }, at)?;
+                self.jump_if(&operands[1], wanted, to, at)?;
+                self.place(past);
+            }
+            Term::Binary(Binary::Compare(Test::Unequal), operands) if operands[1].fixed() == Some(0.0) => {
+                self.jump_if(&operands[0], wanted, to, at)?;
+            }
+            Term::Binary(Binary::Compare(test), operands) => {
+                self.pair(operands, at)?;
+                self.ops.push(Op::Compare { at, test: *test, wanted, to });
+            }
+            _ => {
+                self.value(term, at)?;
+                self.ops.push(Op::Branch { at, wanted, to });
+            }
+        }
+        Ok(())
+    }
+
+    fn label(&mut self) -> u32 {
+        self.labels.push(0);
+        self.labels.len() as u32 - 1
+    }
+
+    fn place(&mut self, label: u32) {
+        self.labels[label as usize] = self.ops.len() as u32;
+    }
+
+    fn finish(mut self) -> Program {
+        for op in &mut self.ops {
+            if let Op::Branch { to, .. } | Op::Compare { to, .. } | Op::Jump { to } = op {
+                *to = self.labels[*to as usize];
+            }
+        }
+        Program(self.ops)
+    }
+}
