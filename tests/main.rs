@@ -3,6 +3,7 @@
 mod accounts;
 mod audits;
 mod cli;
+mod combat;
 mod engine;
 mod hosted;
 mod receipts;

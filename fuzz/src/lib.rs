@@ -8,7 +8,7 @@ use muster_engine_core::{
     content_hash, simulate_intent,
 };
 
-pub const MODELS: &[ModelKind] = &[FORMULA];
+pub const MODELS: &[ModelKind] = &[FORMULA, muster_engine_combat::COMBAT];
 pub const EXAMPLES: [&str; 5] = [
     include_str!("../../examples/four-uniforms.toml"),
     include_str!("../../examples/impedance.toml"),

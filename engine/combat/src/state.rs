@@ -170,7 +170,6 @@ pub(crate) struct Aura {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Word(pub(crate) u32);
 
-pub(crate) const WORDS: usize = size_of::<State>() / size_of::<f64>();
 pub(crate) const WORDS_PER_TARGET: u32 = (size_of::<[Aura; AURAS_MAX]>() / size_of::<f64>()) as u32;
 
 /// The word of a field of [`State`], as in `word!(stats.crit)` or `word!(auras[index]: Aura.stacks)`.

@@ -80,8 +80,9 @@ impl Fight<'_> {
         if ready_at > now {
             return self.schedule(ready_at, Event::OffCooldown { turn: self.turn, mode, line });
         }
-        self.remember(spell);
+        // As in SimC, a woven spell is no part of what `prev` and `prev_off_gcd` see.
         if mode == Mode::Free {
+            self.remember(spell);
             self.line = line;
             return self.start_cast(spell);
         }

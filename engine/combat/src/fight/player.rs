@@ -72,7 +72,9 @@ impl Fight<'_> {
         self.turn += 1;
         let ready_at = self.state.player.gcd_ends_at.max(self.state.now) + lag;
         self.schedule(ready_at, Event::Decide);
-        self.start_weaving(Mode::OnGcd, ready_at);
+        if self.state.player.gcd_ends_at > self.state.now {
+            self.start_weaving(Mode::OnGcd, ready_at);
+        }
     }
 
     pub(super) fn queue_lag(&mut self) -> f64 {

@@ -183,15 +183,16 @@ impl<'a> Binder<'a> {
         for option in action.unmodelled_options.iter().chain(targeting) {
             self.note(format!("the action option `{option}`"));
         }
-        let is_off_gcd = spell.is_some_and(|spell| spell.gcd == 0.0 && spell.channel.is_none());
+        let is_set = matches!(deed, Deed::Set(..));
+        let woven =
+            spell.filter(|spell| spell.gcd == 0.0 && spell.channel.is_none() && spell.is_always_instant());
         Ok(Some(Line {
             deed,
             tests,
             cooldown,
-            off_gcd: action.off_gcd && is_off_gcd && spell.is_some_and(SpellPlan::is_always_instant),
+            off_gcd: action.off_gcd && (is_set || woven.is_some()),
             while_casting: action.while_casting
-                && is_off_gcd
-                && spell.is_some_and(|spell| spell.is_usable_while_casting),
+                && (is_set || woven.is_some_and(|spell| spell.is_usable_while_casting)),
             interrupt_if: action
                 .interrupt_if
                 .as_ref()

@@ -21,7 +21,7 @@ impl Mode {
 
     pub(crate) fn allows(self, line: &Line) -> bool {
         match (self, &line.deed) {
-            (Self::Free, _) | (_, Deed::Set(..) | Deed::Call(_) | Deed::Run(_)) => true,
+            (Self::Free, _) | (_, Deed::Call(_) | Deed::Run(_)) => true,
             (Self::OnGcd, _) => line.off_gcd,
             (Self::Casting, _) => line.while_casting,
         }

@@ -7,7 +7,7 @@ mod expression;
 mod fields;
 mod json;
 mod lower;
-#[cfg(not(target_family = "wasm"))]
+#[cfg(feature = "jit")]
 mod native;
 mod scope;
 mod term;
@@ -26,18 +26,18 @@ use crate::state::State;
 /// A lowered rotation on one of the two back ends.
 pub(crate) enum Decider {
     Bytecode(Program),
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(feature = "jit")]
     Native(std::sync::Arc<native::Code>),
 }
 
 impl Decider {
     /// A machine that Cranelift cannot serve gets bytecode, and the same results.
     pub(crate) fn new(program: Program, wants_native: bool) -> Self {
-        #[cfg(not(target_family = "wasm"))]
+        #[cfg(feature = "jit")]
         if wants_native && let Some(code) = native::Code::shared(&program) {
             return Self::Native(code);
         }
-        #[cfg(target_family = "wasm")]
+        #[cfg(not(feature = "jit"))]
         let _ = wants_native;
         Self::Bytecode(program)
     }
@@ -51,7 +51,7 @@ impl Decider {
     pub(crate) fn decide(&self, state: &mut State, registers: &mut Registers) -> u32 {
         match self {
             Self::Bytecode(program) => program.run(state, registers, |_, _| {}),
-            #[cfg(not(target_family = "wasm"))]
+            #[cfg(feature = "jit")]
             Self::Native(code) => code.run(state),
         }
     }

@@ -13,7 +13,7 @@ use lru::LruCache;
 
 use super::bytecode::{NOTHING, Op, Program};
 use super::tree::{Binary, Test, Unary};
-use crate::state::{State, WORDS, Word};
+use crate::state::{State, Word};
 
 /// A slot goes from variant to variant, and would otherwise compile each again for every chunk.
 const CACHED_MAX: NonZero<usize> = NonZero::new(1024).unwrap();
@@ -85,7 +85,8 @@ impl Drop for Code {
 }
 
 fn offset(word: Word) -> i32 {
-    assert!((word.0 as usize) < WORDS, "a program names a word outside the state");
+    let words = size_of::<State>() / size_of::<f64>();
+    assert!((word.0 as usize) < words, "a program names a word outside the state");
     word.0 as i32 * 8
 }
 

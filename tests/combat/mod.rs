@@ -1,0 +1,58 @@
+//! The combat model.
+
+mod back_ends;
+mod data;
+mod hosted;
+mod inputs;
+mod oracle;
+mod rules;
+
+use std::path::{Path, PathBuf};
+
+use muster_engine::JobResult;
+use serde_json::Value;
+
+use crate::support::{example, reference};
+
+/// SimulationCraft's reports and the game's tables, which may not be copied into this repository.
+fn outside(path: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/combat").join(path);
+    if !path.exists() {
+        eprintln!("skipped: this test needs {}", path.display());
+    }
+    path.exists().then_some(path)
+}
+
+fn read(path: &Path) -> String {
+    std::fs::read_to_string(path).unwrap()
+}
+
+/// A profile for so many fights, without its profilesets.
+fn alone(profile: &str, iterations: u64) -> String {
+    let lines: Vec<_> = profile.lines().filter(|line| !line.starts_with("profileset")).collect();
+    format!("{}\ntarget_error=0\niterations={iterations}\n", lines.join("\n"))
+}
+
+fn frost(iterations: u64) -> String {
+    alone(&read(&example("combat/frost.simc")), iterations)
+}
+
+fn dps(result: &JobResult, variant: usize) -> f64 {
+    result.variants[variant].metrics["dps"].mean.unwrap()
+}
+
+fn telemetry(file: &str) -> Value {
+    reference(file).variants.remove(0).telemetry.unwrap()
+}
+
+#[track_caller]
+fn assert_within(what: &str, found: f64, expected: f64, percent: f64) {
+    assert!(
+        (found / expected - 1.0).abs() <= percent / 100.0,
+        "{what}: {found} is not within {percent}% of {expected}"
+    );
+}
+
+/// The stats of the first Retribution report, with its consumables counted in.
+const RETRIBUTION_STATS: &str = "gear_strength=899 gear_stamina=1290 gear_attack_power=20 gear_crit_rating=138 \
+    gear_haste_rating=641 gear_mastery_rating=608 gear_versatility_rating=391 gear_weapon_speed=3.6 gear_weapon_dps=57.917";
