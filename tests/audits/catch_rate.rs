@@ -4,13 +4,13 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::{add_stranger, nodes, quarantined, shared_job};
-use crate::support::{Stack, Swarm, assert_near, setting, until};
+use crate::support::{Stack, Swarm, assert_near, until};
 
 const LIE_COUNTS: [u64; 3] = [1, 14, 59];
 
 #[tokio::test]
 async fn the_catch_rate_follows_the_formula() {
-    let group_size = setting("AUDIT_LIARS", 25);
+    let group_size = 25;
     // One job that never ends has no tail, where a lie could lose to a spare copy and go unheard.
     let (stack, file) = (Stack::start("").await, shared_job(1_000_000_000, ""));
     let (mut swarm, mut liars) = (Swarm::new(&stack.api, &file), Vec::new());
