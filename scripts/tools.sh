@@ -66,9 +66,10 @@ need_go_program() {
     CGO_ENABLED=0 GOBIN=$TOOLS/bin go install "$2"
 }
 
-# need_python_programs PACKAGE==VERSION...
-need_python_programs() {
-    local environment=$TOOLS/python
+# need_python_packages NAME PACKAGE==VERSION...: an environment of that name in $TOOLS, last on the PATH.
+need_python_packages() {
+    local environment=$TOOLS/$1
+    shift
     need python3 python3 python python
     if [ "$(cat "$environment/installed" 2>/dev/null)" != "$*" ]; then
         say "installing $*"

@@ -14,6 +14,7 @@ const COMMAND: &[(&str, &str)] = &[
     ("model.py", include_str!("../../examples/python/model.py")),
 ];
 const COMBAT: &[(&str, &str)] = &[("job.toml", include_str!("../../examples/combat/stat-weights.toml"))];
+const PHYSICS: &[(&str, &str)] = &[("job.toml", include_str!("../../examples/physics/die.toml"))];
 const WASM: &[(&str, &str)] = &[
     ("job.toml", include_str!("../../examples/wasm/job.toml")),
     ("model.rs", include_str!("../../examples/wasm/model.rs")),
@@ -24,6 +25,7 @@ pub(crate) fn init(args: &Init) -> anyhow::Result<()> {
         StarterKind::Formula => (FORMULA, ""),
         StarterKind::Command => (COMMAND, ""),
         StarterKind::Combat => (COMBAT, ""),
+        StarterKind::Physics => (PHYSICS, ""),
         StarterKind::Wasm => (WASM, "build the module as job.toml says, and "),
     };
     let files: Vec<_> = files.iter().map(|(name, text)| (args.dir.join(name), text)).collect();

@@ -4,11 +4,15 @@ pub use muster_engine_combat as combat;
 pub use muster_engine_core::*;
 #[cfg(not(target_family = "wasm"))]
 pub use muster_engine_guest::guard_if_asked;
+#[cfg(feature = "physics")]
+pub use muster_engine_physics as physics;
 
 /// The registry. A new model adds its line here.
 pub const MODELS: &[ModelKind] = &[
     FORMULA,
     combat::COMBAT,
+    #[cfg(feature = "physics")]
+    physics::PHYSICS,
     #[cfg(not(target_family = "wasm"))]
     muster_engine_guest::COMMAND,
     #[cfg(not(target_family = "wasm"))]

@@ -1,29 +1,12 @@
 //! Machine code, bytecode and wasm32 give one digest.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use muster_engine::combat::Decisions;
 use muster_engine::{Chunk, Host, Planner, Watch, Workspace, simulate_intent};
-use tokio::process::Command;
 
 use super::{alone, frost, outside, read};
-use crate::support::{Folder, Process, example, intent, reference, setting};
-
-/// Built by `scripts/test`.
-static MODULE: LazyLock<PathBuf> = LazyLock::new(|| {
-    Path::new(env!("CARGO_TARGET_TMPDIR"))
-        .with_file_name("wasm32-unknown-unknown/debug/muster_test_wasm32.wasm")
-});
-
-pub(crate) async fn wasm32_digests(files: &[String]) -> Vec<String> {
-    assert!(MODULE.exists(), "{} is missing; scripts/test builds it", MODULE.display());
-    let folder = Folder::empty().and("jobs.json", serde_json::to_string(files).unwrap());
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/wasm32/digests.mjs");
-    Process::run(Command::new("node").arg(script).arg(&*MODULE).arg(folder.path().join("jobs.json")))
-        .await
-        .json()
-}
+use crate::support::{example, intent, reference, setting, wasm32_digests};
 
 fn native_digest(file: &str) -> String {
     let mut planner = Planner::new(Arc::new(intent(file)));
@@ -82,7 +65,15 @@ async fn simcs_profiles_have_one_digest_on_every_back_end() {
 fn combat_1_keeps_its_bits() {
     let digests: Vec<_> = examples().iter().map(|file| reference(file).digest.unwrap()).collect();
     assert_eq!(reference(&frost(1)).engine_version, "combat/1");
-    assert_eq!(digests, ["GOLD"]);
+    assert_eq!(
+        digests,
+        [
+            "aa18db559324015f10d16f2d15b23ba5f5b7e0ed474ab70001877183d1c6fa12",
+            "c2d0727321baf6f23b8d9c8ade17efbafc78c43eb1be9d7f983ee189e88ba9b8",
+            "2fc8b168c467279624ab475221b773606f98fe83067f6c59583400360d577a2b",
+            "ea5608f2fc5e9899bdfc7fc1041e942a732833bc2930644710b6e0eb1601d0a0"
+        ]
+    );
 }
 
 /// Divisions by zero and endless auras make infinities and NaN common here.

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use muster_engine::JobResult;
 use serde_json::Value;
 
-use crate::support::{example, reference};
+use crate::support::{assert_within, example, reference};
 
 /// SimulationCraft's reports and the game's tables, which may not be copied into this repository.
 fn outside(path: &str) -> Option<PathBuf> {
@@ -43,14 +43,6 @@ fn dps(result: &JobResult, variant: usize) -> f64 {
 
 fn telemetry(file: &str) -> Value {
     reference(file).variants.remove(0).telemetry.unwrap()
-}
-
-#[track_caller]
-fn assert_within(what: &str, found: f64, expected: f64, percent: f64) {
-    assert!(
-        (found / expected - 1.0).abs() <= percent / 100.0,
-        "{what}: {found} is not within {percent}% of {expected}"
-    );
 }
 
 /// The stats of the first Retribution report, with its consumables counted in.

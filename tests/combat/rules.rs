@@ -46,7 +46,8 @@ fn charges_come_back_one_at_a_time_and_hasted_cooldowns_follow_haste() {
     };
     assert_eq!(casts(spell("")), 6.0);
     assert_eq!(casts(spell("hasted_cooldown = true")), 7.0);
-    assert_eq!(casts(spell("on_cast = [{ reduce = 'zap', amount = 5 }]")), 11.0);
+    // 39 s, and 5 s from each of eleven casts, bring nine charges back.
+    assert_eq!(casts(spell("on_cast = [{ reduce = 'zap', amount = 5 }]")), 12.0);
 }
 
 #[test]

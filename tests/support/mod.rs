@@ -14,6 +14,7 @@ mod scripted_node;
 mod servers;
 mod stack;
 mod swarm;
+mod wasm32;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,6 +32,7 @@ pub(crate) use scripted_node::ScriptedNode;
 pub(crate) use servers::{Brokers, Server, SmallDisk, free_port, with_false_date};
 pub(crate) use stack::Stack;
 pub(crate) use swarm::{Quirks, Swarm};
+pub(crate) use wasm32::wasm32_digests;
 
 /// Only a failing test waits this long.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
@@ -120,6 +122,14 @@ pub(crate) fn assert_near(found: Option<f64>, expected: f64, tolerance: f64) {
     assert!(
         found.is_some_and(|found| (found - expected).abs() <= tolerance),
         "{found:?} is not {expected} ± {tolerance}"
+    );
+}
+
+#[track_caller]
+pub(crate) fn assert_within(what: &str, found: f64, expected: f64, percent: f64) {
+    assert!(
+        (found / expected - 1.0).abs() <= percent / 100.0,
+        "{what}: {found} is not within {percent}% of {expected}"
     );
 }
 

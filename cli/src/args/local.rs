@@ -42,6 +42,8 @@ pub(crate) enum StarterKind {
     Wasm,
     /// A World of Warcraft character
     Combat,
+    /// A scene of rigid bodies; the starter throws a die
+    Physics,
 }
 
 #[derive(clap::Args)]
@@ -70,6 +72,9 @@ pub(crate) struct Replay {
         allow_hyphen_values = true
     )]
     pub(crate) variant: String,
+    /// Write a physics scene's poses to this file, as JSON Lines
+    #[arg(long, env = "MUSTER_FRAMES", value_name = "FILE")]
+    pub(crate) frames: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) format: Format,
     #[command(flatten)]

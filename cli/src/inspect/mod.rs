@@ -8,7 +8,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{bail, ensure};
-use muster_engine::{Halt, Host, Intent, MODELS, Samples, Watch, Workspace, content_hash, sample_intent};
+use muster_engine::{
+    Halt, Host, Intent, MODELS, Samples, Trace, Watch, Workspace, content_hash, sample_intent,
+};
 use muster_protocol::JobId;
 use muster_protocol::api::{Job, User};
 use reqwest::Method;
@@ -83,7 +85,7 @@ impl Subject {
         workspace: &mut Workspace,
         variant: u32,
         iterations: Range<u64>,
-        trace: Option<&mut Vec<String>>,
+        trace: Option<&mut Trace>,
         mut see: impl FnMut(Samples<'_>) -> std::io::Result<()>,
     ) -> anyhow::Result<()> {
         let (watch, mut seen) = (Watch::default(), Ok(()));

@@ -1,4 +1,7 @@
-use anyhow::bail;
+use std::path::Path;
+
+use anyhow::{Context, bail};
+use muster_engine::Trace;
 use serde_json::{Value, json};
 
 use super::Subject;
@@ -17,7 +20,8 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     }
     // Drawn apart from the model, so that they can be shown even if it fails.
     let inputs: Vec<_> = intent.input_names().iter().zip(intent.inputs_at(variant, iteration)).collect();
-    let (mut metrics, mut trace) = (Vec::new(), Vec::new());
+    let (mut metrics, mut trace) = (Vec::new(), Trace::default());
+    trace.frames = args.frames.is_some().then(Vec::new);
     let outcome = subject.sample(
         &mut subject.workspace(),
         variant,
@@ -29,6 +33,11 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
         },
     );
     let is_valid = outcome.is_ok() && metrics.iter().all(|(_, value)| value.is_finite());
+
+    if let Some((path, frames)) = args.frames.zip(trace.frames).filter(|_| outcome.is_ok()) {
+        write_frames(&path, &frames, &trace.lines)?;
+    }
+    let trace = trace.lines;
 
     if args.format.json {
         let object = |pairs: &[(&String, f64)]| pairs.iter().copied().collect::<Value>();
@@ -56,4 +65,15 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     }
     render::print(sections.join("\n\n"))?;
     outcome
+}
+
+fn write_frames(path: &Path, frames: &[String], trace: &[String]) -> anyhow::Result<()> {
+    if frames.is_empty() {
+        let reason = trace.first().filter(|line| line.starts_with("invalid"));
+        bail!(BadInput(match reason {
+            Some(reason) => format!("--frames: the scene never started, for it is {}", printable(reason)),
+            None => "--frames: only a physics job has frames".to_owned(),
+        }));
+    }
+    std::fs::write(path, frames.join("\n") + "\n").with_context(|| format!("cannot write {}", path.display()))
 }

@@ -44,7 +44,8 @@ impl Runner for Fighter {
                 let stretch = 1.0 + settings.fight.spread * (2.0 * lengths(iteration).uniform() - 1.0);
                 let dice =
                     Dice { crits: crits(iteration), procs: procs(iteration), delays: delays(iteration) };
-                let fight = Fight::new(plan, deciders, arena, gear, dice, block.trace.as_deref_mut());
+                let log = block.trace.as_mut().map(|trace| &mut trace.lines);
+                let fight = Fight::new(plan, deciders, arena, gear, dice, log);
                 let failed = |message| Failure { iteration: Some(iteration), ..Failure::new(message) };
                 let dps = fight.play(whole(1000.0 * settings.fight.secs * stretch)).map_err(failed)?;
                 arena.tally.note_dps(iteration, dps);

@@ -19,7 +19,9 @@ pub use expression::Quantity;
 pub use intent::{
     ARTIFACT_BYTES_MAX, FileSource, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles, Schedule,
 };
-pub use model::{Block, Dialect, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Watch};
+pub use model::{
+    Block, Dialect, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Trace, Watch,
+};
 pub use planner::{Chunk, Planner, Round};
 pub use random::Stream;
 pub use report::{REPORT_BYTES_MAX, Report, ReportError, Telemetry};

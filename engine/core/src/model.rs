@@ -84,6 +84,11 @@ impl ModelSetup<'_, '_> {
 pub trait Model: Any + Debug + Send + Sync {
     fn outputs(&self) -> &[String];
 
+    /// If not, only the job's own metrics read them, and variants may differ in them.
+    fn are_outputs_metrics(&self) -> bool {
+        true
+    }
+
     /// The output that a job is about, unless it names another.
     fn default_objective(&self) -> Option<&str> {
         None
@@ -143,11 +148,20 @@ pub struct Block<'a> {
     /// Slow models call [`Watch::advance`] after each iteration.
     pub watch: &'a Watch,
     /// Set when someone replays an iteration and wants to read what happened in it.
-    pub trace: Option<&'a mut Vec<String>>,
+    pub trace: Option<&'a mut Trace>,
     pub telemetry: &'a mut Telemetry,
     /// False for most variants of a large study, which keep only the telemetry that warnings need.
     pub wants_detail: bool,
     pub(crate) seed: u64,
+}
+
+/// What happened in an iteration.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Trace {
+    pub lines: Vec<String>,
+    /// Set when someone wants to draw it. A model that can be drawn adds lines of JSON.
+    pub frames: Option<Vec<String>>,
 }
 
 impl Block<'_> {
@@ -158,7 +172,7 @@ impl Block<'_> {
 
     /// The stream called `name`, by iteration. All variants share it, and no input does.
     pub fn streams(&self, name: &str) -> impl Fn(u64) -> Stream + use<> {
-        let key = StreamKey::new(self.seed, &format!("model/{name}"));
+        let key = StreamKey::of_model(self.seed, name);
         move |iteration| key.at(iteration)
     }
 }

@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::intent::Variant;
-use crate::random::Distribution;
+use crate::random::{Distribution, StreamKey};
 use crate::report::{Tally, VariantReport};
-use crate::{Block, Chunk, Failure, Halt, Host, Intent, Model, Report, Runner, Telemetry, Watch};
+use crate::{
+    Block, Chunk, Failure, Halt, Host, Intent, Model, Report, Runner, Stream, Telemetry, Trace, Watch,
+};
 
 /// A few dozen columns of this length stay in the processor's nearest caches.
 const BLOCK_ITERATIONS: u64 = 512;
@@ -59,7 +61,7 @@ pub fn sample_intent(
     iterations: Range<u64>,
     workspace: &mut Workspace,
     watch: &Watch,
-    mut trace: Option<&mut Vec<String>>,
+    mut trace: Option<&mut Trace>,
     mut see: impl FnMut(Samples<'_>),
 ) -> Result<(), Halt> {
     let unknown = || Failure::new(format!("the intent has no variant number {variant}"));
@@ -97,7 +99,7 @@ impl Workspace {
         iterations: Range<u64>,
         wants_detail: bool,
         watch: &Watch,
-        trace: Option<&mut Vec<String>>,
+        trace: Option<&mut Trace>,
     ) -> Result<(), Halt> {
         self.columns.resize(variant.program.columns, Vec::new());
         self.columns
@@ -131,6 +133,11 @@ impl Workspace {
 }
 
 impl Intent {
+    /// What [`Block::streams`] gives the model in that iteration.
+    pub fn model_stream(&self, name: &str, iteration: u64) -> Stream {
+        StreamKey::of_model(self.seed, name).at(iteration)
+    }
+
     /// One iteration's inputs, without running the model. Empty for a variant that there is not.
     pub fn inputs_at(&self, variant: u32, iteration: u64) -> Vec<f64> {
         let Some(variant) = self.variants.get(variant as usize) else { return Vec::new() };

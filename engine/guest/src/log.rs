@@ -1,5 +1,7 @@
 use std::collections::VecDeque;
 
+use muster_engine_core::Trace;
+
 const BYTES_MAX: usize = 8 << 10;
 
 /// The end of what a model has printed, however much that is.
@@ -17,9 +19,9 @@ impl LogTail {
     }
 
     /// Moves it into a replay's trace, if there is one.
-    pub(crate) fn trace(&mut self, trace: Option<&mut Vec<String>>) {
+    pub(crate) fn trace(&mut self, trace: Option<&mut Trace>) {
         if let Some(trace) = trace {
-            trace.extend(self.take().lines().map(str::to_owned));
+            trace.lines.extend(self.take().lines().map(str::to_owned));
         }
     }
 }

@@ -39,6 +39,12 @@ impl InputError {
         self
     }
 
+    /// Points further in, at the field that `keys` lead to from the present one.
+    pub fn deeper(mut self, keys: &[&str]) -> Self {
+        self.path.extend(keys.iter().map(|&key| Step::Key(key.to_owned())));
+        self
+    }
+
     pub fn message(&self) -> &str {
         &self.message
     }

@@ -19,7 +19,7 @@ pub struct Table<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub(crate) fn root(root: &'a Value) -> Self {
+    pub fn root(root: &'a Value) -> Self {
         Self { root, value: root }
     }
 

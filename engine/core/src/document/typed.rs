@@ -1,13 +1,19 @@
 //! Reads a field into a type that derives `Deserialize`, with errors like those of any other field.
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use super::{Field, InputError, Step, suggestion};
 
 impl Field<'_> {
     pub fn parse<T: DeserializeOwned>(self) -> Result<T, InputError> {
-        serde_path_to_error::deserialize(self.value()).map_err(|failure| {
+        self.parse_in_place(self.value())
+    }
+
+    /// Reads a value that was made from this field and has its keys, so that errors still point into the file.
+    pub fn parse_in_place<T: DeserializeOwned>(self, value: &Value) -> Result<T, InputError> {
+        serde_path_to_error::deserialize(value).map_err(|failure| {
             let said = failure.inner().to_string();
             let mut error = self.error(reworded(&said).unwrap_or_else(|| said.clone()));
             error.blames_key = said.starts_with("unknown field");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::compiler::Compiler;
 use super::lexer::{Token, Tokens, tokenize};
 use super::{Mistake, Program, Type, check_name};
-use crate::{Field, InputError};
+use crate::{Field, InputError, Model};
 
 /// With the limit on histogram bins, this keeps one variant's report within a request.
 const METRICS_MAX: usize = 256;
@@ -17,21 +17,23 @@ struct Metric<'a> {
     tokens: Tokens<'a>,
 }
 
-/// The columns of `inputs` come first, then those of `outputs`, which are metrics too.
+/// The columns of `inputs` come first, then those of the model's outputs.
 pub(crate) fn compile_metrics<'a>(
     entries: impl ExactSizeIterator<Item = (&'a str, Field<'a>)>,
     inputs: impl Iterator<Item = (&'a str, Type)>,
-    outputs: &'a [String],
+    model: &'a dyn Model,
 ) -> Result<Program, InputError> {
+    let outputs = model.outputs();
+    let mut names: Vec<&str> =
+        outputs.iter().filter(|_| model.are_outputs_metrics()).map(String::as_str).collect();
     let limit = |message: String| InputError::new(message).under(&["metrics"]);
-    if entries.len() + outputs.len() > METRICS_MAX {
+    if entries.len() + names.len() > METRICS_MAX {
         return Err(limit(format!("a job may have {METRICS_MAX} metrics at most, model outputs included")));
     }
     let mut compiler = Compiler::default();
     inputs.for_each(|(name, kind)| compiler.declare(name, kind));
     outputs.iter().for_each(|name| compiler.declare(name, Type::Number));
 
-    let mut names: Vec<&str> = outputs.iter().map(String::as_str).collect();
     let mut waiting = BTreeMap::new();
     for (name, field) in entries {
         check_name(name).map_err(|reason| field.key_error(reason))?;

@@ -51,7 +51,8 @@ impl Quantity {
         if let Source::Fixed(value) = self.0 { Some(value) } else { None }
     }
 
-    pub(crate) fn values(&self, inputs: &[Vec<f64>], rows: usize) -> Vec<f64> {
+    /// One for each row of the `inputs`, which are columns.
+    pub fn values(&self, inputs: &[Vec<f64>], rows: usize) -> Vec<f64> {
         let (program, used, column) = match &self.0 {
             Source::Fixed(value) => return vec![*value; rows],
             Source::Computed(computed) => &**computed,

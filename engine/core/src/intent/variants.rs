@@ -111,7 +111,7 @@ impl Builder<'_, '_> {
     ) -> Result<Variant, InputError> {
         let overrides = Field::root(overrides).open_table()?;
         let mut variant = Variant { name, ..baseline.clone() };
-        let (mut lost_normal, mut changed_type) = (false, false);
+        let (mut lost_normal, mut changed_type, mut changed_outputs) = (false, false, false);
 
         if overrides.get("inputs").is_some() {
             let mut inputs = baseline.inputs.to_vec();
@@ -142,11 +142,13 @@ impl Builder<'_, '_> {
             }
             let merged = self.merged("model", overrides)?;
             variant.model = self.model(&merged, &variant.inputs)?;
-            if variant.model.outputs() != baseline.model.outputs() {
+            self.charge(variant.model.outputs().iter().map(|name| size_of::<String>() + name.len()).sum())?;
+            changed_outputs = variant.model.outputs() != baseline.model.outputs();
+            if changed_outputs && baseline.model.are_outputs_metrics() {
                 return Err(field.error("a variant cannot change the model's outputs"));
             }
         }
-        if changed_type || overrides.get("metrics").is_some() {
+        if changed_type || changed_outputs || overrides.get("metrics").is_some() {
             let names: Vec<_> = baseline.program.metrics.iter().map(|(name, _)| name.clone()).collect();
             for (name, field) in overrides.entries_of("metrics")? {
                 position_of("metric", name, &names).map_err(|reason| field.key_error(reason))?;
@@ -205,7 +207,7 @@ impl Builder<'_, '_> {
     ) -> Result<Arc<Program>, InputError> {
         let entries = Field::root(tree).open_table()?.entries_of("metrics")?;
         let inputs = self.input_names.iter().map(String::as_str).zip(inputs.iter().map(type_of));
-        compile_metrics(entries, inputs, model.outputs()).map(Arc::new)
+        compile_metrics(entries, inputs, model).map(Arc::new)
     }
 }
 

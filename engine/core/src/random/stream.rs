@@ -20,6 +20,10 @@ impl StreamKey {
         Self([u64::from_le_bytes(words[0]), u64::from_le_bytes(words[1])])
     }
 
+    pub(crate) fn of_model(seed: u64, name: &str) -> Self {
+        Self::new(seed, &format!("model/{name}"))
+    }
+
     #[inline]
     pub(crate) fn at(self, iteration: u64) -> Stream {
         Stream { state: mix(iteration.wrapping_mul(STEP).wrapping_add(self.0[0])) ^ self.0[1] }

@@ -1,0 +1,111 @@
+//! The physics model: a scene, played from its start in each iteration.
+
+mod episode;
+mod frames;
+mod parts;
+mod read;
+mod readings;
+mod varying;
+
+use std::sync::Arc;
+
+use muster_engine_core::{Block, Failure, Halt, Host, Intent, Model, ModelKind, Quantity, Runner};
+
+use self::episode::Episode;
+use self::parts::{Layout, Length, Motion, Push};
+use self::varying::Varying;
+use crate::{Collider, Entity, EntityId, Joint, Settings};
+
+pub const PHYSICS: ModelKind = ModelKind {
+    name: "physics",
+    engine_version: "physics/1",
+    needs_trust: false,
+    dialect: None,
+    load: |setup| Ok(Arc::new(Physics(Arc::new(Scene::read(&setup)?)))),
+};
+
+const JITTER: &str = "jitter";
+
+/// A scene before its first step. Each entity's tag is its name.
+#[non_exhaustive]
+pub struct Opening {
+    pub settings: Settings,
+    pub bodies: Vec<(EntityId, Entity, Collider)>,
+    pub joints: Vec<Joint>,
+}
+
+impl Opening {
+    /// With the draws of the baseline's first iteration. The error says what they made impossible.
+    pub fn of(intent: &Intent) -> Result<Self, String> {
+        let Physics(scene) = intent.baseline_model().ok_or("its model is not of the kind `physics`")?;
+        let inputs: Vec<_> = intent.inputs_at(0, 0).into_iter().map(|value| vec![value]).collect();
+        let values: Vec<_> = scene.quantities.iter().map(|quantity| quantity.values(&inputs, 1)[0]).collect();
+        let settings = *scene.settings.with(&values)?;
+        Ok(Episode::new(scene, &values, intent.model_stream(JITTER, 0))?.into_opening(settings))
+    }
+}
+
+#[derive(Debug)]
+struct Scene {
+    settings: Varying<Settings>,
+    length: Varying<Length>,
+    /// Named bodies by name, and then grids by name. Their members' ids follow on from each other.
+    groups: Vec<Group>,
+    joints: Vec<(String, Varying<Joint<String>>)>,
+    pushes: Vec<(String, Varying<Push>)>,
+    /// The expressions that the parts above leave holes for.
+    quantities: Vec<Quantity>,
+    outputs: Vec<String>,
+}
+
+/// A named body, or a grid.
+#[derive(Debug)]
+struct Group {
+    name: String,
+    collider: Varying<Collider>,
+    motion: Varying<Motion>,
+    grid: Option<Varying<Layout>>,
+    members: std::ops::Range<u64>,
+}
+
+#[derive(Debug, Clone)]
+struct Physics(Arc<Scene>);
+
+impl Model for Physics {
+    fn outputs(&self) -> &[String] {
+        &self.0.outputs
+    }
+
+    fn are_outputs_metrics(&self) -> bool {
+        false
+    }
+
+    fn start(&self, _host: &Host) -> Result<Box<dyn Runner>, Failure> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+impl Runner for Physics {
+    fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
+        let columns: Vec<_> = self.0.quantities.iter().map(|quantity| block.values(quantity)).collect();
+        let jitter = block.streams(JITTER);
+        for (row, iteration) in block.iterations.clone().enumerate() {
+            let values: Vec<_> = columns.iter().map(|column| column[row]).collect();
+            let played = match Episode::new(&self.0, &values, jitter(iteration)) {
+                Ok(episode) => episode.play(block.watch, block.trace.as_deref_mut())?,
+                Err(impossible) => Err(impossible),
+            };
+            match played {
+                Ok(readings) => {
+                    block.outputs.iter_mut().zip(readings).for_each(|(column, value)| column[row] = value)
+                }
+                Err(impossible) => block
+                    .trace
+                    .iter_mut()
+                    .for_each(|trace| trace.lines.push(format!("invalid: {impossible}"))),
+            }
+            block.watch.advance(1)?;
+        }
+        Ok(())
+    }
+}
