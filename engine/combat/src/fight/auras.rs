@@ -48,6 +48,7 @@ impl Fight<'_> {
     }
 
     /// Gives the duration that its ticks need.
+    #[inline(never)]
     fn prepare_ticks(&mut self, plan: &AuraPlan, target: Target, duration: f64) -> f64 {
         let (now, period) = (self.state.now, self.period(plan));
         let snapshot = plan.snapshot.now(self.state, target, 0.0);
@@ -70,6 +71,7 @@ impl Fight<'_> {
         if is_hasted { whole(plan.period * self.state.stats.pace).max(1.0) } else { plan.period }
     }
 
+    #[inline(always)]
     fn expire_at(&mut self, id: AuraId, target: Target, time: f64) {
         let aura = self.aura_mut(id, target);
         aura.expires_at = time;
@@ -110,6 +112,7 @@ impl Fight<'_> {
         }
     }
 
+    #[inline(always)]
     fn set_stacks(&mut self, id: AuraId, target: Target, stacks: f64) {
         let (plan, now) = (&self.plan.auras[id.index()], self.state.now);
         let stacks = if stacks > plan.max_stacks { plan.max_stacks } else { stacks };
@@ -123,19 +126,26 @@ impl Fight<'_> {
             aura.applied_at = now;
             self.aura_mut(id, 0).holders += 1.0;
         }
-        if plan.is_watched {
-            self.notice(id, target, before);
+        if plan.is_watched || plan.changes_stats || !plan.changes_casts.is_empty() || self.log.is_some() {
+            self.follow_up(plan, target, before);
         }
-        if !plan.is_hidden {
-            log!(self, "  {} {}", plan.name, super::explain::stacks(plan, stacks, target));
+        if stacks == 0.0 {
+            self.end(plan, target);
+        }
+    }
+
+    #[inline(never)]
+    fn follow_up(&mut self, plan: &AuraPlan, target: Target, before: f64) {
+        if plan.is_watched {
+            self.notice(plan.id, target, before);
+        }
+        if self.log.is_some() && !plan.is_hidden {
+            self.explain_stacks(plan, self.aura(plan.id, target).stacks, target);
         }
         if plan.changes_stats {
             self.refresh_stats();
         }
         plan.changes_casts.iter().for_each(|&spell| self.refresh_cast(spell));
-        if stacks == 0.0 {
-            self.end(plan, target);
-        }
     }
 
     fn end(&mut self, plan: &AuraPlan, target: Target) {
@@ -222,6 +232,7 @@ impl Fight<'_> {
         }
     }
 
+    #[inline(never)]
     fn tick(&mut self, plan: &AuraPlan, target: Target, share: f64) {
         if let Some((spell, damage)) = &plan.ticks {
             let aura = self.aura(plan.id, target);

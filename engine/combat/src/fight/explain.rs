@@ -5,7 +5,7 @@ use std::fmt;
 use super::{EVENTS_MAX, Fight, QUEUED_MAX};
 use crate::plan::AuraPlan;
 use crate::rotation::{Deed, Mode, Skip};
-use crate::state::Target;
+use crate::state::{SpellId, Target};
 
 const LINES_MAX: usize = 100_000;
 
@@ -42,6 +42,25 @@ impl Fight<'_> {
             stats.mastery_points,
             100.0 * stats.versatility - 100.0,
         );
+    }
+
+    #[cold]
+    pub(super) fn explain_hit(
+        &mut self,
+        spell: SpellId,
+        is_tick: bool,
+        target: Target,
+        is_crit: bool,
+        amount: f64,
+    ) {
+        let verb =
+            [["hits", "crits"], ["ticks on", "ticks and crits"]][usize::from(is_tick)][usize::from(is_crit)];
+        log!(self, "  {} {verb} target {} for {amount:.0}", self.plan.spells[spell.index()].name, target + 1);
+    }
+
+    #[cold]
+    pub(super) fn explain_stacks(&mut self, aura: &AuraPlan, count: f64, target: Target) {
+        log!(self, "  {} {}", aura.name, stacks(aura, count, target));
     }
 
     /// Makes the same choice as any decider, with bytecode that says why it skips each line.
@@ -92,7 +111,7 @@ impl Fight<'_> {
     }
 }
 
-pub(super) fn stacks(aura: &AuraPlan, stacks: f64, target: Target) -> String {
+fn stacks(aura: &AuraPlan, stacks: f64, target: Target) -> String {
     let place = if aura.is_on_target { format!(" on target {}", target + 1) } else { String::new() };
     match stacks {
         0.0 => format!("ends{place}"),

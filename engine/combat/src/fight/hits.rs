@@ -54,10 +54,30 @@ impl Fight<'_> {
             return self.schedule(lands_at, Event::Lands { spell: spell.id, target: aimed_at, roll: None });
         };
         for (&share, place) in spell.shares.iter().zip(0..) {
-            let target = victim(aimed_at, place);
-            let roll = self.roll(spell, damage, target, share, place == 0);
-            self.schedule(lands_at, Event::Lands { spell: spell.id, target, roll: Some(roll) });
+            self.send(spell, damage, victim(aimed_at, place), share, place == 0, lands_at);
         }
+    }
+
+    /// Kept out of its caller's loop, as is [`Self::strike`]. The loop mostly runs once, and the compiler
+    /// would spend more on preparing for it than the hit takes.
+    #[inline(never)]
+    fn send(
+        &mut self,
+        spell: &SpellPlan,
+        damage: &Damage,
+        target: Target,
+        share: f64,
+        is_main: bool,
+        lands_at: f64,
+    ) {
+        let roll = self.roll(spell, damage, target, share, is_main);
+        self.schedule(lands_at, Event::Lands { spell: spell.id, target, roll: Some(roll) });
+    }
+
+    #[inline(never)]
+    fn strike(&mut self, spell: &SpellPlan, damage: &Damage, target: Target, share: f64, is_main: bool) {
+        let roll = self.roll(spell, damage, target, share, is_main);
+        self.hit(spell, damage, target, roll);
     }
 
     pub(super) fn arrive(&mut self, id: SpellId, target: Target, roll: Option<Roll>) {
@@ -72,17 +92,17 @@ impl Fight<'_> {
         }
     }
 
+    #[inline(always)]
     fn land(&mut self, spell: &SpellPlan, aimed_at: Target) {
         if let Some(damage) = &spell.direct {
             for (&share, place) in spell.shares.iter().zip(0..) {
-                let target = victim(aimed_at, place);
-                let roll = self.roll(spell, damage, target, share, place == 0);
-                self.hit(spell, damage, target, roll);
+                self.strike(spell, damage, victim(aimed_at, place), share, place == 0);
             }
         }
         self.run(&spell.on_land, aimed_at);
     }
 
+    #[inline(always)]
     pub(super) fn roll(
         &mut self,
         spell: &SpellPlan,
@@ -137,20 +157,14 @@ impl Fight<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn record(&mut self, spell: SpellId, is_tick: bool, target: Target, roll: Roll) {
         // Hits can multiply within one step, so each costs as an event does.
         self.spend();
         self.damage += roll.amount;
         self.tally.note_hit(spell, is_tick, roll.is_crit, roll.amount, self.state.now);
-        let verb = [["hits", "crits"], ["ticks on", "ticks and crits"]][usize::from(is_tick)]
-            [usize::from(roll.is_crit)];
-        log!(
-            self,
-            "  {} {verb} target {} for {:.0}",
-            self.plan.spells[spell.index()].name,
-            target + 1,
-            roll.amount
-        );
+        if self.log.is_some() {
+            self.explain_hit(spell, is_tick, target, roll.is_crit, roll.amount);
+        }
     }
 }

@@ -4,8 +4,10 @@
 macro_rules! log {
     ($fight:expr, $($words:tt)+) => {
         if $fight.log.is_some() {
-            let line = $fight.line_of(format_args!($($words)+));
-            $fight.write(line);
+            $crate::fight::out_of_line(|| {
+                let line = $fight.line_of(format_args!($($words)+));
+                $fight.write(line);
+            });
         }
     };
 }
@@ -33,6 +35,13 @@ use crate::rotation::{Decider, Mode, Registers};
 use crate::settings::{GearStats, Settings};
 use crate::state::{Aura, AuraId, NEVER, PETS_MAX, Resource, Spell, SpellId, State, Target};
 use crate::telemetry::Tally;
+
+/// Keeps what a log line needs out of the registers and the stack frame of the code around it.
+#[cold]
+#[inline(never)]
+fn out_of_line(write: impl FnOnce()) {
+    write();
+}
 
 const EVENTS_MAX: u32 = 500_000;
 const QUEUED_MAX: usize = 8192;
@@ -221,7 +230,7 @@ impl<'a> Fight<'a> {
     }
 
     /// `time` is a whole millisecond, and not in the past.
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, time: f64, event: Event) {
         if time < self.state.end && !self.wheel.push(time as u32, event) {
             self.budget = 0;

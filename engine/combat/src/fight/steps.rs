@@ -21,10 +21,7 @@ pub(super) struct Proc {
 impl Fight<'_> {
     #[inline]
     pub(super) fn amount(&mut self, amount: &Amount) -> f64 {
-        match amount {
-            Amount::Fixed(value) => *value,
-            Amount::Varying(varying) => varying.0.value(self.state, self.registers),
-        }
+        amount.reading.value(self.state, self.registers)
     }
 
     fn millis(&mut self, secs: &Amount) -> f64 {
@@ -46,7 +43,8 @@ impl Fight<'_> {
             return;
         }
         self.depth += 1;
-        for (step, index) in self.plan.steps[steps.clone()].iter().zip(steps.clone()) {
+        for index in steps.clone() {
+            let step = &self.plan.steps[index];
             if step.gate.as_ref().is_some_and(|gate| !self.passes(gate, index)) {
                 continue;
             }
@@ -75,6 +73,7 @@ impl Fight<'_> {
     }
 
     /// The game's real procs per minute, with its protection from bad luck.
+    #[inline(never)]
     fn rolls_per_minute(&mut self, per_minute: &Amount, step: usize) -> bool {
         let per_second = self.amount(per_minute) / 60.0;
         let (now, proc) = (self.state.now, &mut self.procs[step]);
@@ -88,6 +87,7 @@ impl Fight<'_> {
         succeeds
     }
 
+    #[inline(never)]
     fn time(&mut self, step: u32, target: Target, timing: &Timing) {
         let (now, after) = (self.state.now, self.millis(&timing.after));
         let (left, until) = (self.amount(&timing.times) as u32, (now + self.millis(&timing.lasting)) as u32);
@@ -98,6 +98,7 @@ impl Fight<'_> {
         }
     }
 
+    #[inline(always)]
     fn repeat_at(&mut self, time: f64, step: u32, target: Target, left: u32, until: u32) {
         if left > 0 && time <= until.into() {
             self.schedule(time, Event::Step { step, target, left, until });
@@ -113,16 +114,19 @@ impl Fight<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn perform(&mut self, step: &Step, target: Target) {
-        if !step.is_on_others {
-            return self.perform_on(step, target);
-        }
+        if step.is_on_others { self.perform_on_others(step, target) } else { self.perform_on(step, target) }
+    }
+
+    #[inline(never)]
+    fn perform_on_others(&mut self, step: &Step, target: Target) {
         (0..self.plan.targets)
             .filter(|&other| other != target)
             .for_each(|other| self.perform_on(step, other));
     }
 
+    #[inline(always)]
     fn perform_on(&mut self, step: &Step, target: Target) {
         let amount = self.amount(&step.amount);
         match step.verb {

@@ -39,7 +39,7 @@ impl<T: Copy> Wheel<T> {
     }
 
     /// False if it is full. `time` may not be before that of the last event that came out.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, time: u32, event: T) -> bool {
         let (entry, mut index) = (Entry { time, next: END, event }, self.free);
         if let Some(free) = self.entries.get_mut(index as usize) {
@@ -88,6 +88,7 @@ impl<T: Copy> Wheel<T> {
     }
 
     /// Puts the entry after all that are no later, and gives the list's head.
+    #[inline(never)]
     fn link(&mut self, head: u32, index: u32, time: u32) -> u32 {
         let (mut before, mut after) = (END, head);
         while let Some(entry) = self.entries.get(after as usize).filter(|entry| entry.time <= time) {

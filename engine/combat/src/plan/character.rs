@@ -69,7 +69,7 @@ impl Character {
                 Source::Aura { id, is_on_target: false } => Some(id),
                 _ => continue,
             };
-            let amount = Amount::Fixed(held.effect.value);
+            let amount = Amount::fixed(held.effect.value);
             boosts.extend(boosts_of(&held.effect, primary).into_iter().map(|boost| StatBoost {
                 boost,
                 amount: amount.clone(),

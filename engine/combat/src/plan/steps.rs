@@ -8,7 +8,7 @@ use super::{at, millis};
 use crate::hooks::Hook;
 use crate::manifest::position;
 use crate::manifest::schema::{self, Formula, Raise, Trigger};
-use crate::rotation::{Program, Scope, Term};
+use crate::rotation::{Reading, Scope, Term};
 use crate::state::{AuraId, SpellId};
 
 /// Shared steps are written out for each of their spells.
@@ -18,9 +18,9 @@ const STEPS_MAX: usize = 10_000;
 pub(crate) type Steps = Range<usize>;
 
 #[derive(Clone)]
-pub(crate) enum Amount {
-    Fixed(f64),
-    Varying(Box<(Program, Term)>),
+pub(crate) struct Amount {
+    pub(crate) reading: Reading,
+    term: Box<Term>,
 }
 
 pub(crate) struct Step {
@@ -41,12 +41,13 @@ pub(crate) struct Timing {
 }
 
 pub(crate) struct Gate {
-    pub(crate) condition: Option<Program>,
+    pub(crate) condition: Option<Reading>,
     pub(crate) chance: Option<f64>,
     pub(crate) per_minute: Option<Amount>,
     pub(crate) cooldown: f64,
 }
 
+#[repr(u8)]
 pub(crate) enum Verb {
     Cast(SpellId),
     Reduce(SpellId),
@@ -66,17 +67,15 @@ pub(crate) enum Verb {
 
 impl Amount {
     pub(super) fn new(term: Term) -> Result<Self, String> {
-        term.fixed().map_or_else(
-            || Ok(Self::Varying(Box::new((term.lower()?, term.clone())))),
-            |value| Ok(Self::Fixed(value)),
-        )
+        Ok(Self { reading: Reading::new(&term)?, term: term.into() })
+    }
+
+    pub(super) fn fixed(value: f64) -> Self {
+        Self { reading: Reading::Fixed(value), term: Term::Fixed(value).into() }
     }
 
     pub(crate) fn term(&self) -> Term {
-        match self {
-            Self::Fixed(value) => Term::Fixed(*value),
-            Self::Varying(varying) => varying.1.clone(),
-        }
+        (*self.term).clone()
     }
 }
 
@@ -151,7 +150,7 @@ impl<'a> Builder<'a> {
         }
         let Some(verb) = self.verb(written)? else { return Ok(None) };
         let gate = Gate {
-            condition: condition.fixed().is_none().then(|| condition.lower()).transpose()?,
+            condition: condition.fixed().is_none().then(|| Reading::new(&condition)).transpose()?,
             chance: self.scope.optional(&written.chance)?.map(|percent| percent / 100.0),
             per_minute: self.amount(&written.per_minute)?,
             cooldown: millis(self.scope, &written.cooldown)?.unwrap_or(0.0),
@@ -160,7 +159,7 @@ impl<'a> Builder<'a> {
             || gate.chance.is_some()
             || gate.per_minute.is_some()
             || gate.cooldown > 0.0;
-        let or = |formula, default| Ok::<_, String>(self.amount(formula)?.unwrap_or(Amount::Fixed(default)));
+        let or = |formula, default| Ok::<_, String>(self.amount(formula)?.unwrap_or(Amount::fixed(default)));
         let timing = Timing {
             after: or(&written.after, 0.0)?,
             every: or(&written.every, 0.0)?,

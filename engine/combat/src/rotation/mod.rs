@@ -9,6 +9,7 @@ mod json;
 mod lower;
 #[cfg(feature = "jit")]
 mod native;
+mod reading;
 mod scope;
 mod term;
 mod text;
@@ -17,6 +18,7 @@ mod tree;
 pub(crate) use bind::{Bound, Deed};
 pub(crate) use bytecode::{NOTHING, Program, Registers, Skip};
 pub(crate) use lower::Mode;
+pub(crate) use reading::Reading;
 pub(crate) use scope::Scope;
 pub(crate) use term::Term;
 pub(crate) use tree::Rotation;
