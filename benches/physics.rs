@@ -150,8 +150,7 @@ impl PyBullet {
         let python = std::env::var("PYBULLET_PYTHON").expect("scripts/bench sets PYBULLET_PYTHON");
         let mut command = Command::new(python);
         command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../benches/pybullet_pile.py"));
-        let mut peer =
-            Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let mut peer = Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
         peer.send(serde_json::to_string(pile).unwrap());
         peer
     }

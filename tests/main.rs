@@ -11,3 +11,4 @@ mod receipts;
 mod scenarios;
 mod simulation;
 mod support;
+mod worlds;

@@ -7,6 +7,7 @@ mod channel;
 mod listener;
 mod nats;
 mod quiet;
+mod relay;
 
 use bytes::Bytes;
 use muster_protocol::api::JobBeacon;
@@ -17,6 +18,7 @@ pub use builtin::Subscription;
 pub use centrifugo::Centrifugo;
 pub use channel::Channel;
 pub use listener::{Heard, Sentinel, listen};
+pub use relay::Relay;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

@@ -44,7 +44,7 @@ impl Publisher {
     }
 
     pub(crate) fn is_connected(&self) -> bool {
-        self.client.connection_state() == State::Connected
+        is_connected(&self.client)
     }
 }
 
@@ -71,11 +71,15 @@ pub(crate) async fn messages(url: &str, node: NodeId) -> Result<Messages, Beacon
         .boxed())
 }
 
-async fn connect(address: ServerAddr, options: ConnectOptions) -> Result<Client, BeaconError> {
+pub(crate) fn is_connected(client: &Client) -> bool {
+    client.connection_state() == State::Connected
+}
+
+pub(crate) async fn connect(address: ServerAddr, options: ConnectOptions) -> Result<Client, BeaconError> {
     on_quiet_thread(options.connect(address)).await?.map_err(BeaconError::new)
 }
 
-fn options(url: &str) -> Result<(ServerAddr, ConnectOptions), BeaconError> {
+pub(crate) fn options(url: &str) -> Result<(ServerAddr, ConnectOptions), BeaconError> {
     let address: ServerAddr =
         url.parse().map_err(|error| BeaconError::new(format!("bad NATS URL: {error}")))?;
     let options = ConnectOptions::new().name("muster").ping_interval(PING_INTERVAL);

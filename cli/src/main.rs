@@ -15,6 +15,8 @@ mod render;
 mod serve;
 mod signals;
 mod up;
+#[cfg(feature = "physics")]
+mod worlds;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -73,6 +75,8 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Jobs(args) => hosted::jobs(args).await,
         Command::Nodes(args) => hosted::nodes(args).await,
         Command::Drain(args) => hosted::drain(args).await,
+        #[cfg(feature = "physics")]
+        Command::World(command) => worlds::execute(command).await,
         Command::Accounts(command) => accounts::execute(command).await,
         Command::Receipts(command) => receipts::execute(command).await,
     }

@@ -32,6 +32,7 @@ pub(crate) async fn node(args: args::Node) -> anyhow::Result<()> {
 
 pub(crate) fn sentinel_config(database_url: String, options: SentinelOptions) -> muster_sentinel::Config {
     let mut config = muster_sentinel::Config::new(database_url, options.listen);
+    config.relay_nats_url = options.nats_url.clone();
     config.beacon = match options.beacon {
         BeaconKind::Builtin => Transport::Builtin,
         BeaconKind::Nats => {

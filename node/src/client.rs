@@ -29,6 +29,8 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn new(url: &reqwest::Url) -> reqwest::Result<Self> {
+        #[expect(deprecated, reason = "only for a program that has chosen no provider of its own")]
+        drop(rustls::crypto::ring::default_provider().install_default());
         let http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT);
         let http = if url.scheme() == "http" { http.tls_certs_only([]) } else { http };
         Ok(Self {
@@ -62,10 +64,13 @@ impl Client {
         Ok((response.headers().clone(), response.bytes().await.map_err(unreachable)?))
     }
 
-    async fn open(&self, path: String) -> Result<reqwest::Response, CallError> {
+    pub(crate) fn signed_get(&self, path: String) -> Result<Request, CallError> {
         let request = self.signer.read().as_ref().map(|signer| signer.get(path, self.now()));
-        let request =
-            request.ok_or_else(|| CallError::Unreachable("the sentinel has not answered yet".to_owned()))?;
+        request.ok_or_else(|| CallError::Unreachable("the sentinel has not answered yet".to_owned()))
+    }
+
+    async fn open(&self, path: String) -> Result<reqwest::Response, CallError> {
+        let request = self.signed_get(path)?;
         let response = tokio::time::timeout(CALL_TIMEOUT * 2, self.build(request).send()).await;
         let response = response.map_err(unreachable)?.map_err(unreachable)?;
         let status = response.status();

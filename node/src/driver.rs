@@ -49,7 +49,7 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
     let mut stop_signals = std::pin::pin!(stop_signals.fuse());
     let (disks, mut disk_checks) = (Disks::new(&config.data_dir), tokio::time::interval(DISK_CHECK_INTERVAL));
     disk_checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let mut is_listening = false;
+    let (mut is_listening, leaving, mut hosting) = (false, CancellationToken::new(), JoinSet::<()>::new());
 
     let exit = 'work: loop {
         while let Some(action) = machine.poll(driver.client.now(), |claim| driver.progress(claim)) {
@@ -86,9 +86,20 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
         }
         if machine.lifecycle() == Lifecycle::Running && !std::mem::replace(&mut is_listening, true) {
             driver.tasks.spawn(keep_listening(node, driver.client.clone(), driver.events.clone()));
+            #[cfg(feature = "physics")]
+            hosting.spawn(crate::worlds::host(
+                config.clone(),
+                driver.client.clone(),
+                driver.events.clone(),
+                leaving.clone(),
+            ));
+        }
+        if machine.is_draining() {
+            leaving.cancel();
         }
     };
-    driver.close().await;
+    leaving.cancel();
+    tokio::join!(driver.close(), hosting.join_next());
     match exit {
         Exit::Drained => Ok(()),
         Exit::Revoked => bail!(Revoked { identity: Identity::path(&config.data_dir) }),

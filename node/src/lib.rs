@@ -8,12 +8,16 @@ mod identity;
 mod jobs;
 mod news;
 mod pool;
+#[cfg(feature = "physics")]
+mod worlds;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use driver::run;
 pub use identity::Revoked;
+#[cfg(feature = "physics")]
+pub use {muster_engine::physics, muster_worlds::SectorInfo, worlds::Logics};
 
 #[derive(Clone)]
 #[non_exhaustive]
@@ -37,6 +41,9 @@ pub struct Config {
     /// The `muster` binary that guards command models. Without one, the node runs none.
     pub guard_program: Option<PathBuf>,
     pub jit: Jit,
+    /// What live worlds can select by name.
+    #[cfg(feature = "physics")]
+    pub logics: Logics,
 }
 
 /// Whose rotations are compiled to machine code. The rest run as bytecode, with the same results.
@@ -68,6 +75,8 @@ impl Config {
             drain_limit,
             guard_program: None,
             jit: Jit::Own,
+            #[cfg(feature = "physics")]
+            logics: Logics::default(),
         }
     }
 }

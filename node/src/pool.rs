@@ -1,5 +1,6 @@
 //! The slots: OS threads apart from the async runtime, so that no model can delay a heartbeat.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
@@ -75,13 +76,7 @@ fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
             Ok(Err(Halt::Failed(muster_engine::Failure { message, variant, iteration, log }))) => {
                 Some(Err(Failure { message, variant, iteration, log }))
             }
-            Err(panic) => {
-                let text = panic
-                    .downcast_ref::<String>()
-                    .map(String::as_str)
-                    .or(panic.downcast_ref::<&str>().copied());
-                Some(Err(Failure::new(format!("the model panicked: {}", text.unwrap_or("no message")))))
-            }
+            Err(panic) => Some(Err(Failure::new(format!("the model panicked: {}", panic_message(&*panic))))),
         };
         if let Some(Err(failure)) = &result {
             tracing::warn!(job = %job.id, "a chunk failed: {}", failure.tidied().message);
@@ -90,6 +85,14 @@ fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
             return;
         }
     }
+}
+
+pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied())
+        .unwrap_or("no message")
 }
 
 #[cfg(test)]

@@ -93,6 +93,10 @@ uuid_id!(
     JobId
 );
 uuid_id!(
+    /// Names a live world. Later worlds have greater ids.
+    WorldId
+);
+uuid_id!(
     /// Names one node's attempt at one chunk.
     ClaimId
 );

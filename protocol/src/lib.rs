@@ -9,6 +9,6 @@ mod problem;
 mod signing;
 
 pub use completion::{Completion, CompletionBatch, Failure, Outcome, Verdict, Verdicts};
-pub use ids::{ClaimId, DeploymentId, Hash, JobId, NodeId, OwnerId, ParseIdError, TokenId};
+pub use ids::{ClaimId, DeploymentId, Hash, JobId, NodeId, OwnerId, ParseIdError, TokenId, WorldId};
 pub use problem::Problem;
 pub use signing::{CLOCK_SKEW_SECS_MAX, NodeKey, RequestParts, Signature, verify_batch};

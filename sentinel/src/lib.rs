@@ -8,6 +8,8 @@ mod limits;
 mod metrics;
 mod scheduler;
 mod store;
+#[cfg(feature = "physics")]
+mod worlds;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -19,7 +21,6 @@ use muster_beacon::Beacon;
 pub use muster_beacon::{Centrifugo, Transport};
 use muster_sentinel_core::Timing;
 use tokio::net::TcpListener;
-use tokio_util::sync::CancellationToken;
 
 pub use crate::limits::Limits;
 use crate::scheduler::Scheduler;
@@ -35,6 +36,8 @@ pub struct Config {
     pub database_url: String,
     pub listen: SocketAddr,
     pub beacon: Transport,
+    /// Carries live worlds' frames between sentinels, whatever the beacon is.
+    pub relay_nats_url: Option<String>,
     pub lease: Duration,
     /// How long a finished job keeps its chunks. Its result stays for good.
     pub retention: Duration,
@@ -54,6 +57,7 @@ impl Config {
             database_url,
             listen,
             beacon: Transport::Builtin,
+            relay_nats_url: None,
             lease,
             retention,
             limits: Limits::default(),
@@ -66,7 +70,7 @@ impl Config {
 
 /// A sentinel that has its database and its port, and is ready to serve.
 pub struct Sentinel {
-    scheduler: Arc<Scheduler>,
+    api: api::Api,
     listener: TcpListener,
     first_tokens: Vec<(&'static str, String)>,
 }
@@ -87,7 +91,8 @@ impl Sentinel {
             Scheduler::new(store, beacon, Timing { lease: config.lease }, config.retention, config.limits)
                 .await?,
         );
-        Ok(Self { scheduler, listener, first_tokens })
+        let api = api::Api::new(scheduler, &config).await?;
+        Ok(Self { api, listener, first_tokens })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -101,16 +106,17 @@ impl Sentinel {
     }
 
     pub async fn serve(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
-        let mut loops = self.scheduler.spawn_loops();
-        let stopping = CancellationToken::new();
+        let (api, scheduler, stopping) = (self.api.clone(), self.api.scheduler, self.api.stopping);
+        let mut loops = scheduler.spawn_loops();
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let api = api::Api::new(self.scheduler.clone(), stopping.clone());
         loops.spawn(api.clone().keep_house());
-        loops.spawn(self.scheduler.clone().keep_clearing_up());
+        loops.spawn(scheduler.clone().keep_clearing_up());
+        #[cfg(feature = "physics")]
+        loops.spawn(api.worlds.clone().keep_placing());
         let server = axum::serve(listener, api::router(api).into_make_service());
         let mut server =
             std::pin::pin!(server.with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future());
-        let mut cron = std::pin::pin!(cron::run(&self.scheduler, &stopping));
+        let mut cron = std::pin::pin!(cron::run(&scheduler, &stopping));
         tokio::select! {
             () = stop => stopping.cancel(),
             served = &mut server => served?,
@@ -121,7 +127,7 @@ impl Sentinel {
         cron.await?;
         drop(tokio::time::timeout(SHUTDOWN_LIMIT, server).await);
         loops.shutdown().await;
-        drop(tokio::time::timeout(SHUTDOWN_LIMIT, self.scheduler.store.close()).await);
+        drop(tokio::time::timeout(SHUTDOWN_LIMIT, scheduler.store.close()).await);
         Ok(())
     }
 }

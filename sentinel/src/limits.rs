@@ -21,6 +21,8 @@ pub struct Limits {
     pub nodes: u32,
     /// Those that are active.
     pub tokens: u32,
+    /// Over all its worlds, the paused ones too. Each that runs takes a slot.
+    pub sectors: u32,
     pub user_streams: u32,
     pub node_streams: u32,
     /// Requests a second, of which a second's worth may come at once.
@@ -35,6 +37,7 @@ impl Default for Limits {
             artifact_mb: 10_240,
             nodes: 1000,
             tokens: 1000,
+            sectors: 16,
             user_streams: 256,
             node_streams: 8,
             user_rate: const { NonZeroU32::new(1000).unwrap() },
@@ -49,6 +52,8 @@ pub(crate) enum Quota {
     ArtifactBytes,
     Nodes,
     Tokens,
+    #[cfg_attr(not(feature = "physics"), expect(dead_code))]
+    Sectors,
 }
 
 /// Names the quota that was reached, and the way out.
@@ -69,6 +74,7 @@ impl Limits {
             Quota::ArtifactBytes => (self.artifact_mb, 1 << 20, "MiB of files; ask the operator for more"),
             Quota::Nodes => (self.nodes, 1, "nodes; `muster revoke` one that is gone"),
             Quota::Tokens => (self.tokens, 1, "active tokens; revoke one"),
+            Quota::Sectors => (self.sectors, 1, "sectors of worlds; delete a world"),
         };
         let fits = owner.is_admin || quotas::used(db, owner.id, quota).await? <= u64::from(limit) * unit;
         Ok(if fits { Ok(()) } else { Err(Excess(format!("a user may have {limit} {what}"))) })

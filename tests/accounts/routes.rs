@@ -6,9 +6,10 @@ use muster_protocol::accounts::TokenPage;
 use muster_protocol::api::Contribution;
 use muster_protocol::{Hash, RequestParts};
 use reqwest::{Method, RequestBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::node_of;
+use crate::support::worlds::Live;
 use crate::support::{ScriptedNode, Stack, chunked_job, http, intent};
 
 /// The status for nobody, for another user, and for that user's node, which has no claim on the job.
@@ -52,6 +53,25 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/nodes/beacon",               [401, 401, 200]),
     ("GET /v1/nodes/stream",               [401, 401, 200]),
     ("POST /v1/chunks/complete",           [401, 401, 400]),
+    ("GET /v1/nodes/worlds",               [401, 401, 426]),
+    ("GET /v1/worlds",                     [401, 200, 401]),
+    ("POST /v1/worlds",                    [401, 201, 401]),
+    ("GET /v1/worlds/{id}",                [401, 404, 401]),
+    ("POST /v1/worlds/{id}/pause",         [401, 404, 401]),
+    ("POST /v1/worlds/{id}/resume",        [401, 404, 401]),
+    ("GET /v1/worlds/{id}/stream",         [401, 404, 401]),
+    ("GET /v1/worlds/{id}/templates",      [401, 404, 401]),
+    ("PUT /v1/worlds/{id}/templates/{name}", [401, 404, 401]),
+    ("POST /v1/worlds/{id}/bodies",        [401, 404, 401]),
+    ("GET /v1/worlds/{id}/bodies",         [401, 404, 401]),
+    ("PUT /v1/worlds/{id}/bodies/{body}/force", [401, 404, 401]),
+    ("POST /v1/worlds/{id}/bodies/{body}/impulse", [401, 404, 401]),
+    ("PUT /v1/worlds/{id}/bodies/{body}/velocity", [401, 404, 401]),
+    ("PUT /v1/worlds/{id}/bodies/{body}/pose", [401, 404, 401]),
+    ("POST /v1/worlds/{id}/joints",        [401, 404, 401]),
+    ("DELETE /v1/worlds/{id}/joints/{joint}", [401, 404, 401]),
+    ("DELETE /v1/worlds/{id}/bodies/{body}", [401, 404, 401]),
+    ("DELETE /v1/worlds/{id}",             [401, 404, 401]),
 ];
 
 #[tokio::test]
@@ -74,7 +94,11 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
     let (job, hash) = (victim.submit(&chunked_job(1, 100)).await, Hash::of(b"file"));
     let claim = worker.claims(1).await.remove(0);
     victim.request(Method::PUT, &format!("/v1/artifacts/{hash}")).body("file").send().await.unwrap();
+    let world = Live::create(&victim, json!({})).await;
+    world.spawn(json!({})).await;
+    world.command("POST /joints", json!({ "kind": "fixed", "body": 1 })).await;
     let things = [
+        ("worlds/{id}", world.id.to_string()),
         ("jobs/{id}", job.to_string()),
         ("nodes/{id}", worker.key.id().to_string()),
         ("tokens/{id}", victim.get::<TokenPage>("/v1/tokens").await.tokens[1].id.to_string()),
@@ -82,7 +106,10 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
         ("artifacts/{hash}", hash.to_string()),
     ];
     let fill = |path: &str| {
-        things.iter().fold(path.replace("{revision}", "1"), |path, (place, id)| {
+        let small =
+            [("{revision}", "1"), ("{body}", "1"), ("{joint}", "2"), ("templates/{name}", "templates/t")];
+        let path = small.into_iter().fold(path.to_owned(), |path, (place, id)| path.replace(place, id));
+        things.iter().fold(path, |path, (place, id)| {
             path.replace(place, &format!("{}/{id}", place.split_once('/').unwrap().0))
         })
     };
@@ -111,6 +138,7 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
     }
     let harmed = "(SELECT FROM muster.jobs WHERE finished_at IS NOT NULL
                    UNION ALL SELECT FROM muster.nodes WHERE should_drain OR revoked_at IS NOT NULL
+                   UNION ALL SELECT FROM muster.worlds WHERE is_paused OR body_count > 1
                    UNION ALL SELECT FROM muster.tokens WHERE revoked_at IS NOT NULL) AS harmed";
     assert_eq!(stack.count(harmed).await, 0);
 
@@ -120,7 +148,10 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
     victim.ended(job).await;
     for (route, _) in ANSWERS.iter().filter(|(_, [_, other, _])| *other == 404) {
         let status = request(route).bearer_auth(&victim.token).send().await.unwrap().status();
-        assert!(status.is_success() || status == 409, "{route} gave its owner {status}");
+        assert!(
+            status.is_success() || [409, 422, 426].contains(&status.as_u16()),
+            "{route} gave its owner {status}"
+        );
     }
 }
 

@@ -15,6 +15,7 @@ mod servers;
 mod stack;
 mod swarm;
 mod wasm32;
+pub(crate) mod worlds;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -50,9 +50,12 @@ impl ScriptedNode {
         call.request(Some(&self.signer()), self.discovered_at.elapsed())
     }
 
+    pub(crate) fn signed_get(&self, path: &str) -> Request {
+        self.signer().get(path.to_owned(), self.discovered_at.elapsed())
+    }
+
     pub(crate) async fn open(&self, path: &str) -> reqwest::Response {
-        let request = self.signer().get(path.to_owned(), self.discovered_at.elapsed());
-        build(&self.http, &self.url, request).send().await.unwrap()
+        build(&self.http, &self.url, self.signed_get(path)).send().await.unwrap()
     }
 
     pub(crate) async fn get(&self, path: &str) -> (u16, Vec<u8>) {

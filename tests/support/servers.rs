@@ -63,6 +63,14 @@ impl Server {
         .await
     }
 
+    pub(crate) async fn nats_with_payload_limit(bytes: usize) -> Self {
+        Self::start("nats-server", |command, port, folder| {
+            std::fs::write(folder.join("nats.conf"), format!("max_payload: {bytes}")).unwrap();
+            command.args(["-a", "127.0.0.1", "-p", port, "-c", "nats.conf"]);
+        })
+        .await
+    }
+
     pub(crate) async fn redis() -> Self {
         Self::start("redis-server", |command, port, _| {
             command.args(["--bind", "127.0.0.1", "--port", port, "--save", ""]);

@@ -29,6 +29,7 @@ pub(crate) fn limits(flags: &Limits) -> muster_sentinel::Limits {
     limits.artifact_mb = flags.max_artifact_mb;
     limits.nodes = flags.max_nodes;
     limits.tokens = flags.max_tokens;
+    limits.sectors = flags.max_sectors;
     limits.user_streams = flags.max_user_streams;
     limits.node_streams = flags.max_node_streams;
     limits.user_rate = flags.max_user_rate;

@@ -124,6 +124,10 @@ pub(crate) struct Limits {
     #[arg(long, env = "MUSTER_MAX_TOKENS", value_name = "N", default_value_t = defaults().tokens)]
     #[arg(help_heading = LIMITS)]
     pub(crate) max_tokens: u32,
+    /// Sectors that a user's worlds may have in all; each that runs takes a slot
+    #[arg(long, env = "MUSTER_MAX_SECTORS", value_name = "N", default_value_t = defaults().sectors)]
+    #[arg(help_heading = LIMITS)]
+    pub(crate) max_sectors: u32,
     /// Event streams that a user may have open
     #[arg(long, env = "MUSTER_MAX_USER_STREAMS", value_name = "N", default_value_t = defaults().user_streams)]
     #[arg(help_heading = LIMITS)]

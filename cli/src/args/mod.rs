@@ -6,6 +6,8 @@ mod hosted;
 mod local;
 mod receipts;
 mod serve;
+#[cfg(feature = "physics")]
+mod worlds;
 
 use std::path::PathBuf;
 
@@ -21,6 +23,8 @@ pub(crate) use self::hosted::*;
 pub(crate) use self::local::*;
 pub(crate) use self::receipts::*;
 pub(crate) use self::serve::*;
+#[cfg(feature = "physics")]
+pub(crate) use self::worlds::*;
 
 /// Monte-Carlo simulation on whatever machines you can gather, with one answer from all of them.
 #[derive(Parser)]
@@ -81,6 +85,10 @@ pub(crate) enum Command {
     Drain(OneNode),
     /// End a node's quarantine (admins only)
     Reinstate(OneNode),
+    /// Create, watch and push live physics worlds
+    #[cfg(feature = "physics")]
+    #[command(subcommand)]
+    World(WorldCommand),
     #[command(flatten)]
     Accounts(AccountCommand),
 }

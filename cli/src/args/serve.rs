@@ -41,7 +41,7 @@ pub(crate) struct SentinelOptions {
     /// What carries pushes to nodes
     #[arg(long, env = "MUSTER_BEACON", value_enum, ignore_case = true, default_value = "builtin")]
     pub(crate) beacon: BeaconKind,
-    /// The NATS server, for `--beacon nats`
+    /// The NATS server, for `--beacon nats`. With any beacon, it carries live worlds between sentinels
     #[arg(
         long,
         env = "MUSTER_NATS_URL",

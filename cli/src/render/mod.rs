@@ -7,6 +7,8 @@ mod lists;
 mod progress;
 mod result;
 mod table;
+#[cfg(feature = "physics")]
+pub(crate) mod worlds;
 
 use std::fmt::Display;
 use std::io::Write;

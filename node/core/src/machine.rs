@@ -63,6 +63,8 @@ pub enum Event {
     BeaconChanged(Option<&'static str>),
     /// Why the node should get no work for now, if it should not.
     Paused(Option<String>),
+    /// So many of its slots are in other use, and take no chunks.
+    SlotsTaken(u32),
     /// Finish what runs, hand it in and exit. A second one stops what runs.
     Drain,
 }
@@ -110,6 +112,7 @@ pub struct Machine {
     outbox_backoff: Backoff,
     beacon: Option<&'static str>,
     paused: Option<String>,
+    slots_taken: u32,
     drain: Option<Drain>,
 }
 
@@ -139,6 +142,7 @@ impl Machine {
             outbox_backoff: Backoff::new(!settings.seed),
             beacon: None,
             paused: None,
+            slots_taken: 0,
             drain: None,
             settings,
         }
@@ -146,6 +150,10 @@ impl Machine {
 
     pub fn lifecycle(&self) -> Lifecycle {
         self.lifecycle
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.drain.is_some()
     }
 
     pub fn signer(&self) -> Option<&Signer> {
@@ -176,6 +184,14 @@ impl Machine {
                 self.hasten_heartbeat();
             }
             Event::Paused(_) => {}
+            Event::SlotsTaken(count) if count == self.slots_taken => {}
+            Event::SlotsTaken(count) => {
+                self.slots_taken = count;
+                if self.pause_reason().is_some() {
+                    self.claims.give_back_waiting();
+                }
+                self.hasten_heartbeat();
+            }
             Event::Drain => self.begin_drain(now),
         }
     }
@@ -186,7 +202,7 @@ impl Machine {
         if let Some(action) = self.actions.pop_front() {
             return Some(action);
         }
-        if let Some(claim) = self.claims.start_next(self.settings.slots) {
+        if let Some(claim) = self.claims.start_next(self.slots()) {
             self.jobs.retain(|&job| job != claim.job_id);
             self.jobs.push_back(claim.job_id);
             self.actions
@@ -211,6 +227,16 @@ impl Machine {
         [self.control_due(), outbox, drain].into_iter().flatten().min()
     }
 
+    fn slots(&self) -> u32 {
+        self.settings.slots.saturating_sub(self.slots_taken)
+    }
+
+    fn pause_reason(&self) -> Option<&str> {
+        self.paused
+            .as_deref()
+            .or((self.slots_taken > 0 && self.slots() == 0).then_some("all its slots are taken"))
+    }
+
     fn control_due(&self) -> Option<Duration> {
         let due = self.control_due?;
         let sooner = match &self.drain {
@@ -218,8 +244,8 @@ impl Machine {
             Some(_) if self.claims.is_empty() => Duration::ZERO,
             _ if self.has_news => HEARTBEAT_GAP_MIN,
             _ if self.beacon.is_none()
-                && self.paused.is_none()
-                && self.claims.has_free_slot(self.settings.slots) =>
+                && self.pause_reason().is_none()
+                && self.claims.has_free_slot(self.slots()) =>
             {
                 DEAF_HEARTBEAT_INTERVAL
             }
@@ -245,13 +271,13 @@ impl Machine {
         Call::Heartbeat(Heartbeat {
             protocol_version: PROTOCOL_VERSION,
             sequence: if is_verifying { 0 } else { self.sequence },
-            slots: self.settings.slots,
+            slots: self.slots(),
             engine_versions: self.settings.engine_versions.clone(),
             share: self.settings.share,
             audit_only: self.settings.audit_only,
             draining: self.drain.is_some(),
             leaving,
-            paused: self.paused.clone(),
+            paused: self.pause_reason().map(str::to_owned),
             beacon: self.beacon.map(str::to_owned),
             claims: self.claims.held(progress),
             jobs: self.jobs.iter().copied().collect(),
@@ -334,7 +360,7 @@ impl Machine {
     }
 
     fn take(&mut self, claim: Claim, is_urgent: bool) {
-        if self.drain.is_some() || self.paused.is_some() {
+        if self.drain.is_some() || self.pause_reason().is_some() {
             // The next heartbeat gives it back, by not listing it.
             self.hasten_heartbeat();
         } else if self.settings.engine_versions.contains(&claim.engine_version) {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use muster_engine::InputError;
 use muster_protocol::Problem;
 
 use crate::limits::Excess;
@@ -19,7 +20,7 @@ pub(super) type ApiResult<T> = Result<T, ApiError>;
 pub(crate) struct ApiError {
     status: StatusCode,
     pub(super) problem: Box<Problem>,
-    cause: Option<Cause>,
+    pub(super) cause: Option<Cause>,
     retry_after_secs: Option<u64>,
 }
 
@@ -46,6 +47,23 @@ impl ApiError {
 
     pub(super) fn not_found(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::NOT_FOUND, "not_found", detail)
+    }
+
+    /// `position` is a line and a column.
+    pub(super) fn invalid(
+        code: &str,
+        detail: String,
+        cause: &InputError,
+        position: Option<(usize, usize)>,
+    ) -> Self {
+        let mut error = Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, detail);
+        error.problem.field = cause.field();
+        (error.problem.line, error.problem.column) = position.unzip();
+        error
+    }
+
+    pub(super) fn key_reused(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::CONFLICT, "idempotency_key_reused", detail)
     }
 
     pub(super) fn too_fast(who: &str, per_sec: NonZeroU32, wait: Duration) -> Self {
@@ -87,13 +105,8 @@ impl From<Refusal> for ApiError {
     fn from(refusal: Refusal) -> Self {
         let detail = refusal.to_string();
         match refusal {
-            Refusal::BadJobFile(cause, position) => {
-                let mut error = Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_job", detail);
-                error.problem.field = cause.field();
-                (error.problem.line, error.problem.column) = position.unzip();
-                error
-            }
-            Refusal::KeyReused => Self::new(StatusCode::CONFLICT, "idempotency_key_reused", detail),
+            Refusal::BadJobFile(cause, position) => Self::invalid("invalid_job", detail, &cause, position),
+            Refusal::KeyReused => Self::key_reused(detail),
             Refusal::OwnerRevoked => Self::revoked_caller(),
             Refusal::OverQuota(excess) => excess.into(),
         }

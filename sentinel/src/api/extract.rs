@@ -13,10 +13,12 @@ use super::error::{ApiError, ApiResult};
 const PAGE_DEFAULT: usize = 50;
 const PAGE_MAX: usize = 1000;
 const LABEL_BYTES_MAX: usize = 300;
+const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
 const JSON_BYTES_MAX: usize = 1 << 20;
 
 pub(super) struct Path<T>(pub(super) T);
 pub(super) struct Query<T>(pub(super) T);
+pub(super) struct IdempotencyKey(pub(super) Option<String>);
 
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
     type Rejection = ApiError;
@@ -33,6 +35,29 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, state: &S) -> ApiResult<Self> {
         let query = axum::extract::Query::from_request_parts(parts, state).await;
         query.map(|query| Self(query.0)).map_err(|rejection| ApiError::bad_request(rejection.body_text()))
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for IdempotencyKey {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        Self::new(parts.headers.get("idempotency-key").map(|key| key.to_str().unwrap_or_default()))
+    }
+}
+
+impl IdempotencyKey {
+    pub(super) fn new(key: Option<&str>) -> ApiResult<Self> {
+        let is_fit = |key: &str| {
+            (1..=IDEMPOTENCY_KEY_BYTES_MAX).contains(&key.len())
+                && key.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+        };
+        let rule = || {
+            ApiError::bad_request(format!(
+                "an Idempotency-Key has 1 to {IDEMPOTENCY_KEY_BYTES_MAX} ASCII characters"
+            ))
+        };
+        if key.is_none_or(is_fit) { Ok(Self(key.map(str::to_owned))) } else { Err(rule()) }
     }
 }
 

@@ -3,7 +3,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
@@ -17,13 +17,12 @@ use tokio::time::timeout;
 use utoipa::IntoParams;
 
 use super::error::{ApiError, ApiResult};
-use super::extract::{Path, Query, cut_page, page_size, read_body};
+use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body};
 use super::{Api, waiting};
 use crate::store::tokens::{self, Credential, Owner};
 use crate::store::views::{self, JobView};
 use crate::store::{contributions, enrolment, intents};
 
-const IDEMPOTENCY_KEY_BYTES_MAX: usize = 255;
 /// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
@@ -38,20 +37,11 @@ pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE,
 pub(super) async fn submit(
     State(api): State<Api>,
     owner: Owner,
-    headers: HeaderMap,
+    IdempotencyKey(key): IdempotencyKey,
     body: Body,
 ) -> ApiResult<Response> {
-    let key = headers.get("idempotency-key").map(|key| {
-        key.to_str().ok().filter(|key| (1..=IDEMPOTENCY_KEY_BYTES_MAX).contains(&key.len())).ok_or_else(
-            || {
-                ApiError::bad_request(format!(
-                    "an Idempotency-Key has 1 to {IDEMPOTENCY_KEY_BYTES_MAX} ASCII characters"
-                ))
-            },
-        )
-    });
     let file = read_body(body, JOB_FILE_BYTES_MAX).await?;
-    let id = api.scheduler.submit(owner, key.transpose()?, file).await??;
+    let id = api.scheduler.submit(owner, key.as_deref(), file).await??;
     let location = [(header::LOCATION, format!("/v1/jobs/{id}"))];
     Ok((StatusCode::CREATED, location, Json(api.job(owner, id).await?)).into_response())
 }

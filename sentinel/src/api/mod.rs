@@ -15,6 +15,8 @@ mod tokens;
 mod users;
 mod waiting;
 mod work;
+#[cfg(feature = "physics")]
+mod worlds;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -37,6 +39,7 @@ use utoipa_axum::routes;
 
 use self::error::{ApiError, Cause};
 use self::streams::{OpenStream, Streams};
+use crate::Config;
 use crate::limits::Rate;
 use crate::scheduler::Scheduler;
 use crate::store::Reader;
@@ -47,8 +50,10 @@ const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(crate) struct Api {
-    scheduler: Arc<Scheduler>,
-    stopping: CancellationToken,
+    pub(crate) scheduler: Arc<Scheduler>,
+    #[cfg(feature = "physics")]
+    pub(crate) worlds: Arc<crate::worlds::Worlds>,
+    pub(crate) stopping: CancellationToken,
     streams: Arc<Streams>,
     user_rate: Arc<Rate<OwnerId>>,
     node_rate: Arc<Rate<NodeId>>,
@@ -62,7 +67,7 @@ pub(crate) struct Api {
 struct Document;
 
 pub(crate) fn router(api: Api) -> Router {
-    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+    let router = OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(jobs::submit, jobs::list))
         .routes(routes!(jobs::get))
         .routes(routes!(jobs::result))
@@ -92,8 +97,10 @@ pub(crate) fn router(api: Api) -> Router {
         .routes(routes!(work::complete))
         .routes(routes!(health::healthz))
         .routes(routes!(health::readyz))
-        .routes(routes!(health::metrics))
-        .split_for_parts();
+        .routes(routes!(health::metrics));
+    #[cfg(feature = "physics")]
+    let router = router.merge(worlds::routes());
+    let (router, mut document) = router.split_for_parts();
     let signature = ApiKeyValue::with_description("X-Node-Sig", "Ed25519, with X-Node-Key and X-Node-Ts");
     document.components.get_or_insert_default().add_security_schemes_from_iter([
         ("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer))),
@@ -129,10 +136,19 @@ async fn supervise(State(api): State<Api>, request: Request, next: Next) -> Resp
 }
 
 impl Api {
-    pub(crate) fn new(scheduler: Arc<Scheduler>, stopping: CancellationToken) -> Self {
-        let user_rate = Arc::new(Rate::new(scheduler.limits.user_rate));
-        let node_rate = Arc::new(Rate::new(scheduler.limits.node_rate));
-        Self { scheduler, stopping, streams: Arc::default(), user_rate, node_rate }
+    #[cfg_attr(not(feature = "physics"), expect(unused_variables))]
+    pub(crate) async fn new(scheduler: Arc<Scheduler>, config: &Config) -> anyhow::Result<Self> {
+        Ok(Self {
+            #[cfg(feature = "physics")]
+            worlds: crate::worlds::Worlds::new(scheduler.clone(), config.relay_nats_url.as_deref())
+                .await?
+                .into(),
+            stopping: CancellationToken::new(),
+            streams: Arc::default(),
+            user_rate: Arc::new(Rate::new(scheduler.limits.user_rate)),
+            node_rate: Arc::new(Rate::new(scheduler.limits.node_rate)),
+            scheduler,
+        })
     }
 
     /// Never ends by itself.

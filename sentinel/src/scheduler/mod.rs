@@ -50,7 +50,7 @@ pub(crate) struct Scheduler {
     pub(crate) clock: Clock,
     pub(crate) metrics: Metrics,
     pub(crate) limits: Limits,
-    timing: Timing,
+    pub(crate) timing: Timing,
     /// How long a finished job keeps its chunks.
     retention: Duration,
     /// NOTIFY is known to arrive. Without it, jobs from elsewhere wait for a rescan.

@@ -20,6 +20,8 @@ pub(crate) mod rounds;
 pub(crate) mod tokens;
 mod vacuum;
 pub(crate) mod views;
+#[cfg(feature = "physics")]
+pub(crate) mod worlds;
 
 use muster_engine::Chunk;
 use sqlx::Row;

@@ -7,7 +7,7 @@ use super::{Result, Store};
 /// The busy tables with enough dead rows to be worth a vacuum, and the oldest snapshot in use.
 const DUE: &str = "
     SELECT name, (SELECT backend_xmin::text FROM pg_stat_activity ORDER BY age(backend_xmin) DESC NULLS LAST LIMIT 1)
-    FROM unnest(ARRAY['muster.claims', 'muster.reports', 'muster.signatures', 'muster.audits']) AS name
+    FROM unnest(ARRAY['muster.claims', 'muster.reports', 'muster.signatures', 'muster.audits', 'muster.sector_log']) AS name
     WHERE pg_stat_get_dead_tuples(name::regclass) > 5000 + pg_stat_get_live_tuples(name::regclass) / 5";
 
 impl Store {

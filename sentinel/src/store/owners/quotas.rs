@@ -16,6 +16,9 @@ pub(crate) async fn used(db: &mut Db, owner: OwnerId, quota: Quota) -> Result<u6
              FROM muster.uploads JOIN muster.artifacts USING (hash) WHERE owner_id = $1"
         }
         Quota::Nodes => "SELECT count(*) FROM muster.nodes WHERE owner_id = $1 AND revoked_at IS NULL",
+        Quota::Sectors => {
+            "SELECT count(*) FROM muster.worlds JOIN muster.sectors ON world_id = id WHERE owner_id = $1"
+        }
         Quota::Tokens => {
             "SELECT count(*) FROM muster.tokens WHERE owner_id = $1 AND muster.token_status(tokens) = 'active'"
         }

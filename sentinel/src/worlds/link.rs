@@ -1,0 +1,196 @@
+//! The sentinel's end of a node's WebSocket. It hands each sector's messages to that sector's [`Tenancy`].
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use axum::extract::ws::{Message, WebSocket};
+use futures_util::stream::SplitStream;
+use futures_util::{SinkExt, StreamExt};
+use muster_protocol::{NodeId, RequestParts};
+use muster_worlds::link::{self, Hello, Lease, Notice, ToNode, ToSentinel};
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+use uuid::Uuid;
+
+use super::Worlds;
+use super::placement::Host;
+use super::tenancy::{Mailbox, Tenancy};
+use crate::store::worlds::leases;
+
+const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
+/// A node pings well within this.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
+const QUEUED_MAX: usize = 64;
+const RENEW_INTERVAL_MAX: Duration = Duration::from_millis(500);
+const LOGICS_MAX: usize = 256;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Caller {
+    pub(crate) node: NodeId,
+    pub(crate) is_trusted: bool,
+}
+
+struct Link {
+    worlds: Arc<Worlds>,
+    id: Uuid,
+    caller: Caller,
+    to_node: mpsc::Sender<ToNode>,
+    mailboxes: BTreeMap<Lease, Mailbox>,
+    tenancies: JoinSet<Lease>,
+    is_leaving: bool,
+}
+
+impl Worlds {
+    /// `admit` is asked for each message, and ends the link by saying no.
+    pub(crate) async fn serve_link(
+        self: Arc<Self>,
+        socket: WebSocket,
+        caller: Caller,
+        admit: impl Fn() -> bool,
+    ) {
+        let ((mut sink, mut stream), (to_node, mut outgoing)) = (socket.split(), mpsc::channel(QUEUED_MAX));
+        let (mailboxes, tenancies, is_leaving) = Default::default();
+        let mut link = Link {
+            worlds: self.clone(),
+            id: Uuid::now_v7(),
+            caller,
+            to_node,
+            mailboxes,
+            tenancies,
+            is_leaving,
+        };
+        let write = async {
+            while let Some(message) = outgoing.recv().await {
+                sink.send(Message::Binary(link::encode(&message))).await?;
+            }
+            Ok(())
+        };
+        if let Err(error) =
+            tokio::select! { ended = link.read(&mut stream, admit) => ended, ended = write => ended }
+        {
+            tracing::debug!(node = ?caller.node, %error, "a link for worlds ended");
+        }
+        self.hosts.lock().remove(&link.id);
+        link.tenancies.shutdown().await;
+        self.scheduler.attempt("end a node's leases", link.wind_up()).await;
+    }
+}
+
+impl Link {
+    async fn read(
+        &mut self,
+        stream: &mut SplitStream<WebSocket>,
+        admit: impl Fn() -> bool,
+    ) -> anyhow::Result<()> {
+        let Hello { slots, logics, held, .. } = timeout(HELLO_TIMEOUT, self.greet(stream)).await??;
+        let (node, held, (grants, mut granted)) =
+            (self.caller.node, BTreeMap::from_iter(held), mpsc::unbounded_channel());
+        let leased = leases::of_node(&mut *self.worlds.scheduler.store.read().await?, node).await?;
+        for &lease in held.keys().filter(|lease| !leased.contains(lease)) {
+            self.to_node.send(ToNode::Sector(lease, Notice::End)).await?;
+        }
+        for lease in leased {
+            match held.get(&lease) {
+                Some(&received) => self.start(lease, Some(received)),
+                None => self.release(lease).await?,
+            }
+        }
+        self.worlds
+            .hosts
+            .lock()
+            .insert(self.id, Host { node, slots, logics: logics.into(), grants: grants.clone() });
+        self.worlds.to_place.notify_one();
+
+        loop {
+            tokio::select! {
+                message = next(stream) => match message? {
+                    _ if !admit() => bail!("it sends too fast"),
+                    ToSentinel::Sector(lease, report) => {
+                        if let Some(mailbox) = self.mailboxes.get(&lease) {
+                            mailbox.post(report);
+                        }
+                    }
+                    ToSentinel::Leaving => {
+                        self.is_leaving = true;
+                        self.worlds.hosts.lock().remove(&self.id);
+                    }
+                    ToSentinel::Hello(_) => bail!("it said hello twice"),
+                },
+                Some(lease) = granted.recv() => self.start(lease, None),
+                Some(ended) = self.tenancies.join_next() => drop(self.mailboxes.remove(&ended?)),
+            }
+        }
+    }
+
+    async fn greet(&self, stream: &mut SplitStream<WebSocket>) -> anyhow::Result<Hello> {
+        let (scheduler, nonce) = (&self.worlds.scheduler, crate::new_token()?);
+        let renew_millis = scheduler.timing.heartbeat().min(RENEW_INTERVAL_MAX).as_millis() as u64;
+        self.to_node.send(ToNode::Challenge { nonce: nonce.clone(), renew_millis }).await?;
+        let ToSentinel::Hello(hello) = next(stream).await? else { bail!("it did not say hello") };
+        let path_and_query = &link::challenge_path(&nonce);
+        let signed = RequestParts {
+            deployment: scheduler.deployment,
+            method: "GET",
+            path_and_query,
+            time: hello.time,
+            body: b"",
+        };
+        ensure!(signed.is_signed_by(self.caller.node, &hello.signature), "it failed the challenge");
+        ensure!(
+            hello.logics.len() <= LOGICS_MAX && hello.logics.iter().all(|name| name.len() <= 64),
+            "it names too many logics"
+        );
+        Ok(hello)
+    }
+
+    /// `received` is how far the node has the log, if it runs the sector already.
+    fn start(&mut self, lease: Lease, received: Option<u64>) {
+        let (mailbox, run) =
+            Tenancy::start(self.worlds.clone(), lease, self.caller, self.to_node.clone(), received);
+        self.mailboxes.insert(lease, mailbox);
+        self.tenancies.spawn(async move {
+            run.await;
+            lease
+        });
+    }
+
+    async fn release(&self, lease: Lease) -> anyhow::Result<()> {
+        let mut db = self.worlds.scheduler.store.begin().await?;
+        leases::release(&mut db, lease, self.caller.node).await?;
+        Ok(db.commit().await?)
+    }
+
+    /// A node that lives has time to come back, and one that died is not waited for long.
+    async fn wind_up(&self) -> anyhow::Result<()> {
+        let scheduler = &self.worlds.scheduler;
+        for &lease in self.mailboxes.keys() {
+            if self.is_leaving {
+                self.release(lease).await?;
+            } else {
+                let mut db = scheduler.store.begin().await?;
+                leases::shorten(&mut db, lease, self.caller.node, scheduler.timing.absence()).await?;
+                db.commit().await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.worlds.hosts.lock().remove(&self.id);
+    }
+}
+
+async fn next(stream: &mut SplitStream<WebSocket>) -> anyhow::Result<ToSentinel> {
+    loop {
+        if let Message::Binary(bytes) =
+            timeout(SILENCE_TIMEOUT, stream.next()).await?.context("it hung up")??
+        {
+            return link::decode(&bytes).context("it sent a message that makes no sense");
+        }
+    }
+}
