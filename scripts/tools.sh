@@ -80,6 +80,13 @@ need_python_packages() {
     PATH=$PATH:$environment/bin
 }
 
+# need_npm_packages FOLDER
+need_npm_packages() {
+    need npm npm node nodejs
+    [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
+        npm ci --prefix "$1" --silent --no-audit --no-fund
+}
+
 # Where rustup cannot fetch the target, its standard library is built from conda-forge's sources.
 need_wasm_target() {
     local target=wasm32-unknown-unknown version sysroot

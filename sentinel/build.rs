@@ -1,5 +1,20 @@
-//! Migrations are compiled into the binary, so a new one must rebuild it.
+//! Migrations are compiled into the binary, and so is the portal, if `scripts/portal` has built it.
 
-fn main() {
-    println!("cargo::rerun-if-changed=../migrations");
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+fn main() -> std::io::Result<()> {
+    let portal = Path::new(&env::var("CARGO_MANIFEST_DIR").unwrap_or_default()).join("../portal/dist");
+    // Cargo would run this at every build while the folder is missing.
+    drop(fs::create_dir_all(&portal));
+    println!("cargo::rerun-if-changed=../migrations\ncargo::rerun-if-changed=../portal/dist");
+
+    let mut files: Vec<_> =
+        fs::read_dir(&portal).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    files.sort();
+    let rows = files
+        .iter()
+        .map(|path| format!("({:?}, include_bytes!({path:?})),", path.file_name().unwrap_or_default()));
+    let table = PathBuf::from(env::var("OUT_DIR").unwrap_or_default()).join("portal.rs");
+    fs::write(table, format!("&[{}]", String::from_iter(rows)))
 }

@@ -139,6 +139,20 @@ impl Beacon {
         Some((centrifugo::NAME, nodes.ok()?))
     }
 
+    pub fn name(&self) -> &'static str {
+        match &self.broker {
+            Some(Broker::Nats(_)) => "nats",
+            Some(Broker::Centrifugo(_)) => centrifugo::NAME,
+            None => "builtin",
+        }
+    }
+
+    /// Where browsers connect, if the broker takes them.
+    pub fn client_url(&self) -> Option<String> {
+        let Some(Broker::Centrifugo(centrifugo)) = &self.broker else { return None };
+        Some(centrifugo.api.settings.socket_url())
+    }
+
     /// False while a broker is configured and cannot be reached.
     pub fn is_healthy(&self) -> bool {
         match &self.broker {

@@ -21,7 +21,7 @@ const LIMIT_WAIT_MAX: Duration = Duration::from_secs(10);
 
 pub(crate) struct Client {
     http: reqwest::Client,
-    url: String,
+    pub(crate) url: String,
     token: String,
 }
 

@@ -78,6 +78,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         #[cfg(feature = "physics")]
         Command::World(command) => worlds::execute(command).await,
         Command::Accounts(command) => accounts::execute(command).await,
+        Command::Openapi => render::print(muster_sentinel::openapi()),
         Command::Receipts(command) => receipts::execute(command).await,
     }
 }

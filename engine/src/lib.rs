@@ -1,5 +1,7 @@
 //! The engine: every model, behind [`simulate_intent`]. It needs no network and no database.
 
+pub mod csv;
+
 pub use muster_engine_combat as combat;
 pub use muster_engine_core::*;
 #[cfg(not(target_family = "wasm"))]

@@ -126,6 +126,28 @@ pub struct NewToken {
     pub secret: String,
 }
 
+/// A page of the portal, with a secret in it that cannot be read again.
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Link {
+    /// It goes after the sentinel's URL. The secret is in the fragment, so no server logs it.
+    pub path: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct SignIn {
+    pub secret: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Share {
+    /// When its read-only link was made. Null if it has none.
+    pub created_at: Option<DateTime<Utc>>,
+}
+
 impl fmt::Display for TokenKind {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)

@@ -100,6 +100,22 @@ pub struct Node {
     /// How many it holds now.
     pub claims: u64,
     pub last_seen_at: Option<DateTime<Utc>>,
+    pub work: NodeWork,
+}
+
+/// What a node did for its last hundred jobs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct NodeWork {
+    pub jobs: u64,
+    pub iterations: u64,
+    pub busy_secs: f64,
+    /// How many of strangers' chunks it recomputed.
+    pub audits: u64,
+    /// Of its iterations as a stranger.
+    pub unaudited_iterations: u64,
+    /// For one slot, lately, on its newest job.
+    pub iterations_per_sec: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -22,6 +22,9 @@ pub struct Deployment {
     /// Seconds since 1970, on the database's clock.
     pub time: i64,
     pub protocol_versions: Vec<u32>,
+    /// `builtin`, `nats` or `centrifugo`.
+    #[serde(default)]
+    pub beacon: String,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

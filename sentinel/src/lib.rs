@@ -105,6 +105,15 @@ impl Sentinel {
         &self.first_tokens
     }
 
+    /// The path of a link that signs the oldest admin in to the portal. None if the binary has no portal.
+    pub async fn sign_in_path(&self) -> anyhow::Result<Option<String>> {
+        let mut db = self.api.scheduler.store.begin().await?;
+        let admin = store::owners::first_admin(&mut db).await?;
+        let link = api::links::sign_in_link(&mut db, admin, None).await?;
+        db.commit().await?;
+        Ok(api::portal::is_built().then_some(link.path))
+    }
+
     pub async fn serve(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let (api, scheduler, stopping) = (self.api.clone(), self.api.scheduler, self.api.stopping);
         let mut loops = scheduler.spawn_loops();
@@ -137,4 +146,9 @@ pub fn new_token() -> anyhow::Result<String> {
     let mut bytes = [0; 24];
     getrandom::fill(&mut bytes)?;
     Ok(format!("mst_{}", hex::encode(bytes)))
+}
+
+/// What `/openapi.json` gives.
+pub fn openapi() -> String {
+    api::documented_routes().1
 }

@@ -1,6 +1,7 @@
 //! Users, tokens, limits, and who may ask what.
 
 mod limits;
+mod links;
 mod revoking;
 mod routes;
 mod secrets;

@@ -214,6 +214,7 @@ impl<'a> World<'a> {
                 id: DeploymentId(Uuid::nil()),
                 time: 0,
                 protocol_versions: vec![1],
+                beacon: String::new(),
             }),
         }
     }

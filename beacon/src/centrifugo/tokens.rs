@@ -30,7 +30,7 @@ impl Centrifugo {
         }
     }
 
-    fn socket_url(&self) -> String {
+    pub(crate) fn socket_url(&self) -> String {
         format!("{}/connection/websocket", self.public_url.trim_end_matches('/').replacen("http", "ws", 1))
     }
 

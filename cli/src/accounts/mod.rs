@@ -1,15 +1,16 @@
-//! `muster user`, `muster token` and `muster revoke`.
+//! `muster user`, `muster token`, `muster revoke`, and links into the portal.
 
 mod nodes;
 mod tokens;
 mod users;
 
 use anyhow::Context;
+use muster_protocol::accounts::Link;
 use reqwest::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::args::{AccountCommand, Format, Limits};
+use crate::args::{AccountCommand, Call, Format, Limits};
 use crate::client::{Client, is_passing};
 use crate::render;
 
@@ -18,6 +19,8 @@ const TIME: &str = "%Y-%m-%d %H:%M:%S";
 pub(crate) async fn execute(command: AccountCommand) -> anyhow::Result<()> {
     match command {
         AccountCommand::Revoke { node, call } => nodes::revoke(&node, call).await,
+        AccountCommand::Portal(call) => print_link(call, "sign-in").await,
+        AccountCommand::Invite(call) => print_link(call, "invitation").await,
         AccountCommand::User(command) => users::execute(command).await,
         AccountCommand::Token(command) => tokens::execute(command).await,
     }
@@ -35,6 +38,13 @@ pub(crate) fn limits(flags: &Limits) -> muster_sentinel::Limits {
     limits.user_rate = flags.max_user_rate;
     limits.node_rate = flags.max_node_rate;
     limits
+}
+
+async fn print_link(call: Call, noun: &str) -> anyhow::Result<()> {
+    let client = Client::new(call.server)?;
+    let Link { path } = serde_json::from_str(&create(&client, noun, &()).await?)?;
+    let url = format!("{}{path}", client.url);
+    render::print(if call.format.json { serde_json::json!({ "url": url }).to_string() } else { url })
 }
 
 /// Never repeated: a secret whose answer was lost cannot be sent again.

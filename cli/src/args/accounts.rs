@@ -22,6 +22,10 @@ pub(crate) enum AccountCommand {
         #[command(flatten)]
         call: Call,
     },
+    /// Print a link that signs you in to the portal, once
+    Portal(Call),
+    /// Print a link with which anyone can lend a browser tab to the fleet, as an admin
+    Invite(Call),
     /// Create, list and revoke users, as an admin
     #[command(subcommand)]
     User(UserCommand),

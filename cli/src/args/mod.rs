@@ -91,6 +91,8 @@ pub(crate) enum Command {
     World(WorldCommand),
     #[command(flatten)]
     Accounts(AccountCommand),
+    /// Print the OpenAPI document of the HTTP API
+    Openapi,
 }
 
 #[derive(clap::Args, Clone, Copy)]

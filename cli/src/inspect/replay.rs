@@ -1,13 +1,13 @@
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use muster_engine::Trace;
+use muster_engine::{Trace, csv};
 use serde_json::{Value, json};
 
 use super::Subject;
 use crate::args::Replay;
 use crate::error::BadInput;
-use crate::render::{self, csv, printable, table};
+use crate::render::{self, printable, table};
 
 pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     let subject = Subject::find(args.job).await?;

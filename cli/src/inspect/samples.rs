@@ -1,6 +1,7 @@
+use muster_engine::csv::{Writer, number, text};
+
 use super::Subject;
 use crate::args::Samples;
-use crate::render::csv::{Writer, number, text};
 
 pub(crate) async fn samples(args: Samples) -> anyhow::Result<()> {
     let subject = Subject::find(args.job).await?;
@@ -18,7 +19,7 @@ pub(crate) async fn samples(args: Samples) -> anyhow::Result<()> {
         .filter(|(_, name)| !intent.metric_names().contains(name))
         .collect();
 
-    let (mut writer, mut workspace) = (Writer::new(), subject.workspace());
+    let (mut writer, mut workspace) = (Writer::new(std::io::stdout().lock()), subject.workspace());
     let names = inputs.iter().map(|&(_, name)| name).chain(intent.metric_names());
     writer.row(["variant", "iteration", "valid"].map(str::to_owned).into_iter().chain(names.cloned()))?;
     for (name, variant) in variants {

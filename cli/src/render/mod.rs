@@ -1,7 +1,6 @@
 //! What people see.
 
 mod combat;
-pub(crate) mod csv;
 pub(crate) mod digits;
 mod lists;
 mod progress;
@@ -29,7 +28,11 @@ pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
 /// `json` is printed as it came, so that fields from a later sentinel are passed on.
 pub(crate) fn print_result(name: Option<&str>, json: &str, format: ResultFormat) -> anyhow::Result<()> {
     match (format.csv, format.plain.json) {
-        (true, _) => csv::print_variants(&serde_json::from_str(json)?),
+        (true, _) => {
+            let result: muster_engine::JobResult = serde_json::from_str(json)?;
+            result.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            Ok(muster_engine::csv::write_variants(&result, std::io::stdout().lock())?)
+        }
         (_, true) => print(json),
         _ => print(result::render(name, &serde_json::from_str(json)?)),
     }

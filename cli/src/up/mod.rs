@@ -48,9 +48,14 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
         Some(join_token.clone()),
         args.node,
     );
+    let sign_in_path = sentinel.sign_in_path().await?;
     folder.announce(&Environment { url: url.clone(), token, join_token, database_url: postgres.url() })?;
     eprintln!("Muster is up at {url}, with {slots} slots. Try `muster submit FILE`; Ctrl-C stops it.");
     eprintln!("Its tokens and database URL are in {}", folder.path.join("env").display());
+    match sign_in_path {
+        Some(path) => eprintln!("This link signs you in to the portal, once: {url}{path}"),
+        None => eprintln!("This build has no portal; {url} says how to get it."),
+    }
 
     // The node drains first, while there is still a sentinel to take its reports.
     let drained = CancellationToken::new();

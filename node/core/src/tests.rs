@@ -69,7 +69,12 @@ impl Driver {
     }
 
     fn discover(&mut self, time: i64) {
-        let deployment = Deployment { id: DeploymentId(Uuid::nil()), time, protocol_versions: vec![1] };
+        let deployment = Deployment {
+            id: DeploymentId(Uuid::nil()),
+            time,
+            protocol_versions: vec![1],
+            beacon: String::new(),
+        };
         self.send(Event::Replied(Lane::Control, Ok(Reply::Discovered(deployment))));
     }
 

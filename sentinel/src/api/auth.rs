@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use axum::Json;
 use axum::extract::{FromRequest, FromRequestParts, Request, State};
 use axum::http::StatusCode;
-use axum::http::header::AUTHORIZATION;
+use axum::http::header::{AUTHORIZATION, SEC_WEBSOCKET_PROTOCOL};
 use axum::http::request::Parts;
 use bytes::Bytes;
 use muster_protocol::accounts::{TokenKind, TokenStatus};
@@ -24,20 +24,31 @@ const STRANGER_BODY_BYTES_MAX: usize = 1 << 20;
 /// A node whose body took longer is looked up again, since it may have been revoked meanwhile.
 const SLOW_BODY: Duration = Duration::from_millis(100);
 
+/// A browser cannot give a WebSocket headers, so there the token may be the subprotocol `bearer.` and its hex.
+pub(super) fn bearer(parts: &Parts) -> Option<String> {
+    let header = |name| parts.headers.get(name)?.to_str().ok();
+    if let Some((scheme, token)) = header(AUTHORIZATION).and_then(|value| value.split_once(' ')) {
+        return scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned());
+    }
+    let digits = header(SEC_WEBSOCKET_PROTOCOL)?
+        .split(',')
+        .find_map(|protocol| protocol.trim().strip_prefix("bearer."))?;
+    String::from_utf8(hex::decode(digits).ok()?).ok()
+}
+
 /// An active API token.
 impl FromRequestParts<Api> for Credential {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> ApiResult<Self> {
-        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let Some((_, token)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
+        let Some(token) = bearer(parts) else {
             return Err(ApiError::unauthorized(
                 "no_token",
                 "send an API token as `Authorization: Bearer TOKEN`",
             ));
         };
         let refuse = |why: &str| ApiError::unauthorized("bad_token", format!("this API token is {why}"));
-        let found = tokens::find(&mut *api.db().await?, token.trim()).await?;
+        let found = tokens::find(&mut *api.db().await?, &token).await?;
         let found =
             found.filter(|found| found.kind == TokenKind::Api).ok_or_else(|| refuse("not known here"))?;
         if found.status != TokenStatus::Active {

@@ -18,6 +18,7 @@ use utoipa::IntoParams;
 
 use super::error::{ApiError, ApiResult};
 use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body};
+use super::links::Reader;
 use super::{Api, waiting};
 use crate::store::tokens::{self, Credential, Owner};
 use crate::store::views::{self, JobView};
@@ -76,7 +77,11 @@ pub(super) async fn list(
 /// Get a job
 #[utoipa::path(get, path = "/v1/jobs/{id}", operation_id = "get_job", security(("token" = [])),
     params(("id" = JobId, Path)), responses((status = 200, body = Job)))]
-pub(super) async fn get(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Json<Job>> {
+pub(super) async fn get(
+    State(api): State<Api>,
+    Reader(owner): Reader,
+    Path(id): Path<JobId>,
+) -> ApiResult<Json<Job>> {
     api.job(owner, id).await.map(Json)
 }
 
@@ -88,7 +93,7 @@ pub(super) async fn get(State(api): State<Api>, owner: Owner, Path(id): Path<Job
     responses((status = 200, body = JobResult), (status = 409, body = Problem, content_type = "application/problem+json")))]
 pub(super) async fn result(
     State(api): State<Api>,
-    owner: Owner,
+    Reader(owner): Reader,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
     let view = api.view(owner, id).await?;
@@ -112,7 +117,7 @@ pub(super) async fn result(
     params(("id" = JobId, Path)), responses((status = 200, body = Object)))]
 pub(super) async fn intent(
     State(api): State<Api>,
-    owner: Owner,
+    Reader(owner): Reader,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
     api.canonical_intent(read_job(api.view(owner, id).await?)?.terms.intent_hash).await

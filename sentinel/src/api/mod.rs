@@ -9,6 +9,8 @@ mod extract;
 mod fleet;
 mod health;
 mod jobs;
+pub(crate) mod links;
+pub(crate) mod portal;
 mod receipts;
 mod streams;
 mod tokens;
@@ -18,6 +20,7 @@ mod work;
 #[cfg(feature = "physics")]
 mod worlds;
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,7 +33,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
-use muster_protocol::{NodeId, OwnerId};
+use muster_protocol::{JobId, NodeId, OwnerId};
 use tokio_util::sync::CancellationToken;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityScheme};
@@ -46,6 +49,8 @@ use crate::store::Reader;
 
 /// Long enough for the largest upload on a slow line. Streams are not bound by it once they start.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
+/// Requests a second, for one read-only link.
+const LINK_RATE: NonZeroU32 = NonZeroU32::new(100).unwrap();
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
@@ -57,6 +62,7 @@ pub(crate) struct Api {
     streams: Arc<Streams>,
     user_rate: Arc<Rate<OwnerId>>,
     node_rate: Arc<Rate<NodeId>>,
+    link_rate: Arc<Rate<JobId>>,
 }
 
 #[derive(OpenApi)]
@@ -66,7 +72,8 @@ pub(crate) struct Api {
 )]
 struct Document;
 
-pub(crate) fn router(api: Api) -> Router {
+/// With their OpenAPI document.
+pub(crate) fn documented_routes() -> (Router<Api>, String) {
     let router = OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(jobs::submit, jobs::list))
         .routes(routes!(jobs::get))
@@ -78,6 +85,7 @@ pub(crate) fn router(api: Api) -> Router {
         .routes(routes!(jobs::contributions))
         .merge(audits::routes())
         .merge(receipts::routes())
+        .merge(links::routes())
         .routes(routes!(artifacts::upload, artifacts::find, artifacts::download))
         .routes(routes!(artifacts::for_node))
         .routes(routes!(auth::whoami))
@@ -106,12 +114,15 @@ pub(crate) fn router(api: Api) -> Router {
         ("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer))),
         ("node", SecurityScheme::ApiKey(ApiKey::Header(signature))),
     ]);
+    (router, document.to_json().expect("the document is plain data"))
+}
 
-    // As bytes, since handlers are cloned for each request.
-    let document = Bytes::from(document.to_json().expect("the document is plain data"));
-
+pub(crate) fn router(api: Api) -> Router {
+    let (router, document) = documented_routes();
     router
-        .route("/openapi.json", get((jobs::JSON, document)))
+        .merge(portal::routes())
+        // As bytes, since handlers are cloned for each request.
+        .route("/openapi.json", get((jobs::JSON, Bytes::from(document))))
         .fallback(async || ApiError::not_found("there is no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || {
             ApiError::new(
@@ -147,6 +158,7 @@ impl Api {
             streams: Arc::default(),
             user_rate: Arc::new(Rate::new(scheduler.limits.user_rate)),
             node_rate: Arc::new(Rate::new(scheduler.limits.node_rate)),
+            link_rate: Arc::new(Rate::new(LINK_RATE)),
             scheduler,
         })
     }
@@ -158,6 +170,7 @@ impl Api {
             self.scheduler.attempt("look after open streams", self.tend_streams()).await;
             self.user_rate.forget_the_idle();
             self.node_rate.forget_the_idle();
+            self.link_rate.forget_the_idle();
         }
     }
 

@@ -18,8 +18,8 @@ use uuid::Uuid;
 use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
+use super::links::Reader;
 use crate::store::receipts::{self, Accepted, Standing};
-use crate::store::tokens::Owner;
 use crate::store::{Db, artifacts, intents};
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
@@ -35,7 +35,11 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
     responses((status = 200, content_type = "application/jsonl"),
         (status = 409, body = Problem, content_type = "application/problem+json"),
         (status = 410, body = Problem, content_type = "application/problem+json")))]
-async fn receipt(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Response> {
+async fn receipt(
+    State(api): State<Api>,
+    Reader(owner): Reader,
+    Path(id): Path<JobId>,
+) -> ApiResult<Response> {
     let job = api.view(owner, id).await?.job;
     let standing = receipts::standing(&mut *api.db().await?, id).await?;
     let (JobStatus::Completed, Some(intent_hash), Some(engine_version)) =

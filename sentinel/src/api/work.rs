@@ -26,7 +26,12 @@ const ENGINE_VERSIONS_MAX: usize = 64;
 #[utoipa::path(get, path = "/v1/deployment", operation_id = "get_deployment", responses((status = 200, body = Deployment)))]
 pub(super) async fn deployment(State(api): State<Api>) -> Json<Deployment> {
     let time = api.scheduler.clock.now().timestamp();
-    Json(Deployment { id: api.scheduler.deployment, time, protocol_versions: vec![PROTOCOL_VERSION] })
+    Json(Deployment {
+        id: api.scheduler.deployment,
+        time,
+        protocol_versions: vec![PROTOCOL_VERSION],
+        beacon: api.scheduler.beacon.name().to_owned(),
+    })
 }
 
 /// Renew leases, and learn of lost pushes

@@ -8,6 +8,7 @@ pub(crate) mod deployment;
 pub(crate) mod enrolment;
 pub(crate) mod intents;
 pub(crate) mod jobs;
+pub(crate) mod links;
 pub(crate) mod nodes;
 pub(crate) mod notices;
 pub(crate) mod owners;

@@ -1,6 +1,6 @@
 //! Jobs and nodes as clients see them.
 
-use muster_protocol::api::{Job, JobStatus, Node, NodeStatus};
+use muster_protocol::api::{Job, JobStatus, Node, NodeStatus, NodeWork};
 use muster_protocol::{JobId, NodeId, OwnerId};
 use muster_sentinel_core::{JobState, Standing, Time};
 use sqlx::Row;
@@ -147,9 +147,14 @@ pub(crate) async fn nodes(
                 bench_reason, online_until, benched_until, is_draining OR should_drain AS is_draining, now(),
                 nodes.revoked_at IS NOT NULL AS is_revoked,
                 (SELECT job_id FROM muster.quarantines WHERE node_id = nodes.id ORDER BY owner_id DESC LIMIT 1) AS caught_in,
-                (SELECT count(*) FROM muster.claims WHERE node_id = nodes.id AND status = 'live') AS claims, ",
+                (SELECT count(*) FROM muster.claims WHERE node_id = nodes.id AND status = 'live') AS claims, work.*, ",
         standing_columns!(),
-        " FROM muster.nodes JOIN muster.owners ON owners.id = owner_id
+        " FROM muster.nodes JOIN muster.owners ON owners.id = owner_id CROSS JOIN LATERAL (
+             SELECT count(*) AS jobs, coalesce(sum(iterations), 0)::bigint AS iterations, coalesce(sum(busy_secs), 0) AS busy_secs,
+                    coalesce(sum(audits), 0)::bigint AS audits, coalesce(sum(unaudited_iterations), 0)::bigint AS unaudited,
+                    (array_agg(recent_iterations / nullif(recent_secs, 0) ORDER BY job_id DESC))[1] AS pace
+             FROM (SELECT * FROM muster.contributions WHERE node_id = nodes.id ORDER BY job_id DESC LIMIT 100) AS latest
+         ) AS work
          WHERE owner_id = coalesce($1, owner_id) AND nodes.id > coalesce($2, ''::bytea) ORDER BY nodes.id LIMIT $3",
     ));
     Ok(column(&rows.bind(scope).bind(after).bind(limit as i64).fetch_all(db).await?, |row| {
@@ -187,6 +192,14 @@ pub(crate) async fn nodes(
             beacon: row.get("beacon"),
             claims: count(row, "claims"),
             last_seen_at: row.get("last_seen_at"),
+            work: NodeWork {
+                jobs: count(row, "jobs"),
+                iterations: count(row, "iterations"),
+                busy_secs: row.get("busy_secs"),
+                audits: count(row, "audits"),
+                unaudited_iterations: count(row, "unaudited"),
+                iterations_per_sec: row.get("pace"),
+            },
         }
     }))
 }

@@ -66,7 +66,8 @@ pub(super) async fn stream(
     if rate > STEPS_PER_SECOND {
         return Err(ApiError::bad_request(format!("`rate` must be from 0 to {STEPS_PER_SECOND}")));
     }
-    let upgrade = upgrade?.read_buffer_size(16 << 10).max_message_size(REQUEST_BYTES_MAX);
+    let upgrade =
+        upgrade?.protocols(["muster"]).read_buffer_size(16 << 10).max_message_size(REQUEST_BYTES_MAX);
     let (open, seat) = (api.open_user_stream(caller).await?, api.worlds.take_seat(world, rate));
     Ok(upgrade.on_upgrade(async move |socket| {
         let ((mut sink, commands), (answerer, answers)) = (socket.split(), mpsc::channel(ANSWERS_QUEUED_MAX));

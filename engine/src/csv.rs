@@ -1,35 +1,31 @@
 //! CSV that is safe to open in a spreadsheet.
 
-use std::io::{self, StdoutLock};
+use std::io::{self, Write};
 
-use muster_engine::{JobResult, MetricSummary};
+use crate::{JobResult, MetricSummary};
 
-pub(crate) struct Writer(csv::Writer<StdoutLock<'static>>);
+pub struct Writer<W: Write>(csv::Writer<W>);
 
-impl Writer {
+impl<W: Write> Writer<W> {
     /// All text is quoted, so that it stays in its cell where the separator is taken to be `;`.
-    pub(crate) fn new() -> Self {
-        Self(
-            csv::WriterBuilder::new()
-                .quote_style(csv::QuoteStyle::NonNumeric)
-                .from_writer(io::stdout().lock()),
-        )
+    pub fn new(out: W) -> Self {
+        Self(csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out))
     }
 
-    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
         self.0.write_record(cells).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,
             other => io::Error::other(format!("{other:?}")),
         })
     }
 
-    pub(crate) fn flush(&mut self) -> io::Result<()> {
+    pub fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
 }
 
 /// A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
-pub(crate) fn text(text: &str) -> String {
+pub fn text(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
         format!("'{text}")
     } else {
@@ -38,7 +34,7 @@ pub(crate) fn text(text: &str) -> String {
 }
 
 /// With every digit, or empty if it is undefined.
-pub(crate) fn number(value: Option<f64>) -> String {
+pub fn number(value: Option<f64>) -> String {
     match value.filter(|value| value.is_finite()) {
         Some(value) if matches!(value.abs(), 0.0 | 1e-5..1e16) => value.to_string(),
         Some(value) => format!("{value:e}"),
@@ -60,8 +56,8 @@ const FIGURES: [Figure; 8] = [
 ];
 
 /// One row for each variant.
-pub(super) fn print_variants(result: &JobResult) -> anyhow::Result<()> {
-    let mut writer = Writer::new();
+pub fn write_variants(result: &JobResult, out: impl Write) -> io::Result<()> {
+    let mut writer = Writer::new(out);
     let fixed =
         ["variant", "rank", "tied_with_best", "delta", "delta_error", "iterations", "invalid", "provisional"];
     let metric_names = result.variants.iter().take(1).flat_map(|variant| variant.metrics.keys());
@@ -82,6 +78,5 @@ pub(super) fn print_variants(result: &JobResult) -> anyhow::Result<()> {
             variant.metrics.values().flat_map(|metric| FIGURES.map(|(_, figure)| number(figure(metric))));
         writer.row(fixed.into_iter().chain(figures))?;
     }
-    result.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok(writer.flush()?)
+    writer.flush()
 }

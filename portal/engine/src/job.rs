@@ -1,0 +1,97 @@
+use muster_engine::{
+    Chunk, Halt, Host, Intent, MODELS, Report, Round, Trace, Watch, Workspace, content_hash, sample_intent,
+    simulate_intent,
+};
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+/// An intent with its files, in one worker.
+#[wasm_bindgen]
+pub struct Job {
+    intent: Intent,
+    host: Host,
+    workspace: Option<Workspace>,
+    /// The chunk under way, and its report so far.
+    task: Option<(Round, Report)>,
+}
+
+#[wasm_bindgen]
+impl Job {
+    #[wasm_bindgen(constructor)]
+    pub fn new(canonical: &str) -> Result<Self, JsError> {
+        let intent = Intent::from_canonical(canonical.as_bytes(), MODELS)?;
+        Ok(Self { intent, host: Host::default(), workspace: None, task: None })
+    }
+
+    #[wasm_bindgen(getter, js_name = engineVersion)]
+    pub fn engine_version(&self) -> String {
+        self.intent.kind().engine_version.to_owned()
+    }
+
+    /// The hashes of the files that it needs.
+    #[wasm_bindgen(getter)]
+    pub fn artifacts(&self) -> Vec<String> {
+        self.intent.artifacts().iter().map(|(_, hash)| hash.clone()).collect()
+    }
+
+    #[wasm_bindgen(getter, js_name = probeIterations)]
+    pub fn probe_iterations(&self) -> f64 {
+        self.intent.probe_iterations() as f64
+    }
+
+    pub fn provide(&mut self, contents: &[u8]) {
+        self.host.artifacts.insert(content_hash(contents), contents.into());
+    }
+
+    pub fn begin(&mut self, chunk: &str) -> Result<(), JsError> {
+        let Chunk { variants, start, end } = serde_json::from_str(chunk)?;
+        self.task = Some((Round { number: 0, variants, start, end: end.max(start) }, Report::default()));
+        Ok(())
+    }
+
+    /// Over all of the chunk's variants.
+    #[wasm_bindgen(getter)]
+    pub fn done(&self) -> f64 {
+        self.task.as_ref().map_or(0.0, |(_, report)| report.iterations() as f64)
+    }
+
+    /// Runs about so many more iterations, and gives the report once the chunk is whole. A worker can be
+    /// interrupted only between calls, and reports merge exactly, so slices cost no bit. An error is a `Failure`.
+    pub fn advance(&mut self, iterations: f64) -> Result<Option<Vec<u8>>, String> {
+        let Some((whole, report)) = &mut self.task else { return Ok(None) };
+        let Some(slice) = whole.carve(report.iterations(), (iterations as u64).max(1), u32::MAX) else {
+            return Ok(self.task.take().map(|(_, report)| report.encode()));
+        };
+        let workspace = self.workspace.get_or_insert_with(|| Workspace::new(self.host.clone()));
+        report.merge(
+            simulate_intent(&self.intent, &slice, workspace, &Watch::default()).map_err(failure)?,
+            &self.intent,
+        );
+        Ok((report.iterations() == whole.iterations()).then(|| report.encode()))
+    }
+
+    /// One iteration's `lines`, and its `frames` as JSON Lines.
+    pub fn replay(&self, variant: &str, iteration: f64) -> Result<String, JsError> {
+        let (variant, iteration, mut trace) =
+            (self.intent.variant_number(variant)?, iteration as u64, Trace::default());
+        trace.frames = Some(Vec::new());
+        let workspace = &mut Workspace::new(self.host.clone());
+        sample_intent(
+            &self.intent,
+            variant,
+            iteration..iteration + 1,
+            workspace,
+            &Watch::default(),
+            Some(&mut trace),
+            |_| {},
+        )?;
+        Ok(json!({ "lines": trace.lines, "frames": trace.frames }).to_string())
+    }
+}
+
+fn failure(halt: Halt) -> String {
+    let Halt::Failed(muster_engine::Failure { message, variant, iteration, log }) = halt else {
+        return halt.to_string();
+    };
+    json!(muster_protocol::Failure { message, variant, iteration, log }).to_string()
+}

@@ -1,0 +1,11 @@
+import { keptStore } from "../lib/store";
+
+export interface Session {
+  token: string;
+  /** Of a token that the portal was given for itself, and revokes when it signs out. */
+  tokenId?: string;
+  name: string;
+  isAdmin: boolean;
+}
+
+export const session = keptStore<Session | null>("muster.session", null);

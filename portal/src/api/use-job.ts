@@ -1,0 +1,63 @@
+import { useCallback, useState } from "preact/hooks";
+
+import { messageOf, useTask } from "../lib/load";
+import { sleep } from "../lib/time";
+import { type Estimate, withEstimate } from "../result/estimates";
+import { about, answer, api } from "./client";
+import { followJob } from "./follow-job";
+import { hasEnded, type Job, type JobResult, type Schemas } from "./types";
+
+/** Figures so far cost the sentinel a merge, so they are fetched no more often than this. */
+const FIGURES_MILLIS = 800;
+const LOOK_MILLIS = 50;
+
+export interface Watched {
+  job?: Job;
+  result?: JobResult;
+  contributions: Schemas["Contribution"][];
+  estimates: Estimate[];
+  trouble?: string;
+}
+
+/** A job as it runs. `link` is a read-only link's secret. */
+export function useJob(id: string, link?: string): Watched {
+  const [watched, setWatched] = useState<Watched>({ contributions: [], estimates: [] });
+  const watch = useCallback(
+    async (signal: AbortSignal) => {
+      let latest: Job | undefined;
+      const change = (changes: Partial<Watched>) =>
+        setWatched((before) => ({
+          ...before,
+          ...changes,
+          estimates: withEstimate(before.estimates, changes.result),
+        }));
+      const onJob = (job: Job) => change({ job: (latest = job), trouble: undefined });
+      void followJob(id, link, { onJob, onTrouble: (trouble) => change({ trouble }) }, signal);
+
+      for (let [shown, dueAt] = [0, 0]; !signal.aborted; await sleep(LOOK_MILLIS, signal)) {
+        const job = latest;
+        if (job?.status === "failed") return;
+        if (
+          !job?.intent_hash ||
+          !(hasEnded(job.status) || (job.progress.done !== shown && performance.now() >= dueAt))
+        )
+          continue;
+        try {
+          const [result, contributions] = await Promise.all([
+            answer(api.GET("/v1/jobs/{id}/result", about(id, link))),
+            link ? [] : answer(api.GET("/v1/jobs/{id}/contributions", about(id))),
+          ]);
+          change({ result, contributions, trouble: undefined });
+          if (hasEnded(job.status)) return;
+          [shown, dueAt] = [job.progress.done, performance.now() + FIGURES_MILLIS];
+        } catch (error) {
+          change({ trouble: messageOf(error) });
+          await sleep(3 * FIGURES_MILLIS, signal);
+        }
+      }
+    },
+    [id, link],
+  );
+  useTask(watch);
+  return watched;
+}

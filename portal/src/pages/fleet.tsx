@@ -1,0 +1,167 @@
+import { useState } from "preact/hooks";
+
+import { about, answer, api, urlOf } from "../api/client";
+import { session } from "../api/session";
+import type { FleetNode } from "../api/types";
+import { ago, count, duration, short } from "../lib/format";
+import { useAction, useLoad } from "../lib/load";
+import { Card, Empty, Loading, Notice, Page, Stats, Status } from "../ui/basics";
+import { Confirm, CopyField, Dialog } from "../ui/dialog";
+import { type Column, Table } from "../ui/table";
+
+const JOIN_TOKEN_SECS = 86_400;
+
+const isUp = ({ status }: FleetNode): boolean => !["offline", "revoked", "quarantined"].includes(status);
+
+async function allNodes(): Promise<FleetNode[]> {
+  const nodes: FleetNode[] = [];
+  for (let after: string | undefined | null; after !== null;) {
+    const page = await answer(api.GET("/v1/nodes", { params: { query: { after, limit: 1000 } } }));
+    nodes.push(...page.nodes);
+    after = page.next ?? null;
+  }
+  return nodes.sort((a, b) => Number(isUp(b)) - Number(isUp(a)) || a.name.localeCompare(b.name));
+}
+
+function standing({ trusted, audit_only, probation, work }: FleetNode): string {
+  if (audit_only) return "only audits";
+  if (trusted) return "trusted";
+  return probation > 0
+    ? `on probation: ${probation} to pass`
+    : `sampled: ${short(work.unaudited_iterations)} unaudited`;
+}
+
+export function Fleet() {
+  const { data: nodes, error, reload } = useLoad(allNodes, 2000);
+  const action = useAction();
+  const [offer, setOffer] = useState<{ title: string; words: string; label: string; value: string }>();
+  const addMachine = async () => {
+    const { secret } = await answer(
+      api.POST("/v1/tokens", {
+        body: { kind: "join", is_single_use: true, expires_in_secs: JOIN_TOKEN_SECS, label: "portal" },
+      }),
+    );
+    const words =
+      "Run this on the other machine, which must be able to reach that address. The token enrols one node as yours, within a day.";
+    setOffer({
+      title: "Add a machine",
+      words,
+      label: "Join command",
+      value: `muster node --url ${location.origin} --join-token ${secret} --share`,
+    });
+  };
+  const invite = async () => {
+    const words =
+      "For a week, whoever opens this can lend a browser tab. Tabs are audited, and work only on jobs that allow strangers.";
+    setOffer({
+      title: "Invite browser tabs",
+      words,
+      label: "Invitation link",
+      value: urlOf(await answer(api.POST("/v1/invitations"))),
+    });
+  };
+
+  const controls = (node: FleetNode) => (
+    <span class="row tight end">
+      {isUp(node) && node.status !== "draining" && (
+        <button
+          onClick={() => action.run(() => api.POST("/v1/nodes/{id}/drain", about(node.id)).then(reload))}
+        >
+          Drain
+        </button>
+      )}
+      {node.status !== "revoked" && (
+        <Confirm
+          verb="Revoke"
+          title={`Revoke ${node.name}?`}
+          act={() => api.POST("/v1/nodes/{id}/revoke", about(node.id)).then(reload)}
+        >
+          Its chunks go to other nodes, and its key can never enrol again.
+        </Confirm>
+      )}
+    </span>
+  );
+  const columns: Column<FleetNode>[] = [
+    {
+      title: "Node",
+      class: "name",
+      cell: ({ id, name, owner }) => (
+        <>
+          {name}
+          <span class="muted small block">
+            {owner} · {id.slice(0, 8)}
+          </span>
+        </>
+      ),
+    },
+    {
+      title: "Status",
+      cell: ({ status, reason, last_seen_at }) => (
+        <>
+          <Status status={status} />
+          <span class="muted small block reason">
+            {reason ?? (status === "offline" && last_seen_at && `seen ${ago(last_seen_at)}`)}
+          </span>
+        </>
+      ),
+    },
+    { title: "Slots", class: "number wide", cell: ({ slots }) => slots },
+    {
+      title: "Speed a slot",
+      class: "number wide",
+      cell: ({ work }) => (work.iterations_per_sec ? `${short(work.iterations_per_sec)}/s` : ""),
+    },
+    { title: "Iterations", class: "number wide", cell: ({ work }) => short(work.iterations) },
+    { title: "Busy", class: "number wide", cell: ({ work }) => duration(work.busy_secs) },
+    { title: "Audits done", class: "number wide", cell: ({ work }) => count(work.audits) },
+    { title: "Standing", class: "wide", cell: standing },
+    { title: "Actions", class: "number", cell: controls },
+  ];
+  const actions = (
+    <>
+      {session.value?.isAdmin && <button onClick={() => action.run(invite)}>Invite browser tabs</button>}
+      <button class="primary" onClick={() => action.run(addMachine)}>
+        Add a machine
+      </button>
+    </>
+  );
+  const total = (figure: (node: FleetNode) => number) =>
+    count((nodes ?? []).filter(isUp).reduce((sum, node) => sum + figure(node), 0));
+  return (
+    <Page title="Fleet" actions={actions}>
+      <Notice tone="bad">{action.error ?? error}</Notice>
+      {!nodes ? (
+        !error && <Loading />
+      ) : nodes.length === 0 ? (
+        <Empty title="You have no nodes">
+          <p class="muted">Add a machine. Your jobs also run on the operator's nodes that share.</p>
+        </Empty>
+      ) : (
+        <>
+          <Card>
+            <Stats
+              items={[
+                ["Nodes online", total(() => 1)],
+                ["Slots", total((node) => node.slots)],
+                ["Chunks held", total((node) => node.claims)],
+              ]}
+            />
+          </Card>
+          <Card
+            title="Nodes"
+            note="Speed is for each one's newest job, and the rest for its last hundred."
+            isFlush
+          >
+            <Table label="Nodes" rows={nodes} columns={columns} keyOf={({ id }) => id} pageSize={50} />
+          </Card>
+        </>
+      )}
+      {offer && (
+        <Dialog title={offer.title} onClose={() => setOffer(undefined)}>
+          <p>{offer.words}</p>
+          <CopyField label={offer.label} value={offer.value} />
+        </Dialog>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,78 @@
+import { areaY, gridY, lineY, type PlotOptions } from "@observablehq/plot";
+import { useMemo } from "preact/hooks";
+
+import type { Progress, Schemas } from "../api/types";
+import { count, duration, percent, short } from "../lib/format";
+import { Card, Notice } from "../ui/basics";
+import { Chart } from "../ui/chart";
+import type { Estimate } from "./estimates";
+
+export function ProgressCard({
+  progress: { done, planned, ceiling, round, eta_secs },
+}: {
+  progress: Progress;
+}) {
+  const eta = eta_secs != null && Number.isFinite(eta_secs) ? `about ${duration(eta_secs)} left` : "";
+  return (
+    <Card>
+      <div class="row apart">
+        <span>
+          <strong>{percent(done / planned || 0, 0)}</strong>{" "}
+          <span class="muted">
+            {count(done)} of {count(planned)} iterations
+            {ceiling > planned && ` planned so far; round ${round + 1}, ${short(ceiling)} at most`}
+          </span>
+        </span>
+        <span class="muted">{eta}</span>
+      </div>
+      <progress aria-label="Progress" value={done} max={planned || 1} />
+    </Card>
+  );
+}
+
+export function Convergence({ metric, estimates }: { metric: string; estimates: Estimate[] }) {
+  const options = useMemo(
+    (): PlotOptions => ({
+      height: 170,
+      marginLeft: 60,
+      x: { label: null, tickFormat: short, tickSpacing: 90 },
+      y: { label: null, tickSize: 0 },
+      marks: [
+        gridY(),
+        areaY(estimates, {
+          x: "iterations",
+          y1: "low",
+          y2: "high",
+          fill: "var(--accent)",
+          fillOpacity: 0.18,
+        }),
+        lineY(estimates, { x: "iterations", y: "mean", stroke: "var(--accent)", strokeWidth: 2 }),
+      ],
+    }),
+    [estimates],
+  );
+  return estimates.length < 2 ? null : (
+    <Card
+      title="Convergence"
+      note={`The baseline's ${metric} and its 95% interval, by iterations, since this page was opened`}
+    >
+      <Chart label={`The estimate of ${metric} as iterations come in`} options={options} />
+    </Card>
+  );
+}
+
+export function FailureNotice({
+  failure: { message, variant, iteration, log },
+}: {
+  failure: Partial<Schemas["Failure"]>;
+}) {
+  const place = [variant && `variant ${variant}`, iteration != null && `iteration ${iteration}`]
+    .filter(Boolean)
+    .join(", ");
+  return (
+    <Notice tone="bad">
+      <strong>The job failed{place && ` in ${place}`}.</strong> {message}
+      {log && <pre tabIndex={0}>{log}</pre>}
+    </Notice>
+  );
+}

@@ -1,0 +1,36 @@
+import {
+  BoxGeometry,
+  BufferGeometry,
+  CapsuleGeometry,
+  CylinderGeometry,
+  Float32BufferAttribute,
+  SphereGeometry,
+  Vector3,
+} from "three";
+import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
+
+import type { Shape } from "../api/types";
+
+export const vector = (numbers: ArrayLike<number>): Vector3 => new Vector3().fromArray(numbers);
+
+/** For any shape but a plane. */
+export function geometryOf(shape: Shape): BufferGeometry {
+  if ("ball" in shape) return new SphereGeometry(shape.ball.radius, 24, 16);
+  if ("capsule" in shape)
+    return new CapsuleGeometry(shape.capsule.radius, 2 * shape.capsule.half_height, 8, 24);
+  if ("cuboid" in shape) return new BoxGeometry(...shape.cuboid.half_extents.map((half) => 2 * half));
+  if ("cylinder" in shape)
+    return new CylinderGeometry(shape.cylinder.radius, shape.cylinder.radius, 2 * shape.cylinder.half_height);
+  return new ConvexGeometry("convex_hull" in shape ? shape.convex_hull.points.map(vector) : []);
+}
+
+/** One line for each edge of a cell: software renderers drop a long line that passes behind the camera. */
+export function gridOf(cells: number): BufferGeometry {
+  const ends: number[] = [];
+  for (let line = -cells / 2; line <= cells / 2; line++) {
+    for (let along = -cells / 2; along < cells / 2; along++) {
+      ends.push(line, 0, along, line, 0, along + 1, along, 0, line, along + 1, 0, line);
+    }
+  }
+  return new BufferGeometry().setAttribute("position", new Float32BufferAttribute(ends, 3));
+}

@@ -1,0 +1,23 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+
+import { defineConfig, type Plugin } from "vite";
+
+/** The sentinel sends these as they are, and compresses nothing itself. */
+const compressed: Plugin = {
+  name: "compressed",
+  closeBundle() {
+    for (const name of readdirSync("dist").filter((name) => /\.(js|css|wasm)$/.test(name))) {
+      writeFileSync(`dist/${name}.gz`, gzipSync(readFileSync(`dist/${name}`), { level: 9 }));
+    }
+  },
+};
+
+export default defineConfig(({ command }) => ({
+  base: command === "build" ? "/assets/" : "/",
+  build: { assetsDir: "", chunkSizeWarningLimit: 1000, reportCompressedSize: false },
+  logLevel: command === "build" ? "warn" : "info",
+  plugins: command === "build" ? [compressed] : [],
+  server: { proxy: { "/v1": { target: process.env.MUSTER_URL ?? "http://127.0.0.1:7411", ws: true } } },
+  worker: { format: "es" },
+}));

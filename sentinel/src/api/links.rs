@@ -1,0 +1,163 @@
+//! Links into the portal: to sign in, to read one job, and to lend a tab.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{FromRequestParts, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use muster_protocol::accounts::{Link, NewToken, Share, SignIn, TokenKind, TokenRequest};
+use muster_protocol::{JobId, OwnerId, TokenId};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::Api;
+use super::auth::{Admin, bearer};
+use super::error::{ApiError, ApiResult};
+use super::extract::{Path, read_json};
+use super::tokens::{Created, created, issue};
+use crate::limits::Quota;
+use crate::new_token;
+use crate::store::tokens::{Credential, Owner};
+use crate::store::{Db, links, owners};
+
+const SIGN_IN_LIFETIME: Duration = Duration::from_secs(3600);
+const SESSION_SECS: u64 = 30 * 86_400;
+const INVITATION_SECS: u64 = 7 * 86_400;
+/// Owns invited tabs. It is no admin and submits nothing, so they are strangers to every job.
+const GUESTS: &str = "invited-tabs";
+const SHARE_PREFIX: &str = "share_";
+
+pub(super) fn routes() -> OpenApiRouter<Api> {
+    OpenApiRouter::new()
+        .routes(routes!(offer_sign_in))
+        .routes(routes!(sign_in))
+        .routes(routes!(invite))
+        .routes(routes!(shared, share, unshare))
+}
+
+pub(crate) async fn sign_in_link(
+    db: &mut Db,
+    owner: OwnerId,
+    token: Option<TokenId>,
+) -> anyhow::Result<Link> {
+    let secret = new_token()?.replacen("mst_", "", 1);
+    links::insert_sign_in(db, &secret, owner, token, SIGN_IN_LIFETIME).await?;
+    Ok(Link { path: format!("/#/sign-in/{secret}") })
+}
+
+/// Get a link that signs a browser in
+///
+/// It works once, within an hour, and until this token asks for another.
+#[utoipa::path(post, path = "/v1/sign-ins", operation_id = "create_sign_in", security(("token" = [])), responses((status = 201, body = Link)))]
+async fn offer_sign_in(State(api): State<Api>, caller: Credential) -> ApiResult<Created<Link>> {
+    let mut db = api.scheduler.store.begin().await?;
+    let link = sign_in_link(&mut db, caller.owner.id, Some(caller.token)).await?;
+    db.commit().await?;
+    Ok(created(link))
+}
+
+/// Swap a sign-in link's secret for an API token of 30 days
+#[utoipa::path(post, path = "/v1/sign-ins/redeem", operation_id = "redeem_sign_in", request_body = SignIn, responses((status = 201, body = NewToken)))]
+async fn sign_in(State(api): State<Api>, body: Body) -> ApiResult<Created<NewToken>> {
+    let SignIn { secret } = read_json(body).await?;
+    let refusal = || {
+        ApiError::unauthorized(
+            "bad_link",
+            "this link is used or out of date; `muster portal` prints a new one",
+        )
+    };
+    let mut db = api.scheduler.store.begin().await?;
+    let (id, ends_at) = links::spend_sign_in(&mut db, &secret).await?.ok_or_else(refusal)?;
+    if !owners::lock(&mut db, id).await? {
+        return Err(refusal());
+    }
+    let left =
+        ends_at.map_or(SESSION_SECS, |time| (time - api.scheduler.clock.now()).num_seconds().max(1) as u64);
+    let request = TokenRequest {
+        label: Some("portal".to_owned()),
+        expires_in_secs: Some(left.min(SESSION_SECS)),
+        ..TokenRequest::default()
+    };
+    let (token, is_admin) =
+        (issue(&mut db, id, &request).await?, owners::account(&mut db, id).await?.is_admin);
+    api.scheduler.limits.check(&mut db, Owner { id, is_admin }, Quota::Tokens).await??;
+    db.commit().await?;
+    Ok(created(token))
+}
+
+/// Get a link with which anyone can lend a browser tab, as an admin
+///
+/// It is a join token of the user `invited-tabs`, and lasts a week.
+#[utoipa::path(post, path = "/v1/invitations", operation_id = "create_invitation", security(("token" = [])), responses((status = 201, body = Link)))]
+async fn invite(State(api): State<Api>, _: Admin) -> ApiResult<Created<Link>> {
+    let mut db = api.scheduler.store.begin().await?;
+    owners::insert(&mut db, GUESTS, false).await?;
+    let guests = owners::named(&mut db, GUESTS).await?.ok_or(sqlx::Error::RowNotFound)?;
+    if guests.is_admin || !owners::lock(&mut db, guests.id).await? {
+        let detail = format!("the user {GUESTS} is revoked or an admin, so tabs cannot be invited");
+        return Err(ApiError::new(StatusCode::CONFLICT, "revoked_user", detail));
+    }
+    let (label, expires_in_secs) = (Some("invitation".to_owned()), Some(INVITATION_SECS));
+    let token = issue(
+        &mut db,
+        guests.id,
+        &TokenRequest { kind: TokenKind::Join, label, expires_in_secs, ..TokenRequest::default() },
+    )
+    .await?;
+    db.commit().await?;
+    Ok(created(Link { path: format!("/#/lend/{}", token.secret) }))
+}
+
+/// Ask whether a job has a read-only link
+#[utoipa::path(get, path = "/v1/jobs/{id}/share", operation_id = "get_share", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 200, body = Share)))]
+async fn shared(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Json<Share>> {
+    api.view(owner, id).await?;
+    Ok(Json(Share { created_at: links::shared_at(&mut *api.db().await?, id).await? }))
+}
+
+/// Make a job's read-only link, in the place of any other
+///
+/// As a bearer token, its last part opens the job, its result, its intent and its receipt.
+#[utoipa::path(post, path = "/v1/jobs/{id}/share", operation_id = "create_share", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 201, body = Link)))]
+async fn share(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Created<Link>> {
+    api.view(owner, id).await?;
+    let (secret, mut db) =
+        (new_token()?.replacen("mst_", SHARE_PREFIX, 1), api.scheduler.store.begin().await?);
+    links::share(&mut db, id, &secret).await?;
+    db.commit().await?;
+    Ok(created(Link { path: format!("/#/shared/{id}/{secret}") }))
+}
+
+/// Revoke a job's read-only link
+#[utoipa::path(delete, path = "/v1/jobs/{id}/share", operation_id = "revoke_share", security(("token" = [])),
+    params(("id" = JobId, Path)), responses((status = 204)))]
+async fn unshare(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<StatusCode> {
+    api.view(owner, id).await?;
+    let mut db = api.scheduler.store.begin().await?;
+    links::unshare(&mut db, id).await?;
+    db.commit().await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Someone with an API token, or with the read-only link of the job in the path, who then reads as its owner.
+pub(super) struct Reader(pub(super) Owner);
+
+impl FromRequestParts<Api> for Reader {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> ApiResult<Self> {
+        let Some(secret) = bearer(parts).filter(|secret| secret.starts_with(SHARE_PREFIX)) else {
+            return Owner::from_request_parts(parts, api).await.map(Self);
+        };
+        let Path(job) = Path::<JobId>::from_request_parts(parts, api).await?;
+        let sharer = links::sharer(&mut *api.db().await?, job, &secret).await?;
+        let id = sharer.ok_or_else(|| ApiError::unauthorized("bad_link", "this link has been revoked"))?;
+        // Counted apart, so that a popular link cannot lock its owner out.
+        api.link_rate.take(&job).map_err(|wait| ApiError::too_fast("link", api.link_rate.per_sec, wait))?;
+        Ok(Self(Owner { id, is_admin: false }))
+    }
+}
