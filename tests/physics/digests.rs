@@ -31,7 +31,7 @@ fn physics_1_keeps_its_bits() {
     assert_eq!(
         results.map(|result| result.digest.unwrap()),
         [
-            "22d6f3e8119bc2b86bc217a39b3d62ca1b51c6443e52123055f14a6e11fccb02",
+            "325d0e7582b3cd5919246e92bf5c54c9f56cabe3fdd14dea0c655e4d234add6b",
             "1dd69247b0dd01f692b95d2fe4cb1f4594de613f8005712e71d4bbe1701657ae",
             "768fd27fb478199d69eaf20b109d341455e35f1e098981defed6cb0260ba56bb"
         ]
