@@ -66,6 +66,18 @@ need_go_program() {
     CGO_ENABLED=0 GOBIN=$TOOLS/bin go install "$2"
 }
 
+# need_go_tool PACKAGE VERSION: for one that `go install` refuses. Unoptimised, it builds sooner.
+need_go_tool() {
+    [ -x "$TOOLS/bin/${1##*/}" ] && return
+    need go - go go-nocgo
+    say "building $1"
+    (
+        cd "$(mktemp -d)" && export CGO_ENABLED=0
+        go mod init tools && go get -tool "$1@$2"
+        go build -gcflags='all=-N -l -dwarf=false' -ldflags=-s -o "$TOOLS/bin/" "$1"
+    )
+}
+
 # need_python_packages NAME PACKAGE==VERSION...: an environment of that name in $TOOLS, last on the PATH.
 need_python_packages() {
     local environment=$TOOLS/$1

@@ -6,6 +6,7 @@ mod cli;
 mod combat;
 mod engine;
 mod hosted;
+mod operations;
 mod physics;
 mod receipts;
 mod scenarios;

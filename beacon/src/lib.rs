@@ -139,6 +139,15 @@ impl Beacon {
         Some((centrifugo::NAME, nodes.ok()?))
     }
 
+    /// Waits for an answer from the broker, which from a NATS that is down never comes.
+    pub async fn check(&self) -> Result<(), BeaconError> {
+        match &self.broker {
+            Some(Broker::Nats(nats)) => nats.flush().await,
+            Some(Broker::Centrifugo(centrifugo)) => centrifugo.api.present_nodes().await.map(drop),
+            None => Ok(()),
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match &self.broker {
             Some(Broker::Nats(_)) => "nats",

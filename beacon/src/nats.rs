@@ -43,6 +43,10 @@ impl Publisher {
         self.is_connected() && publish().is_some_and(|queued| queued.is_ok())
     }
 
+    pub(crate) async fn flush(&self) -> Result<(), BeaconError> {
+        self.client.flush().await.map_err(BeaconError::new)
+    }
+
     pub(crate) fn is_connected(&self) -> bool {
         is_connected(&self.client)
     }

@@ -10,6 +10,8 @@ mod init;
 mod inspect;
 mod job_file;
 mod local;
+mod logs;
+mod operate;
 mod receipts;
 mod render;
 mod serve;
@@ -18,12 +20,10 @@ mod up;
 #[cfg(feature = "physics")]
 mod worlds;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
-use tracing_subscriber::EnvFilter;
+use clap::{CommandFactory, Parser};
 
 use crate::args::{Args, Command};
 
@@ -32,15 +32,16 @@ fn main() -> ExitCode {
         return code;
     }
     let args = Args::parse();
-    let filter = EnvFilter::builder().parse_lossy(&args.log);
-    let logs =
-        tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
-    logs.with_ansi(std::io::stderr().is_terminal()).log_internal_errors(false).init();
     #[expect(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds without CMake or minutes of C"
     )]
     drop(rustls::crypto::ring::default_provider().install_default());
+
+    let _logs = match logs::Logs::start(&args.logging, &args.command) {
+        Ok(logs) => logs,
+        Err(error) => return error::report(&error),
+    };
 
     let mut runtime = match args.command {
         Command::Up(_) | Command::Sentinel(_) => tokio::runtime::Builder::new_multi_thread(),
@@ -62,8 +63,8 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Replay(args) => inspect::replay(args).await,
         Command::Samples(args) => inspect::samples(args).await,
         Command::Data(command) => data::execute(command),
-        Command::Up(args) => up::up(args).await,
-        Command::Sentinel(args) => serve::sentinel(args).await,
+        Command::Up(args) => up::up(*args).await,
+        Command::Sentinel(args) => serve::sentinel(*args).await,
         Command::Node(args) => serve::node(args).await,
         Command::Submit(args) => hosted::submit(args).await,
         Command::Status(args) => hosted::status(args).await,
@@ -79,6 +80,14 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::World(command) => worlds::execute(command).await,
         Command::Accounts(command) => accounts::execute(command).await,
         Command::Openapi => render::print(muster_sentinel::openapi()),
+        Command::Migrate(args) => muster_sentinel::migrate(&args.database_url).await,
+        Command::Doctor(args) => operate::doctor(*args).await,
+        Command::Burst(command) => operate::burst(command).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "muster", &mut script);
+            render::print(String::from_utf8(script)?)
+        }
         Command::Receipts(command) => receipts::execute(command).await,
     }
 }

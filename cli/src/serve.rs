@@ -8,10 +8,11 @@ use muster_sentinel::{Centrifugo, Sentinel, Transport};
 use reqwest::Url;
 
 use crate::args::{self, BeaconKind, NodeOptions, SentinelOptions, or_cores};
-use crate::{accounts, job_file, render, signals, up};
+use crate::error::BadInput;
+use crate::{accounts, job_file, operate, render, signals, up};
 
 pub(crate) async fn sentinel(args: args::Sentinel) -> anyhow::Result<()> {
-    let sentinel = Sentinel::start(sentinel_config(args.database_url, args.options)).await?;
+    let sentinel = Sentinel::start(sentinel_config(args.database.database_url, args.options)?).await?;
     let mut stop_requests = signals::stop_requests()?;
     if !sentinel.first_tokens().is_empty() {
         eprintln!("This database had no tokens. Keep these, as they are not shown again:");
@@ -30,7 +31,10 @@ pub(crate) async fn node(args: args::Node) -> anyhow::Result<()> {
     muster_node::run(config, signals::stop_requests()?).await
 }
 
-pub(crate) fn sentinel_config(database_url: String, options: SentinelOptions) -> muster_sentinel::Config {
+pub(crate) fn sentinel_config(
+    database_url: String,
+    options: SentinelOptions,
+) -> Result<muster_sentinel::Config, BadInput> {
     let mut config = muster_sentinel::Config::new(database_url, options.listen);
     config.relay_nats_url = options.nats_url.clone();
     config.beacon = match options.beacon {
@@ -55,7 +59,9 @@ pub(crate) fn sentinel_config(database_url: String, options: SentinelOptions) ->
     config.limits = accounts::limits(&options.limits);
     config.admin_token = options.admin_token;
     config.join_token = options.join_token;
-    config
+    config.metrics_listen = options.metrics_listen;
+    config.burst = operate::burst_settings(options.burst)?;
+    Ok(config)
 }
 
 pub(crate) fn node_config(

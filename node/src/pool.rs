@@ -81,6 +81,10 @@ fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
         if let Some(Err(failure)) = &result {
             tracing::warn!(job = %job.id, "a chunk failed: {}", failure.tidied().message);
         }
+        let outcome =
+            result.as_ref().map_or("cancelled", |result| if result.is_ok() { "done" } else { "failed" });
+        let (secs, iterations) = (started.elapsed().as_secs_f64(), chunk.iterations());
+        tracing::trace!(target: "job_span", job = %job.id, secs, claim = %claim.id, iterations, outcome, "run chunk");
         if events.send(Event::Finished { claim: claim.id, result, busy: started.elapsed() }).is_err() {
             return;
         }

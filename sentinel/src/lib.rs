@@ -1,8 +1,10 @@
 //! The control plane. A sentinel holds caches, never truth: run several on one database, kill any.
 
 mod api;
+pub mod burst;
 mod clock;
 mod cron;
+mod doctor;
 mod first_tokens;
 mod limits;
 mod metrics;
@@ -17,11 +19,13 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use axum::serve::ListenerExt;
+use futures_util::future::OptionFuture;
 use muster_beacon::Beacon;
 pub use muster_beacon::{Centrifugo, Transport};
 use muster_sentinel_core::Timing;
 use tokio::net::TcpListener;
 
+pub use crate::doctor::{Finding, examine};
 pub use crate::limits::Limits;
 use crate::scheduler::Scheduler;
 use crate::store::Store;
@@ -35,6 +39,8 @@ const SHUTDOWN_LIMIT: Duration = Duration::from_secs(3);
 pub struct Config {
     pub database_url: String,
     pub listen: SocketAddr,
+    /// Serves `/metrics` without a token.
+    pub metrics_listen: Option<SocketAddr>,
     pub beacon: Transport,
     /// Carries live worlds' frames between sentinels, whatever the beacon is.
     pub relay_nats_url: Option<String>,
@@ -42,6 +48,7 @@ pub struct Config {
     /// How long a finished job keeps its chunks. Its result stays for good.
     pub retention: Duration,
     pub limits: Limits,
+    pub burst: Option<burst::Settings>,
     /// Added as an API token of the oldest admin's, unless it is a token already.
     pub admin_token: Option<String>,
     /// Added as a reusable join token of the oldest admin's, unless it is a token already.
@@ -56,11 +63,13 @@ impl Config {
         Self {
             database_url,
             listen,
+            metrics_listen: None,
             beacon: Transport::Builtin,
             relay_nats_url: None,
             lease,
             retention,
             limits: Limits::default(),
+            burst: None,
             admin_token: None,
             join_token: None,
             replaces_tokens: false,
@@ -72,14 +81,23 @@ impl Config {
 pub struct Sentinel {
     api: api::Api,
     listener: TcpListener,
+    metrics_listener: Option<TcpListener>,
+    renter: Option<burst::LatitudeRenter>,
     first_tokens: Vec<(&'static str, String)>,
 }
 
 impl Sentinel {
     pub async fn start(config: Config) -> anyhow::Result<Self> {
-        let listener = TcpListener::bind(config.listen).await;
-        let listener = listener
-            .with_context(|| format!("cannot listen on {}; choose another --listen", config.listen))?;
+        let bind = async |address, flag| {
+            TcpListener::bind(address)
+                .await
+                .with_context(|| format!("cannot listen on {address}; choose another {flag}"))
+        };
+        let listener = bind(config.listen, "--listen").await?;
+        let metrics_listener =
+            OptionFuture::from(config.metrics_listen.map(|address| bind(address, "--metrics-listen")))
+                .await
+                .transpose()?;
         let store = Store::open(&config.database_url).await.context("cannot use the database")?;
         let beacon = Beacon::connect(config.beacon.clone()).await.context("cannot use the beacon")?;
 
@@ -91,8 +109,9 @@ impl Sentinel {
             Scheduler::new(store, beacon, Timing { lease: config.lease }, config.retention, config.limits)
                 .await?,
         );
-        let api = api::Api::new(scheduler, &config).await?;
-        Ok(Self { api, listener, first_tokens })
+        let api = api::Api::new(scheduler.clone(), &config).await?;
+        let renter = config.burst.map(|settings| burst::renter(scheduler, settings)).transpose()?;
+        Ok(Self { api, listener, metrics_listener, renter, first_tokens })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -122,6 +141,13 @@ impl Sentinel {
         loops.spawn(scheduler.clone().keep_clearing_up());
         #[cfg(feature = "physics")]
         loops.spawn(api.worlds.clone().keep_placing());
+        if let Some(renter) = self.renter {
+            loops.spawn(renter.keep_tending());
+        }
+        if let Some(listener) = self.metrics_listener {
+            let server = axum::serve(listener, api::metrics_router(api.clone()));
+            loops.spawn(async { drop(server.await) });
+        }
         let server = axum::serve(listener, api::router(api).into_make_service());
         let mut server =
             std::pin::pin!(server.with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future());
@@ -151,4 +177,9 @@ pub fn new_token() -> anyhow::Result<String> {
 /// What `/openapi.json` gives.
 pub fn openapi() -> String {
     api::documented_routes().1
+}
+
+/// Brings the schema up to date, as a sentinel does when it starts.
+pub async fn migrate(database_url: &str) -> anyhow::Result<()> {
+    Store::open(database_url).await.context("cannot use the database").map(drop)
 }

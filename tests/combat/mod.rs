@@ -12,15 +12,11 @@ use std::path::{Path, PathBuf};
 use muster_engine::JobResult;
 use serde_json::Value;
 
-use crate::support::{assert_within, example, reference};
+use crate::support::{assert_within, example, reference, shared};
 
 /// SimulationCraft's reports and the game's tables, which may not be copied into this repository.
 fn outside(path: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/combat").join(path);
-    if !path.exists() {
-        eprintln!("skipped: this test needs {}", path.display());
-    }
-    path.exists().then_some(path)
+    shared(&format!("combat/{path}"))
 }
 
 fn read(path: &Path) -> String {

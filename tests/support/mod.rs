@@ -27,7 +27,7 @@ use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
     Workspace, simulate_intent,
 };
-pub(crate) use process::{Finished, Process, muster};
+pub(crate) use process::{Finished, Process, binary, muster};
 pub(crate) use proxy::{Proxy, Upstream};
 pub(crate) use scripted_node::ScriptedNode;
 pub(crate) use servers::{Brokers, Server, SmallDisk, free_port, with_false_date};
@@ -47,8 +47,21 @@ pub(crate) fn setting(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |value| value.parse().expect(variable))
 }
 
+pub(crate) fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
 pub(crate) fn example(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name)
+    in_checkout("examples").join(name)
+}
+
+/// Outside specs and answers, which lie beside the checkout. Without them a test says so, and skips.
+pub(crate) fn shared(path: &str) -> Option<PathBuf> {
+    let path = in_checkout("../shared").join(path);
+    if !path.exists() {
+        eprintln!("skipped: this test needs {}", path.display());
+    }
+    path.exists().then_some(path)
 }
 
 /// Waits until `probe` finds what it looks for.

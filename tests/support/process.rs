@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use nix::sys::signal::{Signal, kill};
@@ -9,10 +9,13 @@ use tokio::process::{Child, Command};
 
 use super::{PATIENCE, eventually};
 
+pub(crate) fn binary() -> PathBuf {
+    std::env::var_os("TESTED_BINARY").unwrap_or(env!("CARGO_BIN_EXE_muster").into()).into()
+}
+
 /// The binary under test, at home in `home` and blind to the developer's own settings.
 pub(crate) fn muster(home: &Path) -> Command {
-    let binary = std::env::var_os("TESTED_BINARY").unwrap_or(env!("CARGO_BIN_EXE_muster").into());
-    let mut command = Command::new(binary);
+    let mut command = Command::new(binary());
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home).current_dir(home);
     command
 }
@@ -99,9 +102,14 @@ impl Drop for Process {
 
 impl Finished {
     #[track_caller]
-    pub(crate) fn json<T: serde::de::DeserializeOwned>(&self) -> T {
+    pub(crate) fn output(&self) -> &str {
         assert_eq!(self.code, Some(0), "{self:?}");
-        serde_json::from_str(&self.stdout).unwrap()
+        &self.stdout
+    }
+
+    #[track_caller]
+    pub(crate) fn json<T: serde::de::DeserializeOwned>(&self) -> T {
+        serde_json::from_str(self.output()).unwrap()
     }
 
     #[track_caller]

@@ -31,7 +31,7 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    async fn start(program: &str, configure: impl FnOnce(&mut Command, &str, &Path)) -> Self {
+    pub(crate) async fn start(program: &str, configure: impl FnOnce(&mut Command, &str, &Path)) -> Self {
         let (port, folder, mut command) = (free_port(), TempDir::new().unwrap(), Command::new(program));
         configure(command.current_dir(&folder), &port.to_string(), folder.path());
         let mut server = Self { port, process: Process::start(&mut command), command, _folder: folder };

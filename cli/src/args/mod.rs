@@ -1,6 +1,7 @@
 //! The command line. Every flag also has a `MUSTER_*` variable.
 
 mod accounts;
+mod burst;
 mod data;
 mod hosted;
 mod local;
@@ -18,6 +19,7 @@ use muster_protocol::node::SLOTS_MAX;
 use reqwest::Url;
 
 pub(crate) use self::accounts::*;
+pub(crate) use self::burst::*;
 pub(crate) use self::data::*;
 pub(crate) use self::hosted::*;
 pub(crate) use self::local::*;
@@ -36,10 +38,41 @@ pub(crate) use self::worlds::*;
 pub(crate) struct Args {
     #[command(subcommand)]
     pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) logging: Logging,
+}
+
+#[derive(clap::Args)]
+#[command(next_display_order = 100)]
+pub(crate) struct Logging {
     /// What to log: error, warn, info, debug, or a tracing filter
-    #[arg(long, env = "MUSTER_LOG", global = true, value_name = "FILTER", display_order = 100)]
-    #[arg(default_value = "warn,muster=info,sqlx=error")]
+    #[arg(
+        long,
+        env = "MUSTER_LOG",
+        global = true,
+        value_name = "FILTER",
+        default_value = "warn,muster=info,sqlx=error"
+    )]
     pub(crate) log: String,
+    /// How to write the log
+    #[arg(
+        long,
+        env = "MUSTER_LOG_FORMAT",
+        global = true,
+        value_enum,
+        ignore_case = true,
+        default_value = "text"
+    )]
+    pub(crate) log_format: LogFormat,
+    /// An OTLP/HTTP receiver, to which sentinels and nodes send each job's trace
+    #[arg(long, env = "MUSTER_OTLP_URL", global = true, value_name = "URL", value_parser = http_url, hide_short_help = true)]
+    pub(crate) otlp_url: Option<Url>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
 }
 
 #[derive(Subcommand)]
@@ -58,9 +91,9 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Data(DataCommand),
     /// Start a private Postgres, a sentinel and a node, in the foreground
-    Up(Up),
+    Up(Box<Up>),
     /// Start the control plane alone
-    Sentinel(Sentinel),
+    Sentinel(Box<Sentinel>),
     /// Start a worker, which makes outbound connections only
     Node(Node),
     /// Submit a job, show its progress and print its result
@@ -93,6 +126,15 @@ pub(crate) enum Command {
     Accounts(AccountCommand),
     /// Print the OpenAPI document of the HTTP API
     Openapi,
+    /// Bring a database's schema up to date, as a sentinel does when it starts
+    Migrate(Database),
+    /// Check the database, migrations, LISTEN, beacon and clock, with a sentinel's flags
+    Doctor(Box<Sentinel>),
+    /// Look at, or delete, the servers that sentinels have rented
+    #[command(subcommand)]
+    Burst(BurstCommand),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args, Clone, Copy)]

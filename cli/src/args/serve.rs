@@ -25,10 +25,16 @@ pub(crate) struct Up {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Sentinel {
+pub(crate) struct Database {
     /// A Postgres database; Muster keeps to its `muster` schema
     #[arg(long, env = "MUSTER_DATABASE_URL", value_name = "URL", hide_env_values = true)]
     pub(crate) database_url: String,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Sentinel {
+    #[command(flatten)]
+    pub(crate) database: Database,
     #[command(flatten)]
     pub(crate) options: SentinelOptions,
 }
@@ -38,6 +44,9 @@ pub(crate) struct SentinelOptions {
     /// Where to serve HTTP
     #[arg(long, env = "MUSTER_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7411", value_parser = address)]
     pub(crate) listen: SocketAddr,
+    /// Where to serve `/metrics` without a token, on a private network
+    #[arg(long, env = "MUSTER_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
+    pub(crate) metrics_listen: Option<SocketAddr>,
     /// What carries pushes to nodes
     #[arg(long, env = "MUSTER_BEACON", value_enum, ignore_case = true, default_value = "builtin")]
     pub(crate) beacon: BeaconKind,
@@ -87,6 +96,8 @@ pub(crate) struct SentinelOptions {
     pub(crate) join_token: Option<String>,
     #[command(flatten)]
     pub(crate) limits: Limits,
+    #[command(flatten)]
+    pub(crate) burst: super::Burst,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

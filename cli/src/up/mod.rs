@@ -28,7 +28,7 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     let (old_token, old_join_token) = folder.saved_tokens()?.unzip();
     let mut token = args.sentinel.admin_token.take().or(old_token).map_or_else(new_token, Ok)?;
     let mut join_token = args.sentinel.join_token.take().or(old_join_token).map_or_else(new_token, Ok)?;
-    let mut config = serve::sentinel_config(postgres.url(), args.sentinel);
+    let mut config = serve::sentinel_config(postgres.url(), args.sentinel)?;
     (config.admin_token, config.join_token) = (Some(token.clone()), Some(join_token.clone()));
     // The `env` file must work, and whoever can read it has the database anyway.
     config.replaces_tokens = true;

@@ -5,6 +5,7 @@
 
 mod audit;
 mod bench;
+pub mod burst;
 mod dispatch;
 mod lease;
 mod retry;

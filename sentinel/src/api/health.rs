@@ -50,7 +50,11 @@ pub(super) async fn readyz(State(api): State<Api>) -> ApiResult<Json<Health>> {
 
 /// Get Prometheus metrics, as an admin
 #[utoipa::path(get, path = "/metrics", security(("token" = [])), responses((status = 200, body = String)))]
-pub(super) async fn metrics(State(api): State<Api>, _: Admin) -> Response {
+pub(super) async fn metrics(api: State<Api>, _: Admin) -> Response {
+    open_metrics(api).await
+}
+
+pub(crate) async fn open_metrics(State(api): State<Api>) -> Response {
     let content_type = [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
-    (content_type, api.scheduler.metrics.encode()).into_response()
+    (content_type, crate::metrics::scrape(&api.scheduler, api.burst_policy.as_ref()).await).into_response()
 }

@@ -59,6 +59,7 @@ pub(crate) struct Api {
     #[cfg(feature = "physics")]
     pub(crate) worlds: Arc<crate::worlds::Worlds>,
     pub(crate) stopping: CancellationToken,
+    burst_policy: Option<crate::burst::Policy>,
     streams: Arc<Streams>,
     user_rate: Arc<Rate<OwnerId>>,
     node_rate: Arc<Rate<NodeId>>,
@@ -135,6 +136,11 @@ pub(crate) fn router(api: Api) -> Router {
         .with_state(api)
 }
 
+/// For the private port.
+pub(crate) fn metrics_router(api: Api) -> Router {
+    Router::new().route("/metrics", get(health::open_metrics)).with_state(api)
+}
+
 /// Bounds a request's time, and logs the causes that clients are not told.
 async fn supervise(State(api): State<Api>, request: Request, next: Next) -> Response {
     let response = tokio::time::timeout(REQUEST_TIMEOUT, next.run(request)).await;
@@ -147,7 +153,6 @@ async fn supervise(State(api): State<Api>, request: Request, next: Next) -> Resp
 }
 
 impl Api {
-    #[cfg_attr(not(feature = "physics"), expect(unused_variables))]
     pub(crate) async fn new(scheduler: Arc<Scheduler>, config: &Config) -> anyhow::Result<Self> {
         Ok(Self {
             #[cfg(feature = "physics")]
@@ -155,6 +160,7 @@ impl Api {
                 .await?
                 .into(),
             stopping: CancellationToken::new(),
+            burst_policy: config.burst.as_ref().map(|burst| burst.policy),
             streams: Arc::default(),
             user_rate: Arc::new(Rate::new(scheduler.limits.user_rate)),
             node_rate: Arc::new(Rate::new(scheduler.limits.node_rate)),

@@ -1,6 +1,7 @@
 //! Takes jobs in: from HTTP, read before they are stored, and from SQL, read afterwards.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytes::Bytes;
 use muster_engine::{
@@ -38,7 +39,7 @@ impl Scheduler {
         idempotency_key: Option<&str>,
         file: Bytes,
     ) -> anyhow::Result<Result<JobId, Refusal>> {
-        let request = Hash::of(&file);
+        let (request, started) = (Hash::of(&file), Instant::now());
         let read = match self.read(owner.id, file).await? {
             Ok(read) => read,
             Err(refusal) => return Ok(Err(refusal)),
@@ -58,6 +59,7 @@ impl Scheduler {
         start(&mut db, JobState::new(id, owner.id, read.terms), read.name.as_deref(), read.intent).await?;
         db.commit().await?;
         self.to_dispatch.post_all();
+        tracing::trace!(target: "job_span", job = %id, secs = started.elapsed().as_secs_f64(), "submit");
         Ok(Ok(id))
     }
 
@@ -81,6 +83,7 @@ impl Scheduler {
         }
         db.commit().await?;
         self.to_dispatch.post_all();
+        tracing::trace!(target: "job_span", job = %id, through = "SQL", "submit");
         Ok(())
     }
 

@@ -56,7 +56,9 @@ impl Scheduler {
     }
 
     pub(super) fn push_progress(&self, job: &JobState) {
-        if !job.status.has_ended() && !self.progress_pushed_at.allows(job.id) {
+        if job.status.has_ended() {
+            tracing::trace!(target: "job_span", job = %job.id, status = %job.status, "result");
+        } else if !self.progress_pushed_at.allows(job.id) {
             return;
         }
         let update =
@@ -65,6 +67,9 @@ impl Scheduler {
     }
 
     fn push(&self, node: NodeId, channel: Channel, push: &Push) {
+        if !self.beacon.is_healthy() {
+            self.metrics.beacon_errors.inc();
+        }
         if !self.beacon.publish(channel, push) {
             self.to_relay.post([node]);
         }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Context;
 use muster_protocol::{ClaimId, CompletionBatch, Hash, NodeId, Verdict};
@@ -112,7 +113,8 @@ impl Scheduler {
         deliveries: &[Delivery],
         signatures: &[Arc<BatchSignature>],
     ) -> anyhow::Result<Vec<Verdict>> {
-        let job_ids: BTreeSet<_> = deliveries.iter().filter_map(Delivery::job_id).collect();
+        let (job_ids, started) =
+            (BTreeSet::from_iter(deliveries.iter().filter_map(Delivery::job_id)), Instant::now());
         let mut db = self.store.begin().await?;
         let before = jobs::lock(&mut db, &Vec::from_iter(job_ids)).await?;
         let mut ledger = load_ledger(&mut db, &before, deliveries).await?;
@@ -132,10 +134,13 @@ impl Scheduler {
 
         self.announce_catches(&caught);
         settlement.audits.iter().for_each(|&(_, _, agrees)| self.metrics.count_audit(agrees));
-        settlement.verdicts.iter().for_each(|verdict| self.metrics.count_completion(verdict.outcome()));
+        for (verdict, delivery) in settlement.verdicts.iter().zip(deliveries) {
+            self.metrics.count_completion(verdict.outcome(), &delivery.completion);
+        }
         let cancelled = settlement.cancelled.iter().map(|id| (ledger.claims[id].node, *id));
         self.push_cancellations(cancelled.clone());
         for &(old, job) in &changed {
+            tracing::trace!(target: "job_span", job = %job.id, secs = started.elapsed().as_secs_f64(), "store reports");
             self.push_progress(job);
             if job.is_round_whole()
                 || old.chunks_done / REPORTS_PER_FOLD != job.chunks_done / REPORTS_PER_FOLD

@@ -29,7 +29,7 @@ impl Scheduler {
 
     /// Serves the nodes `among`, or all. Only the latter counts `fleet_slots` anew.
     async fn dispatch(&self, among: Option<&[NodeId]>, fleet_slots: &mut u64) -> anyhow::Result<()> {
-        let is_whole = among.is_none();
+        let (is_whole, started) = (among.is_none(), Instant::now());
         let mut db = self.store.begin().await?;
         let glimpse = nodes::taking_work(&mut db, among).await?;
         if is_whole {
@@ -73,7 +73,11 @@ impl Scheduler {
         }
         db.commit().await?;
 
-        self.metrics.claims.inc_by(outcome.claims.len() as u64);
+        for claim in &outcome.claims {
+            self.metrics.count_claim(claim, now);
+            let secs = started.elapsed().as_secs_f64();
+            tracing::trace!(target: "job_span", job = %claim.job, secs, claim = %claim.id, node = ?claim.node, "dispatch");
+        }
         let offers = outcome.claims.iter().map(|claim| (claim.node, claim.offer(&terms[&claim.job])));
         let (urgent, ordinary): (Vec<_>, Vec<_>) =
             offers.partition(|(_, claim)| outcome.urgent.contains(&claim.id));

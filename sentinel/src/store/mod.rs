@@ -2,6 +2,7 @@
 
 pub(crate) mod artifacts;
 pub(crate) mod audits;
+pub(crate) mod census;
 pub(crate) mod claims;
 pub(crate) mod contributions;
 pub(crate) mod deployment;
@@ -18,6 +19,8 @@ pub(crate) mod receipts;
 pub(crate) mod reports;
 pub(crate) mod results;
 pub(crate) mod rounds;
+pub(crate) mod schema;
+pub(crate) mod servers;
 pub(crate) mod tokens;
 mod vacuum;
 pub(crate) mod views;

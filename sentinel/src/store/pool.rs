@@ -36,13 +36,19 @@ pub(crate) enum Reader {
 impl Store {
     /// Connects, and brings the schema up to date.
     pub(crate) async fn open(url: &str) -> anyhow::Result<Self> {
+        let store = Self::connect(url).await?;
+        super::schema::migrate(store.pool.connect_options().connect().await?).await?;
+        Ok(store)
+    }
+
+    /// Changes nothing.
+    pub(crate) async fn connect(url: &str) -> anyhow::Result<Self> {
         // Poolers refuse startup parameters that they do not know.
         let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None).application_name("muster");
         let options = options.disable_statement_logging();
         let is_pooled = tokio::time::timeout(2 * ACQUIRE_TIMEOUT, is_pooled(&options)).await;
         let is_pooled = is_pooled.ok().context("it does not answer")??;
         let options = if is_pooled { options.statement_cache_capacity(0) } else { options };
-        migrate(options.connect().await?).await?;
         let pool = PgPoolOptions::new()
             .max_connections(CONNECTIONS_MAX)
             .acquire_timeout(ACQUIRE_TIMEOUT)
@@ -116,18 +122,4 @@ async fn is_pooled(options: &PgConnectOptions) -> Result<bool> {
     }
     first.close().await?;
     second.close().await.map(|()| is_shared)
-}
-
-/// The lock lasts for the transaction, not the session, so that it works through a pooler too.
-async fn migrate(mut connection: Db) -> anyhow::Result<()> {
-    let mut transaction = connection.begin().await?;
-    let prepare = "SELECT pg_advisory_xact_lock(hashtext('muster.migrations')); \
-                   SET LOCAL client_min_messages = warning; \
-                   DO $$ BEGIN IF to_regnamespace('muster') IS NULL THEN CREATE SCHEMA muster; END IF; END $$";
-    sqlx::raw_sql(prepare).execute(&mut *transaction).await?;
-    let mut migrator = sqlx::migrate!("../migrations");
-    migrator.set_locking(false).dangerous_set_table_name("muster.migrations");
-    migrator.run_direct(None, &mut *transaction, false).await?;
-    transaction.commit().await?;
-    Ok(connection.close().await?)
 }

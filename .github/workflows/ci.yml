@@ -1,0 +1,37 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup default 1.95.0
+      # One test mounts a small disk, in a namespace of its own.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: scripts/test
+
+  package:
+    strategy:
+      matrix:
+        # The oldest Ubuntu, so that the binary runs on newer ones too.
+        os: [ubuntu-22.04, macos-15]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup default 1.95.0
+      - run: scripts/package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: muster-${{ matrix.os }}
+          path: dist/

@@ -1,0 +1,42 @@
+//! The migrations, which are compiled in.
+
+use sqlx::Connection;
+use sqlx::migrate::Migrator;
+
+use super::{Db, Result};
+
+fn migrator() -> Migrator {
+    sqlx::migrate!("../migrations")
+}
+
+/// The lock lasts for the transaction, not the session, so that it works through a pooler too.
+pub(super) async fn migrate(mut connection: Db) -> anyhow::Result<()> {
+    let mut transaction = connection.begin().await?;
+    let prepare = "SELECT pg_advisory_xact_lock(hashtext('muster.migrations')); \
+                   SET LOCAL client_min_messages = warning; \
+                   DO $$ BEGIN IF to_regnamespace('muster') IS NULL THEN CREATE SCHEMA muster; END IF; END $$";
+    sqlx::raw_sql(prepare).execute(&mut *transaction).await?;
+    let mut migrator = migrator();
+    migrator.set_locking(false).dangerous_set_table_name("muster.migrations");
+    migrator.run_direct(None, &mut *transaction, false).await?;
+    transaction.commit().await?;
+    Ok(connection.close().await?)
+}
+
+/// The newest migration that the database has, and the newest that this release has.
+pub(crate) async fn versions(db: &mut Db) -> Result<(i64, i64)> {
+    let known = migrator().iter().map(|migration| migration.version).max().unwrap_or(0);
+    if sqlx::query_scalar("SELECT to_regclass('muster.migrations') IS NULL").fetch_one(&mut *db).await? {
+        return Ok((0, known));
+    }
+    Ok((
+        sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM muster.migrations").fetch_one(db).await?,
+        known,
+    ))
+}
+
+/// The server's version, and whether its commits wait for the disk.
+pub(crate) async fn server(db: &mut Db) -> Result<(String, bool)> {
+    let sql = "SELECT current_setting('server_version'), current_setting('fsync')::bool AND current_setting('synchronous_commit') <> 'off'";
+    sqlx::query_as(sql).fetch_one(db).await
+}

@@ -1,0 +1,8 @@
+//! Running Muster in production. Nothing here reaches Fly.io, Latitude.sh, Tailscale or Grafana.
+
+mod burst;
+mod doctor;
+mod fly;
+mod monitoring;
+mod release;
+mod rental;
