@@ -82,7 +82,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Openapi => render::print(muster_sentinel::openapi()),
         Command::Migrate(args) => muster_sentinel::migrate(&args.database_url).await,
         Command::Doctor(args) => operate::doctor(*args).await,
-        Command::Burst(command) => operate::burst(command).await,
+        Command::Burst(command) => operate::burst(*command).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "muster", &mut script);

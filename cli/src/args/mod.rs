@@ -132,7 +132,7 @@ pub(crate) enum Command {
     Doctor(Box<Sentinel>),
     /// Look at, or delete, the servers that sentinels have rented
     #[command(subcommand)]
-    Burst(BurstCommand),
+    Burst(Box<BurstCommand>),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
 }
