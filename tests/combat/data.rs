@@ -33,7 +33,7 @@ pub(super) fn write_tables(folder: &Path, frostbolt: f64) {
         ),
         (
             "ItemBonus.csv",
-            "ID,Value_0,Value_1,ParentItemBonusListID,Type\n1,10,0,81,1\n2,4,0,81,3\n3,0,0,82,23\n"
+            "sep=,\nID,Value_0,Value_1,ParentItemBonusListID,Type\n1,10,0,81,1\n  \n2,4,0,81,3\n3,0,0,82,23\n"
                 .to_owned(),
         ),
         ("RandPropPoints.csv", format!("ID{budgets}\n200,120,90,60,60,100,1,1,1,1,1,1,1\n")),

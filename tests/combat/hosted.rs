@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::oracle::{number, rows};
 use super::{data, frost, outside, read};
 use crate::accounts::node_of;
-use crate::support::Stack;
+use crate::support::{Stack, setting};
 
 #[tokio::test]
 async fn a_fleet_gives_the_local_result_for_a_profile_with_a_pack_and_its_receipt_verifies() {
@@ -52,7 +52,9 @@ async fn a_hosted_tournament_picks_one_of_simcs_five_best_builds() {
         stack.start_node("node", stack.node_command("node").args(["--jit", "none", "--slots", "2"])).await;
     for case in ["frost_mage_1t", "fire_mage_1t"] {
         let Some(input) = outside(&format!("oracle/{case}/input.simc")) else { return };
-        stack.write("input.simc", read(&input));
+        // The profile asks for 0.2%, which takes a debug build minutes.
+        let error = setting("COMBAT_ERROR_PER_MILLE", 4) as f64 / 10.0;
+        stack.write("input.simc", format!("{}\ntarget_error={error}", read(&input)));
         let id = stack.cli(&["submit", "input.simc", "--strategy", "tournament", "--detach"]).await.stdout;
         let result = stack.api.result(id.trim().parse().unwrap()).await;
         let best = &result.variants.iter().find(|variant| variant.rank == Some(1)).unwrap().name;

@@ -21,6 +21,7 @@ fn expressions_mean_what_they_do_in_mathematics() {
         ("not x > 5 and on or false", 1.0),
         ("if(on, x, 0) + if(x < 0, 1, 10)", 13.0),
         ("min(5, x, 4) + MAX(1, 2) + clamp(x, 0, 1)", 6.0),
+        ("max(1,2)", 2.0),
         ("mod(-1, x) + sign(-x) + round(2.5) + floor(-0.5)", 3.0),
         ("ln(exp(x)) + sqrt(16) + hypot(2, x, 6) + cos(pi)", 13.0),
     ] {
@@ -89,6 +90,8 @@ fn mistakes_in_expressions_are_named() {
         ("on and x", "expected true or false"),
         ("sqroot(x)", "did you mean `sqrt`"),
         ("sqrt(x, x)", "takes 1 argument"),
+        ("x < 0,5", "decimal point"),
+        ("max(x, 0,5)", "decimal point"),
         ("1e999", "not a finite number"),
         ("y + 1", "cycle: y → y"),
         (&"(".repeat(100), "nest 64 deep"),

@@ -1,6 +1,7 @@
 //! If a digest here changes, so did some job's bits: raise the model's engine version.
 
-use crate::support::reference;
+use crate::support::models::wasm_job;
+use crate::support::{Folder, reference};
 
 const EVERYTHING: &str = r#"
 seed = 12345
@@ -51,4 +52,19 @@ fn formula_1_keeps_its_bits() {
             "{rule}"
         );
     }
+}
+
+#[tokio::test]
+async fn wasm_1_keeps_its_bits() {
+    let module = r#"(module
+        (import "muster" "normal" (func $normal (result f64)))
+        (import "muster" "uniform" (func $uniform (result f64)))
+        (import "muster" "output" (func $output (param i32 f64)))
+        (func (export "simulate") (call $output (i32.const 0) (f64.div (call $normal) (call $uniform)))))"#;
+    let folder = Folder::with_job(&wasm_job(100, "")).and("model.wasm", wat::parse_str(module).unwrap());
+    let result = folder.result().await;
+    assert_eq!(
+        (result.engine_version.as_str(), result.digest.unwrap().as_str()),
+        ("wasm/1", "74eedb3811c022c5c9038f1df204f95bbc95fed1d386cb8fb84ef02d64ae3b64")
+    );
 }

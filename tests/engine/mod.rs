@@ -5,4 +5,5 @@ mod expressions;
 mod golden;
 mod honesty;
 mod job_files;
+mod own_model;
 mod studies;

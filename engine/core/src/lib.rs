@@ -24,7 +24,7 @@ pub use model::{
 };
 pub use planner::{Chunk, Planner, Round};
 pub use random::Stream;
-pub use report::{REPORT_BYTES_MAX, Report, ReportError, Telemetry};
+pub use report::{Report, ReportError, Telemetry};
 pub use result::{
     Audit, Delta, Goal, HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult,
 };

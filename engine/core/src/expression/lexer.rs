@@ -51,6 +51,11 @@ pub(super) fn tokenize(text: &str) -> Result<Tokens<'_>, Mistake> {
         let start = text.len() - rest.len();
         let span = |length: usize| start..start + length;
         let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol) && !rest.starts_with("**"));
+        if is_decimal_comma(text, start) {
+            let remedy =
+                "write numbers with a decimal point, as in 1.5, and a space after a comma between two";
+            return Err(Mistake::new(remedy, &span(1)));
+        }
         let (token, length) = if let Some(symbol) = symbol {
             (Token::Symbol(symbol), symbol.len())
         } else if starts_name(first) {
@@ -77,6 +82,13 @@ pub(super) fn tokenize(text: &str) -> Result<Tokens<'_>, Mistake> {
     }
     tokens.push((Token::End, text.len()..text.len()));
     Ok(tokens)
+}
+
+/// A comma between digits, where no call has begun or other commas have a space: `max(x, 0,5)` would parse.
+fn is_decimal_comma(text: &str, at: usize) -> bool {
+    let around = text.as_bytes().get(at.wrapping_sub(1)..at + 2);
+    matches!(around, Some([b'0'..=b'9', b',', b'0'..=b'9']))
+        && (text.contains(", ") || !text[..at].contains('('))
 }
 
 fn starts_name(character: char) -> bool {

@@ -21,7 +21,7 @@ impl Amount {
             field.value().as_str().and_then(|text| text.trim().strip_suffix('%')?.trim().parse().ok());
         match percent {
             Some(percent @ f64::MIN_POSITIVE..=f64::MAX) => Ok(Self::Share(percent / 100.0)),
-            _ => Err(field.mismatch("a number above 0, or a percentage like \"0.5%\"")),
+            _ => Err(field.mismatch("a number above 0, or a percentage with a decimal point, like \"0.5%\"")),
         }
     }
 

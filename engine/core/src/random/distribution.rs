@@ -1,3 +1,4 @@
+use super::stream::{first_bits, unit_interval};
 use super::ziggurat::Ziggurat;
 use super::{Stream, StreamKey};
 use crate::{Field, InputError};
@@ -100,19 +101,14 @@ impl Distribution {
     /// Draws one value for each iteration from `first` on.
     pub(crate) fn fill(&self, key: StreamKey, first: u64, column: &mut [f64]) {
         let draws = Draws { key, first, column };
-        let ziggurat = Ziggurat::get();
         match *self {
             Self::Constant(value) => draws.column.fill(value),
             Self::Flag(flag) => draws.column.fill(f64::from(flag)),
-            Self::Normal { mean, std_dev } => draws.each(|stream| mean + std_dev * ziggurat.sample(stream)),
-            Self::Uniform { min, max } => draws.each(|stream| min + (max - min) * stream.uniform()),
-            Self::LogNormal { mu, sigma } => {
-                draws.each(|stream| libm::exp(mu + sigma * ziggurat.sample(stream)))
-            }
-            Self::Triangular { min, mode, max } => {
-                draws.each(|stream| triangular(min, mode, max, stream.uniform()))
-            }
-            Self::Exponential { rate } => draws.each(|stream| -libm::log(1.0 - stream.uniform()) / rate),
+            Self::Normal { mean, std_dev } => draws.normal(|normal| mean + std_dev * normal),
+            Self::Uniform { min, max } => draws.uniform(|point| min + (max - min) * point),
+            Self::LogNormal { mu, sigma } => draws.normal(|normal| libm::exp(mu + sigma * normal)),
+            Self::Triangular { min, mode, max } => draws.uniform(|point| triangular(min, mode, max, point)),
+            Self::Exponential { rate } => draws.uniform(|point| -libm::log(1.0 - point) / rate),
             Self::StudentT { df, location, scale } => draws.each(|stream| {
                 let normal = stream.normal();
                 location
@@ -124,11 +120,10 @@ impl Distribution {
                 let ln_alpha = ln_gamma_draw(alpha, stream);
                 1.0 / (1.0 + libm::exp(ln_gamma_draw(beta, stream) - ln_alpha))
             }),
-            Self::Bernoulli { p } => draws.each(|stream| f64::from(stream.uniform() < p)),
-            Self::Choice { ref values, ref running_weights } => draws.each(|stream| {
-                let point = stream.uniform();
-                values[running_weights.partition_point(|&weight| weight <= point)]
-            }),
+            Self::Bernoulli { p } => draws.uniform(|point| f64::from(point < p)),
+            Self::Choice { ref values, ref running_weights } => {
+                draws.uniform(|point| values[running_weights.partition_point(|&weight| weight <= point)])
+            }
         }
     }
 }
@@ -140,6 +135,15 @@ struct Draws<'a> {
 }
 
 impl Draws<'_> {
+    fn normal(self, shape: impl Fn(f64) -> f64) {
+        Ziggurat::get().fill(self.key, self.first, self.column, shape);
+    }
+
+    fn uniform(self, shape: impl Fn(f64) -> f64) {
+        first_bits(self.key, self.first, self.column);
+        self.column.iter_mut().for_each(|value| *value = shape(unit_interval(value.to_bits())));
+    }
+
     #[inline]
     fn each(self, draw: impl Fn(&mut Stream) -> f64) {
         for (value, iteration) in self.column.iter_mut().zip(self.first..) {

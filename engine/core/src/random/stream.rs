@@ -1,3 +1,4 @@
+use multiversion::multiversion;
 use sha2::{Digest, Sha256};
 
 use super::ziggurat::Ziggurat;
@@ -26,7 +27,23 @@ impl StreamKey {
 
     #[inline]
     pub(crate) fn at(self, iteration: u64) -> Stream {
-        Stream { state: mix(iteration.wrapping_mul(STEP).wrapping_add(self.0[0])) ^ self.0[1] }
+        self.after_steps(iteration.wrapping_mul(STEP))
+    }
+
+    #[inline]
+    fn after_steps(self, steps: u64) -> Stream {
+        Stream { state: mix(steps.wrapping_add(self.0[0])) ^ self.0[1] }
+    }
+}
+
+/// The first [`Stream::bits`] of each iteration from `first` on, as the bits of a float.
+/// It is integer arithmetic, so every width of vector gives the same.
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+pub(super) fn first_bits(key: StreamKey, first: u64, column: &mut [f64]) {
+    let mut steps = first.wrapping_mul(STEP);
+    for bits in column {
+        *bits = f64::from_bits(key.after_steps(steps).bits());
+        steps = steps.wrapping_add(STEP);
     }
 }
 

@@ -4,8 +4,8 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 use std::sync::LazyLock;
 
-use super::Stream;
-use super::stream::unit_interval;
+use super::stream::{first_bits, unit_interval};
+use super::{Stream, StreamKey};
 
 const LAYERS: usize = 256;
 /// Where the tail starts: the one value at which 256 equal layers just reach the peak.
@@ -39,15 +39,33 @@ impl Ziggurat {
     pub(super) fn sample(&self, stream: &mut Stream) -> f64 {
         loop {
             let bits = stream.bits();
-            let layer = usize::from(bits as u8);
-            let x = (2.0 * unit_interval(bits) - 1.0) * self.widths[layer];
-            if x.abs() < self.widths[layer + 1] {
-                return x;
-            }
-            if let Some(x) = self.sample_edge(layer, x, stream) {
+            if let Some(x) =
+                self.point(bits).map_or_else(|x| self.sample_edge(layer_of(bits), x, stream), Some)
+            {
                 return x;
             }
         }
+    }
+
+    /// One [`Self::sample`] for each iteration from `first` on, passed through `shape`.
+    #[inline]
+    pub(super) fn fill(&self, key: StreamKey, first: u64, column: &mut [f64], shape: impl Fn(f64) -> f64) {
+        first_bits(key, first, column);
+        for (value, iteration) in column.iter_mut().zip(first..) {
+            *value = shape(self.point(value.to_bits()).unwrap_or_else(|_| self.start_over(key, iteration)));
+        }
+    }
+
+    /// An error holds a point that lies beyond the layer above its own, and so may be outside the density.
+    #[inline]
+    fn point(&self, bits: u64) -> Result<f64, f64> {
+        let x = (2.0 * unit_interval(bits) - 1.0) * self.widths[layer_of(bits)];
+        if x.abs() < self.widths[layer_of(bits) + 1] { Ok(x) } else { Err(x) }
+    }
+
+    #[cold]
+    fn start_over(&self, key: StreamKey, iteration: u64) -> f64 {
+        self.sample(&mut key.at(iteration))
     }
 
     #[cold]
@@ -63,6 +81,10 @@ impl Ziggurat {
             }
         }
     }
+}
+
+fn layer_of(bits: u64) -> usize {
+    usize::from(bits as u8)
 }
 
 fn density(x: f64) -> f64 {

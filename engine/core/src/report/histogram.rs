@@ -90,27 +90,49 @@ impl Histogram {
 pub(super) struct HistogramTally {
     shift: u32,
     counts: FxHashMap<u64, u64>,
+    /// Bins that need no hashing, each at the place that its low bits name. Small chunks go without.
+    direct: Vec<(u64, u64)>,
+    /// Values that went to `counts` since the last coarsening.
+    hashed: usize,
     bins_max: usize,
 }
 
 impl HistogramTally {
     pub(super) fn new(bins_max: usize) -> Self {
-        Self { shift: 0, counts: FxHashMap::default(), bins_max }
+        Self { shift: 0, counts: FxHashMap::default(), direct: Vec::new(), hashed: 0, bins_max }
     }
 
     pub(super) fn add(&mut self, values: &[f64]) {
+        let (shift, mask) = (self.shift, self.direct.len().wrapping_sub(1));
         for &value in values {
-            *self.counts.entry(key_of(value) >> self.shift).or_default() += 1;
+            let bin = key_of(value) >> shift;
+            match self.direct.get_mut(bin as usize & mask) {
+                Some((held, count)) if *held == bin => *count += 1,
+                _ => {
+                    *self.counts.entry(bin).or_default() += 1;
+                    self.hashed += 1;
+                }
+            }
         }
         // Slack makes coarsening rare. It can only happen later than due, never too much.
-        if self.counts.len() > 2 * self.bins_max {
-            let coarser = self.take();
-            self.shift = coarser.shift;
-            self.counts.extend(coarser.bins);
+        if self.hashed > 4 * self.bins_max {
+            self.coarsen();
+        }
+    }
+
+    fn coarsen(&mut self) {
+        let coarser = self.take();
+        (self.shift, self.hashed) = (coarser.shift, 0);
+        self.direct.resize((2 * self.bins_max).next_power_of_two(), (0, 0));
+        let mask = self.direct.len() - 1;
+        for (bin, count) in coarser.bins {
+            let displaced = std::mem::replace(&mut self.direct[bin as usize & mask], (bin, count));
+            self.counts.extend(Some(displaced).filter(|&(_, count)| count > 0));
         }
     }
 
     pub(super) fn take(&mut self) -> Histogram {
-        Histogram::new(self.shift, self.counts.drain().collect(), self.bins_max)
+        let direct = self.direct.drain(..).filter(|&(_, count)| count > 0);
+        Histogram::new(self.shift, direct.chain(self.counts.drain()).collect(), self.bins_max)
     }
 }

@@ -20,7 +20,7 @@ pub use telemetry::Telemetry;
 use crate::Intent;
 
 /// No chunk's report is larger than this.
-pub const REPORT_BYTES_MAX: usize = 12 << 20;
+const REPORT_BYTES_MAX: usize = 12 << 20;
 /// The objective is also summed by iteration index modulo this, which pairs variants.
 pub(crate) const BUCKETS: usize = 64;
 /// How many of the lowest invalid indices are kept.

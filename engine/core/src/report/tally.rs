@@ -101,13 +101,12 @@ impl MetricTally {
     }
 
     fn add(&mut self, iterations: &[u64], values: &[f64]) {
-        for (&iteration, &value) in iterations.iter().zip(values) {
-            if value < self.min.value {
-                self.min = Extreme { value, iteration };
-            }
-            if value > self.max.value {
-                self.max = Extreme { value, iteration };
-            }
+        // Late in a chunk, few blocks hold a new extreme.
+        let known = self.min.value..=self.max.value;
+        if !values.iter().fold(true, |all, value| all & (known.start() <= value) & (value <= known.end())) {
+            self.note_extremes(iterations, values);
+        }
+        for &value in values {
             self.moments.add(value, |(sum, squares), mantissa| {
                 let mantissa = i128::from(mantissa);
                 *sum += mantissa;
@@ -118,6 +117,17 @@ impl MetricTally {
         self.uncarried += values.len();
         if self.uncarried >= VALUES_PER_CARRY {
             self.carry();
+        }
+    }
+
+    fn note_extremes(&mut self, iterations: &[u64], values: &[f64]) {
+        for (&iteration, &value) in iterations.iter().zip(values) {
+            if value < self.min.value {
+                self.min = Extreme { value, iteration };
+            }
+            if value > self.max.value {
+                self.max = Extreme { value, iteration };
+            }
         }
     }
 

@@ -19,6 +19,8 @@ use crate::log::LogTail;
 
 /// Longer lines cannot be answers, and go to the log.
 const LINE_BYTES_MAX: usize = 1 << 20;
+/// Half of what a terminal gives at once.
+const TRICKLE_BYTES: usize = 2 << 10;
 /// What a program needs to find its tools. Nothing else is passed on, so no token is.
 const INHERITED: [&str; 12] = [
     "PATH",
@@ -88,8 +90,9 @@ impl Program {
         self.stdin.is_none()
     }
 
-    /// Writes and reads what it can, waiting no longer than `patience` for the chance.
-    pub(super) fn exchange(&mut self, patience: Duration) -> io::Result<()> {
+    /// Writes and reads what it can, waiting no longer than `patience` for the chance. Says whether
+    /// there was so little that the program cannot be waiting for us.
+    pub(super) fn exchange(&mut self, patience: Duration) -> io::Result<bool> {
         let writable = self
             .stdin
             .iter()
@@ -112,9 +115,12 @@ impl Program {
             self.log.add(&std::mem::take(&mut self.received));
         }
         let mut buffer = [0; 16 << 10];
-        self.received.extend(read_some(&mut self.stdout, &mut buffer));
-        self.log.add(read_some(&mut self.stderr, &mut buffer));
-        Ok(())
+        let output = read_some(&mut self.stdout, &mut buffer);
+        let is_trickle = output.len() < TRICKLE_BYTES;
+        self.received.extend(output);
+        let errors = read_some(&mut self.stderr, &mut buffer);
+        self.log.add(errors);
+        Ok(is_trickle && errors.len() < TRICKLE_BYTES && self.unsent.is_empty())
     }
 
     /// The last one may lack its newline.

@@ -116,6 +116,7 @@ impl CommandRunner {
         asked: &mut VecDeque<u64>,
     ) -> Result<bool, Halt> {
         let (mut answered_at, mut closed_at, mut longest_silence) = (Instant::now(), None, Duration::ZERO);
+        let (started, total) = (Instant::now(), asked.len());
         while !asked.is_empty() {
             let silence = answered_at.elapsed();
             longest_silence = longest_silence.max(silence);
@@ -134,11 +135,11 @@ impl CommandRunner {
             if closed_at.is_none() && silence >= patience && program.close_input() {
                 closed_at = Some(Instant::now());
             }
-            program.exchange(TICK).map_err(broken)?;
+            let can_wait = program.exchange(TICK).map_err(broken)?;
             let answers = self.hear(program, block, asked)?;
-            if answers > 0 {
-                answered_at = Instant::now();
-            } else if let Some(ending) = program.ending() {
+            if answers == 0
+                && let Some(ending) = program.ending()
+            {
                 let example =
                     self.model.outputs.iter().map(|name| format!("\"{name}\": 1.5")).collect::<Vec<_>>();
                 let message =
@@ -146,6 +147,14 @@ impl CommandRunner {
                 return Err(Failure::new(message).into());
             }
             block.watch.advance(answers)?;
+            // Waking for each answer would take the core from the program, so let a few gather.
+            if can_wait && answers > 0 {
+                let pace = started.elapsed() / (total - asked.len()) as u32;
+                std::thread::sleep((pace * (asked.len() / 2) as u32).min(TICK));
+            }
+            if answers > 0 {
+                answered_at = Instant::now();
+            }
         }
         self.habit = match (self.habit, closed_at) {
             (Habit::Unknown(_), None) => Habit::Answers,

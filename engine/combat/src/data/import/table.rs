@@ -36,24 +36,32 @@ impl<'a> Tables<'a> {
         let blame = |message: String| DataError(format!("{table}: {message}"));
         let text = decode_text(&(self.open)(table).map_err(blame)?.unwrap_or_default())
             .map_err(|error| blame(error.to_string()))?;
-        let header = text.lines().next().unwrap_or_default();
+        // Excel's hint at the delimiter. Its line stays, so that the others keep their numbers.
+        let text = if text.starts_with("sep=") { &text[text.find('\n').unwrap_or(0)..] } else { &text };
+        let header = text.trim_start().lines().next().unwrap_or_default();
         let delimiter = [b'\t', b';', b',']
             .into_iter()
             .max_by_key(|&candidate| header.bytes().filter(|&byte| byte == candidate).count());
-        let mut reader =
-            ReaderBuilder::new().delimiter(delimiter.unwrap_or(b',')).from_reader(text.as_bytes());
+        let mut reader = ReaderBuilder::new()
+            .delimiter(delimiter.unwrap_or(b','))
+            .flexible(true)
+            .from_reader(text.as_bytes());
         let headers = reader.headers().map_err(|error| blame(error.to_string()))?;
+        let width = headers.len();
         let columns: BTreeMap<_, _> = headers.iter().map(key).zip(0..).collect();
 
         let mut record = StringRecord::new();
         while reader.read_record(&mut record).map_err(|error| blame(error.to_string()))? {
             let row = Row { columns: &columns, record: &record, has_decimal_commas: delimiter != Some(b',') };
-            if record.iter().all(str::is_empty) {
+            if record.iter().all(|cell| cell.trim().is_empty()) {
                 continue;
             }
-            let visited = row
-                .or_zero("DifficultyID")
-                .and_then(|difficulty| if difficulty == 0.0 { visit(&row) } else { Ok(()) });
+            let visited = if record.len() == width {
+                row.or_zero("DifficultyID")
+                    .and_then(|difficulty| if difficulty == 0.0 { visit(&row) } else { Ok(()) })
+            } else {
+                Err(format!("it has {} cells, and the header has {width}", record.len()))
+            };
             visited.map_err(|message| {
                 blame(format!("line {}: {message}", record.position().map_or(0, csv::Position::line)))
             })?;
