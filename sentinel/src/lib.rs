@@ -169,9 +169,13 @@ impl Sentinel {
 
 /// A fresh secret, fit for an API token or a join token.
 pub fn new_token() -> anyhow::Result<String> {
+    Ok(format!("mst_{}", random_hex()?))
+}
+
+fn random_hex() -> anyhow::Result<String> {
     let mut bytes = [0; 24];
     getrandom::fill(&mut bytes)?;
-    Ok(format!("mst_{}", hex::encode(bytes)))
+    Ok(hex::encode(bytes))
 }
 
 /// What `/openapi.json` gives.

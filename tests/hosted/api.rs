@@ -132,3 +132,26 @@ async fn the_openapi_document_defines_all_that_it_refers_to() {
         assert!(document.pointer(reference).is_some(), "{reference}");
     }
 }
+
+#[tokio::test]
+async fn a_request_can_wait_for_the_result() {
+    let stack = Stack::start("--max-user-streams 1").await;
+    let (user, file) = (stack.owner("user").await, job(1000, ""));
+    let id = user.submit(&file).await;
+    let ask = async |wait: &str| {
+        user.request(reqwest::Method::GET, &format!("/v1/jobs/{id}/result?wait={wait}")).send().await.unwrap()
+    };
+    for wrong in ["301", "-1", "NaN", "soon"] {
+        assert_eq!(ask(wrong).await.status(), 400, "{wrong}");
+    }
+    let gives_up: muster_engine::JobResult = stack.api.get(&format!("/v1/jobs/{id}/result?wait=0.01")).await;
+    assert!(gives_up.provisional);
+
+    let meanwhile = async {
+        stack.until_any("muster.streams").await;
+        assert_eq!(ask("1").await.status(), 429);
+        stack.node("node").await
+    };
+    let (result, _node) = tokio::join!(user.awaited_result(id), meanwhile);
+    assert_eq!(result, crate::support::reference(&file));
+}

@@ -4,7 +4,7 @@ use crate::support::{Process, Server, Stack, assert_contains, free_port, with_fa
 
 #[tokio::test]
 async fn the_doctor_passes_a_sound_stack_and_says_how_to_mend_each_fault() {
-    let stack = Stack::start_on(None, &[], "").await;
+    let stack = Stack::start_durable("").await;
     let url = stack.postgres.url();
     let doctor = async |url: &str, more: &[&str]| {
         stack.cli(&[&["doctor", "--database-url", url], more].concat()).await

@@ -94,6 +94,13 @@ impl Api {
         self.get(&format!("/v1/jobs/{id}/result")).await
     }
 
+    /// In one request, which the sentinel holds until the job ends.
+    pub(crate) async fn awaited_result(&self, id: JobId) -> JobResult {
+        let result: JobResult = self.get(&format!("/v1/jobs/{id}/result?wait=100")).await;
+        assert!(!result.provisional);
+        result
+    }
+
     /// Waits for the job, whose file this is, and holds its whole result to the reference.
     pub(crate) async fn assert_reference(&self, id: JobId, file: &str) {
         assert_eq!(self.result(id).await, reference(file));

@@ -106,7 +106,7 @@ pub(crate) async fn starvation(stack: &Stack) -> Job {
     for _ in 0..200 {
         last = hog.submit(&job(1 << 40, "")).await;
     }
-    stack.until_any("muster.claims WHERE expected_secs BETWEEN 0.4 AND 0.6").await;
+    stack.until_any("muster.claims WHERE expected_secs BETWEEN 0.8 AND 1.2 AND end_iteration - start_iteration > 65536").await;
     let id = newcomer.submit(&job(10_000_000, "")).await;
     newcomer.assert_reference(id, &job(10_000_000, "")).await;
 

@@ -32,6 +32,11 @@ impl Stack {
         Self::start_on(None, &["fsync=off"], flags).await
     }
 
+    /// With fsync on, for benchmarks.
+    pub(crate) async fn start_durable(flags: &str) -> Self {
+        Self::start_on(None, &[], flags).await
+    }
+
     /// With the database on `disk`, if one is given, and with these Postgres settings.
     pub(crate) async fn start_on(disk: Option<&Path>, settings: &[&str], flags: &str) -> Self {
         let home = TempDir::new().unwrap();

@@ -109,7 +109,7 @@ pub(crate) struct AnyJob {
 
 #[derive(clap::Args)]
 pub(crate) struct Threads {
-    /// It changes the speed, never the result [default: one for each core]
+    /// How many to run on. It changes the speed, never the result [default: one for each core]
     #[arg(long, env = "MUSTER_THREADS", value_name = "N", value_parser = value_parser!(u32).range(1..=SLOTS_MAX as i64))]
     pub(crate) threads: Option<u32>,
 }

@@ -43,7 +43,7 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_display_order = 100)]
+#[command(next_display_order = 100, next_help_heading = "Logging")]
 pub(crate) struct Logging {
     /// What to log: error, warn, info, debug, or a tracing filter
     #[arg(
@@ -65,7 +65,7 @@ pub(crate) struct Logging {
     )]
     pub(crate) log_format: LogFormat,
     /// An OTLP/HTTP receiver, to which sentinels and nodes send each job's trace
-    #[arg(long, env = "MUSTER_OTLP_URL", global = true, value_name = "URL", value_parser = http_url, hide_short_help = true)]
+    #[arg(long, env = "MUSTER_OTLP_URL", global = true, value_name = "URL", value_parser = http_url)]
     pub(crate) otlp_url: Option<Url>,
 }
 
@@ -118,12 +118,12 @@ pub(crate) enum Command {
     Drain(OneNode),
     /// End a node's quarantine (admins only)
     Reinstate(OneNode),
-    /// Create, watch and push live physics worlds
+    #[command(flatten)]
+    Accounts(AccountCommand),
+    /// Create, look into and push live physics worlds
     #[cfg(feature = "physics")]
     #[command(subcommand)]
     World(WorldCommand),
-    #[command(flatten)]
-    Accounts(AccountCommand),
     /// Print the OpenAPI document of the HTTP API
     Openapi,
     /// Bring a database's schema up to date, as a sentinel does when it starts
@@ -148,7 +148,7 @@ pub(crate) struct Format {
 pub(crate) struct ResultFormat {
     #[command(flatten)]
     pub(crate) plain: Format,
-    /// Print the table of variants as CSV
+    /// Print the table of variants as CSV, whatever --json says
     #[arg(long, env = "MUSTER_CSV", value_parser = BoolishValueParser::new())]
     pub(crate) csv: bool,
 }

@@ -64,7 +64,7 @@ pub(crate) struct CreateWorld {
     /// A label for lists
     #[arg(long, env = "MUSTER_NAME")]
     pub(crate) name: Option<String>,
-    /// [default: the scene's, or 0,-9.81,0]
+    /// In metres a second squared [default: the scene's, or 0,-9.81,0]
     #[arg(long, env = "MUSTER_GRAVITY", value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
     pub(crate) gravity: Option<[f32; 3]>,
     /// The name under which a node has registered its own `on_tick`

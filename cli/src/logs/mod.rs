@@ -36,10 +36,9 @@ impl Logs {
             LogFormat::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
             LogFormat::Json => lines.json().flatten_event(true).boxed(),
         };
-        tracing_subscriber::registry()
-            .with(lines.with_filter(EnvFilter::builder().parse_lossy(&flags.log)))
-            .with(spans)
-            .init();
+        // The WebSocket library traces whole frames and handshakes, signatures included.
+        let filter = EnvFilter::builder().parse_lossy(&flags.log).add_directive("tungstenite=off".parse()?);
+        tracing_subscriber::registry().with(lines.with_filter(filter)).with(spans).init();
         Ok(Self(traces))
     }
 }

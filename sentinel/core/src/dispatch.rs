@@ -16,7 +16,7 @@ use crate::{ClaimState, ClaimStatus, JobState, Pace, Role, Standing, Time, Timin
 
 /// Each slot has one chunk waiting behind the one it runs, or more if together they are shorter than this.
 const PREFETCH_SECS: f64 = 0.1;
-const CLAIMS_PER_SLOT_MAX: u64 = 256;
+const CLAIMS_PER_SLOT_MAX: u64 = 1024;
 /// Near a round's end, a chunk longer than this waits for a free slot rather than behind a busy one.
 const LONG_CHUNK_SECS: f64 = 1.0;
 /// A node that has failed this many of a job's open chunks gets no new ones until others have tried.
@@ -69,6 +69,12 @@ pub struct Dispatch {
     pub urgent: Vec<ClaimId>,
     /// Those that changed. One that has failed needs its claims closed.
     pub jobs: Vec<JobState>,
+}
+
+impl Backlog {
+    pub fn new(job: JobState, round: Round) -> Self {
+        Self { job, round, claims: Vec::new(), paces: BTreeMap::new() }
+    }
 }
 
 impl NodeState {

@@ -1,9 +1,9 @@
-//! Chunk sizes: small at first, then about half a second of the node's work, and smaller again at
+//! Chunk sizes: small at first, then about a second of the node's work, and smaller again at
 //! the round's end so that all slots finish together.
 
 use crate::JobState;
 
-const TARGET_SECS: f64 = 0.5;
+const TARGET_SECS: f64 = 1.0;
 /// Large fleets get longer chunks, which keeps the database's load near this.
 const FLEET_CHUNKS_PER_SEC: f64 = 2000.0;
 /// Below this, the trip to the sentinel costs more than the work.

@@ -1,31 +1,23 @@
-use std::time::Duration;
-
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
-use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
-use futures_util::{StreamExt, stream};
-use muster_beacon::{Channel, Subscription};
 use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
-use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus, JobUpdate};
+use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus};
 use muster_protocol::{Hash, JobId, Problem};
 use muster_sentinel_core::JobState;
 use serde::Deserialize;
-use tokio::time::timeout;
 use utoipa::IntoParams;
 
 use super::error::{ApiError, ApiResult};
 use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body};
 use super::links::Reader;
 use super::{Api, waiting};
-use crate::store::tokens::{self, Credential, Owner};
+use crate::store::tokens::Owner;
 use crate::store::views::{self, JobView};
 use crate::store::{contributions, enrolment, intents};
 
-/// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
-const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
 /// Submit a job
@@ -79,24 +71,35 @@ pub(super) async fn list(
     params(("id" = JobId, Path)), responses((status = 200, body = Job)))]
 pub(super) async fn get(
     State(api): State<Api>,
-    Reader(owner): Reader,
+    Reader { owner, .. }: Reader,
     Path(id): Path<JobId>,
 ) -> ApiResult<Json<Job>> {
     api.job(owner, id).await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Patience {
+    /// Seconds to wait for the job to end, up to 300. Meanwhile the request counts as an open event stream.
+    wait: Option<f64>,
 }
 
 /// Get a job's result
 ///
 /// Until the job completes, and if it was cancelled, the figures are provisional. A failed job has none.
 #[utoipa::path(get, path = "/v1/jobs/{id}/result", operation_id = "get_result", security(("token" = [])),
-    params(("id" = JobId, Path)),
+    params(("id" = JobId, Path), Patience),
     responses((status = 200, body = JobResult), (status = 409, body = Problem, content_type = "application/problem+json")))]
 pub(super) async fn result(
     State(api): State<Api>,
-    Reader(owner): Reader,
+    reader: Reader,
     Path(id): Path<JobId>,
+    Query(Patience { wait }): Query<Patience>,
 ) -> ApiResult<Response> {
-    let view = api.view(owner, id).await?;
+    let view = match wait {
+        Some(secs) => api.view_once_ended(reader, id, secs).await?,
+        None => api.view(reader.owner, id).await?,
+    };
     if let Some(failure) = &view.job.failure {
         return Err(ApiError::new(
             StatusCode::CONFLICT,
@@ -117,7 +120,7 @@ pub(super) async fn result(
     params(("id" = JobId, Path)), responses((status = 200, body = Object)))]
 pub(super) async fn intent(
     State(api): State<Api>,
-    Reader(owner): Reader,
+    Reader { owner, .. }: Reader,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
     api.canonical_intent(read_job(api.view(owner, id).await?)?.terms.intent_hash).await
@@ -136,46 +139,6 @@ pub(super) async fn cancel(
     api.view(owner, id).await?;
     api.scheduler.cancel(id).await?;
     api.job(owner, id).await.map(Json)
-}
-
-/// Follow a job
-///
-/// Server-sent events, each a whole `Job`: one at once, then one for each change, until the job ends.
-#[utoipa::path(get, path = "/v1/jobs/{id}/events", operation_id = "follow_job", security(("token" = [])),
-    params(("id" = JobId, Path)), responses((status = 200, body = Job, content_type = "text/event-stream")))]
-pub(super) async fn events(
-    State(api): State<Api>,
-    caller: Credential,
-    Path(id): Path<JobId>,
-) -> ApiResult<Response> {
-    let owner = caller.owner;
-    // Subscribed before the first read, so that no ending falls between the two.
-    let updates = api.scheduler.beacon.subscribe(&[Channel::Job(id)]);
-    let first = api.job(owner, id).await?;
-    let open = api.open_user_stream(caller).await?;
-    let state = (api.clone(), updates, first.clone());
-    let changes = stream::unfold(state, move |(api, mut updates, last)| async move {
-        while !last.status.has_ended() {
-            drop(timeout(WATCH_INTERVAL, hears_of_end(&mut updates)).await);
-            let job = api.job(owner, id).await.ok()?;
-            if job != last {
-                let inactive =
-                    tokens::inactive_among(&mut *api.db().await.ok()?, &[caller.token]).await.ok()?;
-                return inactive.is_empty().then(|| (job.clone(), (api, updates, job)));
-            }
-        }
-        None
-    });
-    let jobs = stream::iter([first]).chain(changes);
-    Ok(api.event_stream(open, jobs.map(|job| Event::default().json_data(job).unwrap_or_default())))
-}
-
-async fn hears_of_end(updates: &mut Subscription) {
-    while let Some(json) = updates.next().await {
-        if serde_json::from_slice(&json).is_ok_and(|update: JobUpdate| update.status.has_ended()) {
-            return;
-        }
-    }
 }
 
 /// Get tokens for a job's channel on Centrifugo
@@ -220,6 +183,9 @@ pub(super) async fn contributions(
 
 impl Api {
     pub(super) async fn canonical_intent(&self, hash: Hash) -> ApiResult<Response> {
+        if let Some(intent) = self.scheduler.intents.get(hash) {
+            return Ok((JSON, intent.canonical().to_owned()).into_response());
+        }
         let canonical = intents::get(&mut *self.db().await?, hash).await?;
         Ok((JSON, canonical.ok_or(sqlx::Error::RowNotFound)?).into_response())
     }

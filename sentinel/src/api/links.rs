@@ -18,7 +18,7 @@ use super::error::{ApiError, ApiResult};
 use super::extract::{Path, read_json};
 use super::tokens::{Created, created, issue};
 use crate::limits::Quota;
-use crate::new_token;
+use crate::random_hex;
 use crate::store::tokens::{Credential, Owner};
 use crate::store::{Db, links, owners};
 
@@ -42,7 +42,7 @@ pub(crate) async fn sign_in_link(
     owner: OwnerId,
     token: Option<TokenId>,
 ) -> anyhow::Result<Link> {
-    let secret = new_token()?.replacen("mst_", "", 1);
+    let secret = random_hex()?;
     links::insert_sign_in(db, &secret, owner, token, SIGN_IN_LIFETIME).await?;
     Ok(Link { path: format!("/#/sign-in/{secret}") })
 }
@@ -125,8 +125,7 @@ async fn shared(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> 
     params(("id" = JobId, Path)), responses((status = 201, body = Link)))]
 async fn share(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Created<Link>> {
     api.view(owner, id).await?;
-    let (secret, mut db) =
-        (new_token()?.replacen("mst_", SHARE_PREFIX, 1), api.scheduler.store.begin().await?);
+    let (secret, mut db) = (format!("{SHARE_PREFIX}{}", random_hex()?), api.scheduler.store.begin().await?);
     links::share(&mut db, id, &secret).await?;
     db.commit().await?;
     Ok(created(Link { path: format!("/#/shared/{id}/{secret}") }))
@@ -144,20 +143,25 @@ async fn unshare(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) ->
 }
 
 /// Someone with an API token, or with the read-only link of the job in the path, who then reads as its owner.
-pub(super) struct Reader(pub(super) Owner);
+pub(super) struct Reader {
+    pub(super) owner: Owner,
+    /// None for a link.
+    pub(super) credential: Option<Credential>,
+}
 
 impl FromRequestParts<Api> for Reader {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> ApiResult<Self> {
         let Some(secret) = bearer(parts).filter(|secret| secret.starts_with(SHARE_PREFIX)) else {
-            return Owner::from_request_parts(parts, api).await.map(Self);
+            let credential = Credential::from_request_parts(parts, api).await?;
+            return Ok(Self { owner: credential.owner, credential: Some(credential) });
         };
         let Path(job) = Path::<JobId>::from_request_parts(parts, api).await?;
         let sharer = links::sharer(&mut *api.db().await?, job, &secret).await?;
         let id = sharer.ok_or_else(|| ApiError::unauthorized("bad_link", "this link has been revoked"))?;
         // Counted apart, so that a popular link cannot lock its owner out.
         api.link_rate.take(&job).map_err(|wait| ApiError::too_fast("link", api.link_rate.per_sec, wait))?;
-        Ok(Self(Owner { id, is_admin: false }))
+        Ok(Self { owner: Owner { id, is_admin: false }, credential: None })
     }
 }

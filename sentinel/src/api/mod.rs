@@ -16,6 +16,7 @@ mod streams;
 mod tokens;
 mod users;
 mod waiting;
+mod watch;
 mod work;
 #[cfg(feature = "physics")]
 mod worlds;
@@ -81,7 +82,7 @@ pub(crate) fn documented_routes() -> (Router<Api>, String) {
         .routes(routes!(jobs::result))
         .routes(routes!(jobs::intent))
         .routes(routes!(jobs::cancel))
-        .routes(routes!(jobs::events))
+        .routes(routes!(watch::events))
         .routes(routes!(jobs::beacon))
         .routes(routes!(jobs::contributions))
         .merge(audits::routes())

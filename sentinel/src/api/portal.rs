@@ -33,7 +33,7 @@ fn file(name: &str) -> Option<&'static [u8]> {
 
 /// The nonce is for the editor, which writes its own style sheet.
 async fn page(State(api): State<Api>) -> ApiResult<Response> {
-    let nonce = hex::encode(crate::new_token()?);
+    let nonce = crate::random_hex()?;
     let html = file("index.html")
         .map_or(WITHOUT_PORTAL.into(), String::from_utf8_lossy)
         .replace("STYLE_NONCE", &nonce);

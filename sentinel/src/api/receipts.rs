@@ -37,7 +37,7 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
         (status = 410, body = Problem, content_type = "application/problem+json")))]
 async fn receipt(
     State(api): State<Api>,
-    Reader(owner): Reader,
+    Reader { owner, .. }: Reader,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
     let job = api.view(owner, id).await?.job;

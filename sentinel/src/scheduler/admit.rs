@@ -9,13 +9,14 @@ use muster_engine::{
 };
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
-use muster_sentinel_core::{JobState, JobTerms};
+use muster_sentinel_core::{Backlog, JobState, JobTerms};
 use tokio::task::spawn_blocking;
 
 use super::Scheduler;
 use crate::limits::{Excess, Quota};
+use crate::store::jobs::Inserted;
 use crate::store::tokens::Owner;
-use crate::store::{Db, artifacts, intents, jobs, owners, rounds};
+use crate::store::{Db, Write, artifacts, claims, intents, jobs, owners, rounds};
 
 /// Why a submission made no job.
 pub(crate) enum Refusal {
@@ -48,7 +49,9 @@ impl Scheduler {
         if !owners::lock(&mut db, owner.id).await? {
             return Ok(Err(Refusal::OwnerRevoked));
         }
-        let Some(id) = jobs::insert(&mut db, owner.id, idempotency_key, request).await? else {
+        let Some(Inserted { id, now, is_alone }) =
+            jobs::insert(&mut db, owner.id, idempotency_key, request).await?
+        else {
             return Ok(jobs::repeated(&mut db, owner.id, idempotency_key, request)
                 .await?
                 .ok_or(Refusal::KeyReused));
@@ -56,9 +59,19 @@ impl Scheduler {
         if let Err(excess) = self.limits.check(&mut db, owner, Quota::UnfinishedJobs).await? {
             return Ok(Err(Refusal::OverQuota(excess)));
         }
-        start(&mut db, JobState::new(id, owner.id, read.terms), read.name.as_deref(), read.intent).await?;
+        let mut backlog = first_round(JobState::new(id, owner.id, read.terms), &read.intent);
+        // With nobody to share the fleet with, its first claims can go into this commit.
+        let (turn, mut claims) = (self.first_claims_turn.try_lock().ok().filter(|_| is_alone), Vec::new());
+        if turn.is_some() {
+            claims = self.carve_first_claims(&mut db, &mut backlog, now).await?;
+        }
+        store(&backlog, read.name.as_deref(), &read.intent).and(claims::insert(&claims)).run(&mut db).await?;
+        self.own_submissions.note(id);
         db.commit().await?;
-        self.to_dispatch.post_all();
+        self.hand_out(&claims, &[], |_| &backlog.job.terms, now, started);
+        if backlog.job.has_work {
+            self.to_dispatch.post_all();
+        }
         tracing::trace!(target: "job_span", job = %id, secs = started.elapsed().as_secs_f64(), "submit");
         Ok(Ok(id))
     }
@@ -104,7 +117,7 @@ impl Scheduler {
             return refuse(error);
         }
         let terms = JobTerms::new(&intent, schedule);
-        self.intents.0.lock().put(terms.intent_hash, intent.clone());
+        self.intents.put(terms.intent_hash, intent.clone());
         Ok(Ok(ReadJob { name, terms, intent }))
     }
 
@@ -147,17 +160,28 @@ impl Scheduler {
 /// Gives a locked job its terms and its first round.
 pub(super) async fn start(
     db: &mut Db,
-    mut job: JobState,
+    job: JobState,
     name: Option<&str>,
     intent: Arc<Intent>,
 ) -> sqlx::Result<()> {
-    intents::insert(db, job.terms.intent_hash, intent.canonical()).await?;
-    jobs::set_terms(db, job.id, name, &job.terms).await?;
-    let planner = Planner::new(intent);
-    let round = planner.round().expect("every intent has at least one iteration");
-    job.begin_round(round);
-    rounds::insert(db, &job, round).await?;
-    jobs::save(db, &[job]).await
+    store(&first_round(job, &intent), name, &intent).run(db).await
+}
+
+fn first_round(mut job: JobState, intent: &Arc<Intent>) -> Backlog {
+    let round =
+        Planner::new(intent.clone()).round().cloned().expect("every intent has at least one iteration");
+    job.begin_round(&round);
+    Backlog::new(job, round)
+}
+
+fn store<'a>(
+    Backlog { job, round, .. }: &'a Backlog,
+    name: Option<&'a str>,
+    intent: &'a Intent,
+) -> Write<'a> {
+    intents::insert(job.terms.intent_hash, intent.canonical())
+        .and(jobs::start(job, name))
+        .and(rounds::insert(job, round))
 }
 
 impl std::fmt::Display for Refusal {

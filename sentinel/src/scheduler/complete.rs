@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use anyhow::Context;
@@ -11,9 +12,10 @@ use muster_sentinel_core::{Delivery, JobState, Ledger, Settlement, choose_audits
 use tokio::sync::{Mutex, mpsc, oneshot};
 use uuid::Uuid;
 
-use super::Scheduler;
+use super::credit::credit_work;
+use super::{Scheduler, compute};
 use crate::store::reports::{self, BatchSignature, Signed};
-use crate::store::{Db, audits, claims, jobs, nodes};
+use crate::store::{Db, Write, audits, claims, jobs, nodes};
 
 /// Further requests wait their turn.
 const QUEUED_BATCHES_MAX: usize = 1024;
@@ -61,8 +63,8 @@ impl Scheduler {
             let intent = intents.get(&completion.intent_hash).map(Arc::as_ref);
             Delivery::new(node, completion, intent)
         };
-        let deliveries =
-            tokio::task::spawn_blocking(|| batch.completions.into_iter().map(check).collect()).await?;
+        let bytes = batch.completions.iter().map(|completion| completion.report.len()).sum();
+        let deliveries = compute(bytes, || batch.completions.into_iter().map(check).collect()).await?;
         let signature = BatchSignature {
             id: Uuid::now_v7(),
             node,
@@ -121,15 +123,20 @@ impl Scheduler {
         let settlement = settle(&mut ledger, deliveries);
         let audits =
             choose_audits(&mut ledger, &settlement, self.clock.now(), draw, || ClaimId(Uuid::now_v7()));
+        let decision = self.end_small_rounds(&mut db, &mut ledger, &settlement, deliveries).await?;
         let changed: Vec<_> =
             before.iter().map(|old| (old, &ledger.jobs[&old.id])).filter(|(old, new)| old != new).collect();
 
-        store_reports(&mut db, &ledger, &settlement, deliveries, signatures).await?;
-        claims::save(&mut db, &settlement.changed.iter().map(|id| &ledger.claims[id]).collect::<Vec<_>>())
+        store_reports(&mut db, &ledger, &settlement, deliveries, signatures)
+            .await?
+            .and(claims::save(settlement.changed.iter().map(|id| &ledger.claims[id])))
+            .and(claims::insert(&audits))
+            .and(jobs::save(&Vec::from_iter(changed.iter().map(|&(_, job)| job.clone()))))
+            .and(credit_work(&ledger, &settlement, deliveries))
+            .and(decision)
+            .run(&mut db)
             .await?;
-        jobs::save(&mut db, &changed.iter().map(|&(_, job)| job.clone()).collect::<Vec<_>>()).await?;
-        claims::insert(&mut db, &audits).await?;
-        let caught = self.store_credit(&mut db, &ledger, &settlement, deliveries).await?;
+        let caught = self.store_conduct(&mut db, &ledger, &settlement).await?;
         db.commit().await?;
 
         self.announce_catches(&caught);
@@ -153,12 +160,44 @@ impl Scheduler {
         let has_audits = !audits.is_empty() || !settlement.audits.is_empty();
         let is_canary =
             |id| ledger.claims[id].chunk_number == 0 && ledger.jobs[&ledger.claims[id].job].terms.may_fail;
-        if has_failure || has_audits || settlement.reports.iter().any(|(_, claim, _)| is_canary(claim)) {
+        let has_new_round = changed.iter().any(|(old, job)| old.round != job.round);
+        if has_failure
+            || has_audits
+            || has_new_round
+            || settlement.reports.iter().any(|(_, claim, _)| is_canary(claim))
+        {
             self.to_dispatch.post_all();
         }
-        self.to_dispatch
-            .post(deliveries.iter().map(|delivery| delivery.node).chain(cancelled.map(|(node, _)| node)));
+        if self.has_seen_work.load(Ordering::Relaxed) || ledger.jobs.values().any(|job| job.has_work) {
+            let senders = deliveries.iter().map(|delivery| delivery.node);
+            self.to_dispatch.post(senders.chain(cancelled.map(|(node, _)| node)));
+        }
         Ok(settlement.verdicts)
+    }
+
+    /// Writes all decisions but the last, so that statements come in few shapes and their plans are kept.
+    async fn end_small_rounds(
+        &self,
+        db: &mut Db,
+        ledger: &mut Ledger,
+        settlement: &Settlement,
+        deliveries: &[Delivery],
+    ) -> anyhow::Result<Write<'static>> {
+        let (mut reports, mut write) = (BTreeMap::<_, Vec<&[u8]>>::new(), Write::default());
+        for (position, claim, _) in &settlement.reports {
+            reports
+                .entry(ledger.claims[claim].job)
+                .or_default()
+                .push(&deliveries[*position].completion.report);
+        }
+        for job in ledger.jobs.values_mut() {
+            let Some(reports) = reports.get(&job.id) else { continue };
+            if let Some(decision) = self.decide_at_once(job, reports).await {
+                write.run(db).await?;
+                (write, _) = decision.apply(db, job).await?;
+            }
+        }
+        Ok(write)
     }
 }
 
@@ -182,13 +221,14 @@ fn draw() -> f64 {
     getrandom::u32().map_or(0.0, |bits| f64::from(bits) / (f64::from(u32::MAX) + 1.0))
 }
 
-async fn store_reports(
+/// Stores the rare audits and evidence, and leaves the accepted reports and the signatures to the caller.
+async fn store_reports<'a>(
     db: &mut Db,
-    ledger: &Ledger,
+    ledger: &'a Ledger,
     settlement: &Settlement,
-    deliveries: &[Delivery],
-    signatures: &[Arc<BatchSignature>],
-) -> sqlx::Result<()> {
+    deliveries: &'a [Delivery],
+    signatures: &'a [Arc<BatchSignature>],
+) -> sqlx::Result<Write<'a>> {
     let signed = |position: usize, claim| Signed {
         claim: &ledger.claims[&claim],
         delivery: &deliveries[position],
@@ -202,7 +242,6 @@ async fn store_reports(
     let evidence: Vec<_> =
         differing.chain(refuting.map(|&(at, claim, _)| (signed(at, claim), "audit"))).collect();
     let done = settlement.audits.iter().map(|&(at, claim, _)| (claim, deliveries[at].report_hash));
-    reports::insert(db, &accepted).await?;
     audits::insert(db, &done.collect::<Vec<_>>()).await?;
     let new_evidence = reports::insert_evidence(db, &evidence).await?;
 
@@ -212,5 +251,5 @@ async fn store_reports(
     let needed: BTreeMap<_, _> =
         stored.map(|signed| ((signed.claim.job, signed.signature.id), signed.signature)).collect();
     let needed: Vec<_> = needed.into_iter().map(|((job, _), signature)| (job, signature)).collect();
-    reports::insert_signatures(db, &needed).await
+    Ok(reports::insert(&accepted).and(reports::insert_signatures(&needed)))
 }

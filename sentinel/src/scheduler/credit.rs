@@ -7,21 +7,27 @@ use muster_sentinel_core::{Delivery, Ledger, Settlement};
 
 use super::Scheduler;
 use crate::store::contributions::{self, Work};
-use crate::store::{Db, nodes, quarantines};
+use crate::store::{Db, Write, nodes, quarantines};
+
+/// Adds to each node's contribution, and forgives the strikes of those that delivered.
+pub(super) fn credit_work(
+    ledger: &Ledger,
+    settlement: &Settlement,
+    deliveries: &[Delivery],
+) -> Write<'static> {
+    let work = work_done(ledger, settlement, deliveries);
+    let workers = work.iter().filter(|(_, work)| work.timed_iterations > 0).map(|(&(_, node), _)| node);
+    nodes::wipe_strikes(workers.collect()).and(contributions::add(work))
+}
 
 impl Scheduler {
-    /// Gives the nodes that were caught just now, each with the job.
-    pub(super) async fn store_credit(
+    /// Comes after [`credit_work`]. Gives the nodes that were caught just now, each with the job.
+    pub(super) async fn store_conduct(
         &self,
         db: &mut Db,
         ledger: &Ledger,
         settlement: &Settlement,
-        deliveries: &[Delivery],
     ) -> sqlx::Result<Vec<(NodeId, JobId)>> {
-        let work = work_done(ledger, settlement, deliveries);
-        let workers = work.iter().filter(|(_, work)| work.timed_iterations > 0).map(|(&(_, node), _)| node);
-        nodes::wipe_strikes(db, &workers.collect::<Vec<_>>()).await?;
-        contributions::add(db, work).await?;
         for (node, message) in &settlement.strikes {
             let mut record = nodes::lock_record(db, *node).await?;
             record.strike(message, self.timing, self.clock.now());

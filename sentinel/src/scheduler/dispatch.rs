@@ -1,16 +1,16 @@
 //! Carves chunks for nodes that have room: commits the claims, then pushes them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use muster_protocol::{ClaimId, JobId, NodeId};
-use muster_sentinel_core::{Backlog, Fleet, JobState, NodeState, dispatch};
-use tokio::time::Instant;
+use muster_sentinel_core::{Backlog, ClaimState, Fleet, JobState, JobTerms, NodeState, Time, dispatch};
 use uuid::Uuid;
 
 use super::{Scheduler, end};
-use crate::store::{Db, claims, contributions, deployment, jobs, nodes, rounds};
+use crate::store::{Db, claims, contributions, jobs, nodes, rounds};
 
 /// How often the whole fleet is looked at, for stragglers and for anything that no event told of.
 const RESCAN: Duration = Duration::from_millis(500);
@@ -19,40 +19,41 @@ const QUEUE_DEPTH: usize = 16;
 
 impl Scheduler {
     pub(super) async fn keep_dispatching(self: Arc<Self>) {
-        let (mut rescan_at, mut fleet_slots) = (Instant::now(), 0);
+        let (mut rescan_at, mut fleet_slots) = (tokio::time::Instant::now(), 0);
         loop {
             let batch = self.to_dispatch.take(&mut rescan_at, RESCAN).await;
             let among = (!batch.is_all).then_some(batch.items.as_slice());
-            self.attempt("hand out chunks", self.dispatch(among, &mut fleet_slots)).await;
+            self.attempt("hand out chunks", self.dispatch(among, batch.is_due, &mut fleet_slots)).await;
         }
     }
 
     /// Serves the nodes `among`, or all. Only the latter counts `fleet_slots` anew.
-    async fn dispatch(&self, among: Option<&[NodeId]>, fleet_slots: &mut u64) -> anyhow::Result<()> {
+    async fn dispatch(
+        &self,
+        among: Option<&[NodeId]>,
+        is_rescan: bool,
+        fleet_slots: &mut u64,
+    ) -> anyhow::Result<()> {
         let (is_whole, started) = (among.is_none(), Instant::now());
         let mut db = self.store.begin().await?;
-        let glimpse = nodes::taking_work(&mut db, among).await?;
-        if is_whole {
-            *fleet_slots = glimpse.iter().map(|node| node.slots).sum();
-        }
-        if !glimpse.iter().any(|node| is_whole || node.has_room()) {
+        let wants_spares =
+            is_rescan && nodes::taking_work(&mut db, None).await?.iter().any(NodeState::has_idle_slot);
+        let running = if wants_spares { claims::jobs_with_live(&mut db).await? } else { Vec::new() };
+        self.has_seen_work.store(true, Ordering::Relaxed);
+        let Some((locked, now)) = jobs::lock_with_work(&mut db, QUEUE_DEPTH, &running).await? else {
+            self.has_seen_work.store(false, Ordering::Relaxed);
             return Ok(db.rollback().await?);
-        }
-        let versions: BTreeSet<_> =
-            glimpse.iter().flat_map(|node| &node.engine_versions).map(String::as_str).collect();
-        let mut wanted = jobs::with_work(&mut db, &Vec::from_iter(versions), QUEUE_DEPTH).await?;
-        let may_have_more = wanted.len() >= QUEUE_DEPTH;
-        let wants_spares = is_whole && glimpse.iter().any(NodeState::has_idle_slot);
-        if wants_spares {
-            wanted.extend(claims::jobs_with_live(&mut db).await?);
-        }
-        if wanted.is_empty() {
-            return Ok(db.rollback().await?);
-        }
+        };
+        let may_have_more = locked.len() >= QUEUE_DEPTH;
 
-        let locked = jobs::lock(&mut db, &wanted).await?;
-        // Read again under the locks, or two sentinels could fill the same free slots.
+        // Read under the locks, or two sentinels could fill the same free slots.
         let nodes = nodes::taking_work(&mut db, among).await?;
+        if is_whole {
+            *fleet_slots = nodes.iter().map(|node| node.slots).sum();
+        }
+        if !nodes.iter().any(|node| is_whole || node.has_room()) {
+            return Ok(db.rollback().await?);
+        }
         let has_rivals = locked.iter().any(|job| job.owner != locked[0].owner);
         let held_by_owner = if has_rivals { claims::live_by_owner(&mut db).await? } else { BTreeMap::new() };
         let terms: BTreeMap<_, _> = locked.iter().map(|job| (job.id, job.terms.clone())).collect();
@@ -61,11 +62,9 @@ impl Scheduler {
             backlogs.iter().flat_map(|backlog| &backlog.claims).any(|claim| claim.failure().is_some());
         let expected = if is_whole && has_failures { nodes::expected(&mut db).await? } else { Vec::new() };
         let fleet = Fleet { nodes, is_whole, expected, slots: *fleet_slots, held_by_owner };
-        let now = deployment::now(&mut db).await?;
         let outcome = dispatch(backlogs, fleet, self.timing, now, || ClaimId(Uuid::now_v7()));
 
-        claims::insert(&mut db, &outcome.claims).await?;
-        jobs::save(&mut db, &outcome.jobs).await?;
+        claims::insert(&outcome.claims).and(jobs::save(&outcome.jobs)).run(&mut db).await?;
         let failed: Vec<_> = outcome.jobs.iter().filter(|job| job.status.has_ended()).collect();
         let mut cancelled = Vec::new();
         for job in &failed {
@@ -73,22 +72,52 @@ impl Scheduler {
         }
         db.commit().await?;
 
-        for claim in &outcome.claims {
-            self.metrics.count_claim(claim, now);
-            let secs = started.elapsed().as_secs_f64();
-            tracing::trace!(target: "job_span", job = %claim.job, secs, claim = %claim.id, node = ?claim.node, "dispatch");
-        }
-        let offers = outcome.claims.iter().map(|claim| (claim.node, claim.offer(&terms[&claim.job])));
-        let (urgent, ordinary): (Vec<_>, Vec<_>) =
-            offers.partition(|(_, claim)| outcome.urgent.contains(&claim.id));
-        urgent.into_iter().for_each(|(node, claim)| self.push_urgent_claim(node, claim));
-        self.push_claims(ordinary);
+        self.hand_out(&outcome.claims, &outcome.urgent, |job| &terms[&job], now, started);
         self.push_cancellations(cancelled);
         failed.iter().for_each(|job| self.push_progress(job));
         if !failed.is_empty() || (may_have_more && outcome.jobs.iter().any(|job| !job.has_work)) {
             self.to_dispatch.post_all();
         }
         Ok(())
+    }
+
+    /// For a job that nobody else can see yet, and that is the only one with work.
+    pub(super) async fn carve_first_claims(
+        &self,
+        db: &mut Db,
+        backlog: &mut Backlog,
+        now: Time,
+    ) -> sqlx::Result<Vec<ClaimState>> {
+        let nodes = nodes::taking_work(db, None).await?;
+        let slots = nodes.iter().map(|node| node.slots).sum();
+        let fleet =
+            Fleet { nodes, is_whole: true, expected: Vec::new(), slots, held_by_owner: BTreeMap::new() };
+        let mut outcome =
+            dispatch(vec![backlog.clone()], fleet, self.timing, now, || ClaimId(Uuid::now_v7()));
+        if let Some(job) = outcome.jobs.pop() {
+            backlog.job = job;
+        }
+        Ok(outcome.claims)
+    }
+
+    /// Counts and pushes claims that were committed just now.
+    pub(super) fn hand_out<'a>(
+        &self,
+        claims: &[ClaimState],
+        urgent: &[ClaimId],
+        terms: impl Fn(JobId) -> &'a JobTerms,
+        now: Time,
+        started: Instant,
+    ) {
+        for claim in claims {
+            self.metrics.count_claim(claim, now);
+            let secs = started.elapsed().as_secs_f64();
+            tracing::trace!(target: "job_span", job = %claim.job, secs, claim = %claim.id, node = ?claim.node, "dispatch");
+        }
+        let offers = claims.iter().map(|claim| (claim.node, claim.offer(terms(claim.job))));
+        let (urgent, ordinary): (Vec<_>, Vec<_>) = offers.partition(|(_, claim)| urgent.contains(&claim.id));
+        urgent.into_iter().for_each(|(node, claim)| self.push_urgent_claim(node, claim));
+        self.push_claims(ordinary);
     }
 }
 
@@ -102,9 +131,13 @@ async fn backlogs(
     let mut backlogs: BTreeMap<JobId, Backlog> = BTreeMap::new();
     for job in jobs.into_iter().filter(|job| !job.status.has_ended()) {
         let round = rounds.remove(&job.id).ok_or(sqlx::Error::RowNotFound)?;
-        backlogs.insert(job.id, Backlog { job, round, claims: Vec::new(), paces: BTreeMap::new() });
+        backlogs.insert(job.id, Backlog::new(job, round));
     }
-    let ids: Vec<_> = backlogs.keys().copied().collect();
+    let begun = backlogs.values().filter(|backlog| backlog.job.chunks_carved > 0);
+    let ids: Vec<_> = begun.map(|backlog| backlog.job.id).collect();
+    if ids.is_empty() {
+        return Ok(backlogs.into_values().collect());
+    }
     let claims = if wants_spares {
         claims::on_open_chunks(db, &ids).await?
     } else {

@@ -17,7 +17,7 @@ impl Scheduler {
             return Ok(db.commit().await?);
         };
         job.end(JobStatus::Cancelled, None);
-        jobs::save(&mut db, std::slice::from_ref(&job)).await?;
+        jobs::save(std::slice::from_ref(&job)).run(&mut db).await?;
         let cancelled = close_claims(&mut db, id).await?;
         db.commit().await?;
         self.push_cancellations(cancelled);
@@ -36,6 +36,6 @@ pub(super) async fn close_claims(db: &mut Db, job: JobId) -> sqlx::Result<Vec<(N
 
 pub(super) async fn close(db: &mut Db, mut open: Vec<ClaimState>) -> sqlx::Result<Vec<(NodeId, ClaimId)>> {
     let held = open.iter_mut().filter_map(|claim| claim.close().then_some((claim.node, claim.id))).collect();
-    claims::save(db, &open.iter().collect::<Vec<_>>()).await?;
+    claims::save(&open).run(db).await?;
     Ok(held)
 }

@@ -15,6 +15,8 @@ pub(super) struct Batch<T> {
     pub(super) items: Vec<T>,
     /// Look at everything, not just the items.
     pub(super) is_all: bool,
+    /// The timer asks for that, and not just a post.
+    pub(super) is_due: bool,
 }
 
 impl<T> Default for Inbox<T> {
@@ -46,7 +48,7 @@ impl<T: Ord> Inbox<T> {
                 *rescan_at = Instant::now() + rescan_every;
             }
             if is_all || is_due || !items.is_empty() {
-                return Batch { items: items.into_iter().collect(), is_all: is_all || is_due };
+                return Batch { items: items.into_iter().collect(), is_all: is_all || is_due, is_due };
             }
             drop(tokio::time::timeout_at(*rescan_at, self.wake.notified()).await);
         }

@@ -13,7 +13,7 @@ use crate::store::intents;
 
 const CACHED_MAX: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 
-pub(super) struct Cache(pub(super) Mutex<LruCache<Hash, Arc<Intent>>>);
+pub(crate) struct Cache(Mutex<LruCache<Hash, Arc<Intent>>>);
 
 impl Default for Cache {
     fn default() -> Self {
@@ -21,17 +21,27 @@ impl Default for Cache {
     }
 }
 
+impl Cache {
+    pub(crate) fn get(&self, hash: Hash) -> Option<Arc<Intent>> {
+        self.0.lock().get(&hash).cloned()
+    }
+
+    pub(super) fn put(&self, hash: Hash, intent: Arc<Intent>) {
+        self.0.lock().put(hash, intent);
+    }
+}
+
 impl Scheduler {
     pub(crate) async fn intent(&self, hash: Hash) -> anyhow::Result<Option<Arc<Intent>>> {
-        if let Some(intent) = self.intents.0.lock().get(&hash) {
-            return Ok(Some(intent.clone()));
+        if let Some(intent) = self.intents.get(hash) {
+            return Ok(Some(intent));
         }
         let Some(canonical) = intents::get(&mut *self.store.read().await?, hash).await? else {
             return Ok(None);
         };
         let intent =
             Arc::new(tokio::task::spawn_blocking(move || Intent::from_canonical(&canonical, MODELS)).await??);
-        self.intents.0.lock().put(hash, intent.clone());
+        self.intents.put(hash, intent.clone());
         Ok(Some(intent))
     }
 }

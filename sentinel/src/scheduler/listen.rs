@@ -1,12 +1,16 @@
 //! Hears NOTIFY, and proves that it still does: a listener can die without any error.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Context;
+use lru::LruCache;
 use muster_beacon::Channel;
+use muster_protocol::JobId;
 use muster_protocol::node::Push;
+use parking_lot::Mutex;
 use tokio::time::timeout;
 
 use super::Scheduler;
@@ -15,6 +19,22 @@ use crate::store::notices::{self, Listener, Notice};
 /// After this much silence the sentinel notifies itself, and waits as long again to hear it.
 const SILENCE: Duration = Duration::from_secs(2);
 const RECONNECT_DELAY: Duration = Duration::from_secs(1);
+const UNHEARD_MAX: NonZeroUsize = NonZeroUsize::new(256).unwrap();
+
+/// Jobs that came in here, whose notices tell this sentinel nothing new.
+pub(super) struct OwnSubmissions(Mutex<LruCache<JobId, ()>>);
+
+impl Default for OwnSubmissions {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(UNHEARD_MAX)))
+    }
+}
+
+impl OwnSubmissions {
+    pub(super) fn note(&self, job: JobId) {
+        self.0.lock().put(job, ());
+    }
+}
 
 impl Scheduler {
     pub(super) async fn keep_listening(self: Arc<Self>) {
@@ -56,6 +76,7 @@ impl Scheduler {
 
     fn act_on(&self, notice: Notice) {
         match notice {
+            Notice::PendingJob(job) if self.own_submissions.0.lock().pop(&job).is_some() => {}
             Notice::PendingJob(job) => {
                 self.to_plan.post([job]);
                 self.to_dispatch.post_all();

@@ -7,6 +7,7 @@ mod admit;
 mod announce;
 mod complete;
 mod credit;
+mod decide;
 mod dispatch;
 mod end;
 mod heartbeat;
@@ -21,6 +22,7 @@ mod revoke;
 mod totals;
 mod withdraw;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -41,6 +43,8 @@ use crate::store::Store;
 
 /// A step that takes longer is stuck on a connection that died silently.
 const STEP_TIMEOUT: Duration = Duration::from_secs(20);
+/// Less takes no longer to work on than to hand to another thread.
+const FEW_REPORT_BYTES: usize = 4 << 10;
 const COMPLAINT_GAP: Duration = Duration::from_secs(2);
 
 pub(crate) struct Scheduler {
@@ -57,10 +61,15 @@ pub(crate) struct Scheduler {
     pub(crate) is_listening: AtomicBool,
     /// Nodes that may have room, or [`Inbox::post_all`] when jobs have new work.
     to_dispatch: Inbox<NodeId>,
+    /// Unless the last look found none, a node that hands in work is served again at once.
+    has_seen_work: AtomicBool,
+    /// One submission at a time may carve claims of its own, so that no two fill the same slots.
+    first_claims_turn: tokio::sync::Mutex<()>,
     to_plan: Inbox<JobId>,
     to_complete: complete::Queue,
     to_relay: Inbox<NodeId>,
-    intents: intents::Cache,
+    own_submissions: listen::OwnSubmissions,
+    pub(crate) intents: intents::Cache,
     progress_pushed_at: announce::Throttle,
     complained_at: Mutex<Option<Instant>>,
 }
@@ -85,9 +94,12 @@ impl Scheduler {
             retention,
             is_listening: AtomicBool::new(false),
             to_dispatch: Inbox::default(),
+            has_seen_work: AtomicBool::new(true),
+            first_claims_turn: tokio::sync::Mutex::default(),
             to_plan: Inbox::default(),
             to_complete: complete::Queue::default(),
             to_relay: Inbox::default(),
+            own_submissions: listen::OwnSubmissions::default(),
             intents: intents::Cache::default(),
             progress_pushed_at: announce::Throttle::default(),
             complained_at: Mutex::default(),
@@ -124,4 +136,15 @@ impl Scheduler {
             tracing::warn!("cannot {what}: {error}");
         }
     }
+}
+
+/// Works on so many bytes of reports without holding up the runtime. A panic is an error.
+async fn compute<T: Send + 'static>(
+    bytes: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> anyhow::Result<T> {
+    if bytes > FEW_REPORT_BYTES {
+        return Ok(tokio::task::spawn_blocking(work).await?);
+    }
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow::anyhow!("the engine panicked"))
 }

@@ -7,15 +7,13 @@ use std::time::Duration;
 use lru::LruCache;
 use muster_engine::{MODELS, Planner};
 use muster_protocol::JobId;
-use muster_protocol::api::JobStatus;
 use muster_sentinel_core::JobState;
 use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
 use super::Scheduler;
-use super::results::annotate;
-use crate::store::rounds::{self, Totals};
-use crate::store::{contributions, jobs, results};
+use super::decide::Decision;
+use crate::store::{contributions, jobs, rounds};
 
 const RESCAN: Duration = Duration::from_secs(1);
 /// A job whose planner was dropped has it rebuilt from its rounds' totals.
@@ -50,9 +48,8 @@ impl Scheduler {
             Some(job) if job.is_round_whole() => self.advance(&job, planners).await,
             Some(job) if job.chunks_done > 0 => {
                 let totals = self.fold(&job, &self.current_intent(&job).await?).await?;
-                let totals = Totals { folded_through: job.chunks_done, report: Some(totals.encode()) };
                 let mut db = self.store.begin().await?;
-                rounds::save_totals(&mut db, &job, &totals).await?;
+                rounds::save_totals(&job, totals.encode()).run(&mut db).await?;
                 Ok(db.commit().await?)
             }
             Some(_) => Ok(()),
@@ -62,18 +59,12 @@ impl Scheduler {
     /// Decides without the lock, since a whole round cannot change. Of two sentinels, one commits.
     async fn advance(&self, seen: &JobState, planners: &mut Planners) -> anyhow::Result<()> {
         let is_current = |planner: &Planner| planner.round().is_some_and(|round| round.number == seen.round);
-        let mut planner = match planners.pop(&(seen.id, seen.generation)).filter(is_current) {
+        let planner = match planners.pop(&(seen.id, seen.generation)).filter(is_current) {
             Some(planner) => planner,
             None => self.replay(seen).await?,
         };
         let totals = self.fold(seen, planner.intent()).await?;
-        let (planner, encoded, result) = spawn_blocking(move || {
-            let encoded = totals.encode();
-            planner.advance(totals);
-            let result = planner.round().is_none().then(|| planner.result());
-            (planner, encoded, result)
-        })
-        .await?;
+        let decision = spawn_blocking(|| Decision::new(planner, totals)).await?;
 
         let mut db = self.store.begin().await?;
         let is_unchanged = |job: &JobState| {
@@ -86,22 +77,8 @@ impl Scheduler {
         if job.terms.schedule.strangers && !contributions::doubted(&mut db, job.id).await?.is_empty() {
             return Ok(());
         }
-        rounds::save_totals(
-            &mut db,
-            &job,
-            &Totals { folded_through: job.chunks_done, report: Some(encoded) },
-        )
-        .await?;
-        if let Some(round) = planner.round() {
-            job.begin_round(round);
-            rounds::insert(&mut db, &job, round).await?;
-        }
-        if let Some(mut result) = result {
-            job.end(JobStatus::Completed, None);
-            annotate(&mut db, &job, &mut result).await?;
-            results::insert(&mut db, job.id, &serde_json::to_string(&result)?).await?;
-        }
-        jobs::save(&mut db, std::slice::from_ref(&job)).await?;
+        let (write, planner) = decision.apply(&mut db, &mut job).await?;
+        write.and(jobs::save(std::slice::from_ref(&job))).run(&mut db).await?;
         db.commit().await?;
 
         self.push_progress(&job);

@@ -41,7 +41,7 @@ impl Scheduler {
         }
         let figures = self.figures_so_far(job).await?;
         let mut db = self.store.begin().await?;
-        results::insert(&mut db, job.id, &figures).await?;
+        results::insert(job.id, figures).run(&mut db).await?;
         Ok(db.commit().await?)
     }
 }

@@ -48,8 +48,7 @@ impl Scheduler {
             jobs::lock(&mut db, &job_ids).await?.into_iter().map(|job| (job.id, job)).collect();
         let mut lapsed = claims::lock(&mut db, &claim_ids).await?;
         lapsed.retain_mut(|claim| jobs.get_mut(&claim.job).is_some_and(|job| lapse(claim, job, deadline)));
-        claims::save(&mut db, &lapsed.iter().collect::<Vec<_>>()).await?;
-        jobs::save(&mut db, &jobs.into_values().collect::<Vec<_>>()).await?;
+        claims::save(&lapsed).and(jobs::save(&Vec::from_iter(jobs.into_values()))).run(&mut db).await?;
         db.commit().await?;
         self.to_dispatch.post_all();
         Ok(lapsed.len())

@@ -41,7 +41,9 @@ impl Scheduler {
 
 /// Adds what the planner cannot know. None of it is in the digest.
 pub(super) async fn annotate(db: &mut Db, job: &JobState, result: &mut JobResult) -> sqlx::Result<()> {
-    let (restarted_from, revision) = jobs::history(db, job.id).await?;
+    let may_have_history = job.generation > 0 || job.terms.schedule.strangers;
+    let (restarted_from, revision) =
+        if may_have_history { jobs::history(db, job.id).await? } else { (None, 1) };
     let note = |old| format!("the job was started again, because engine version {old} was retired");
     result.warnings.extend(restarted_from.map(note));
     result.audit.revision = revision as u32;

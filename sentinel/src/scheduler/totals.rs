@@ -74,7 +74,7 @@ impl Scheduler {
 }
 
 /// By halves, since merging a small report into a large one costs as much as the large one.
-fn merge_all(encoded: &[Vec<u8>], intent: &Intent) -> Result<Report, ReportError> {
+pub(super) fn merge_all(encoded: &[Vec<u8>], intent: &Intent) -> Result<Report, ReportError> {
     match encoded {
         [] => Ok(Report::default()),
         [only] => Report::decode(only),

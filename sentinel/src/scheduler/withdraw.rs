@@ -83,11 +83,10 @@ impl Scheduler {
             cancelled = end::close(db, void).await?;
             let done = job.iterations_done;
             let queued = withdrawal.apply(&mut job, &open, self.clock.now(), || ClaimId(Uuid::now_v7()));
-            claims::insert(db, &queued).await?;
             rounds::void_totals(db, &job).await?;
             let (round, lost) = (job.round, done - job.iterations_done);
             tracing::info!(job = %job.id, round, "withdrew {lost} iterations that rested on a caught node");
-            jobs::save(db, std::slice::from_ref(&job)).await?;
+            claims::insert(&queued).and(jobs::save(std::slice::from_ref(&job))).run(db).await?;
         }
         contributions::recount(db, job.id).await?;
         Ok(cancelled)

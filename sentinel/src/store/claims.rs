@@ -6,7 +6,7 @@ use sqlx::Row;
 use sqlx::postgres::PgRow;
 use sqlx::types::Json;
 
-use super::{Db, Result, chunk, column, count, jobs, small_count, variants_literal};
+use super::{Db, Result, Write, chunk, column, count, jobs, small_count, variants_literal};
 
 macro_rules! columns {
     () => {
@@ -55,11 +55,8 @@ fn status_name(claim: &ClaimState) -> &'static str {
     }
 }
 
-pub(crate) async fn insert(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
-    if claims.is_empty() {
-        return Ok(());
-    }
-    sqlx::query(
+pub(crate) fn insert(claims: &[ClaimState]) -> Write<'static> {
+    Write::of(claims,
         "INSERT INTO muster.claims (id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration,
                                     expected_secs, created_at, expires_at, status, is_strangers,
                                     audited_chunk, audited_node_id, audited_hash)
@@ -85,43 +82,42 @@ pub(crate) async fn insert(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
     .bind(column(claims, |claim| claim.audited.map(|audited| audited.chunk_number as i64)))
     .bind(column(claims, |claim| claim.audited.map(|audited| audited.node)))
     .bind(column(claims, |claim| claim.audited.map(|audited| audited.hash)))
-    .execute(db)
-    .await
-    .map(drop)
 }
 
 /// Writes statuses. Leases are the heartbeats' to write, and acceptance is [`super::reports::insert`]'s.
-pub(crate) async fn save(db: &mut Db, claims: &[&ClaimState]) -> Result<()> {
-    if claims.is_empty() {
-        return Ok(());
-    }
-    let spent = claims.iter().filter(|claim| claim.node == ClaimState::NOBODY && !claim.is_chunk_open);
-    let spent: Vec<_> = spent.map(|claim| claim.id).collect();
-    if !spent.is_empty() {
-        sqlx::query("DELETE FROM muster.claims WHERE id = ANY($1)").bind(spent).execute(&mut *db).await?;
-    }
-    sqlx::query(
+pub(crate) fn save<'a>(claims: impl IntoIterator<Item = &'a ClaimState>) -> Write<'static> {
+    let is_spent = |claim: &&ClaimState| claim.node == ClaimState::NOBODY && !claim.is_chunk_open;
+    let (spent, kept): (Vec<_>, Vec<_>) = claims.into_iter().partition(is_spent);
+    Write::of(
+        &kept,
         "UPDATE muster.claims SET status = new.status, is_chunk_open = new.is_chunk_open, failure = new.failure
          FROM unnest($1, $2, $3, $4) AS new (id, status, is_chunk_open, failure)
          WHERE claims.id = new.id AND claims.id = ANY($1)",
     )
-    .bind(column(claims, |claim| claim.id))
-    .bind(column(claims, |claim| status_name(claim)))
-    .bind(column(claims, |claim| claim.is_chunk_open))
-    .bind(column(claims, |claim| claim.failure().cloned().map(Json)))
-    .execute(db)
-    .await
-    .map(drop)
+    .bind(column(&kept, |claim| claim.id))
+    .bind(column(&kept, |claim| status_name(claim)))
+    .bind(column(&kept, |claim| claim.is_chunk_open))
+    .bind(column(&kept, |claim| claim.failure().cloned().map(Json)))
+    .joining(kept.len())
+    .and(delete(column(&spent, |claim| claim.id)))
+}
+
+pub(super) fn delete(ids: Vec<ClaimId>) -> Write<'static> {
+    Write::of(&ids, "DELETE FROM muster.claims WHERE id = ANY($1)").bind(ids)
 }
 
 /// The named claims and all others on their chunks, accepted ones included.
 ///
+/// A chunk that is open has no report, so the usual completion never looks for one.
 /// `OFFSET 0` keeps each lookup an index probe, whatever the statistics say of these fast tables.
 pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
     let sql = concat!(
         "SELECT found.* FROM (
-             SELECT job_id, chunk FROM muster.claims WHERE id = ANY($1)
-             UNION SELECT job_id, chunk FROM muster.reports WHERE claim_id = ANY($1)
+             SELECT DISTINCT named.* FROM unnest($1) AS wanted CROSS JOIN LATERAL (
+                 SELECT job_id, chunk, is_chunk_open FROM muster.claims WHERE id = wanted
+                 UNION ALL SELECT job_id, chunk, false FROM muster.reports WHERE claim_id = wanted
+                 LIMIT 1
+             ) AS named
          ) AS named CROSS JOIN LATERAL (
              SELECT ",
         columns!(),
@@ -129,7 +125,7 @@ pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<Clai
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted',
                     false, 0, NULL, NULL, accepted_at, accepted_at, report_hash, false, NULL, NULL, NULL
-             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk
+             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk AND NOT named.is_chunk_open
              OFFSET 0
          ) AS found"
     );
@@ -173,6 +169,7 @@ pub(crate) async fn renew(db: &mut Db, claims: &[(ClaimId, Option<u64>)], until:
     if claims.is_empty() {
         return Ok(());
     }
+    super::pool::plan_for(db, claims.len()).await?;
     sqlx::query(
         "UPDATE muster.claims SET expires_at = $3, iterations_done = new.done
          FROM unnest($1, $2) AS new (id, done)

@@ -5,7 +5,7 @@ use muster_protocol::{JobId, NodeId};
 use muster_sentinel_core::Pace;
 use sqlx::Row;
 
-use super::{Db, Result, column, count};
+use super::{Db, Result, Write, column, count};
 
 /// What one commit adds to a node's row.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,12 +30,10 @@ pub(crate) struct Tally {
     pub(crate) unaudited: i64,
 }
 
-pub(crate) async fn add(db: &mut Db, work: BTreeMap<(JobId, NodeId), Work>) -> Result<()> {
-    if work.is_empty() {
-        return Ok(());
-    }
+pub(crate) fn add(work: BTreeMap<(JobId, NodeId), Work>) -> Write<'static> {
     let work = Vec::from_iter(work);
-    sqlx::query(
+    Write::of(
+        &work,
         "INSERT INTO muster.contributions AS old (
              job_id, node_id, chunks, iterations, audits, recent_iterations, busy_secs, recent_secs,
              is_strangers, unaudited_iterations, is_doubted)
@@ -63,9 +61,6 @@ pub(crate) async fn add(db: &mut Db, work: BTreeMap<(JobId, NodeId), Work>) -> R
     .bind(column(&work, |(_, work)| work.unaudited_iterations))
     .bind(column(&work, |(_, work)| work.is_doubted))
     .bind(Pace::FADE)
-    .execute(db)
-    .await
-    .map(drop)
 }
 
 /// After reports were taken back. Doubt stays only where there is still something to doubt.

@@ -1,14 +1,11 @@
 use muster_protocol::{Hash, JobId, NodeId};
 
-use super::{Db, Result};
+use super::{Db, Result, Write};
 
-pub(crate) async fn insert(db: &mut Db, hash: Hash, canonical: &str) -> Result<()> {
-    sqlx::query("INSERT INTO muster.intents (hash, canonical) VALUES ($1, $2) ON CONFLICT DO NOTHING")
+pub(crate) fn insert(hash: Hash, canonical: &str) -> Write<'_> {
+    Write::new("INSERT INTO muster.intents (hash, canonical) VALUES ($1, $2) ON CONFLICT DO NOTHING")
         .bind(hash)
         .bind(canonical.as_bytes())
-        .execute(db)
-        .await
-        .map(drop)
 }
 
 pub(crate) async fn get(db: &mut Db, hash: Hash) -> Result<Option<Vec<u8>>> {

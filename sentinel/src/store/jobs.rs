@@ -7,12 +7,12 @@ use std::time::Duration;
 use muster_engine::Schedule;
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
-use muster_sentinel_core::{JobState, JobTerms};
+use muster_sentinel_core::{JobState, JobTerms, Time};
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 use sqlx::types::Json;
 
-use super::{Db, Result, column, count, small_count};
+use super::{Db, Result, Write, column, count, small_count};
 
 /// None for a job from SQL that was never read.
 pub(super) fn state(row: &PgRow) -> Option<JobState> {
@@ -82,11 +82,9 @@ pub(crate) async fn peek(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobState>> {
     Ok(sqlx::query(sql).bind(ids).fetch_all(db).await?.iter().filter_map(state).collect())
 }
 
-pub(crate) async fn save(db: &mut Db, jobs: &[JobState]) -> Result<()> {
-    if jobs.is_empty() {
-        return Ok(());
-    }
-    sqlx::query(
+pub(crate) fn save(jobs: &[JobState]) -> Write<'static> {
+    Write::of(
+        jobs,
         "UPDATE muster.jobs SET
              status = new.status, failure = new.failure, round = new.round,
              iterations_planned = new.planned, iterations_carved = new.carved, iterations_done = new.done,
@@ -114,9 +112,15 @@ pub(crate) async fn save(db: &mut Db, jobs: &[JobState]) -> Result<()> {
     .bind(column(jobs, |job| job.status.has_ended()))
     .bind(column(jobs, |job| job.audits_open as i64))
     .bind(column(jobs, |job| job.generation as i32))
-    .execute(db)
-    .await
-    .map(drop)
+    .joining(jobs.len())
+}
+
+#[derive(sqlx::FromRow)]
+pub(crate) struct Inserted {
+    pub(crate) id: JobId,
+    pub(crate) now: Time,
+    /// No other job has work.
+    pub(crate) is_alone: bool,
 }
 
 /// None if the owner has used this key before.
@@ -125,10 +129,11 @@ pub(crate) async fn insert(
     owner: OwnerId,
     key: Option<&str>,
     request: Hash,
-) -> Result<Option<JobId>> {
-    sqlx::query_scalar(
+) -> Result<Option<Inserted>> {
+    sqlx::query_as(
         "INSERT INTO muster.jobs (owner_id, idempotency_key, request_hash) VALUES ($1, $2, $3)
-         ON CONFLICT (owner_id, idempotency_key) DO NOTHING RETURNING id",
+         ON CONFLICT (owner_id, idempotency_key) DO NOTHING
+         RETURNING id, clock_timestamp() AS now, NOT EXISTS (SELECT FROM muster.jobs WHERE has_work) AS is_alone",
     )
     .bind(owner)
     .bind(key)
@@ -154,18 +159,22 @@ pub(crate) async fn repeated(
     .await
 }
 
+/// Writes the terms of a job, and puts it at the start of its first round, with nothing done yet.
 /// A name of none leaves the job's as it is. A change of engine version is remembered.
-pub(crate) async fn set_terms(db: &mut Db, id: JobId, name: Option<&str>, terms: &JobTerms) -> Result<()> {
-    sqlx::query(
+pub(crate) fn start<'a>(job: &'a JobState, name: Option<&'a str>) -> Write<'a> {
+    let terms = &job.terms;
+    Write::new(
         "UPDATE muster.jobs SET
              unread_file = NULL, name = coalesce($2, name), priority = $3, chunk_iterations = $4, intent_hash = $5,
              restarted_from = coalesce(restarted_from, nullif(engine_version, $6)), engine_version = $6,
              needs_trust = $7, is_repeatable = $8, may_fail = $9, may_stop_early = $10,
              probe_iterations = $11, chunk_variants_max = $12, iterations_max = $13,
-             allows_strangers = $14, audit_share = $15
+             allows_strangers = $14, audit_share = $15, iterations_planned = $16, generation = $17,
+             status = $18, has_work = $19, iterations_carved = $20, chunks_carved = $21, started_at = $22, carved_at = $22,
+             round = 0, iterations_done = 0, chunks_done = 0, audits_open = 0, failure = NULL, finished_at = NULL
          WHERE id = $1",
     )
-    .bind(id)
+    .bind(job.id)
     .bind(name)
     .bind(terms.schedule.priority)
     .bind(terms.schedule.chunk_iterations.map(|size| size as i64))
@@ -180,9 +189,13 @@ pub(crate) async fn set_terms(db: &mut Db, id: JobId, name: Option<&str>, terms:
     .bind(terms.iterations_max as i64)
     .bind(terms.schedule.strangers)
     .bind(terms.schedule.audit)
-    .execute(db)
-    .await
-    .map(drop)
+    .bind(job.iterations_planned as i64)
+    .bind(job.generation as i32)
+    .bind(job.status)
+    .bind(job.has_work)
+    .bind(job.iterations_carved as i64)
+    .bind(job.chunks_carved as i64)
+    .bind(job.started_at)
 }
 
 pub(crate) async fn unread_file(db: &mut Db, id: JobId) -> Result<Option<(OwnerId, String)>> {
@@ -219,26 +232,40 @@ pub(crate) async fn end_unread(
     .map(drop)
 }
 
-/// The first `depth` jobs with work of each owner and engine version, with strangers allowed and without.
-/// So neither one owner's long queue nor a job that nobody can run hides anyone else's.
-pub(crate) async fn with_work(db: &mut Db, engine_versions: &[&str], depth: usize) -> Result<Vec<JobId>> {
-    sqlx::query_scalar(
+/// Locks the jobs `also`, and the first `depth` of each queue, and gives the time after that. There is a queue for
+/// each owner and engine version, with strangers allowed and without. So neither one owner's long queue
+/// nor a job that nobody can run hides anyone else's.
+pub(crate) async fn lock_with_work(
+    db: &mut Db,
+    depth: usize,
+    also: &[JobId],
+) -> Result<Option<(Vec<JobState>, Time)>> {
+    let sql = concat!(
         "WITH RECURSIVE busy (owner) AS (
              (SELECT owner_id FROM muster.jobs WHERE has_work ORDER BY owner_id LIMIT 1)
              UNION ALL SELECT (
                  SELECT owner_id FROM muster.jobs WHERE has_work AND owner_id > owner ORDER BY owner_id LIMIT 1
              ) FROM busy WHERE owner IS NOT NULL
+         ), versions (owner, version) AS (
+             SELECT owner, '' FROM busy
+             UNION ALL SELECT owner, (
+                 SELECT engine_version FROM muster.jobs WHERE has_work AND owner_id = owner AND engine_version > version
+                 ORDER BY engine_version LIMIT 1
+             ) FROM versions WHERE version IS NOT NULL
          )
-         SELECT queued.id FROM busy, unnest($1) AS version, unnest('{t,f}'::boolean[]) AS strangers, LATERAL (
-             SELECT id FROM muster.jobs
-             WHERE has_work AND owner_id = owner AND engine_version = version AND allows_strangers = strangers
-             ORDER BY priority DESC, id LIMIT $2
-         ) AS queued",
-    )
-    .bind(engine_versions)
-    .bind(depth as i64)
-    .fetch_all(db)
-    .await
+         SELECT *, clock_timestamp() AS now FROM (SELECT ",
+        state_columns!(),
+        "    FROM muster.jobs WHERE id = ANY($2 || ARRAY(
+                 SELECT queued.id FROM versions, unnest('{t,f}'::boolean[]) AS strangers, LATERAL (
+                     SELECT id FROM muster.jobs
+                     WHERE has_work AND owner_id = owner AND engine_version = version AND allows_strangers = strangers
+                     ORDER BY priority DESC, id LIMIT $1
+                 ) AS queued WHERE version > ''
+             )) ORDER BY id FOR NO KEY UPDATE
+         ) AS locked"
+    );
+    let rows = sqlx::query(sql).bind(depth as i64).bind(also).fetch_all(db).await?;
+    Ok(rows.last().map(|last| (rows.iter().filter_map(state).collect(), last.get("now"))))
 }
 
 /// Jobs that wait for the planner: unread ones, those with a whole round, and those on `retired` versions.

@@ -1,4 +1,4 @@
-//! All SQL, one module to a table. Functions take a connection, so the caller draws the transaction.
+//! All SQL, one module to a table. Functions take a connection or give a [`Write`], so the caller draws the transaction.
 
 pub(crate) mod artifacts;
 pub(crate) mod audits;
@@ -26,12 +26,14 @@ mod vacuum;
 pub(crate) mod views;
 #[cfg(feature = "physics")]
 pub(crate) mod worlds;
+mod write;
 
 use muster_engine::Chunk;
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
 pub(crate) use self::pool::{Reader, Store};
+pub(crate) use self::write::Write;
 
 pub(crate) type Db = sqlx::PgConnection;
 pub(crate) type Result<T> = sqlx::Result<T>;

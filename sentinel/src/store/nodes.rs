@@ -6,7 +6,7 @@ use muster_sentinel_core::{NodeState, PROBATION_AUDITS, Record, Standing, Time, 
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
-use super::{Db, Result, column, count, small_count};
+use super::{Db, Result, Write, column, count, small_count};
 
 /// A node's row as a heartbeat finds it.
 #[derive(sqlx::FromRow)]
@@ -181,12 +181,8 @@ pub(crate) async fn save_record(db: &mut Db, node: NodeId, record: &Record) -> R
         .map(drop)
 }
 
-pub(crate) async fn wipe_strikes(db: &mut Db, nodes: &[NodeId]) -> Result<()> {
-    sqlx::query("UPDATE muster.nodes SET strikes = 0 WHERE id = ANY($1) AND strikes > 0")
-        .bind(nodes)
-        .execute(db)
-        .await
-        .map(drop)
+pub(crate) fn wipe_strikes(nodes: Vec<NodeId>) -> Write<'static> {
+    Write::of(&nodes, "UPDATE muster.nodes SET strikes = 0 WHERE id = ANY($1) AND strikes > 0").bind(nodes)
 }
 
 /// Says whether there is such a node within `scope`.

@@ -3,19 +3,34 @@
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use futures_util::TryFutureExt;
 use parking_lot::Mutex;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgPool, Postgres, Row, Transaction};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgPool, Postgres, Row, Transaction};
 
 use super::{Db, Result};
 
 const CONNECTIONS_MAX: u32 = 10;
+const STATEMENTS_MAX: usize = 256;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 /// A connection that was used more recently is not pinged first, which saves a round trip under load.
 const TRUSTED_IDLE: Duration = Duration::from_millis(500);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// The timeout frees the locks of a sentinel that froze. Planning takes longer than running most
+/// statements, so each is planned once. But tables here swing between empty and large within seconds,
+/// and a plan made for an empty one must not scan a large one.
+const SETTINGS: [&str; 5] = [
+    "idle_in_transaction_session_timeout = '5s'",
+    "plan_cache_mode = force_generic_plan",
+    "enable_seqscan = off",
+    "enable_bitmapscan = off",
+    "jit = off",
+];
+/// A kept plan takes every array for a short one.
+const SHORT_ARRAY_MAX: usize = 32;
 
 pub(crate) struct Store {
     pub(super) pool: PgPool,
@@ -43,16 +58,24 @@ impl Store {
 
     /// Changes nothing.
     pub(crate) async fn connect(url: &str) -> anyhow::Result<Self> {
+        let is_postgres =
+            url.split_once("://").is_some_and(|(scheme, _)| matches!(scheme, "postgres" | "postgresql"));
+        ensure!(is_postgres, "--database-url must look like postgres://USER:PASSWORD@HOST/DATABASE");
         // Poolers refuse startup parameters that they do not know.
         let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None).application_name("muster");
         let options = options.disable_statement_logging();
         let is_pooled = tokio::time::timeout(2 * ACQUIRE_TIMEOUT, is_pooled(&options)).await;
-        let is_pooled = is_pooled.ok().context("it does not answer")??;
-        let options = if is_pooled { options.statement_cache_capacity(0) } else { options };
+        let is_pooled = is_pooled.ok().context("it does not answer").and_then(|answer| Ok(answer?));
+        let is_pooled = is_pooled.with_context(|| place(&options))?;
+        let options = options.statement_cache_capacity(if is_pooled { 0 } else { STATEMENTS_MAX });
         let pool = PgPoolOptions::new()
             .max_connections(CONNECTIONS_MAX)
             .acquire_timeout(ACQUIRE_TIMEOUT)
             .acquire_slow_threshold(Duration::MAX)
+            .after_connect(move |connection, _| {
+                let settings = AssertSqlSafe(if is_pooled { String::new() } else { settings("SESSION") });
+                Box::pin(connection.execute(sqlx::raw_sql(settings)).map_ok(drop))
+            })
             .test_before_acquire(false)
             .before_acquire(|connection, usage| {
                 Box::pin(async move {
@@ -74,12 +97,9 @@ impl Store {
         }
     }
 
-    /// The timeout frees the locks of a sentinel that froze. Tables here swing between empty and
-    /// large within seconds, and a plan made for an empty one must not scan a large one.
     pub(crate) async fn begin(&self) -> Result<Transaction<'static, Postgres>> {
-        let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'; \
-                     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off";
-        self.pool.begin_with(begin).await
+        let settings = if self.is_pooled { settings("LOCAL") } else { String::new() };
+        self.pool.begin_with(AssertSqlSafe(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}"))).await
     }
 
     pub(crate) async fn close(&self) {
@@ -104,6 +124,26 @@ impl DerefMut for Reader {
             Self::Direct(connection) => connection,
             Self::Pooled(transaction) => transaction,
         }
+    }
+}
+
+fn settings(scope: &str) -> String {
+    SETTINGS.map(|setting| format!("SET {scope} {setting};")).concat()
+}
+
+/// Comes before a statement that joins a table to an array, which a kept plan might do pair by pair.
+pub(super) async fn plan_for(db: &mut Db, array_length: usize) -> Result<()> {
+    if array_length > SHORT_ARRAY_MAX {
+        db.execute("SET LOCAL plan_cache_mode = force_custom_plan").await?;
+    }
+    Ok(())
+}
+
+/// Without the password.
+fn place(options: &PgConnectOptions) -> String {
+    match options.get_socket() {
+        Some(folder) => folder.display().to_string(),
+        None => format!("{}:{}", options.get_host(), options.get_port()),
     }
 }
 

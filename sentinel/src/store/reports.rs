@@ -4,7 +4,7 @@ use muster_protocol::{ClaimId, Hash, JobId, NodeId};
 use muster_sentinel_core::{ClaimState, Delivery, JobState, Withdrawal};
 use uuid::Uuid;
 
-use super::{Db, Result, chunk, column};
+use super::{Db, Result, Write, chunk, claims, column, variants_literal};
 
 /// A batch's signature and all that it covers.
 pub(crate) struct BatchSignature {
@@ -21,24 +21,31 @@ pub(crate) struct Signed<'a> {
 }
 
 /// Moves each claim here, with its report and sequence. The primary key refuses a chunk's second report.
-pub(crate) async fn insert(db: &mut Db, reports: &[(Signed<'_>, u64)]) -> Result<()> {
-    if reports.is_empty() {
-        return Ok(());
-    }
-    let inserted = sqlx::query(
-        "WITH moved AS (DELETE FROM muster.claims WHERE id = ANY($1) RETURNING *)
-         INSERT INTO muster.reports (job_id, chunk, sequence, claim_id, node_id, round, variants,
-                                     start_iteration, end_iteration, report_hash, report, signature_id, is_unaudited)
-         SELECT job_id, chunk, sequence, id, node_id, round, variants,
-                start_iteration, end_iteration, hash, report, signature, is_strangers
-         FROM unnest($1, $2, $3, $4, $5) AS new (id, sequence, hash, report, signature) FULL JOIN moved USING (id)",
+pub(crate) fn insert<'a>(reports: &[(Signed<'a>, u64)]) -> Write<'a> {
+    let claims = column(reports, |(signed, _)| signed.claim);
+    Write::of(
+        reports,
+        "INSERT INTO muster.reports (job_id, chunk, claim_id, node_id, round, variants, start_iteration,
+                                     end_iteration, is_unaudited, sequence, report_hash, report, signature_id)
+         SELECT job, chunk, claim, node, round, variants::integer[], first, past, is_unaudited, sequence, hash,
+                report, signature
+         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) AS new (
+             job, chunk, claim, node, round, variants, first, past, is_unaudited, sequence, hash, report, signature)",
     )
-    .bind(column(reports, |(signed, _)| signed.claim.id))
+    .bind(column(&claims, |claim| claim.job))
+    .bind(column(&claims, |claim| claim.chunk_number as i64))
+    .bind(column(&claims, |claim| claim.id))
+    .bind(column(&claims, |claim| claim.node))
+    .bind(column(&claims, |claim| claim.round as i32))
+    .bind(column(&claims, |claim| variants_literal(&claim.chunk.variants)))
+    .bind(column(&claims, |claim| claim.chunk.start as i64))
+    .bind(column(&claims, |claim| claim.chunk.end as i64))
+    .bind(column(&claims, |claim| claim.is_strangers))
     .bind(column(reports, |(_, sequence)| *sequence as i64))
-    .bind(reports.iter().map(|(signed, _)| &signed.delivery.completion.report_hash[..]).collect::<Vec<_>>())
-    .bind(reports.iter().map(|(signed, _)| &signed.delivery.completion.report[..]).collect::<Vec<_>>())
-    .bind(column(reports, |(signed, _)| signed.signature.id));
-    inserted.execute(db).await.map(drop)
+    .bind(column(reports, |(signed, _)| signed.delivery.report_hash))
+    .bind(column(reports, |(signed, _)| &signed.delivery.completion.report[..]))
+    .bind(column(reports, |(signed, _)| signed.signature.id))
+    .and(claims::delete(column(&claims, |claim| claim.id)))
 }
 
 /// Says which claims' evidence is new. A repeat stores nothing.
@@ -61,11 +68,9 @@ pub(crate) async fn insert_evidence(db: &mut Db, evidence: &[(Signed<'_>, &str)]
     .await
 }
 
-pub(crate) async fn insert_signatures(db: &mut Db, signatures: &[(JobId, &BatchSignature)]) -> Result<()> {
-    if signatures.is_empty() {
-        return Ok(());
-    }
-    sqlx::query(
+pub(crate) fn insert_signatures(signatures: &[(JobId, &BatchSignature)]) -> Write<'static> {
+    Write::of(
+        signatures,
         "INSERT INTO muster.signatures (job_id, id, node_id, completion_hashes, signature)
          SELECT * FROM unnest($1, $2, $3, $4, $5)",
     )
@@ -74,9 +79,6 @@ pub(crate) async fn insert_signatures(db: &mut Db, signatures: &[(JobId, &BatchS
     .bind(column(signatures, |(_, batch)| batch.node))
     .bind(column(signatures, |(_, batch)| column(&batch.completion_hashes, |hash| hash.0).into_flattened()))
     .bind(column(signatures, |(_, batch)| batch.signature.clone()))
-    .execute(db)
-    .await
-    .map(drop)
 }
 
 /// The current round's reports that follow sequence `after`, with theirs: a few megabytes at a time.

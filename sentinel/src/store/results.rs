@@ -2,19 +2,16 @@
 
 use muster_protocol::JobId;
 
-use super::{Db, Result};
+use super::{Db, Result, Write};
 
 /// For the job's current revision.
-pub(crate) async fn insert(db: &mut Db, job: JobId, json: &str) -> Result<()> {
-    sqlx::query(
+pub(crate) fn insert(job: JobId, json: String) -> Write<'static> {
+    Write::new(
         "INSERT INTO muster.results (job_id, revision, result)
          SELECT id, revision, $2::json FROM muster.jobs WHERE id = $1 ON CONFLICT DO NOTHING",
     )
     .bind(job)
     .bind(json)
-    .execute(db)
-    .await
-    .map(drop)
 }
 
 pub(crate) async fn get(db: &mut Db, job: JobId, revision: u32) -> Result<Option<String>> {

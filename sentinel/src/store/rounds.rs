@@ -5,7 +5,7 @@ use muster_protocol::JobId;
 use muster_sentinel_core::JobState;
 use sqlx::Row;
 
-use super::{Db, Result, column, count, small_count, variants, variants_literal};
+use super::{Db, Result, Write, column, count, small_count, variants, variants_literal};
 
 /// A round's reports up to a sequence, merged and encoded.
 pub(crate) struct Totals {
@@ -14,8 +14,8 @@ pub(crate) struct Totals {
 }
 
 /// The round's reports will be those after the job's `chunks_done` so far.
-pub(crate) async fn insert(db: &mut Db, job: &JobState, round: &Round) -> Result<()> {
-    sqlx::query(
+pub(crate) fn insert(job: &JobState, round: &Round) -> Write<'static> {
+    Write::new(
         "INSERT INTO muster.rounds (job_id, number, variants, start_iteration, end_iteration, folded_through, generation)
          VALUES ($1, $2, $3::integer[], $4, $5, $6, $7)",
     )
@@ -26,9 +26,6 @@ pub(crate) async fn insert(db: &mut Db, job: &JobState, round: &Round) -> Result
     .bind(round.end as i64)
     .bind(job.chunks_done as i64)
     .bind(job.generation as i32)
-    .execute(db)
-    .await
-    .map(drop)
 }
 
 pub(crate) async fn current(db: &mut Db, jobs: &[JobState]) -> Result<BTreeMap<JobId, Round>> {
@@ -59,20 +56,17 @@ pub(crate) async fn totals(db: &mut Db, job: &JobState, round: u32) -> Result<Op
     Ok(row.map(|row| Totals { folded_through: count(&row, "folded_through"), report: row.get("totals") }))
 }
 
-/// Needs no lock: within a generation, totals up to a sequence are the same whoever merges them.
-pub(crate) async fn save_totals(db: &mut Db, job: &JobState, totals: &Totals) -> Result<()> {
-    sqlx::query(
+/// Of all the reports that `job` counts. It needs no lock: within a generation, totals up to a sequence are the same whoever merges them.
+pub(crate) fn save_totals(job: &JobState, totals: Vec<u8>) -> Write<'static> {
+    Write::new(
         "UPDATE muster.rounds SET folded_through = $3, totals = $4
          WHERE job_id = $1 AND number = $2 AND folded_through < $3 AND generation = $5",
     )
     .bind(job.id)
     .bind(job.round as i32)
-    .bind(totals.folded_through as i64)
-    .bind(&totals.report)
+    .bind(job.chunks_done as i64)
+    .bind(totals)
     .bind(job.generation as i32)
-    .execute(db)
-    .await
-    .map(drop)
 }
 
 /// The current round has lost reports, so it must be merged again from those that are left.

@@ -33,7 +33,8 @@ macro_rules! select_jobs {
         concat!(
             "SELECT ",
             state_columns!(),
-            ", jobs.name, owners.name AS owner, jobs.created_at, finished_at, clock_timestamp() AS now, revision,
+            ", name, created_at, finished_at, clock_timestamp() AS now, revision,
+               (SELECT name FROM muster.owners WHERE id = owner_id) AS owner,
                allows_strangers AND EXISTS (
                    SELECT FROM muster.contributions WHERE job_id = jobs.id AND unaudited_iterations > 0 AND is_doubted
                ) AS is_flagged,
@@ -43,7 +44,7 @@ macro_rules! select_jobs {
                        WHERE job_id = jobs.id AND claims.status = 'live' GROUP BY chunk
                    ) AS chunks
                ) END AS running
-             FROM muster.jobs JOIN muster.owners ON owners.id = owner_id ",
+             FROM muster.jobs ",
             $rest
         )
     };
@@ -84,10 +85,16 @@ pub(crate) async fn jobs(
     before: Option<JobId>,
     limit: usize,
 ) -> Result<Vec<JobView>> {
-    let sql = select_jobs!(
-        "WHERE ($1::uuid IS NULL OR owner_id = $1) AND ($2::text IS NULL OR jobs.status = $2) AND jobs.id < $3
-         ORDER BY jobs.id DESC LIMIT $4"
-    );
+    // Two statements, so that each has its index.
+    let sql = if scope.is_some() {
+        select_jobs!(
+            "WHERE owner_id = $1 AND jobs.status = coalesce($2, jobs.status) AND jobs.id < $3 ORDER BY jobs.id DESC LIMIT $4"
+        )
+    } else {
+        select_jobs!(
+            "WHERE jobs.status = coalesce($2, jobs.status) AND jobs.id < $3 ORDER BY jobs.id DESC LIMIT $4"
+        )
+    };
     let before = before.unwrap_or(JobId(uuid::Uuid::max()));
     let rows =
         sqlx::query(sql).bind(scope).bind(status).bind(before).bind(limit as i64).fetch_all(db).await?;

@@ -126,7 +126,7 @@ impl Link {
     }
 
     async fn greet(&self, stream: &mut SplitStream<WebSocket>) -> anyhow::Result<Hello> {
-        let (scheduler, nonce) = (&self.worlds.scheduler, crate::new_token()?);
+        let (scheduler, nonce) = (&self.worlds.scheduler, crate::random_hex()?);
         let renew_millis = scheduler.timing.heartbeat().min(RENEW_INTERVAL_MAX).as_millis() as u64;
         self.to_node.send(ToNode::Challenge { nonce: nonce.clone(), renew_millis }).await?;
         let ToSentinel::Hello(hello) = next(stream).await? else { bail!("it did not say hello") };

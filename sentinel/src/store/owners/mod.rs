@@ -9,6 +9,10 @@ use muster_protocol::{JobId, OwnerId};
 use super::tokens::Owner;
 use super::{Db, Result};
 
+/// A caller of `muster.submit_job` holds its owner's lock until it commits, and those who wait for it
+/// must not use up the pool.
+const LOCK_TIMEOUT: &str = "2s";
+
 /// None if the name is taken.
 pub(crate) async fn insert(db: &mut Db, name: &str, is_admin: bool) -> Result<Option<OwnerId>> {
     let sql =
@@ -39,13 +43,13 @@ pub(crate) async fn accounts(db: &mut Db, after: &str, limit: usize) -> Result<V
 
 /// Comes first in whatever adds something for an owner. False if they are revoked.
 pub(crate) async fn lock(db: &mut Db, id: OwnerId) -> Result<bool> {
-    limit_waiting(db).await?;
-    sqlx::query_scalar("SELECT muster.lock_owner($1)").bind(id).fetch_one(db).await
+    let sql = "SELECT muster.lock_owner($1) FROM set_config('lock_timeout', $2, true)";
+    sqlx::query_scalar(sql).bind(id).bind(LOCK_TIMEOUT).fetch_one(db).await
 }
 
 /// The admins who are not revoked. Locked, so that two cannot each revoke the other.
 pub(crate) async fn lock_admins(db: &mut Db) -> Result<Vec<OwnerId>> {
-    limit_waiting(db).await?;
+    sqlx::query("SELECT set_config('lock_timeout', $1, true)").bind(LOCK_TIMEOUT).execute(&mut *db).await?;
     let sql =
         "SELECT id FROM muster.owners WHERE is_admin AND revoked_at IS NULL ORDER BY id FOR NO KEY UPDATE";
     sqlx::query_scalar(sql).fetch_all(db).await
@@ -59,7 +63,7 @@ pub(crate) async fn first_admin(db: &mut Db) -> Result<OwnerId> {
 }
 
 pub(crate) async fn revoke(db: &mut Db, id: OwnerId) -> Result<()> {
-    limit_waiting(db).await?;
+    sqlx::query("SELECT set_config('lock_timeout', $1, true)").bind(LOCK_TIMEOUT).execute(&mut *db).await?;
     let sql = "UPDATE muster.owners SET revoked_at = now() WHERE id = $1 AND revoked_at IS NULL";
     sqlx::query(sql).bind(id).execute(db).await.map(drop)
 }
@@ -72,10 +76,4 @@ pub(crate) async fn abandoned_jobs(db: &mut Db) -> Result<Vec<JobId>> {
     )
     .fetch_all(db)
     .await
-}
-
-/// A caller of `muster.submit_job` holds its owner's lock until it commits, and those who wait for it
-/// must not use up the pool.
-async fn limit_waiting(db: &mut Db) -> Result<()> {
-    sqlx::raw_sql("SET LOCAL lock_timeout = '2s'").execute(db).await.map(drop)
 }

@@ -1,6 +1,6 @@
 -- Whatever changes a world's logs or bodies locks its row here first.
 CREATE TABLE muster.worlds (
-    id              uuid PRIMARY KEY DEFAULT muster.new_job_id(),
+    id              uuid PRIMARY KEY DEFAULT muster.new_id(),
     owner_id        uuid NOT NULL REFERENCES muster.owners,
     name            text,
     plan            text NOT NULL, -- JSON
