@@ -5,6 +5,8 @@
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest of it")]
 mod support;
+#[expect(dead_code, reason = "other benchmarks use the rest of it")]
+mod usage;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -12,7 +14,7 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use support::scenarios::{self, chunk_bytes, churn, old_transaction, start_delay};
-use support::{Process, Stack, job, until};
+use support::{Stack, job, until};
 
 /// What was measured, its figure, and the most that it may be.
 type Finding = (String, f64, f64);
@@ -43,35 +45,23 @@ async fn main() -> ExitCode {
     ExitCode::from(u8::from(has_missed))
 }
 
-async fn start(flags: &str) -> Stack {
-    Stack::start_on(None, &[], flags).await
-}
-
-/// A numbered field of `/proc/PID/stat`, counted from 1.
-fn process_figure(process: &Process, field: usize) -> f64 {
-    let stat = std::fs::read_to_string(format!("/proc/{}/stat", process.pid)).unwrap();
-    stat.split(' ').nth(field - 1).unwrap().parse().unwrap()
-}
-
 async fn huge_job() -> Vec<Finding> {
-    const CPU_TICKS: usize = 14;
-    const RESIDENT_PAGES: usize = 24;
-    let stack = start("").await;
+    let stack = Stack::start_durable("").await;
     let (node, submitted) = (stack.node("node").await, Instant::now());
     let id = stack.api.submit(&job(1_000_000_000_000, "")).await;
     let accepted_in = submitted.elapsed();
     let memory_after = async |chunks: u64| {
         stack.until_any(&format!("muster.jobs WHERE chunks_done >= {chunks}")).await;
-        process_figure(&node, RESIDENT_PAGES) + process_figure(&stack.sentinel, RESIDENT_PAGES)
+        node.resident_megabytes() + stack.sentinel.resident_megabytes()
     };
     let (early, late) = (memory_after(10).await, memory_after(60).await);
 
     let cancelled = Instant::now();
     stack.api.cancel(id).await;
     until("the node to rest", async || {
-        let ticks = process_figure(&node, CPU_TICKS);
+        let used = node.cpu_secs();
         tokio::time::sleep(Duration::from_millis(100)).await;
-        process_figure(&node, CPU_TICKS) == ticks
+        node.cpu_secs() == used
     })
     .await;
     vec![
@@ -83,7 +73,7 @@ async fn huge_job() -> Vec<Finding> {
 
 async fn stuck_tail() -> Vec<Finding> {
     let time = async |has_stragglers| {
-        let job = scenarios::stuck_at_the_end(&start("").await, 400, has_stragglers).await;
+        let job = scenarios::stuck_at_the_end(&Stack::start_durable("").await, 400, has_stragglers).await;
         (job.finished_at.unwrap() - job.created_at).to_std().unwrap()
     };
     vec![(
@@ -95,7 +85,7 @@ async fn stuck_tail() -> Vec<Finding> {
 
 async fn listen() -> Vec<Finding> {
     // One poll interval, and a tenth for the work itself.
-    let delays = scenarios::listen_dies(&mut start("").await).await;
+    let delays = scenarios::listen_dies(&mut Stack::start_durable("").await).await;
     delays
         .into_iter()
         .map(|(fault, delay)| (format!("seconds to start: {fault}"), delay.as_secs_f64(), 1.1))
@@ -103,7 +93,7 @@ async fn listen() -> Vec<Finding> {
 }
 
 async fn starvation() -> Vec<Finding> {
-    let stack = start("").await;
+    let stack = Stack::start_durable("").await;
     let job = scenarios::starvation(&stack).await;
     let waited = "SELECT extract(epoch FROM accepted_at - $2)::float8 FROM muster.reports WHERE job_id = $1 AND chunk = 0";
     let waited: f64 =
@@ -114,7 +104,7 @@ async fn starvation() -> Vec<Finding> {
 }
 
 async fn storm() -> Vec<Finding> {
-    let mut stack = start("--lease-secs 10").await;
+    let mut stack = Stack::start_durable("--lease-secs 10").await;
     let storm = scenarios::retry_storm(&mut stack, 1000, 60, Duration::from_secs(10)).await;
     // From the first report after the gap, to the end of three seconds with nine tenths of the earlier rate.
     let recovery = "
@@ -142,7 +132,7 @@ async fn storm() -> Vec<Finding> {
 
 async fn bloat() -> Vec<Finding> {
     const CHUNKS: u64 = 20_000;
-    let stack = start("--retention-secs 1").await;
+    let stack = Stack::start_durable("--retention-secs 1").await;
     let _node = stack.node("node").await;
     let p99_claim_time = async || {
         let mut delays = Vec::new();

@@ -21,7 +21,7 @@ const CALLS: usize = 300;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let stack = Stack::start_on(None, &[], "").await;
+    let stack = Stack::start_durable("").await;
     let node = stack.node("host").await;
     let mut fits = true;
     println!("| world | ticks a second | mean tick, ms | a second's longest tick: median | worst |");
@@ -52,7 +52,7 @@ async fn main() -> ExitCode {
 
     println!("\n| lease, s | seconds from SIGKILL to ticks on another node |");
     for lease in [2, 30] {
-        let stack = Stack::start_on(None, &[], &format!("--lease-secs {lease}")).await;
+        let stack = Stack::start_durable(&format!("--lease-secs {lease}")).await;
         // A sentinel that has just started takes no lease away.
         tokio::time::sleep(Duration::from_secs(lease)).await;
         let pause = kill_the_host_under_spawns(&stack).await;
