@@ -4,6 +4,7 @@ mod accounts;
 mod audits;
 mod cli;
 mod combat;
+mod compatibility;
 mod engine;
 mod hosted;
 mod operations;

@@ -4,7 +4,7 @@ use muster_engine::MODELS;
 use muster_receipt::{Error, Flaw, Verified, Verifier};
 use serde_json::{Value, json};
 
-use super::forger::{parse, receipt, sign, text};
+use super::forger::{receipt, sign, text};
 use crate::support::{assert_contains, intent, reference};
 
 /// A race and a final, with chunks of one variant and of two, and a slope.
@@ -154,13 +154,4 @@ fn signatures_do_not_excuse_gaps_overlaps_or_stopping_early() {
 fn a_receipt_survives_editors_and_reformatting() {
     let spaced = text(&honest(400)).replace("\n", " \r\n\r\n").replace(r#"{"chunk":"#, r#"{ "chunk" : "#);
     assert!(verify(&format!("\u{feff}{}", spaced.replace(".0,", ","))).is_ok());
-}
-
-/// Never write this file again: later releases must open what this one wrote.
-#[test]
-fn a_receipt_of_version_1_still_verifies() {
-    let stored = include_str!("version-1.jsonl");
-    let verified = verify(stored).unwrap();
-    let stated = parse(stored).unwrap().pop().unwrap();
-    assert_eq!(json!(verified.iterations), stated["result"]["iterations"]);
 }
