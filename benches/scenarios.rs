@@ -1,6 +1,6 @@
 //! The timing clauses of the fault scenarios, at full size, on the release binary with fsync on.
 //!
-//! `scripts/bench` runs them all, and `scripts/bench scenarios storm` those with that word in their name.
+//! `scripts/bench scenarios` runs them all, and `scripts/bench scenarios storm` those with that word in their name.
 
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest of it")]

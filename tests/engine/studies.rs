@@ -107,7 +107,7 @@ fn a_sweep_expands_lists_and_grids() {
 fn a_study_that_cannot_work_is_refused_by_name() {
     for (more, expected) in [
         ("target_error = '1%'\nmetrics.other = 1", "target_error: needs `objective`"),
-        ("target_error = '1'", "a percentage like"),
+        ("target_error = '1'", "a percentage with a decimal point"),
         ("objective = 'yy'", "did you mean `y`"),
         ("strategy = 'tournament'", "needs `[variants]`"),
         ("indifference = 1", "needs `strategy"),
