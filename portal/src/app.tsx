@@ -52,7 +52,7 @@ function Pages() {
             <Route path="/shared/:id/:link">{({ id, link }) => <HostedJob id={id} link={link} />}</Route>
             <Route path="/fleet">{own(<Fleet />)}</Route>
             <Route path="/worlds">{own(<Worlds />)}</Route>
-            <Route path="/worlds/:id">{({ id }) => own(<World id={id} />)}</Route>
+            <Route path="/worlds/:id">{({ id }) => own(<World key={id} id={id} />)}</Route>
             <Route path="/lend/:invitation?">{({ invitation }) => <Lend invitation={invitation} />}</Route>
             <Route path="/sign-in/:secret?">{({ secret }) => <SignIn secret={secret} isDestination />}</Route>
             <Route>

@@ -74,18 +74,24 @@ impl Api {
         self.get(&format!("/v1/jobs/{id}")).await
     }
 
+    /// Gives up on a job that stands still, however long it takes to run.
     pub(crate) async fn ended(&self, id: JobId) -> Job {
-        eventually("the job to end", async || {
-            // The database may be on its way back.
-            let response = self.request(Method::GET, &format!("/v1/jobs/{id}")).send().await.unwrap();
-            Some(response)
-                .filter(|response| response.status() != 503)?
-                .json()
-                .await
-                .ok()
-                .filter(|job: &Job| job.status.has_ended())
-        })
-        .await
+        let mut done = 0;
+        loop {
+            let job = eventually("the job to go on", async || {
+                // The database may be on its way back.
+                let response = self.request(Method::GET, &format!("/v1/jobs/{id}")).send().await.unwrap();
+                let job = Some(response).filter(|response| response.status() != 503)?.json().await.ok();
+                job.filter(|job: &Job| {
+                    job.status.has_ended() || job.progress.done > done + job.progress.planned / 10
+                })
+            })
+            .await;
+            if job.status.has_ended() {
+                return job;
+            }
+            done = job.progress.done;
+        }
     }
 
     pub(crate) async fn result(&self, id: JobId) -> JobResult {

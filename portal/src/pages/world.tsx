@@ -23,7 +23,7 @@ export function World({ id }: { id: string }) {
   const [stage, setStage] = useState<Stage>();
   const [shape, setShape] = useState("ball");
   const [refusal, setRefusal] = useState<string>();
-  const { world, tick, contacts, trouble, bodies } = useWorld(id, stage);
+  const { world, tick, contacts, trouble, bodies, remove } = useWorld(id, stage);
   const action = useAction();
   const [, navigate] = useLocation();
   if (!world) {
@@ -83,11 +83,7 @@ export function World({ id }: { id: string }) {
       >
         {isPaused ? "Resume" : "Pause"}
       </button>
-      <Confirm
-        verb="Delete"
-        title="Delete this world?"
-        act={() => api.DELETE("/v1/worlds/{id}", about(id)).then(() => navigate("/worlds"))}
-      >
+      <Confirm verb="Delete" title="Delete this world?" act={() => remove().then(() => navigate("/worlds"))}>
         It is gone for good, with all its bodies.
       </Confirm>
     </>

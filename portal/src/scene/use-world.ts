@@ -33,10 +33,19 @@ function actorOf({ id, collider }: Schemas["BodyState"]): Actor {
 }
 
 /** Follows a world, and draws it on the stage once there is one. */
-export function useWorld(id: string, stage: Stage | undefined): Live {
+export function useWorld(id: string, stage: Stage | undefined): Live & { remove: () => Promise<unknown> } {
   const [live, setLive] = useState<Live>({ contacts: 0, bodies: [] });
   const latestStage = useRef(stage);
   latestStage.current = stage;
+  // Requests take turns, so that none asks for the bodies of a world that is being deleted.
+  const { current: line } = useRef({ last: Promise.resolve<unknown>(null), isGone: false });
+  const remove = () => {
+    const removed = line.last
+      .then(() => api.DELETE("/v1/worlds/{id}", about(id)))
+      .then(() => (line.isGone = true));
+    line.last = removed.catch(() => null);
+    return removed;
+  };
   const watch = useCallback(
     async (signal: AbortSignal) => {
       const change = (changes: Partial<Live>) => setLive((before) => ({ ...before, ...changes }));
@@ -63,7 +72,8 @@ export function useWorld(id: string, stage: Stage | undefined): Live {
         },
         async onLost({ code, reason }) {
           change({ trouble: reason || "the connection was lost" });
-          return code !== WORLD_DELETED && (await look());
+          line.isGone ||= code === WORLD_DELETED;
+          return !line.isGone && (await look());
         },
       };
       if (!(await look())) return;
@@ -73,9 +83,11 @@ export function useWorld(id: string, stage: Stage | undefined): Live {
         change({ tick, contacts });
         const stage = latestStage.current;
         if (!stage || poses.keys().every((body) => known.has(body))) continue;
-        const detail = await answer(
-          api.GET("/v1/worlds/{id}/bodies", { params: { path: { id }, query: { detail: true } } }),
-        ).catch(() => null);
+        const query = { detail: true };
+        const ask = () => answer(api.GET("/v1/worlds/{id}/bodies", { params: { path: { id }, query } }));
+        const detail = await (line.last = line.last
+          .then(() => (line.isGone ? null : ask()))
+          .catch(() => null));
         if (!detail || signal.aborted) continue;
         known = new Set(detail.bodies.map((body) => body.id));
         change({ bodies: detail.bodies });
@@ -84,8 +96,8 @@ export function useWorld(id: string, stage: Stage | undefined): Live {
         if (dressed !== stage) (dressed = stage).aim({ radius: VIEW_METRES_MIN });
       }
     },
-    [id],
+    [id, line],
   );
   useTask(watch);
-  return live;
+  return { ...live, remove };
 }
