@@ -56,7 +56,9 @@ pub(crate) async fn latency() -> Vec<Target> {
     let entrants = [Muster, Dask("default"), Graphile("default"), Graphile("batched"), River("bench")];
     let mut stack = start().await;
     let [muster, dask, graphile, batched, _] = take_turns("milliseconds, p50", entrants, async |who| {
-        1000.0 * who.secs(&mut stack, Load { tasks: 1, milliseconds: 0, rounds: 75 }).await
+        // River's rounds are long, as it commits on a timer.
+        let rounds = if matches!(who, River(_)) { 21 } else { 201 };
+        1000.0 * who.secs(&mut stack, Load { tasks: 1, milliseconds: 0, rounds }).await
     })
     .await;
     vec![

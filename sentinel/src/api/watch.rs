@@ -10,7 +10,7 @@ use axum::response::sse::Event;
 use futures_util::{StreamExt, stream};
 use muster_beacon::{Channel, Subscription};
 use muster_protocol::JobId;
-use muster_protocol::api::{Job, JobUpdate};
+use muster_protocol::api::{Job, JobStatus, JobUpdate};
 use tokio::time::{sleep, timeout};
 
 use super::Api;
@@ -69,11 +69,16 @@ impl Api {
         if view.job.status.has_ended() {
             return Ok(view);
         }
+        let has_strangers = view.state.as_ref().is_none_or(|job| job.terms.schedule.strangers);
         let mut stream_ends = pin!(self.open_user_stream(caller).await?.ended());
         let mut time_is_up = pin!(sleep(Duration::from_secs_f64(secs)));
         while !view.job.status.has_ended() {
             tokio::select! {
-                _ = timeout(WATCH_INTERVAL, hears_of_end(&mut updates)) => view = self.view(caller.owner, id).await?,
+                heard = timeout(WATCH_INTERVAL, hears_of_end(&mut updates)) => match heard {
+                    // Without strangers there are no flags and no revisions, so nothing else is worth reading.
+                    Ok(Some(JobStatus::Completed)) if !has_strangers => view.job.status = JobStatus::Completed,
+                    _ => view = self.view(caller.owner, id).await?,
+                },
                 () = &mut time_is_up => break,
                 () = &mut stream_ends => return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "wait_cut_short", "the sentinel is stopping, or the token has ended; ask again")),
             }
@@ -82,10 +87,11 @@ impl Api {
     }
 }
 
-async fn hears_of_end(updates: &mut Subscription) {
-    while let Some(json) = updates.next().await {
-        if serde_json::from_slice(&json).is_ok_and(|update: JobUpdate| update.status.has_ended()) {
-            return;
+async fn hears_of_end(updates: &mut Subscription) -> Option<JobStatus> {
+    loop {
+        match serde_json::from_slice::<JobUpdate>(&updates.next().await?) {
+            Ok(update) if update.status.has_ended() => return Some(update.status),
+            _ => {}
         }
     }
 }

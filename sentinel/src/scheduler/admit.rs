@@ -46,12 +46,12 @@ impl Scheduler {
             Err(refusal) => return Ok(Err(refusal)),
         };
         let mut db = self.store.begin().await?;
-        if !owners::lock(&mut db, owner.id).await? {
-            return Ok(Err(Refusal::OwnerRevoked));
-        }
         let Some(Inserted { id, now, is_alone }) =
             jobs::insert(&mut db, owner.id, idempotency_key, request).await?
         else {
+            if !owners::lock(&mut db, owner.id).await? {
+                return Ok(Err(Refusal::OwnerRevoked));
+            }
             return Ok(jobs::repeated(&mut db, owner.id, idempotency_key, request)
                 .await?
                 .ok_or(Refusal::KeyReused));

@@ -123,7 +123,7 @@ pub(crate) struct Inserted {
     pub(crate) is_alone: bool,
 }
 
-/// None if the owner has used this key before.
+/// Does [`super::owners::lock`] too. None if the owner is revoked, or has used this key before.
 pub(crate) async fn insert(
     db: &mut Db,
     owner: OwnerId,
@@ -131,13 +131,15 @@ pub(crate) async fn insert(
     request: Hash,
 ) -> Result<Option<Inserted>> {
     sqlx::query_as(
-        "INSERT INTO muster.jobs (owner_id, idempotency_key, request_hash) VALUES ($1, $2, $3)
+        "INSERT INTO muster.jobs (owner_id, idempotency_key, request_hash)
+         SELECT $1, $2, $3 WHERE (SELECT muster.lock_owner($1) FROM set_config('lock_timeout', $4, true))
          ON CONFLICT (owner_id, idempotency_key) DO NOTHING
          RETURNING id, clock_timestamp() AS now, NOT EXISTS (SELECT FROM muster.jobs WHERE has_work) AS is_alone",
     )
     .bind(owner)
     .bind(key)
     .bind(request)
+    .bind(super::owners::LOCK_TIMEOUT)
     .fetch_optional(db)
     .await
 }

@@ -11,7 +11,7 @@ use super::{Db, Result};
 
 /// A caller of `muster.submit_job` holds its owner's lock until it commits, and those who wait for it
 /// must not use up the pool.
-const LOCK_TIMEOUT: &str = "2s";
+pub(super) const LOCK_TIMEOUT: &str = "2s";
 
 /// None if the name is taken.
 pub(crate) async fn insert(db: &mut Db, name: &str, is_admin: bool) -> Result<Option<OwnerId>> {
