@@ -35,8 +35,8 @@ pub(crate) use stack::Stack;
 pub(crate) use swarm::{Quirks, Swarm};
 pub(crate) use wasm32::wasm32_digests;
 
-/// Only a failing test waits this long.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+/// Only a failing test waits this long. The longest simulations take two minutes on a crowded machine.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(300);
 
 /// A chunk of this size outlasts several heartbeats.
 pub(crate) const LONG_CHUNK: u64 = 40_000_000;

@@ -121,9 +121,10 @@ async fn one_floor_is_in_every_sector_and_a_joined_body_stays_in_its_own() {
     for id in [2, 3] {
         world.command(&format!("PUT /bodies/{id}/velocity"), json!({ "velocity": [9, 0, 0] })).await;
     }
-    let across = world
-        .until_live("both to cross", |now| now.bodies[1..].iter().all(|body| body.motion.position[0] > 5.0))
-        .await;
+    let have_crossed = |now: &Bodies| {
+        now.bodies[1].sector == 1 && now.bodies[1..].iter().all(|body| body.motion.position[0] > 5.0)
+    };
+    let across = world.until_live("both to cross", have_crossed).await;
     assert_eq!(Vec::from_iter(across.bodies.iter().map(|body| body.sector)), [1, 1, 0, 1]);
     assert_close([across.bodies[1].motion.position[1]; 3], [0.5; 3], 0.02);
 
