@@ -80,11 +80,8 @@ impl Claims {
         }
     }
 
-    /// The oldest completions that fit in one request, unless one is on its way.
-    pub(crate) fn next_batch(&mut self) -> Option<Vec<Completion>> {
-        if !self.can_send() {
-            return None;
-        }
+    /// The oldest completions that fit in one request. Only for when [`Self::can_send`] holds.
+    pub(crate) fn next_batch(&mut self) -> Vec<Completion> {
         let mut bytes = 0;
         let fitting =
             self.outbox.iter().take(CompletionBatch::COMPLETIONS_MAX).take_while(|(_, completion)| {
@@ -92,7 +89,7 @@ impl Claims {
                 bytes <= CompletionBatch::BYTES_TARGET
             });
         self.sending = fitting.count().max(1);
-        Some(self.outbox.iter().take(self.sending).map(|(_, completion)| completion.clone()).collect())
+        self.outbox.iter().take(self.sending).map(|(_, completion)| completion.clone()).collect()
     }
 
     pub(crate) fn can_send(&self) -> bool {
@@ -119,6 +116,10 @@ impl Claims {
             (*id, Some(iterations.saturating_mul(completion.variants.len() as u64)))
         });
         waiting.chain(running).chain(finished).map(|(id, done)| HeldClaim { id, done }).collect()
+    }
+
+    pub(crate) fn has_waiting(&self) -> bool {
+        !self.waiting.is_empty()
     }
 
     pub(crate) fn has_free_slot(&self, slots: u32) -> bool {

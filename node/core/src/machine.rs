@@ -15,6 +15,9 @@ const DEAF_HEARTBEAT_INTERVAL: Duration = Duration::from_millis(250);
 /// Pushes that ask for a heartbeat are not trusted to set the pace.
 const HEARTBEAT_GAP_MIN: Duration = Duration::from_millis(10);
 const NOT_FOUND_DELAY_MAX: Duration = Duration::from_secs(30);
+/// While claims wait to run, a report waits for others to share its request and its commit: half as
+/// long as its chunk took, and no longer than this.
+const GATHER_MAX: Duration = Duration::from_millis(500);
 /// After a drain's deadline, how long to keep trying to hand in reports and say goodbye.
 const FAREWELL: Duration = Duration::from_secs(2);
 
@@ -110,6 +113,8 @@ pub struct Machine {
     sequence: u64,
     outbox_due: Duration,
     outbox_backoff: Backoff,
+    /// When the most pressing of the unsent reports has waited long enough.
+    gather_until: Option<Duration>,
     beacon: Option<&'static str>,
     paused: Option<String>,
     slots_taken: u32,
@@ -140,6 +145,7 @@ impl Machine {
             sequence: 0,
             outbox_due: Duration::ZERO,
             outbox_backoff: Backoff::new(!settings.seed),
+            gather_until: None,
             beacon: None,
             paused: None,
             slots_taken: 0,
@@ -172,7 +178,10 @@ impl Machine {
             Event::Pushed(Push::Cancel { claims }) => self.cancel(claims),
             Event::Pushed(Push::Poll) => self.hasten_heartbeat(),
             Event::Finished { claim, result, busy } => {
-                self.claims.finish(claim, result, busy.as_micros() as u64)
+                let is_report = matches!(result, Some(Ok(_)));
+                let until = if is_report { now + GATHER_MAX.min(busy / 2) } else { now };
+                self.gather_until = Some(until.min(self.gather_until.unwrap_or(until)));
+                self.claims.finish(claim, result, busy.as_micros() as u64);
             }
             Event::BeaconChanged(beacon) => {
                 self.beacon = beacon;
@@ -209,11 +218,9 @@ impl Machine {
                 .extend(self.jobs.drain(..self.jobs.len().saturating_sub(JOBS_MAX)).map(Action::Forget));
             return Some(Action::Start(claim));
         }
-        if self.lifecycle == Lifecycle::Running
-            && self.outbox_due <= now
-            && let Some(batch) = self.claims.next_batch()
-        {
-            return Some(Action::Call(Call::Complete(batch)));
+        if self.batch_due().is_some_and(|due| due <= now) {
+            self.gather_until = None;
+            return Some(Action::Call(Call::Complete(self.claims.next_batch())));
         }
         self.control_due().filter(|&due| due <= now)?;
         self.control_due = None;
@@ -221,10 +228,8 @@ impl Machine {
     }
 
     pub fn wake_at(&self) -> Option<Duration> {
-        let outbox =
-            (self.lifecycle == Lifecycle::Running && self.claims.can_send()).then_some(self.outbox_due);
         let drain = self.drain.as_ref().map(|drain| drain.deadline + FAREWELL * u32::from(drain.is_overdue));
-        [self.control_due(), outbox, drain].into_iter().flatten().min()
+        [self.control_due(), self.batch_due(), drain].into_iter().flatten().min()
     }
 
     fn slots(&self) -> u32 {
@@ -235,6 +240,12 @@ impl Machine {
         self.paused
             .as_deref()
             .or((self.slots_taken > 0 && self.slots() == 0).then_some("all its slots are taken"))
+    }
+
+    fn batch_due(&self) -> Option<Duration> {
+        let gathered = self.gather_until.filter(|_| self.claims.has_waiting()).unwrap_or_default();
+        (self.lifecycle == Lifecycle::Running && self.claims.can_send())
+            .then(|| self.outbox_due.max(gathered))
     }
 
     fn control_due(&self) -> Option<Duration> {

@@ -2,7 +2,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use muster_protocol::node::{Claim, Deployment, Enrolment, Heartbeat, HeartbeatReply, Push};
-use muster_protocol::{ClaimId, CompletionBatch, DeploymentId, Hash, JobId, NodeKey, Problem, Verdicts};
+use muster_protocol::{
+    ClaimId, CompletionBatch, DeploymentId, Failure, Hash, JobId, NodeKey, Problem, Verdicts,
+};
 use uuid::Uuid;
 
 use crate::*;
@@ -174,6 +176,29 @@ fn an_urgent_claim_goes_first_but_no_claim_is_overtaken_twice() {
     for number in [2, 1, 3] {
         assert_eq!(driver.next(), Action::Start(claim(number)));
         driver.finish(number, 1);
+    }
+}
+
+#[test]
+fn reports_wait_for_each_other_only_while_there_is_work_to_go_on_with() {
+    let (mut driver, busy) = (Driver::running(), Duration::from_millis(400));
+    let finish_and_go_on = |driver: &mut Driver, number, result| {
+        driver.send(Event::Finished { claim: claim(number).id, result: Some(result), busy });
+        assert_eq!(driver.next(), Action::Start(claim(number + 1)));
+    };
+    driver.offer(&[1, 2, 3, 4, 5]);
+    assert_eq!(driver.next(), Action::Start(claim(1)));
+    let due = driver.now + busy / 2;
+    finish_and_go_on(&mut driver, 1, Ok(Bytes::new()));
+    driver.now += busy / 4;
+    finish_and_go_on(&mut driver, 2, Ok(Bytes::new()));
+    assert_eq!((driver.batch_size(), driver.now), (2, due));
+
+    // A failure goes at once, and so does a report once no claim waits.
+    for (number, result) in [(3, Err(Failure::new("broken"))), (4, Ok(Bytes::new()))] {
+        driver.answer_batch();
+        finish_and_go_on(&mut driver, number, result);
+        assert_eq!((driver.batch_size(), driver.now), (1, due));
     }
 }
 

@@ -38,5 +38,5 @@ pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64) -
     let share = (job.iterations_planned - job.iterations_carved) as f64 / (2 * fleet_slots.max(1)) as f64;
     let size =
         (per_sec * target_secs).min(share).max(per_sec * SHORTEST_SECS).min(pace.iterations * GROWTH_MAX);
-    (size as u64).max(1)
+    (size.round() as u64).max(1)
 }
