@@ -15,7 +15,7 @@ use signal_hook::iterator::Signals;
 
 /// What the guard is started as, in place of the binary's own name.
 const NAME: &str = "muster-guard";
-const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
+const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 /// As a shell does, the guard reports death by a signal as this plus the signal's number.
 pub(super) const SIGNALLED: i32 = 128;
 pub(super) const NOT_STARTED: i32 = 127;

@@ -14,7 +14,9 @@ use super::lines::{self, Answer};
 use super::program::Program;
 
 /// How often a waiting slot looks whether it was cancelled.
-const TICK: Duration = Duration::from_millis(50);
+const TICK: Duration = Duration::from_millis(200);
+/// Waking for each of many quick answers would take the core from the program, so they gather this long.
+const GATHER_MAX: Duration = Duration::from_millis(50);
 const FIRST_PATIENCE: Duration = Duration::from_secs(3);
 /// Answers that come this soon after the end of the input were waiting for it.
 const FLUSH_TIME: Duration = Duration::from_millis(250);
@@ -147,10 +149,11 @@ impl CommandRunner {
                 return Err(Failure::new(message).into());
             }
             block.watch.advance(answers)?;
-            // Waking for each answer would take the core from the program, so let a few gather.
             if can_wait && answers > 0 {
                 let pace = started.elapsed() / (total - asked.len()) as u32;
-                std::thread::sleep((pace * (asked.len() / 2) as u32).min(TICK));
+                if pace < GATHER_MAX {
+                    std::thread::sleep((pace * (asked.len() / 2) as u32).min(GATHER_MAX));
+                }
             }
             if answers > 0 {
                 answered_at = Instant::now();
