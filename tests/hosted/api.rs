@@ -155,3 +155,18 @@ async fn a_request_can_wait_for_the_result() {
     let (result, _node) = tokio::join!(user.awaited_result(id), meanwhile);
     assert_eq!(result, crate::support::reference(&file));
 }
+
+#[tokio::test]
+async fn a_wait_ends_with_its_job_though_another_sentinel_ended_that() {
+    let stack = Stack::start("").await;
+    let (mut far, _sentinel) = stack.another_sentinel().await;
+    far.token = stack.owner("user").await.token;
+    let id = far.submit(&job(1000, "")).await;
+    let cancel = async {
+        stack.until_any("muster.streams").await;
+        stack.cli(&["cancel", &id.to_string()]).await.output();
+    };
+    let (path, started) = (format!("/v1/jobs/{id}/result?wait=300"), std::time::Instant::now());
+    let (result, ()) = tokio::join!(far.get::<muster_engine::JobResult>(&path), cancel);
+    assert!(result.provisional && started.elapsed().as_secs() < 300, "it waited its whole time");
+}

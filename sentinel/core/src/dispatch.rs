@@ -69,6 +69,8 @@ pub struct Dispatch {
     pub urgent: Vec<ClaimId>,
     /// Those that changed. One that has failed needs its claims closed.
     pub jobs: Vec<JobState>,
+    /// Work is left over, and none of the nodes has room for it.
+    pub is_saturated: bool,
 }
 
 impl Backlog {
@@ -164,7 +166,9 @@ pub fn dispatch(
         turns.push(Reverse((node.load(), turn)));
         claims.push(claim);
     }
-    Dispatch { claims, urgent, jobs: queues.into_iter().filter_map(Queue::into_changed_job).collect() }
+    let is_saturated = queues.iter().any(Queue::has_work) && !fleet.nodes.iter().any(NodeState::has_room);
+    let jobs = queues.into_iter().filter_map(Queue::into_changed_job).collect();
+    Dispatch { claims, urgent, jobs, is_saturated }
 }
 
 /// A backlog while it is being handed out.
@@ -305,11 +309,14 @@ impl Queue {
         claim
     }
 
-    fn into_changed_job(self) -> Option<JobState> {
-        let Self { before, mut job, open, .. } = self;
-        let is_carved = job.iterations_carved == job.iterations_planned;
-        job.has_work = !job.status.has_ended() && (!is_carved || open.values().any(OpenChunk::is_queued));
-        (job != before).then_some(job)
+    fn has_work(&self) -> bool {
+        let is_carved = self.job.iterations_carved == self.job.iterations_planned;
+        !self.job.status.has_ended() && (!is_carved || self.open.values().any(OpenChunk::is_queued))
+    }
+
+    fn into_changed_job(mut self) -> Option<JobState> {
+        self.job.has_work = self.has_work();
+        (self.job != self.before).then_some(self.job)
     }
 }
 

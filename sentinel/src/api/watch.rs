@@ -11,17 +11,20 @@ use futures_util::{StreamExt, stream};
 use muster_beacon::{Channel, Subscription};
 use muster_protocol::JobId;
 use muster_protocol::api::{Job, JobStatus, JobUpdate};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
 use super::links::Reader;
+use crate::store::jobs;
 use crate::store::tokens::{self, Credential};
 use crate::store::views::JobView;
 
 /// A watcher hears of progress this often, whichever sentinel made it, and of the end at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+/// An end on another sentinel is found by looking: after a fifth of the time waited so far, up to this.
+const LOOK_INTERVAL_MAX: Duration = Duration::from_secs(1);
 const WAIT_SECS_MAX: f64 = 300.0;
 
 /// Follow a job
@@ -71,19 +74,24 @@ impl Api {
         }
         let has_strangers = view.state.as_ref().is_none_or(|job| job.terms.schedule.strangers);
         let mut stream_ends = pin!(self.open_user_stream(caller).await?.ended());
-        let mut time_is_up = pin!(sleep(Duration::from_secs_f64(secs)));
-        while !view.job.status.has_ended() {
+        let (started, mut time_is_up) = (Instant::now(), pin!(sleep(Duration::from_secs_f64(secs))));
+        loop {
+            let look_interval = (started.elapsed() / 5).clamp(WATCH_INTERVAL, LOOK_INTERVAL_MAX);
             tokio::select! {
-                heard = timeout(WATCH_INTERVAL, hears_of_end(&mut updates)) => match heard {
+                heard = timeout(look_interval, hears_of_end(&mut updates)) => match heard {
                     // Without strangers there are no flags and no revisions, so nothing else is worth reading.
-                    Ok(Some(JobStatus::Completed)) if !has_strangers => view.job.status = JobStatus::Completed,
-                    _ => view = self.view(caller.owner, id).await?,
+                    Ok(Some(JobStatus::Completed)) if !has_strangers => {
+                        view.job.status = JobStatus::Completed;
+                        return Ok(view);
+                    }
+                    _ if jobs::ended_among(&mut *self.db().await?, &[id]).await?.is_empty() => {}
+                    _ => break,
                 },
                 () = &mut time_is_up => break,
                 () = &mut stream_ends => return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "wait_cut_short", "the sentinel is stopping, or the token has ended; ask again")),
             }
         }
-        Ok(view)
+        self.view(caller.owner, id).await
     }
 }
 

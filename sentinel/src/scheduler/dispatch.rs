@@ -14,6 +14,8 @@ use crate::store::{Db, claims, contributions, jobs, nodes, rounds};
 
 /// How often the whole fleet is looked at, for stragglers and for anything that no event told of.
 const RESCAN: Duration = Duration::from_millis(500);
+/// While no node has room, a rescan can hand nothing out, and each completion brings a look of its own.
+const SATURATED_RESCAN: Duration = Duration::from_secs(2);
 /// How many of each owner's jobs one pass locks.
 const QUEUE_DEPTH: usize = 16;
 
@@ -23,17 +25,25 @@ impl Scheduler {
         loop {
             let batch = self.to_dispatch.take(&mut rescan_at, RESCAN).await;
             let among = (!batch.is_all).then_some(batch.items.as_slice());
-            self.attempt("hand out chunks", self.dispatch(among, batch.is_due, &mut fleet_slots)).await;
+            let pass = self.dispatch(among, batch.is_due, &mut fleet_slots);
+            let is_saturated = self.attempt("hand out chunks", pass).await == Some(true);
+            let now = tokio::time::Instant::now();
+            if !is_saturated {
+                rescan_at = rescan_at.min(now + RESCAN);
+            } else if batch.is_due {
+                rescan_at = now + SATURATED_RESCAN;
+            }
         }
     }
 
-    /// Serves the nodes `among`, or all. Only the latter counts `fleet_slots` anew.
+    /// Serves the nodes `among`, or all. Only the latter counts `fleet_slots` anew. Says whether
+    /// work is left that none of them has room for.
     async fn dispatch(
         &self,
         among: Option<&[NodeId]>,
         is_rescan: bool,
         fleet_slots: &mut u64,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<bool> {
         let (is_whole, started) = (among.is_none(), Instant::now());
         let mut db = self.store.begin().await?;
         let wants_spares =
@@ -42,7 +52,8 @@ impl Scheduler {
         self.has_seen_work.store(true, Ordering::Relaxed);
         let Some((locked, now)) = jobs::lock_with_work(&mut db, QUEUE_DEPTH, &running).await? else {
             self.has_seen_work.store(false, Ordering::Relaxed);
-            return Ok(db.rollback().await?);
+            db.rollback().await?;
+            return Ok(false);
         };
         let may_have_more = locked.len() >= QUEUE_DEPTH;
 
@@ -52,7 +63,8 @@ impl Scheduler {
             *fleet_slots = nodes.iter().map(|node| node.slots).sum();
         }
         if !nodes.iter().any(|node| is_whole || node.has_room()) {
-            return Ok(db.rollback().await?);
+            db.rollback().await?;
+            return Ok(locked.iter().any(|job| job.has_work));
         }
         let has_rivals = locked.iter().any(|job| job.owner != locked[0].owner);
         let held_by_owner = if has_rivals { claims::live_by_owner(&mut db).await? } else { BTreeMap::new() };
@@ -78,7 +90,7 @@ impl Scheduler {
         if !failed.is_empty() || (may_have_more && outcome.jobs.iter().any(|job| !job.has_work)) {
             self.to_dispatch.post_all();
         }
-        Ok(())
+        Ok(outcome.is_saturated)
     }
 
     /// For a job that nobody else can see yet, and that is the only one with work.

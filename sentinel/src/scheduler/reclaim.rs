@@ -11,8 +11,11 @@ impl Scheduler {
     /// Does nothing while another sentinel is at it.
     pub(crate) async fn reclaim(&self) -> anyhow::Result<()> {
         let mut db = self.store.begin().await?;
-        self.clock.set(deployment::now(&mut db).await?);
-        let Some((last_sweep, now)) = deployment::begin_sweep(&mut db).await? else { return Ok(()) };
+        let Some((last_sweep, now)) = deployment::begin_sweep(&mut db).await? else {
+            self.clock.set(deployment::now(&mut db).await?);
+            return Ok(());
+        };
+        self.clock.set(now);
         if is_outage(last_sweep, now) {
             claims::extend_all(&mut db, now + self.timing.lease).await?;
             nodes::expect_longer(&mut db, last_sweep, now + self.timing.lease).await?;

@@ -16,6 +16,9 @@ type Cancelled = Vec<(NodeId, ClaimId)>;
 impl Scheduler {
     /// Sends unfinished jobs back to the first round with a caught node's unaudited report.
     pub(super) async fn withdraw_doubted(&self) -> anyhow::Result<()> {
+        if !quarantines::may_affect_jobs(&mut *self.store.read().await?).await? {
+            return Ok(());
+        }
         let mut db = self.store.begin().await?;
         quarantines::doubt_their_work(&mut db).await?;
         let affected = contributions::unfinished_jobs_in_doubt(&mut db).await?;

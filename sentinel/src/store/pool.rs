@@ -15,8 +15,8 @@ use super::{Db, Result};
 const CONNECTIONS_MAX: u32 = 10;
 const STATEMENTS_MAX: usize = 256;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
-/// A connection that was used more recently is not pinged first, which saves a round trip under load.
-const TRUSTED_IDLE: Duration = Duration::from_millis(500);
+/// A connection that was used more recently is not pinged first, which saves a round trip.
+const TRUSTED_IDLE: Duration = Duration::from_secs(2);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The timeout frees the locks of a sentinel that froze. Planning takes longer than running most

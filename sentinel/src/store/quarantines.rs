@@ -28,6 +28,16 @@ pub(crate) async fn lift(db: &mut Db, node: NodeId) -> Result<bool> {
     .await
 }
 
+/// Doubts outlast a quarantine that is lifted.
+pub(crate) async fn may_affect_jobs(db: &mut Db) -> Result<bool> {
+    sqlx::query_scalar(
+        "SELECT EXISTS (SELECT FROM muster.quarantines)
+             OR EXISTS (SELECT FROM muster.contributions WHERE unaudited_iterations > 0 AND is_doubted)",
+    )
+    .fetch_one(db)
+    .await
+}
+
 /// Marks the unaudited work of quarantined nodes as doubted. Rows that are being written are left
 /// for the next time, as are reports that were accepted while the quarantine committed.
 pub(crate) async fn doubt_their_work(db: &mut Db) -> Result<()> {

@@ -13,6 +13,8 @@ use crate::store::worlds::keys;
 use crate::store::worlds::leases::{self, Candidate, Vacancy};
 
 const INTERVAL: Duration = Duration::from_millis(250);
+/// With no world running, only one that another sentinel creates or resumes can come unannounced.
+const IDLE_INTERVAL: Duration = Duration::from_secs(1);
 /// A longer gap between two looks means that nodes may have had nobody to renew with.
 const OUTAGE_MIN: Duration = Duration::from_secs(3);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(4);
@@ -29,13 +31,13 @@ impl Worlds {
     /// Never ends by itself.
     pub(crate) async fn keep_placing(self: Arc<Self>) {
         let [mut steady_since, mut looked_at, mut pruned_at] = [Instant::now(); 3];
+        let mut interval = INTERVAL;
         loop {
-            drop(timeout(INTERVAL, self.to_place.notified()).await);
-            let look = async { Ok(leases::vacancies(&mut *self.scheduler.store.read().await?).await?) };
-            let Some(mut vacancies) = self.scheduler.attempt("look for worlds without a node", look).await
-            else {
-                continue;
-            };
+            drop(timeout(interval, self.to_place.notified()).await);
+            let look = self.scheduler.attempt("look for worlds without a node", self.vacancies());
+            let Some(vacancies) = look.await else { continue };
+            interval = if vacancies.is_some() { INTERVAL } else { IDLE_INTERVAL };
+            let mut vacancies = vacancies.unwrap_or_default();
             if std::mem::replace(&mut looked_at, Instant::now()).elapsed() > OUTAGE_MIN {
                 steady_since = looked_at;
             }
@@ -48,6 +50,13 @@ impl Worlds {
                 self.scheduler.attempt("prune idempotency keys", self.prune_keys()).await;
             }
         }
+    }
+
+    /// None if no world is meant to run.
+    async fn vacancies(&self) -> anyhow::Result<Option<Vec<Vacancy>>> {
+        let mut db = self.scheduler.store.read().await?;
+        let are_needed = leases::are_needed(&mut db).await?;
+        Ok(if are_needed { Some(leases::vacancies(&mut db).await?) } else { None })
     }
 
     async fn place(&self, vacancies: &[Vacancy]) -> anyhow::Result<()> {

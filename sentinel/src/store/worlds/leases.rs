@@ -42,6 +42,10 @@ fn about(sql: &'static str, lease: Lease, node: NodeId) -> Query<'static, Postgr
     sqlx::query(sql).bind(lease.world).bind(lease.sector as i32).bind(lease.epoch as i64).bind(node)
 }
 
+pub(crate) async fn are_needed(db: &mut Db) -> Result<bool> {
+    sqlx::query_scalar("SELECT EXISTS (SELECT FROM muster.worlds WHERE NOT is_paused)").fetch_one(db).await
+}
+
 pub(crate) async fn vacancies(db: &mut Db) -> Result<Vec<Vacancy>> {
     let rows = sqlx::query(
         "SELECT world_id, sector, owner_id, plan, node_id
