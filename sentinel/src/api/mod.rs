@@ -46,7 +46,7 @@ use self::streams::{OpenStream, Streams};
 use crate::Config;
 use crate::limits::Rate;
 use crate::scheduler::Scheduler;
-use crate::store::Reader;
+use crate::store::Loan;
 
 /// Long enough for the largest upload on a slow line. Streams are not bound by it once they start.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
@@ -181,7 +181,7 @@ impl Api {
         }
     }
 
-    async fn db(&self) -> sqlx::Result<Reader> {
+    async fn db(&self) -> sqlx::Result<Loan> {
         self.scheduler.store.read().await
     }
 

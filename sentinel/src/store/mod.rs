@@ -10,6 +10,7 @@ pub(crate) mod enrolment;
 pub(crate) mod intents;
 pub(crate) mod jobs;
 pub(crate) mod links;
+mod loans;
 pub(crate) mod nodes;
 pub(crate) mod notices;
 pub(crate) mod owners;
@@ -32,7 +33,8 @@ use muster_engine::Chunk;
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
-pub(crate) use self::pool::{Reader, Store};
+pub(crate) use self::loans::Loan;
+pub(crate) use self::pool::Store;
 pub(crate) use self::write::Write;
 
 pub(crate) type Db = sqlx::PgConnection;

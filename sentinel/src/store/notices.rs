@@ -25,7 +25,8 @@ pub(crate) struct Listener(PgListener);
 impl Listener {
     /// On a connection of its own, outside the pool.
     pub(crate) async fn connect(store: &Store) -> Result<Self> {
-        let options = store.pool.connect_options().as_ref().clone().application_name("muster listener");
+        let options =
+            store.lender.pool.connect_options().as_ref().clone().application_name("muster listener");
         let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(super::pool::ACQUIRE_TIMEOUT);
         let mut listener = PgListener::connect_with(&pool.connect_lazy_with(options)).await?;
         listener.eager_reconnect(false);

@@ -1,22 +1,20 @@
 //! Connections and transactions, straight to Postgres or through a pooler.
 
-use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use futures_util::TryFutureExt;
 use parking_lot::Mutex;
-use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgPool, Postgres, Row, Transaction};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, Row};
 
-use super::{Db, Result};
+use super::loans::{Lender, TRUSTED_IDLE};
+use super::{Db, Loan, Result};
 
 const CONNECTIONS_MAX: u32 = 10;
 const STATEMENTS_MAX: usize = 256;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
-/// A connection that was used more recently is not pinged first, which saves a round trip.
-const TRUSTED_IDLE: Duration = Duration::from_secs(2);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The timeout frees the locks of a sentinel that froze. Planning takes longer than running most
@@ -33,7 +31,7 @@ const SETTINGS: [&str; 5] = [
 const SHORT_ARRAY_MAX: usize = 32;
 
 pub(crate) struct Store {
-    pub(super) pool: PgPool,
+    pub(super) lender: Arc<Lender>,
     /// A transaction-mode pooler is in between, so nothing may outlive a transaction: no prepared
     /// statement, and no LISTEN.
     pub(crate) is_pooled: bool,
@@ -41,18 +39,11 @@ pub(crate) struct Store {
     pub(super) vacuumed_to: Mutex<Option<String>>,
 }
 
-/// A connection to read from. Writes take [`Store::begin`].
-pub(crate) enum Reader {
-    Direct(PoolConnection<Postgres>),
-    /// Even one statement takes two exchanges, which only a transaction keeps on one server connection.
-    Pooled(Transaction<'static, Postgres>),
-}
-
 impl Store {
     /// Connects, and brings the schema up to date.
     pub(crate) async fn open(url: &str) -> anyhow::Result<Self> {
         let store = Self::connect(url).await?;
-        super::schema::migrate(store.pool.connect_options().connect().await?).await?;
+        super::schema::migrate(store.lender.pool.connect_options().connect().await?).await?;
         Ok(store)
     }
 
@@ -86,44 +77,27 @@ impl Store {
                     Ok(true)
                 })
             });
-        Ok(Self { pool: pool.connect_lazy_with(options), is_pooled, vacuumed_to: Mutex::default() })
+        Ok(Self {
+            lender: Lender::new(pool.connect_lazy_with(options)),
+            is_pooled,
+            vacuumed_to: Mutex::default(),
+        })
     }
 
-    pub(crate) async fn read(&self) -> Result<Reader> {
-        if self.is_pooled {
-            self.pool.begin_with("BEGIN READ ONLY").await.map(Reader::Pooled)
-        } else {
-            self.pool.acquire().await.map(Reader::Direct)
-        }
+    /// A connection to read from. Through a pooler even one statement takes two exchanges, which only a
+    /// transaction keeps on one server connection.
+    pub(crate) async fn read(&self) -> Result<Loan> {
+        let loan = self.lender.lend().await?;
+        if self.is_pooled { loan.begin("BEGIN READ ONLY".to_owned()).await } else { Ok(loan) }
     }
 
-    pub(crate) async fn begin(&self) -> Result<Transaction<'static, Postgres>> {
+    pub(crate) async fn begin(&self) -> Result<Loan> {
         let settings = if self.is_pooled { settings("LOCAL") } else { String::new() };
-        self.pool.begin_with(AssertSqlSafe(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}"))).await
+        self.lender.lend().await?.begin(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}")).await
     }
 
     pub(crate) async fn close(&self) {
-        self.pool.close().await;
-    }
-}
-
-impl Deref for Reader {
-    type Target = Db;
-
-    fn deref(&self) -> &Db {
-        match self {
-            Self::Direct(connection) => connection,
-            Self::Pooled(transaction) => transaction,
-        }
-    }
-}
-
-impl DerefMut for Reader {
-    fn deref_mut(&mut self) -> &mut Db {
-        match self {
-            Self::Direct(connection) => connection,
-            Self::Pooled(transaction) => transaction,
-        }
+        self.lender.close().await;
     }
 }
 

@@ -13,13 +13,13 @@ const DUE: &str = "
 impl Store {
     /// Does nothing while the snapshot that held back the last vacuum is still in use.
     pub(crate) async fn vacuum(&self) -> Result<()> {
-        let due = sqlx::raw_sql(DUE).fetch_all(&self.pool).await?;
+        let due = sqlx::raw_sql(DUE).fetch_all(&self.lender.pool).await?;
         let Some(horizon) = due.first().map(|row| row.get::<String, _>(1)) else { return Ok(()) };
         if self.vacuumed_to.lock().replace(horizon.clone()) == Some(horizon) {
             return Ok(());
         }
         let tables = due.iter().map(|row| row.get(0)).collect::<Vec<&str>>().join(", ");
         let vacuum = format!("VACUUM (SKIP_LOCKED, TRUNCATE false, INDEX_CLEANUP on) {tables}");
-        sqlx::raw_sql(AssertSqlSafe(vacuum)).execute(&self.pool).await.map(drop)
+        sqlx::raw_sql(AssertSqlSafe(vacuum)).execute(&self.lender.pool).await.map(drop)
     }
 }
