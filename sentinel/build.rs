@@ -1,12 +1,15 @@
 //! Migrations are compiled into the binary, and so is the portal, if `scripts/portal` has built it.
 
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 fn main() -> std::io::Result<()> {
     let portal = Path::new(&env::var("CARGO_MANIFEST_DIR").unwrap_or_default()).join("../portal/dist");
-    // Cargo would run this at every build while the folder is missing.
-    drop(fs::create_dir_all(&portal));
+    // Cargo would run this at every build while the folder is missing, and once more if it looked new.
+    if fs::create_dir(&portal).is_ok() {
+        drop(fs::File::open(&portal).and_then(|folder| folder.set_modified(UNIX_EPOCH)));
+    }
     println!("cargo::rerun-if-changed=../migrations\ncargo::rerun-if-changed=../portal/dist");
 
     let mut files: Vec<_> =
