@@ -1,10 +1,9 @@
 //! The combat model's line in the registry.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use muster_engine_core::{
-    Failure, Host, InputError, MetricSummary, Model, ModelKind, ModelSetup, Runner, Telemetry,
+    Failure, Host, InputError, Metrics, Model, ModelKind, ModelSetup, Runner, Telemetry,
 };
 
 use crate::data::{Gaps, Pack, Resolver};
@@ -92,11 +91,7 @@ impl Model for Combat {
         telemetry::cell_count(&self.settings)
     }
 
-    fn describe(
-        &self,
-        totals: &Telemetry,
-        metrics: &BTreeMap<String, MetricSummary>,
-    ) -> Option<serde_json::Value> {
+    fn describe(&self, totals: &Telemetry, metrics: &Metrics) -> Option<serde_json::Value> {
         telemetry::describe(&self.settings, totals, metrics.get(DPS)?.mean?)
     }
 

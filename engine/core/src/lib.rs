@@ -5,7 +5,9 @@
 
 mod document;
 mod expression;
+pub mod features;
 mod intent;
+mod mishaps;
 mod model;
 mod planner;
 mod random;
@@ -22,11 +24,12 @@ pub use intent::{
 pub use model::{
     Block, Dialect, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Trace, Watch,
 };
-pub use planner::{Chunk, Planner, Round};
+pub use planner::{Chunk, METHOD, Planner, Round};
 pub use random::Stream;
 pub use report::{Report, ReportError, Telemetry};
 pub use result::{
-    Audit, Delta, Goal, HistogramSummary, JobResult, MetricSummary, Slope, Stopped, VariantResult,
+    Audit, Delta, Doubt, Goal, HistogramSummary, InvalidReason, JobResult, MetricSummary, Metrics,
+    QuantileBounds, Slope, Stopped, VariantResult, Withheld,
 };
 pub use simulate::{Samples, Workspace, sample_intent, simulate_intent};
 

@@ -11,15 +11,16 @@ use serde_json::{Map, Value};
 
 use crate::expression::Type;
 use crate::intent::Artifacts;
+use crate::mishaps::Mishaps;
 use crate::random::StreamKey;
-use crate::{Field, FileSource, InputError, MetricSummary, Quantity, Stream, Telemetry};
+use crate::{Field, FileSource, InputError, Metrics, Quantity, Stream, Telemetry};
 
 /// One line of the model registry.
 #[derive(Debug)]
 pub struct ModelKind {
     /// The value of `model.kind`.
     pub name: &'static str,
-    /// Covers the model, the planner and the report encoding. It changes whenever any bit could.
+    /// Changes whenever any bit of an iteration's values could.
     pub engine_version: &'static str,
     /// Whether it runs users' programs outside any sandbox, so only on their own machines.
     pub needs_trust: bool,
@@ -100,7 +101,7 @@ pub trait Model: Any + Debug + Send + Sync {
     }
 
     /// A variant's `telemetry` in the result. The totals may come from a node that lies.
-    fn describe(&self, _totals: &Telemetry, _metrics: &BTreeMap<String, MetricSummary>) -> Option<Value> {
+    fn describe(&self, _totals: &Telemetry, _metrics: &Metrics) -> Option<Value> {
         None
     }
 
@@ -112,6 +113,16 @@ pub trait Model: Any + Debug + Send + Sync {
     /// Whether an iteration gives the same bits every time it runs.
     fn is_repeatable(&self) -> bool {
         true
+    }
+
+    /// Whether it is a user's program, which may draw random numbers that no probe can steer.
+    fn hides_randomness(&self) -> bool {
+        false
+    }
+
+    /// What it needs of a node, from [`crate::features`].
+    fn features(&self) -> Vec<&'static str> {
+        Vec::new()
     }
 
     /// Whether a job that was read without errors can still fail. If so, it is tried on one node first.
@@ -135,7 +146,7 @@ pub trait Model: Any + Debug + Send + Sync {
 
 /// A model at work on one thread. No state may carry from one iteration to the next.
 pub trait Runner {
-    /// Fills [`Block::outputs`]. An output left non-finite makes its iteration invalid.
+    /// Fills [`Block::outputs`]. An output left non-finite is invalid, and so is what depends on it.
     fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt>;
 }
 
@@ -152,7 +163,12 @@ pub struct Block<'a> {
     pub telemetry: &'a mut Telemetry,
     /// False for most variants of a large study, which keep only the telemetry that warnings need.
     pub wants_detail: bool,
+    /// The inputs are from far out in their tails, and the outputs count towards no mean.
+    pub is_probe: bool,
     pub(crate) seed: u64,
+    pub(crate) mishaps: &'a mut Mishaps,
+    /// One for each output.
+    pub(crate) flag_outputs: &'a mut [bool],
 }
 
 /// What happened in an iteration.
@@ -168,6 +184,22 @@ impl Block<'_> {
     /// One for each iteration.
     pub fn values(&self, quantity: &Quantity) -> Vec<f64> {
         quantity.values(self.inputs, (self.iterations.end - self.iterations.start) as usize)
+    }
+
+    /// Says why an iteration's outputs were left non-finite.
+    pub fn invalidate(&mut self, iteration: u64, reason: impl Into<String>) {
+        self.mishaps.reasons.insert(iteration, reason.into());
+    }
+
+    /// Takes the crash or hang of `failure.iteration` as an invalid iteration, after which the runner goes
+    /// on with the next. Gives the failure back if the job does not tolerate it.
+    pub fn tolerate(&mut self, failure: Failure) -> Result<(), Failure> {
+        if self.is_probe && failure.iteration.is_some() { Ok(()) } else { self.mishaps.tolerate(failure) }
+    }
+
+    /// Says that an output was given as true or false, so that its mean is a probability.
+    pub fn note_flag(&mut self, output: usize) {
+        self.flag_outputs[output] = true;
     }
 
     /// The stream called `name`, by iteration. All variants share it, and no input does.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -11,17 +12,27 @@ pub struct JobResult {
     /// Covers the statistics and nothing about how they were computed. Null while provisional.
     pub digest: Option<String>,
     pub intent_hash: String,
+    /// The version of the model's bits.
     pub engine_version: String,
+    /// The version of the planner and its statistics.
+    #[serde(default = "first_method")]
+    pub method: u32,
     /// Null while the job runs, and if it failed.
     pub stopped: Option<Stopped>,
     /// The figures are those of an unfinished job: they have no digest, no ranks and no winner.
     pub provisional: bool,
     /// Over all variants.
     pub iterations: u64,
+    /// Runs with inputs from far out in their tails, over all variants. They count towards no mean.
+    #[serde(default)]
+    pub probes: u64,
     pub objective: Option<String>,
     pub goal: Goal,
     /// The variant shown to be better than every other, if there is one.
     pub winner: Option<String>,
+    /// Why no variant could be named, where that is more than a tie. It is also the first warning.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why_no_winner: Option<String>,
     pub warnings: Vec<String>,
     pub variants: Vec<VariantResult>,
     /// The objective's slope per unit of each input in `[sensitivity]`.
@@ -29,6 +40,19 @@ pub struct JobResult {
     pub sensitivity: BTreeMap<String, Slope>,
     #[serde(default)]
     pub audit: Audit,
+}
+
+fn first_method() -> u32 {
+    1
+}
+
+impl JobResult {
+    /// Lists each variant's metrics in the order of `names`, after any that it leaves out.
+    pub fn order_metrics(&mut self, names: &[String]) {
+        for variant in &mut self.variants {
+            variant.metrics.sort_by_cached_key(|name, _| names.iter().position(|listed| listed == name));
+        }
+    }
 }
 
 /// How far a result rests on strangers' word. It is no part of the digest.
@@ -60,6 +84,8 @@ pub enum Stopped {
     Iterations,
     TargetError,
     Decided,
+    /// A tournament that invalid iterations left without a possible winner.
+    Undecidable,
     Cancelled,
     /// A reason from a later release.
     #[serde(other)]
@@ -81,9 +107,23 @@ pub struct VariantResult {
     pub name: String,
     /// Invalid ones included.
     pub iterations: u64,
+    /// Iterations in which any metric is invalid.
     pub invalid: u64,
     /// The lowest indices of invalid iterations, eight at most.
     pub invalid_iterations: Vec<u64>,
+    /// The commonest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub invalid_reasons: Vec<InvalidReason>,
+    /// Its value for each key of `[sweep]`, such as `inputs.rate`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    pub swept: BTreeMap<String, serde_json::Value>,
+    /// For a program with randomness of its own: an event in it that has a smaller chance may have been missed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unseen_chance: Option<f64>,
+    /// For a variant that left a tournament's race early: after how many iterations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped_after: Option<u64>,
     /// For a tournament's finalists: how many iterations, all run after the race, gave the figures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fresh_iterations: Option<u64>,
@@ -95,14 +135,57 @@ pub struct VariantResult {
     pub tied_with_best: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delta: Option<Delta>,
-    pub metrics: BTreeMap<String, MetricSummary>,
+    /// Against the variant of rank 1, over the iterations that both ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap_to_best: Option<Delta>,
+    pub metrics: Metrics,
     /// The model's own figures, for a job's first 256 variants.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub telemetry: Option<serde_json::Value>,
 }
 
-/// The objective minus the baseline's, paired over the iterations that both ran.
+/// By name, in the job file's order.
+pub type Metrics = IndexMap<String, MetricSummary>;
+
+/// Why some iterations are invalid.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct InvalidReason {
+    /// In the model's words for the first of them. Reasons that differ only in their figures count as one.
+    pub reason: String,
+    pub count: u64,
+    pub first_iteration: u64,
+}
+
+/// Why an interval is null.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Withheld {
+    pub cause: Doubt,
+    /// Roughly how many iterations would give an interval. Null if no number can be told.
+    pub iterations_needed: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Much of the mean lies in draws that have come up too seldom so far.
+    RareDraws,
+    /// A few far values carry the mean, which may not exist.
+    HeavyTail,
+    /// Every value was the same, and another cannot be ruled out.
+    NeverVaried,
+    /// A cause from a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+/// The objective minus another variant's, paired over the iterations that both ran.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
@@ -110,6 +193,8 @@ pub struct Delta {
     pub mean: Option<f64>,
     /// Half the width of the 95% interval.
     pub error: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
 }
 
 /// Undefined statistics are null.
@@ -123,6 +208,14 @@ pub struct MetricSummary {
     /// With `high`, bounds the mean at 95%.
     pub low: Option<f64>,
     pub high: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
+    /// Iterations without a value. A probability's bounds cover them; all other figures leave them out.
+    #[serde(default)]
+    pub invalid: u64,
+    /// Its values are true and false, so its mean is a probability.
+    #[serde(default)]
+    pub is_probability: bool,
     pub std_dev: Option<f64>,
     pub min: Option<f64>,
     pub max: Option<f64>,
@@ -130,7 +223,19 @@ pub struct MetricSummary {
     pub min_iteration: Option<u64>,
     pub max_iteration: Option<u64>,
     pub quantiles: BTreeMap<String, Option<f64>>,
+    /// The 95% interval of each quantile.
+    #[serde(default)]
+    pub quantile_bounds: BTreeMap<String, QuantileBounds>,
     pub histogram: Option<HistogramSummary>,
+}
+
+/// An end is null where too few values lie beyond the quantile.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct QuantileBounds {
+    pub low: Option<f64>,
+    pub high: Option<f64>,
 }
 
 /// Equal bins for drawing. Far outliers lie beyond `low` and `high`, and are not counted.
@@ -141,6 +246,9 @@ pub struct HistogramSummary {
     pub low: f64,
     pub high: f64,
     pub counts: Vec<u64>,
+    /// Every value is a whole number. Each bin then holds equally many, from `low` up to but without `high`.
+    #[serde(default)]
+    pub whole_numbers: bool,
 }
 
 /// A central difference of the objective, paired, with its 95% interval.
@@ -152,6 +260,8 @@ pub struct Slope {
     pub error: Option<f64>,
     pub low: Option<f64>,
     pub high: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
     /// How far the input was moved to each side.
     pub step: f64,
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::intent::Variant;
+use crate::mishaps::Mishaps;
 use crate::random::{Distribution, StreamKey};
 use crate::report::{Tally, VariantReport};
 use crate::{
@@ -20,6 +21,7 @@ pub struct Workspace {
     host: Host,
     columns: Vec<Vec<f64>>,
     telemetry: Telemetry,
+    mishaps: Mishaps,
     started: Option<(Arc<dyn Model>, Box<dyn Runner>)>,
 }
 
@@ -67,6 +69,7 @@ pub fn sample_intent(
     let unknown = || Failure::new(format!("the intent has no variant number {variant}"));
     let wants_detail = (variant as usize) < intent.study.variant_count.min(DETAILED_VARIANTS_MAX);
     let variant = intent.variants.get(variant as usize).ok_or_else(unknown)?;
+    workspace.mishaps = Mishaps::new(iterations.start, intent.study.tolerated_failures, intent.iterations());
     for first in iterations.clone().step_by(BLOCK_ITERATIONS as usize) {
         let block = first..iterations.end.min(first.saturating_add(BLOCK_ITERATIONS));
         let done_after = watch.done() + (block.end - first);
@@ -89,7 +92,13 @@ pub fn sample_intent(
 
 impl Workspace {
     pub fn new(host: Host) -> Self {
-        Self { host, columns: Vec::new(), telemetry: Telemetry::default(), started: None }
+        Self {
+            host,
+            columns: Vec::new(),
+            telemetry: Telemetry::default(),
+            mishaps: Mishaps::default(),
+            started: None,
+        }
     }
 
     fn run(
@@ -124,7 +133,10 @@ impl Workspace {
             trace,
             telemetry: &mut self.telemetry,
             wants_detail,
+            is_probe: false,
             seed: intent.seed,
+            mishaps: &mut self.mishaps,
+            flag_outputs: &mut vec![false; variant.model.outputs().len()],
         })?;
         self.started = Some((model, runner));
         variant.program.run(&mut self.columns);

@@ -4,7 +4,7 @@ use super::{FileSource, ITERATIONS_MAX, Intent, check_label};
 use crate::document::canonical_json;
 use crate::{Document, Field, InputError, ModelKind};
 
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 20] = [
     "name",
     "seed",
     "iterations",
@@ -13,6 +13,9 @@ const KEYS: [&str; 17] = [
     "goal",
     "strategy",
     "indifference",
+    "tolerated_failures",
+    "rarest_event",
+    "probes",
     "inputs",
     "correlations",
     "model",

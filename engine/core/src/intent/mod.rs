@@ -119,6 +119,14 @@ impl Intent {
         self.kind
     }
 
+    /// What a node must have to run it, sorted.
+    pub fn features(&self) -> Vec<&'static str> {
+        let mut needed = std::collections::BTreeSet::from([crate::features::SECTIONS]);
+        needed.extend(self.variants.iter().flat_map(|variant| variant.model.features()));
+        needed.extend((self.study.tolerated_failures > 0.0).then_some(crate::features::TOLERATED_FAILURES));
+        needed.into_iter().collect()
+    }
+
     /// The path and hash of each file that the model needs.
     pub fn artifacts(&self) -> &[(String, String)] {
         &self.artifacts

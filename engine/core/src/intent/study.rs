@@ -17,9 +17,7 @@ impl Amount {
         if field.value().is_number() {
             return field.positive().map(Self::Absolute);
         }
-        let percent =
-            field.value().as_str().and_then(|text| text.trim().strip_suffix('%')?.trim().parse().ok());
-        match percent {
+        match field.value().as_str().and_then(percentage) {
             Some(percent @ f64::MIN_POSITIVE..=f64::MAX) => Ok(Self::Share(percent / 100.0)),
             _ => Err(field.mismatch("a number above 0, or a percentage with a decimal point, like \"0.5%\"")),
         }
@@ -33,6 +31,16 @@ impl Amount {
     }
 }
 
+fn read_share(field: Field<'_>) -> Result<f64, InputError> {
+    let percent = field.value().as_str().and_then(percentage).map(|percent| percent / 100.0);
+    let share = field.value().as_f64().or(percent).filter(|share| (0.0..1.0).contains(share));
+    share.ok_or_else(|| field.mismatch("a share below 1, like 0.001 or \"0.1%\""))
+}
+
+fn percentage(text: &str) -> Option<f64> {
+    text.trim().strip_suffix('%')?.trim().parse().ok()
+}
+
 #[derive(Debug)]
 pub(crate) struct Study {
     /// Per variant: the count, or the ceiling where a rule may stop earlier.
@@ -43,6 +51,8 @@ pub(crate) struct Study {
     pub(crate) goal: Goal,
     pub(crate) is_tournament: bool,
     pub(crate) indifference: Option<Amount>,
+    /// The share of a variant's iterations that may crash or hang.
+    pub(crate) tolerated_failures: f64,
     /// The user's variants, the baseline included.
     pub(crate) variant_count: usize,
     /// Each input whose slope is wanted, and the step to take on both sides of it.
@@ -80,6 +90,7 @@ impl Study {
             goal: root.optional("goal", |field| field.word(&goals))?.unwrap_or(Goal::Maximize),
             is_tournament: root.optional("strategy", |field| field.word(&strategies))?.unwrap_or(false),
             indifference: root.optional("indifference", Amount::read)?,
+            tolerated_failures: root.optional("tolerated_failures", read_share)?.unwrap_or(0.0),
             variant_count: variants.len(),
             sensitivities,
         };

@@ -18,6 +18,8 @@ pub use round::{Chunk, Round};
 
 use crate::{Intent, JobResult, Report, Stopped};
 
+/// The version of the planner and its statistics. It changes whenever a round or a figure could.
+pub const METHOD: u32 = 2;
 const BASELINE: u32 = 0;
 
 #[derive(Debug, Clone)]
@@ -65,6 +67,11 @@ impl Planner {
             race.judge(&self.intent, round.end);
         }
         self.step = self.plan(round.number + 1, round.end);
+    }
+
+    /// Set if there is no round left and yet no result, because too many iterations crashed or hung.
+    pub fn failure(&self) -> Option<crate::Failure> {
+        None
     }
 
     /// Final once there is no round left, and provisional before.

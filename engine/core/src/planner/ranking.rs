@@ -59,7 +59,11 @@ pub(super) fn difference(study: &Study, totals: &Report, variant: u32, other: u3
     let Some((ours, theirs)) = paired(variant).zip(paired(other)) else { return Delta::default() };
     let difference = ours.minus(&theirs);
     let error = if variant == other { Some(0.0) } else { difference.margin(TAIL) };
-    Delta { mean: Some(difference.mean).filter(|x| x.is_finite()), error: error.filter(|x| x.is_finite()) }
+    Delta {
+        mean: Some(difference.mean).filter(|x| x.is_finite()),
+        error: error.filter(|x| x.is_finite()),
+        withheld: None,
+    }
 }
 
 pub(super) fn delta(study: &Study, totals: &Report, variant: u32) -> Delta {

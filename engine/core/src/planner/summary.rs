@@ -38,6 +38,9 @@ pub(super) fn summarize(planner: &Planner, stopped: Option<Stopped>) -> JobResul
         digest: stopped.map(|_| digest(planner)),
         intent_hash: intent.hash().to_owned(),
         engine_version: intent.kind().engine_version.to_owned(),
+        method: super::METHOD,
+        probes: 0,
+        why_no_winner: None,
         stopped,
         provisional: stopped.is_none(),
         iterations,
@@ -121,6 +124,7 @@ fn metric_summary(estimate: Option<(Estimate, &MetricReport)>, valid: u64) -> Me
         max_iteration: Some(metric.max.iteration),
         quantiles,
         histogram: drawn.and_then(|(low, high)| drawn_histogram(metric, low, high)),
+        ..MetricSummary::default()
     }
 }
 
@@ -142,7 +146,12 @@ fn drawn_histogram(metric: &MetricReport, low: f64, high: f64) -> Option<Histogr
             *total += count as f64 * (overlap / (to - from));
         }
     }
-    Some(HistogramSummary { low, high, counts: counts.map(|count| (count + 0.5) as u64).to_vec() })
+    Some(HistogramSummary {
+        low,
+        high,
+        counts: counts.map(|count| (count + 0.5) as u64).to_vec(),
+        whole_numbers: false,
+    })
 }
 
 fn slopes(planner: &Planner) -> BTreeMap<String, Slope> {
@@ -152,8 +161,14 @@ fn slopes(planner: &Planner) -> BTreeMap<String, Slope> {
         let rise = ranking::difference(study, &planner.measured, lower + 1, lower);
         let (slope, error) = (rise.mean.map(|x| x / (2.0 * step)), rise.error.map(|x| x / (2.0 * step)));
         let end = |side: f64| finite(slope.zip(error).map(|(slope, error)| slope + side * error));
-        let slope =
-            Slope { slope: finite(slope), error: finite(error), low: end(-1.0), high: end(1.0), step };
+        let slope = Slope {
+            slope: finite(slope),
+            error: finite(error),
+            low: end(-1.0),
+            high: end(1.0),
+            withheld: None,
+            step,
+        };
         (planner.intent.input_names[input].clone(), slope)
     };
     study.sensitivities.iter().zip(lower_probes).map(slope).collect()

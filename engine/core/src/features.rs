@@ -1,0 +1,18 @@
+//! What a job may need of a node beyond its model's engine version.
+//!
+//! A node states the features that it has, and gets only jobs that need no others. So a new key, function
+//! or report section gets a name here, and jobs that do without it still run on older nodes.
+
+/// Reports made of tagged sections. Every job needs it.
+pub const SECTIONS: &str = "sections";
+/// Probes of the inputs' tails.
+pub const PROBES: &str = "probes";
+/// The function `invalid`.
+pub const INVALID: &str = "invalid";
+/// The key `tolerated_failures`.
+pub const TOLERATED_FAILURES: &str = "tolerated_failures";
+/// A command model's `env`.
+pub const COMMAND_ENV: &str = "command_env";
+
+/// What a node of this release states.
+pub const ALL: &[&str] = &[SECTIONS, PROBES, INVALID, TOLERATED_FAILURES, COMMAND_ENV];
