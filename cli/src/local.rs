@@ -34,16 +34,24 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     });
 
     let (intent, fixed_size) = (Arc::new(job.intent), job.schedule.chunk_iterations);
-    let result =
-        match tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches)).await? {
-            Ok(result) => result,
-            Err(failure) => bail!(render::local_failure(failure, &args.file.to_string_lossy())),
-        };
-    render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, args.format)?;
+    let Outcome { result, failure } =
+        tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches)).await?;
+    if failure.is_none() || result.iterations > 0 {
+        render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, args.format)?;
+    }
+    if let Some(failure) = failure {
+        bail!(render::local_failure(failure, &args.file.to_string_lossy()));
+    }
     if result.provisional {
         bail!("interrupted before the result");
     }
     Ok(())
+}
+
+struct Outcome {
+    /// Provisional if the job failed or was interrupted.
+    result: JobResult,
+    failure: Option<Failure>,
 }
 
 /// A round that the threads carve up among themselves.
@@ -55,12 +63,7 @@ struct SharedRound {
 }
 
 /// One thread for each watch. Each keeps its started model from round to round.
-fn run_rounds(
-    intent: Arc<Intent>,
-    host: &Host,
-    fixed_size: Option<u64>,
-    watches: &[Watch],
-) -> Result<JobResult, Failure> {
+fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches: &[Watch]) -> Outcome {
     let (mut planner, bar) = (Planner::new(intent.clone()), ProgressBar::new());
     std::thread::scope(|scope| {
         let start_thread = |watch| {
@@ -107,14 +110,12 @@ fn run_rounds(
             let failures = halts
                 .into_iter()
                 .filter_map(|halt| if let Halt::Failed(failure) = halt { Some(failure) } else { None });
-            if let Some(first) = failures.min_by_key(|failure| failure.iteration) {
-                return Err(first);
-            }
+            let failure = failures.min_by_key(|failure| failure.iteration);
             let mut result = planner.provisional(totals);
-            result.stopped = Some(Stopped::Cancelled);
-            return Ok(result);
+            result.stopped = failure.is_none().then_some(Stopped::Cancelled);
+            return Outcome { result, failure };
         }
-        Ok(planner.result())
+        Outcome { result: planner.result(), failure: planner.failure() }
     })
 }
 

@@ -1,48 +1,78 @@
 //! Holds a receipt's last line to the result that its reports give.
 
 use muster_engine_core::JobResult;
-use muster_protocol::Hash;
+use muster_engine_core::first_method::PlainResult;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::lines::parse;
 use crate::{Figures, Flaw, Header};
 
+/// A whole result is at most this many times as long as its plain figures, apart from its model's telemetry.
+const PLAIN_SHARE: usize = 32;
+const TELEMETRY_BYTES_MAX: usize = 16 << 20;
+
 impl Figures {
     pub(crate) fn check(&self, line: u64, merged: &JobResult) -> Result<(), Flaw> {
         let merged =
             serde_json::to_string(merged).and_then(|json| Self::of(&json)).expect("a result is plain data");
+        let stated = self.tree(line, 4 * merged.0.get().len())?;
+        compare(line, &stated, &parse(line, "result", &merged.0)?)
+    }
+
+    /// Checks the figures that `merged` has, and passes over the rest.
+    pub(crate) fn check_plain(&self, line: u64, header: &Header, merged: &PlainResult) -> Result<(), Flaw> {
+        let mut merged = serde_json::to_value(merged).expect("a result is plain data");
+        merged["engine_version"] = header.engine_version.as_str().into();
+        let mut stated = self.tree(line, PLAIN_SHARE * merged.to_string().len() + TELEMETRY_BYTES_MAX)?;
+        keep_shared(&mut stated, &merged);
+        compare(line, &stated, &merged)
+    }
+
+    /// The baseline's, which is among every tournament's finalists.
+    pub(crate) fn fresh_iterations(&self, line: u64) -> Result<Option<u64>, Flaw> {
+        #[derive(Deserialize)]
+        struct Stated {
+            variants: Vec<Variant>,
+        }
+        #[derive(Deserialize)]
+        struct Variant {
+            fresh_iterations: Option<u64>,
+        }
+        let stated: Stated = parse(line, "result", &self.0)?;
+        Ok(stated.variants.first().and_then(|baseline| baseline.fresh_iterations))
+    }
+
+    fn tree(&self, line: u64, bytes_max: usize) -> Result<Value, Flaw> {
         // As a tree it takes many times its length.
-        if self.0.get().len() > 4 * merged.0.get().len() {
+        if self.0.get().len() > bytes_max {
             return Err(Flaw::at(line, "result", "it is far longer than the result that the reports give"));
         }
-        let (stated, merged) = (parse(line, "result", &self.0)?, parse(line, "result", &merged.0)?);
-        if let Some((path, reason)) = difference(Some(&stated), Some(&merged)) {
-            return Err(Flaw::at(line, format!("result{path}"), reason));
-        }
+        let stated: Value = parse(line, "result", &self.0)?;
         // A tree keeps the last of two equal keys, and a person may read the first.
         if quotes(self.0.get()) != quotes(&stated.to_string()) {
             return Err(Flaw::at(line, "result", "it has a key twice"));
         }
-        Ok(())
+        Ok(stated)
     }
+}
 
-    /// What can be checked without the engine version.
-    pub(crate) fn check_labels(&self, line: u64, header: &Header, iterations: u128) -> Result<(), Flaw> {
-        #[derive(Deserialize)]
-        struct Labels {
-            intent_hash: Hash,
-            engine_version: String,
-            iterations: u64,
+fn compare(line: u64, stated: &Value, merged: &Value) -> Result<(), Flaw> {
+    let difference = difference(Some(stated), Some(merged));
+    difference.map_or(Ok(()), |(path, reason)| Err(Flaw::at(line, format!("result{path}"), reason)))
+}
+
+/// Drops the keys that `merged` does not have.
+fn keep_shared(stated: &mut Value, merged: &Value) {
+    match (stated, merged) {
+        (Value::Object(stated), Value::Object(merged)) => {
+            stated.retain(|key, _| merged.contains_key(key));
+            stated.iter_mut().for_each(|(key, stated)| keep_shared(stated, &merged[key]));
         }
-        let stated: Labels = parse(line, "result", &self.0)?;
-        let checks = [
-            ("result.intent_hash", stated.intent_hash == header.intent_hash),
-            ("result.engine_version", stated.engine_version == header.engine_version),
-            ("result.iterations", u128::from(stated.iterations) == iterations),
-        ];
-        let failed = checks.into_iter().find(|(_, holds)| !holds);
-        failed.map_or(Ok(()), |(field, _)| Err(Flaw::at(line, field, "it is not what the nodes signed")))
+        (Value::Array(stated), Value::Array(merged)) => {
+            stated.iter_mut().zip(merged).for_each(|(stated, merged)| keep_shared(stated, merged));
+        }
+        _ => {}
     }
 }
 

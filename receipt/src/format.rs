@@ -27,6 +27,9 @@ pub struct Header {
     pub deployment: DeploymentId,
     pub job: JobId,
     pub engine_version: String,
+    /// The version of the planner that made the rounds and the result.
+    #[serde(default = "first_method", skip_serializing_if = "is_first_method")]
+    pub method: u32,
     pub intent_hash: Hash,
     /// The canonical text, as a string, which no tool that reformats JSON will change.
     pub intent: String,
@@ -85,6 +88,14 @@ impl Line {
     }
 }
 
+fn first_method() -> u32 {
+    muster_engine_core::first_method::METHOD
+}
+
+fn is_first_method(method: &u32) -> bool {
+    *method == first_method()
+}
+
 impl Header {
     pub const VERSION: u32 = 1;
 
@@ -129,16 +140,19 @@ impl ChunkEntry {
 
 impl Figures {
     /// A sentinel adds to a result what only it can know, so these are named rather than the rest.
-    const KEYS: [&str; 11] = [
+    const KEYS: [&str; 14] = [
         "digest",
         "intent_hash",
         "engine_version",
+        "method",
         "stopped",
         "provisional",
         "iterations",
+        "probes",
         "objective",
         "goal",
         "winner",
+        "why_no_winner",
         "variants",
         "sensitivity",
     ];

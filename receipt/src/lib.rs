@@ -5,10 +5,12 @@ mod error;
 mod figures;
 mod format;
 mod lines;
+mod replay;
 mod tiling;
 mod totals;
 mod verifier;
 
 pub use error::{Error, Flaw};
 pub use format::{Artifact, Batch, ChunkEntry, Figures, Header, Line, RoundEntry};
+pub use replay::Checked;
 pub use verifier::{Signed, Signer, Verified, Verifier};

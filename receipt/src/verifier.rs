@@ -4,22 +4,25 @@ use std::collections::BTreeMap;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use muster_engine_core::{Chunk, Intent, JOB_ARTIFACT_BYTES_MAX, JobResult, ModelKind, Planner, Report};
+use muster_engine_core::{Chunk, Intent, JOB_ARTIFACT_BYTES_MAX, ModelKind};
 use muster_protocol::{ClaimId, Hash, NodeId, verify_batch};
 use serde::Serialize;
 
 use crate::lines::Lines;
+use crate::replay::Replay;
 use crate::tiling::{Misfit, Tiling};
 use crate::totals::Totals;
-use crate::{Batch, ChunkEntry, Error, Figures, Flaw, Header, Line, RoundEntry};
+use crate::{Batch, Checked, ChunkEntry, Error, Figures, Flaw, Header, Line, RoundEntry};
+
+const UNKNOWN: &str = "this release does not know it; try a later one";
 
 /// Hands out each chunk once it has passed. Only [`Verifier::finish`] says that the receipt holds.
 pub struct Verifier<R> {
     lines: Lines<R>,
     header: Header,
     artifacts: BTreeMap<String, Arc<[u8]>>,
-    /// None for a retired engine version.
-    planner: Option<Planner>,
+    intent: Arc<Intent>,
+    replay: Replay,
     totals: Totals,
     round: Option<Tiling>,
     batch: Option<OpenBatch>,
@@ -59,22 +62,25 @@ pub struct Verified {
     pub iterations: u64,
     /// Those who did most come first.
     pub nodes: Vec<Signer>,
-    /// As the reports give it. None for a retired engine version, whose figures were not checked.
-    pub result: Option<JobResult>,
+    /// As the reports give it.
+    pub result: Checked,
 }
 
 impl<R: BufRead> Verifier<R> {
     /// Reads the header and the artifacts. No model runs, here or later.
     pub fn open(source: R, kinds: &'static [ModelKind]) -> Result<Self, Error> {
         let (mut lines, header) = Lines::open(source)?;
-        let planner = read_intent(&header, lines.number, kinds)?.map(|intent| Planner::new(Arc::new(intent)));
+        let intent = Arc::new(read_intent(&header, lines.number, kinds)?);
+        let unknown = || Error::Unreadable(Flaw::at(lines.number, "receipt.method", UNKNOWN));
+        let replay = Replay::new(intent.clone(), header.method).ok_or_else(unknown)?;
         let artifacts = read_artifacts(&header, &mut lines)?;
         let (totals, signers) = Default::default();
         Ok(Self {
             lines,
             header,
             artifacts,
-            planner,
+            intent,
+            replay,
             totals,
             round: None,
             batch: None,
@@ -87,9 +93,8 @@ impl<R: BufRead> Verifier<R> {
         &self.header
     }
 
-    /// None for a retired engine version.
-    pub fn intent(&self) -> Option<&Arc<Intent>> {
-        self.planner.as_ref().map(Planner::intent)
+    pub fn intent(&self) -> &Arc<Intent> {
+        &self.intent
     }
 
     /// The contents of the intent's files, by hash.
@@ -134,28 +139,9 @@ impl<R: BufRead> Verifier<R> {
     }
 
     fn open_round(&mut self, round: RoundEntry) -> Result<(), Flaw> {
-        let (line, last) = (self.lines.number, self.close_round()?);
-        let (number, start) = last.map_or((0, 0), |last| (last.number + 1, last.end));
-        let planned = match &self.planner {
-            Some(planner) => Some(
-                planner.round().ok_or_else(|| Flaw::at(line, "round", "the planner has stopped by now"))?,
-            ),
-            None => None,
-        };
-        let is_list = !round.variants.is_empty() && round.variants.is_sorted_by(|a, b| a < b);
-        let checks = [
-            ("round.number", round.number == number),
-            ("round.variants", planned.map_or(is_list, |planned| planned.variants == round.variants)),
-            ("round.start", round.start == start),
-            ("round.end", planned.map_or(round.end > start, |planned| planned.end == round.end)),
-        ];
-        if let Some((field, _)) = checks.into_iter().find(|(_, holds)| !holds) {
-            let rest =
-                planned.map(|planned| format!("{} of {} variants", planned.end, planned.variants.len()));
-            let reason =
-                format!("expected round {number}, with iterations {start}..{}", rest.unwrap_or_default());
-            return Err(Flaw::at(line, field, reason));
-        }
+        let line = self.lines.number;
+        let last = self.close_round()?;
+        self.replay.check_round(line, &round, last)?;
         self.round = Some(Tiling::new(round, line));
         Ok(())
     }
@@ -166,9 +152,7 @@ impl<R: BufRead> Verifier<R> {
         if let Some(gap) = tiling.gap() {
             return Err(Flaw::at(tiling.line, "round", gap));
         }
-        if let Some(planner) = &mut self.planner {
-            planner.advance(std::mem::take(&mut self.totals).finish(planner.intent()));
-        }
+        self.replay.advance(&tiling.round, std::mem::take(&mut self.totals).finish(&self.intent));
         Ok(Some(tiling.round))
     }
 
@@ -210,14 +194,10 @@ impl<R: BufRead> Verifier<R> {
         }
         open.has_chunk = true;
         let (node, chunk) = (open.batch.node, entry.chunk());
-        if let Some(intent) = self.planner.as_ref().map(Planner::intent) {
-            let report = Report::decode_for(&entry.report, intent, &chunk);
-            self.totals.add(report.map_err(|error| ("chunk.report", error.to_string()))?, intent);
-        }
+        let report = self.replay.decode(&entry.report, &self.intent, &chunk);
+        self.totals.add(report.map_err(|error| ("chunk.report", error.to_string()))?, &self.intent);
         let signer = self.signers.entry(node).or_insert(Signer { node, chunks: 0, iterations: 0 });
-        // No planner has bounded a retired version's ranges.
-        let iterations = (chunk.end - chunk.start).saturating_mul(chunk.variants.len() as u64);
-        signer.iterations = signer.iterations.saturating_add(iterations);
+        signer.iterations += chunk.iterations();
         signer.chunks += 1;
         Ok(Signed {
             chunk,
@@ -231,29 +211,25 @@ impl<R: BufRead> Verifier<R> {
     fn conclude(&mut self, figures: &Figures) -> Result<Verified, Error> {
         let (line, last) = (self.lines.number, self.close_round()?);
         let rounds = last.map_or(0, |last| last.number + 1);
-        if rounds == 0 || self.planner.as_ref().is_some_and(|planner| planner.round().is_some()) {
+        if rounds == 0 || self.replay.awaits_round() {
             return Err(Flaw::at(line, "result", format!("round {rounds} is missing")).into());
         }
         let mut nodes: Vec<_> = self.signers.values().cloned().collect();
         nodes.sort_by_key(|signer| std::cmp::Reverse(signer.iterations));
-        let iterations = nodes.iter().map(|signer| u128::from(signer.iterations)).sum();
-        let result = self.planner.as_ref().map(Planner::result);
-        match &result {
-            Some(result) => figures.check(line, result)?,
-            None => figures.check_labels(line, &self.header, iterations)?,
-        }
+        let iterations = nodes.iter().map(|signer| signer.iterations).sum();
+        let result = self.replay.conclude(line, &self.header, figures)?;
         if self.lines.advance()? {
             return Err(Flaw::on(self.lines.number, "nothing may follow the result").into());
         }
         let chunks = nodes.iter().map(|signer| signer.chunks).sum();
-        Ok(Verified { rounds, chunks, iterations: iterations as u64, nodes, result })
+        Ok(Verified { rounds, chunks, iterations, nodes, result })
     }
 }
 
 impl Signed {
     /// Holds the signed report to one that was computed again.
-    pub fn compare(&self, recomputed: &Report) -> Result<(), Flaw> {
-        if Hash::of(&recomputed.encode()) == self.report_hash {
+    pub fn compare(&self, recomputed: &[u8]) -> Result<(), Flaw> {
+        if Hash::of(recomputed) == self.report_hash {
             return Ok(());
         }
         let Chunk { start, end, .. } = self.chunk;
@@ -265,28 +241,25 @@ impl Signed {
     }
 }
 
-/// None if the engine version is retired, since its intents may mean something else today.
-fn read_intent(header: &Header, line: u64, kinds: &'static [ModelKind]) -> Result<Option<Intent>, Error> {
+/// A retired model's reports still merge, so its receipts are checked for as long as their intents can be read.
+fn read_intent(header: &Header, line: u64, kinds: &'static [ModelKind]) -> Result<Intent, Error> {
     if Hash::of(header.intent.as_bytes()) != header.intent_hash {
         return Err(Flaw::at(line, "receipt.intent", "it does not have the stated `intent_hash`").into());
     }
     let version = header.engine_version.as_str();
-    if kinds.iter().any(|kind| is_earlier(version, kind.engine_version)) {
-        return Ok(None);
-    }
     let wrong_version = |reason| Flaw::at(line, "receipt.engine_version", reason);
-    if kinds.iter().all(|kind| kind.engine_version != version) {
-        return Err(Error::Unreadable(wrong_version("this release does not know it; try a later one")));
-    }
+    let is_of =
+        |kind: &&ModelKind| version == kind.engine_version || is_earlier(version, kind.engine_version);
+    let kind = kinds.iter().find(is_of).ok_or_else(|| Error::Unreadable(wrong_version(UNKNOWN)))?;
     let intent = Intent::from_canonical(header.intent.as_bytes(), kinds)
         .map_err(|error| Flaw::at(line, "receipt.intent", error.to_string()))?;
     if intent.canonical() != header.intent {
         return Err(Flaw::at(line, "receipt.intent", "it is not in its canonical form").into());
     }
-    if intent.kind().engine_version != version {
+    if intent.kind().name != kind.name {
         return Err(wrong_version("it is for another kind of model than the intent's").into());
     }
-    Ok(Some(intent))
+    Ok(intent)
 }
 
 fn is_earlier(version: &str, current: &str) -> bool {

@@ -39,7 +39,7 @@ async fn it_says_how_much_was_recomputed() {
 }
 
 #[tokio::test]
-async fn a_retired_version_verifies_in_part_and_a_later_one_is_not_judged() {
+async fn a_retired_version_has_its_figures_checked_and_a_later_one_is_not_judged() {
     let under = |version: &str| {
         let mut lines = honest();
         lines[0]["receipt"]["engine_version"] = json!(version);
@@ -50,10 +50,30 @@ async fn a_retired_version_verifies_in_part_and_a_later_one_is_not_judged() {
     let mut retired = under("formula/0");
     let said = holding(&retired).muster(&["verify", "r", "--recompute", "all"]).await;
     assert_eq!(said.code, Some(0), "{said:?}");
-    assert_contains(&said.stdout, "its figures were NOT checked");
+    assert_contains(&said.stdout, "the engine version is retired");
+    let mut edited = retired.clone();
+    edited.last_mut().unwrap()["result"]["variants"][0]["metrics"]["margin"]["mean"] = json!(99);
+    holding(&edited).muster(&["verify", "r"]).await.assert_fails(1, "metrics.margin.mean");
     retired.remove(3);
     holding(&retired).muster(&["verify", "r"]).await.assert_fails(1, "no chunk has iterations 200..300");
     holding(&under("formula/99")).muster(&["verify", "r"]).await.assert_fails(2, "try a later one");
+}
+
+#[tokio::test]
+async fn a_receipt_of_the_first_release_has_every_printed_figure_checked() {
+    let stored = include_str!("../compatibility/0.1/receipt.jsonl");
+    let lines: Vec<Value> = stored.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let said: Value = holding(&lines).muster(&["verify", "r", "--json", "--recompute", "all"]).await.json();
+    assert_eq!(said["recomputed"]["iterations"], 3);
+
+    let (name, printed) =
+        said["result"]["variants"][0]["metrics"].as_object().unwrap().iter().next().unwrap();
+    assert!(printed["mean"].is_number() && printed.get("low").is_none());
+    for figure in printed.as_object().unwrap().keys() {
+        let mut edited = lines.clone();
+        edited.last_mut().unwrap()["result"]["variants"][0]["metrics"][name][figure] = json!(99);
+        holding(&edited).muster(&["verify", "r"]).await.assert_fails(1, &format!("{name}.{figure}"));
+    }
 }
 
 #[tokio::test]

@@ -14,6 +14,7 @@ pub(crate) fn receipt(intent: Arc<Intent>, numbers: &Intent, chunk_iterations: u
         version: Header::VERSION,
         deployment: uuid(1).parse().unwrap(),
         job: uuid(2).parse().unwrap(),
+        method: muster_engine::METHOD,
         engine_version: intent.kind().engine_version.to_owned(),
         intent_hash: intent.hash().parse().unwrap(),
         intent: intent.canonical().to_owned(),

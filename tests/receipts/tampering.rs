@@ -79,7 +79,7 @@ fn mutations(value: &Value) -> Vec<(String, Value)> {
 #[test]
 fn any_chunks_verify_to_the_reference_result() {
     for size in [7, 100, 400] {
-        assert_eq!(verify(&text(&honest(size))).unwrap().result, Some(reference(JOB)));
+        assert_eq!(json!(verify(&text(&honest(size))).unwrap().result), json!(reference(JOB)));
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     let inputs: Vec<_> = intent.input_names().iter().zip(intent.inputs_at(variant, iteration)).collect();
     let (mut metrics, mut trace) = (Vec::new(), Trace::default());
     trace.frames = args.frames.is_some().then(Vec::new);
+    let mut why_invalid = None;
     let outcome = subject.sample(
         &mut subject.workspace(),
         variant,
@@ -29,13 +30,14 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
         Some(&mut trace),
         |samples| {
             metrics.extend(intent.metric_names().iter().zip(samples.metrics.iter().map(|column| column[0])));
+            why_invalid = samples.why_invalid(iteration).map(str::to_owned);
             Ok(())
         },
     );
-    let is_valid = outcome.is_ok() && metrics.iter().all(|(_, value)| value.is_finite());
+    let is_valid = outcome.is_ok() && why_invalid.is_none();
 
     if let Some((path, frames)) = args.frames.zip(trace.frames).filter(|_| outcome.is_ok()) {
-        write_frames(&path, &frames, &trace.lines)?;
+        write_frames(&path, &frames, why_invalid.as_deref())?;
     }
     let trace = trace.lines;
 
@@ -43,12 +45,12 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
         let object = |pairs: &[(&String, f64)]| pairs.iter().copied().collect::<Value>();
         let (inputs, metrics, variant) = (object(&inputs), object(&metrics), args.variant);
         render::print(json!({
-            "iteration": iteration, "variant": variant, "valid": is_valid,
+            "iteration": iteration, "variant": variant, "valid": is_valid, "invalid_reason": why_invalid,
             "inputs": inputs, "metrics": metrics, "trace": trace,
         }))?;
         return outcome;
     }
-    let verdict = if is_valid || outcome.is_err() { "" } else { ": invalid, because a metric is not finite" };
+    let verdict = why_invalid.map(|reason| format!(": invalid: {}", printable(&reason))).unwrap_or_default();
     let mut sections = vec![format!("iteration {iteration} of {}{verdict}", args.variant)];
     for (heading, pairs) in
         [("input", inputs), ("metric", metrics)].into_iter().filter(|(_, pairs)| !pairs.is_empty())
@@ -67,11 +69,11 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     outcome
 }
 
-fn write_frames(path: &Path, frames: &[String], trace: &[String]) -> anyhow::Result<()> {
+fn write_frames(path: &Path, frames: &[String], why_invalid: Option<&str>) -> anyhow::Result<()> {
     if frames.is_empty() {
-        let reason = trace.first().filter(|line| line.starts_with("invalid"));
-        bail!(BadInput(match reason {
-            Some(reason) => format!("--frames: the scene never started, for it is {}", printable(reason)),
+        bail!(BadInput(match why_invalid {
+            Some(reason) =>
+                format!("--frames: the scene never started, for it is invalid: {}", printable(reason)),
             None => "--frames: only a physics job has frames".to_owned(),
         }));
     }

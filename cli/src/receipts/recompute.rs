@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::anyhow;
-use muster_engine::{Halt, Host, Intent, Watch, Workspace, simulate_intent};
+use muster_engine::{Chunk, Halt, Host, Intent, Watch, Workspace, first_method, simulate_intent};
 use muster_receipt::{Error, Signed};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -17,6 +17,22 @@ const REDRAW: Duration = Duration::from_millis(100);
 pub(super) struct Recomputed {
     pub(super) chunks: u64,
     pub(super) iterations: u64,
+}
+
+pub(super) struct Job<'a> {
+    pub(super) intent: &'a Intent,
+    pub(super) method: u32,
+    pub(super) host: Host,
+}
+
+impl Job<'_> {
+    /// The bytes that an honest node signed.
+    fn report(&self, chunk: &Chunk, workspace: &mut Workspace, watch: &Watch) -> Result<Vec<u8>, Halt> {
+        if self.method == first_method::METHOD {
+            return first_method::recompute(self.intent, chunk, workspace, watch);
+        }
+        simulate_intent(self.intent, chunk, workspace, watch).map(|report| report.encode())
+    }
 }
 
 /// Each item is as likely as any other, and whoever made the receipt cannot know which it will be.
@@ -40,8 +56,7 @@ pub(super) fn sample<T>(
 pub(super) fn recompute(
     chunks: impl Iterator<Item = Result<Signed, Error>> + Send,
     iterations_max: u64,
-    intent: &Intent,
-    host: &Host,
+    job: &Job<'_>,
     threads: usize,
 ) -> anyhow::Result<Recomputed> {
     // Nothing is read past a flaw, so that the flaw named is the first.
@@ -50,9 +65,9 @@ pub(super) fn recompute(
     let (chunks, done) = (Mutex::new(chunks.fuse()), Mutex::new(Recomputed::default()));
     let next = || chunks.lock().next().transpose();
     let work = |watch: &Watch| -> anyhow::Result<()> {
-        let mut workspace = Workspace::new(host.clone());
+        let mut workspace = Workspace::new(job.host.clone());
         while let Some(signed) = next()? {
-            match simulate_intent(intent, &signed.chunk, &mut workspace, watch) {
+            match job.report(&signed.chunk, &mut workspace, watch) {
                 Ok(report) => signed.compare(&report).map_err(Error::Flawed)?,
                 Err(Halt::Cancelled) => break,
                 Err(Halt::Failed(failure)) => {

@@ -8,7 +8,7 @@ use muster_receipt::{Error, Verifier};
 use serde_json::json;
 
 use super::findings::{Findings, LeftOut};
-use super::recompute::{Recomputed, recompute, sample};
+use super::recompute::{Job, Recomputed, recompute, sample};
 use crate::args::{Extent, Verify, or_cores};
 use crate::error::BadInput;
 use crate::job_file::local_host;
@@ -16,7 +16,7 @@ use crate::render::{self, printable};
 
 pub(super) fn verify(args: &Verify) -> anyhow::Result<()> {
     let error = match check(args).map_err(anyhow::Error::downcast::<Error>) {
-        Ok(findings) if args.format.json => return render::print(serde_json::to_string(&findings)?),
+        Ok(findings) if args.format.json => return render::print(findings.to_json()?),
         Ok(findings) => return render::print(findings),
         Err(error) => error?,
     };
@@ -46,16 +46,15 @@ fn check(args: &Verify) -> anyhow::Result<Findings> {
     };
     let mut verifier = Verifier::open(source, MODELS)?;
     let header = verifier.header().clone();
-    let intent = match verifier.intent() {
-        None => Err(LeftOut::Retired),
-        Some(intent) if !intent.is_repeatable() => Err(LeftOut::NotRepeatable),
-        Some(_) if args.recompute == Extent::Sample(0) => Err(LeftOut::NotAsked),
-        Some(intent) => Ok(intent.clone()),
-    };
-    let intent = match intent {
-        Ok(intent) => intent,
-        Err(why) => return Ok(Findings::new(header, verifier.finish()?, Recomputed::default(), Some(why))),
-    };
+    let intent = verifier.intent().clone();
+    let reasons = [
+        (LeftOut::Retired, intent.kind().engine_version != header.engine_version),
+        (LeftOut::NotRepeatable, !intent.is_repeatable()),
+        (LeftOut::NotAsked, args.recompute == Extent::Sample(0)),
+    ];
+    if let Some((why, _)) = reasons.into_iter().find(|(_, applies)| *applies) {
+        return Ok(Findings::new(header, verifier.finish()?, Recomputed::default(), Some(why)));
+    }
     if intent.kind().needs_trust && !args.allow_commands {
         let message = "recomputing would run the receipt's program with all your rights; \
                        read it first and add --allow-commands, or leave out --recompute";
@@ -63,18 +62,19 @@ fn check(args: &Verify) -> anyhow::Result<Findings> {
     }
 
     let host = Host { artifacts: verifier.artifacts().clone(), ..local_host() };
+    let job = Job { intent: &intent, method: header.method, host };
     let threads = or_cores(args.threads.threads) as usize;
     let (verified, recomputed) = match args.recompute {
         Extent::All => {
             let chunks = std::iter::from_fn(|| verifier.next_chunk().transpose());
-            let recomputed = recompute(chunks, intent.total_iterations(), &intent, &host, threads)?;
+            let recomputed = recompute(chunks, intent.total_iterations(), &job, threads)?;
             (verifier.finish()?, recomputed)
         }
         Extent::Sample(count) => {
             let picked = sample(std::iter::from_fn(|| verifier.next_chunk().transpose()), count)?;
             let (verified, total) =
                 (verifier.finish()?, picked.iter().map(|signed| signed.chunk.iterations()).sum());
-            (verified, recompute(picked.into_iter().map(Ok), total, &intent, &host, threads.min(count))?)
+            (verified, recompute(picked.into_iter().map(Ok), total, &job, threads.min(count))?)
         }
     };
     let left_out = (recomputed.chunks < verified.chunks).then_some(LeftOut::NotPicked);

@@ -38,7 +38,9 @@ impl Runner for Fighter {
             ["length", "crits", "procs", "delays"].map(|name| block.streams(name));
 
         for (row, iteration) in block.iterations.clone().enumerate() {
-            if given.iter().all(|(stat, values)| is_possible(*stat, values[row])) {
+            if let Some((_, values)) = given.iter().find(|(stat, values)| !is_possible(*stat, values[row])) {
+                block.invalidate(iteration, format!("a stat cannot be {:?}", values[row]));
+            } else {
                 let mut gear = plan.character.gear;
                 given.iter().for_each(|(stat, values)| gear[*stat] = values[row]);
                 let stretch = 1.0 + settings.fight.spread * (2.0 * lengths(iteration).uniform() - 1.0);
@@ -46,10 +48,15 @@ impl Runner for Fighter {
                     Dice { crits: crits(iteration), procs: procs(iteration), delays: delays(iteration) };
                 let log = block.trace.as_mut().map(|trace| &mut trace.lines);
                 let fight = Fight::new(plan, deciders, arena, gear, dice, log);
-                let failed = |message| Failure { iteration: Some(iteration), ..Failure::new(message) };
-                let dps = fight.play(whole(1000.0 * settings.fight.secs * stretch)).map_err(failed)?;
-                arena.tally.note_dps(iteration, dps);
-                block.outputs[0][row] = dps;
+                match fight.play(whole(1000.0 * settings.fight.secs * stretch)) {
+                    Ok(dps) => {
+                        arena.tally.note_dps(iteration, dps);
+                        block.outputs[0][row] = dps;
+                    }
+                    Err(message) => {
+                        block.tolerate(Failure { iteration: Some(iteration), ..Failure::new(message) })?
+                    }
+                }
             }
             block.watch.advance(1)?;
         }

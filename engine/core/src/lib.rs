@@ -4,12 +4,15 @@
 //! arguments, bit for bit, on every platform.
 
 mod document;
+mod draws;
 mod expression;
 pub mod features;
+pub mod first_method;
 mod intent;
 mod mishaps;
 mod model;
 mod planner;
+mod probes;
 mod random;
 mod report;
 mod result;

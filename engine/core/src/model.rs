@@ -229,7 +229,10 @@ impl Host {
 
 /// Lets another thread follow and cancel a running chunk. Clones watch the same one.
 #[derive(Debug, Clone, Default)]
-pub struct Watch(Arc<Watched>);
+pub struct Watch {
+    watched: Arc<Watched>,
+    is_uncounted: bool,
+}
 
 #[derive(Debug, Default)]
 struct Watched {
@@ -239,18 +242,23 @@ struct Watched {
 
 impl Watch {
     pub fn cancel(&self) {
-        self.0.cancelled.store(true, Ordering::Relaxed);
+        self.watched.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// For work that is none of the chunk's iterations, and is cancelled with them.
+    pub(crate) fn uncounted(&self) -> Self {
+        Self { is_uncounted: true, ..self.clone() }
     }
 
     /// Iterations finished so far, over all the chunk's variants.
     pub fn done(&self) -> u64 {
-        self.0.done.load(Ordering::Relaxed)
+        self.watched.done.load(Ordering::Relaxed)
     }
 
     /// Counts finished iterations, and says whether to go on.
     pub fn advance(&self, iterations: u64) -> Result<(), Halt> {
-        self.0.done.fetch_add(iterations, Ordering::Relaxed);
-        if self.0.cancelled.load(Ordering::Relaxed) { Err(Halt::Cancelled) } else { Ok(()) }
+        self.watched.done.fetch_add(if self.is_uncounted { 0 } else { iterations }, Ordering::Relaxed);
+        if self.watched.cancelled.load(Ordering::Relaxed) { Err(Halt::Cancelled) } else { Ok(()) }
     }
 }
 

@@ -60,6 +60,7 @@ async fn receipt(
         deployment: api.scheduler.deployment,
         job: id,
         engine_version,
+        method: muster_engine::METHOD,
         intent_hash,
         intent: String::from_utf8(intent).context("an intent is not text")?,
     };

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::functions::{
-    AND, COMPARISONS, CONSTANTS, FUNCTIONS, Kernel, NEGATE, NOT, OR, POWER, PRODUCTS, SQUARE, SUMS,
+    AND, COMPARISONS, CONSTANTS, FUNCTIONS, Kernel, MAX, MIN, NEGATE, NOT, OR, POWER, PRODUCTS, SQUARE, SUMS,
+    edge_of,
 };
 use super::lexer::{Token, Tokens};
 use super::program::Operation;
@@ -28,6 +29,8 @@ struct Term {
 pub(super) struct Compiler<'a> {
     pub(super) program: Program,
     pub(super) names: BTreeMap<&'a str, (usize, Type)>,
+    /// The names, in the order that they got their values.
+    pub(super) order: Vec<&'a str>,
     constants: BTreeMap<u64, usize>,
     free_columns: Vec<usize>,
     /// The current expression's remaining tokens, last one first.
@@ -35,6 +38,8 @@ pub(super) struct Compiler<'a> {
     depth: usize,
 }
 
+/// A line of the tables of operators and functions.
+type Named = (&'static str, Kernel);
 type Parsed = Result<Term, Mistake>;
 
 impl<'a> Compiler<'a> {
@@ -42,6 +47,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn declare(&mut self, name: &'a str, kind: Type) {
         let column = self.new_column();
         self.names.insert(name, (column, kind));
+        self.order.push(name);
     }
 
     pub(super) fn define(&mut self, name: &'a str, tokens: Tokens<'a>) -> Result<(), Mistake> {
@@ -51,6 +57,7 @@ impl<'a> Compiler<'a> {
             return Err(self.unexpected("an operator"));
         }
         self.names.insert(name, (term.column, term.kind));
+        self.order.push(name);
         Ok(())
     }
 
@@ -63,18 +70,18 @@ impl<'a> Compiler<'a> {
         let operand = self.nested(Self::negation)?;
         require(Type::Flag, &operand)?;
         let span = keyword.start..operand.span.end;
-        Ok(self.emit(NOT, &[operand], Type::Flag, span))
+        Ok(self.emit(("not", NOT), &[operand], Type::Flag, span))
     }
 
     fn comparison(&mut self) -> Parsed {
         let left = self.sum()?;
-        let Some(kernel) = self.eat_operator(&COMPARISONS) else { return Ok(left) };
+        let Some(operator) = self.eat_operator(&COMPARISONS) else { return Ok(left) };
         let right = self.sum()?;
         let span = left.span.start..right.span.end;
         if self.eat_operator(&COMPARISONS).is_some() {
             return Err(Mistake::new("comparisons do not chain; write `a < b and b < c`", &span));
         }
-        Ok(self.emit(kernel, &[left, right], Type::Flag, span))
+        Ok(self.emit(operator, &[left, right], Type::Flag, span))
     }
 
     fn sum(&mut self) -> Parsed {
@@ -88,7 +95,7 @@ impl<'a> Compiler<'a> {
         let Some(minus) = self.eat("-") else { return self.power() };
         let operand = self.nested(Self::signed)?;
         let span = minus.start..operand.span.end;
-        Ok(self.emit(NEGATE, &[operand], Type::Number, span))
+        Ok(self.emit(("-", NEGATE), &[operand], Type::Number, span))
     }
 
     fn power(&mut self) -> Parsed {
@@ -99,9 +106,9 @@ impl<'a> Compiler<'a> {
         let exponent = self.nested(Self::signed)?;
         let span = base.span.start..exponent.span.end;
         Ok(if self.constants.get(&2f64.to_bits()) == Some(&exponent.column) {
-            self.emit(SQUARE, &[base], Type::Number, span)
+            self.emit(("^2", SQUARE), &[base], Type::Number, span)
         } else {
-            self.emit(POWER, &[base, exponent], Type::Number, span)
+            self.emit(("^", POWER), &[base, exponent], Type::Number, span)
         })
     }
 
@@ -149,37 +156,39 @@ impl<'a> Compiler<'a> {
         let mut operands = vec![self.nested(Self::expression)?];
         while self.eat(",").is_some() {
             if takes_any_number && operands.len() == 2 {
-                operands = vec![self.emit(kernel, &operands, Type::Number, name_span.clone())];
+                operands = vec![self.emit((name, kernel), &operands, Type::Number, name_span.clone())];
             }
             operands.push(self.nested(Self::expression)?);
         }
         let span = name_span.start..self.close()?;
-        if operands.len() != kernel.operands() {
-            let (wanted, given) = (kernel.operands(), operands.len());
+        let wanted = if name == "clamp" { 3 } else { kernel.operands() };
+        if operands.len() != wanted {
+            let given = operands.len();
             return Err(Mistake::new(format!("`{name}` takes {wanted} argument(s), but has {given}"), &span));
         }
-        let mut kind = Type::Number;
+        // Two operations, since it has two edges.
+        if let ("clamp", [value, low, high]) = (name, operands.as_slice()) {
+            let raised = self.emit(("max", MAX), &[value.clone(), low.clone()], Type::Number, span.clone());
+            return Ok(self.emit(("min", MIN), &[raised, high.clone()], Type::Number, span));
+        }
+        self.program.calls_invalid |= name == "invalid";
+        let mut kind = if name == "invalid" { Type::Flag } else { Type::Number };
         if let ("if", [test, yes, no]) = (name, operands.as_slice()) {
             require(Type::Flag, test)?;
             kind = if yes.kind == no.kind { yes.kind } else { Type::Number };
         }
-        Ok(self.emit(kernel, &operands, kind, span))
+        Ok(self.emit((name, kernel), &operands, kind, span))
     }
 
     /// Operands joined by operators of one precedence, from left to right.
-    fn chain(
-        &mut self,
-        operators: &[(&str, Kernel)],
-        kind: Type,
-        operand: fn(&mut Self) -> Parsed,
-    ) -> Parsed {
+    fn chain(&mut self, operators: &[Named], kind: Type, operand: fn(&mut Self) -> Parsed) -> Parsed {
         let mut left = operand(self)?;
-        while let Some(kernel) = self.eat_operator(operators) {
+        while let Some(operator) = self.eat_operator(operators) {
             let right = operand(self)?;
             require(kind, &left)?;
             require(kind, &right)?;
             let span = left.span.start..right.span.end;
-            left = self.emit(kernel, &[left, right], kind, span);
+            left = self.emit(operator, &[left, right], kind, span);
         }
         Ok(left)
     }
@@ -197,12 +206,12 @@ impl<'a> Compiler<'a> {
         term
     }
 
-    fn emit(&mut self, kernel: Kernel, terms: &[Term], kind: Type, span: Range<usize>) -> Term {
+    fn emit(&mut self, (name, kernel): Named, terms: &[Term], kind: Type, span: Range<usize>) -> Term {
         // The target is taken before the operands are freed, so it is never one of them.
         let target = self.free_columns.pop().unwrap_or_else(|| self.new_column());
         self.free_columns.extend(terms.iter().filter(|term| term.is_scratch).map(|term| term.column));
         let operands = std::array::from_fn(|index| terms.get(index).map_or(0, |term| term.column));
-        self.program.operations.push(Operation { kernel, operands, target });
+        self.program.operations.push(Operation { kernel, edge: edge_of(name), operands, target });
         Term { column: target, kind, is_scratch: true, span }
     }
 
@@ -233,8 +242,8 @@ impl<'a> Compiler<'a> {
         (self.peek() == Token::Symbol(symbol)).then(|| self.advance())
     }
 
-    fn eat_operator(&mut self, operators: &[(&str, Kernel)]) -> Option<Kernel> {
-        operators.iter().find_map(|&(symbol, kernel)| self.eat(symbol).map(|_| kernel))
+    fn eat_operator(&mut self, operators: &[Named]) -> Option<Named> {
+        operators.iter().copied().find(|(symbol, _)| self.eat(symbol).is_some())
     }
 
     /// Where the closing bracket ends.

@@ -40,6 +40,8 @@ pub(super) const NEGATE: Kernel = kernel!(|a| -a);
 pub(super) const NOT: Kernel = kernel!(|a| 1.0 - a);
 pub(super) const SQUARE: Kernel = kernel!(|a| a * a);
 pub(super) const POWER: Kernel = kernel!(|a, b| unless_nan(a, b, libm::pow(a, b)));
+pub(super) const MAX: Kernel = kernel!(|a, b| larger(a, b));
+pub(super) const MIN: Kernel = kernel!(|a, b| smaller(a, b));
 pub(super) const AND: Kernel = kernel!(|a, b| if a == 1.0 { b } else { a });
 pub(super) const OR: Kernel = kernel!(|a, b| if a == 0.0 { b } else { a });
 
@@ -64,7 +66,7 @@ pub(super) const FUNCTIONS: &[(&str, Kernel)] = &[
     ("atan2", kernel!(|y, x| libm::atan2(y, x))),
     ("cbrt", kernel!(|a| libm::cbrt(a))),
     ("ceil", kernel!(|a| libm::ceil(a))),
-    ("clamp", kernel!(|a, low, high| smaller(larger(a, low), high))),
+    ("clamp", MAX),
     ("cos", kernel!(|a| libm::cos(a))),
     ("cosh", kernel!(|a| libm::cosh(a))),
     ("erf", kernel!(|a| libm::erf(a))),
@@ -72,11 +74,12 @@ pub(super) const FUNCTIONS: &[(&str, Kernel)] = &[
     ("floor", kernel!(|a| libm::floor(a))),
     ("hypot", kernel!(|a, b| unless_nan(a, b, libm::hypot(a, b)))),
     ("if", kernel!(|test, yes, no| unless_nan(test, test, if test == 1.0 { yes } else { no }))),
+    ("invalid", kernel!(|a| f64::from(!a.is_finite()))),
     ("ln", kernel!(|a| libm::log(a))),
     ("log10", kernel!(|a| libm::log10(a))),
     ("log2", kernel!(|a| libm::log2(a))),
-    ("max", kernel!(|a, b| larger(a, b))),
-    ("min", kernel!(|a, b| smaller(a, b))),
+    ("max", MAX),
+    ("min", MIN),
     ("mod", kernel!(|a, b| floored_remainder(a, b))),
     ("pow", POWER),
     ("round", kernel!(|a| libm::round(a))),
@@ -87,6 +90,20 @@ pub(super) const FUNCTIONS: &[(&str, Kernel)] = &[
     ("tan", kernel!(|a| libm::tan(a))),
     ("tanh", kernel!(|a| libm::tanh(a))),
 ];
+
+/// For an operator or function that can jump or soar: the distance of its operands from where it does.
+pub(super) fn edge_of(name: &str) -> Option<Kernel> {
+    Some(match name {
+        "<" | "<=" | ">" | ">=" | "==" | "!=" | "min" | "max" => kernel!(|a, b| (a - b).abs()),
+        "/" => kernel!(|_a, b| b.abs()),
+        "^" | "pow" | "atan" | "erf" | "exp" | "sign" | "tanh" => kernel!(|a| a.abs()),
+        "ceil" | "floor" => kernel!(|a| (a - libm::round(a)).abs()),
+        "round" => kernel!(|a| (a - libm::floor(a) - 0.5).abs()),
+        "mod" => kernel!(|a, b| libm::remainder(a, b).abs()),
+        "tan" => kernel!(|a| libm::cos(a).abs()),
+        _ => return None,
+    })
+}
 
 /// IEEE 754 lets a few functions swallow a NaN, which would hide an invalid iteration.
 fn unless_nan(a: f64, b: f64, value: f64) -> f64 {

@@ -1,7 +1,7 @@
 //! Metrics: typed expressions, compiled once into operations on whole columns of iterations.
 //!
 //! True and false are stored as 1 and 0. A comparison with a non-finite operand gives NaN, which
-//! spreads to the metric and makes the iteration invalid, unless it sits in a branch not taken.
+//! spreads to the metric and makes it invalid in that iteration, unless it sits in a branch not taken.
 
 mod compiler;
 mod functions;

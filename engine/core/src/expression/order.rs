@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::compiler::Compiler;
 use super::lexer::{Token, Tokens, tokenize};
+use super::program::Metric;
 use super::{Mistake, Program, Type, check_name};
 use crate::{Field, InputError, Model};
 
@@ -12,7 +13,7 @@ const METRICS_MAX: usize = 256;
 /// Bounds the columns that a slot holds, at 4 KiB each.
 pub(super) const TOKENS_MAX: usize = 20_000;
 
-struct Metric<'a> {
+struct Written<'a> {
     field: Field<'a>,
     tokens: Tokens<'a>,
 }
@@ -43,7 +44,7 @@ pub(crate) fn compile_metrics<'a>(
         };
         names.push(name);
         if !compiler.names.contains_key(name) {
-            waiting.insert(name, Metric { field, tokens });
+            waiting.insert(name, Written { field, tokens });
         } else if !matches!(tokens.as_slice(), [(Token::Name(only), _), _] if *only == name) {
             // `x = "x"` is allowed: it asks for an input's own statistics.
             return Err(
@@ -62,18 +63,24 @@ pub(crate) fn compile_metrics<'a>(
     }
     names.sort_unstable();
     names.dedup();
-    let metrics = names.into_iter().map(|name| (name.to_owned(), compiler.names[name].0)).collect();
-    Ok(Program { metrics, ..compiler.program })
+    let metric = |&name: &&str| {
+        let (column, kind) = compiler.names[name];
+        let why_invalid = format!("`{name}` is not a finite number");
+        Metric { name: name.to_owned(), column, is_flag: kind == Type::Flag, why_invalid }
+    };
+    let metrics = names.iter().map(metric).collect();
+    let order = compiler.order.iter().filter_map(|name| names.binary_search(name).ok()).collect();
+    Ok(Program { metrics, order, ..compiler.program })
 }
 
 /// Defines `name` after all it refers to. `trail` holds the metrics that wait for it.
 fn define<'a>(
     name: &'a str,
-    waiting: &mut BTreeMap<&'a str, Metric<'a>>,
+    waiting: &mut BTreeMap<&'a str, Written<'a>>,
     trail: &mut Vec<&'a str>,
     compiler: &mut Compiler<'a>,
 ) -> Result<(), InputError> {
-    let Some(Metric { field, tokens }) = waiting.remove(name) else { return Ok(()) };
+    let Some(Written { field, tokens }) = waiting.remove(name) else { return Ok(()) };
     trail.push(name);
     for pair in tokens.windows(2) {
         let [(Token::Name(used), span), (next, _)] = pair else { continue };

@@ -7,6 +7,8 @@ mod study;
 mod sweep;
 mod variants;
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 pub(crate) use artifacts::Artifacts;
@@ -16,9 +18,10 @@ pub(crate) use study::{Amount, Study};
 pub(crate) use variants::Variant;
 
 use crate::document::{canonical_json, suggestion};
+use crate::probes::Probes;
 use crate::random::StreamKey;
 use crate::report::Layout;
-use crate::{Field, Host, InputError, Model, ModelKind, content_hash};
+use crate::{Field, Host, InputError, Model, ModelKind, content_hash, features};
 
 /// Keeps every count and index exact in JSON.
 const ITERATIONS_MAX: u64 = 1_000_000_000_000_000;
@@ -38,7 +41,8 @@ pub struct Intent {
     pub(crate) input_names: Vec<String>,
     pub(crate) input_keys: Vec<StreamKey>,
     pub(crate) metric_names: Vec<String>,
-    /// The baseline, the user's other variants, and then two probes for each sensitivity.
+    pub(crate) probes: Probes,
+    /// The baseline, the user's other variants, and then two shifted baselines for each sensitivity.
     pub(crate) variants: Vec<Variant>,
 }
 
@@ -63,9 +67,10 @@ impl Intent {
 
         let mut artifacts = Artifacts::read(root, files)?;
         let (input_names, mut variants) = variants::read(root, kind, &mut artifacts)?;
-        let metric_names: Vec<_> = variants[0].program.metrics.iter().map(|(name, _)| name.clone()).collect();
+        let metric_names: Vec<_> =
+            variants[0].program.metrics.iter().map(|metric| metric.name.clone()).collect();
         let study = Study::read(root, &input_names, &metric_names, &variants)?;
-        variants.extend(study.probes(&variants[0], &input_names));
+        variants.extend(study.shifted(&variants[0], &input_names));
 
         if variants.len() * metric_names.len() > SUMMARIES_MAX {
             let message = format!("variants times metrics may be {SUMMARIES_MAX} at most");
@@ -84,7 +89,7 @@ impl Intent {
             root.retain(|_, value| value.as_object().is_none_or(|table| !table.is_empty()));
         }
         let canonical = canonical_json(&tree);
-        Ok(Self {
+        let mut intent = Self {
             hash: content_hash(canonical.as_bytes()),
             canonical,
             kind,
@@ -102,8 +107,13 @@ impl Intent {
                 .collect(),
             input_names,
             metric_names,
+            probes: Probes::default(),
             variants,
-        })
+        };
+        if intent.is_probed() {
+            intent.probes = Probes::plan(seed, &intent.study, &intent.input_names, &intent.variants);
+        }
+        Ok(intent)
     }
 
     /// The one JSON text that every spelling of this intent has in common.
@@ -121,9 +131,12 @@ impl Intent {
 
     /// What a node must have to run it, sorted.
     pub fn features(&self) -> Vec<&'static str> {
-        let mut needed = std::collections::BTreeSet::from([crate::features::SECTIONS]);
+        let calls_invalid = self.variants.iter().any(|variant| variant.program.calls_invalid);
+        let mut needed = BTreeSet::from([features::SECTIONS]);
         needed.extend(self.variants.iter().flat_map(|variant| variant.model.features()));
-        needed.extend((self.study.tolerated_failures > 0.0).then_some(crate::features::TOLERATED_FAILURES));
+        needed.extend(self.is_probed().then_some(features::PROBES));
+        needed.extend(calls_invalid.then_some(features::INVALID));
+        needed.extend((self.study.tolerated_failures > 0.0).then_some(features::TOLERATED_FAILURES));
         needed.into_iter().collect()
     }
 
@@ -201,9 +214,32 @@ impl Intent {
     }
 
     pub(crate) fn layout(&self) -> Layout {
-        let paired_metric = self.study.objective.filter(|_| self.variants.len() > 1);
-        Layout::new(self.variants.len(), self.metric_names.len(), paired_metric)
-            .with_telemetry(self.telemetry_cells)
+        let mut layout = Layout::new(self.variants.len(), self.metric_names.len(), self.study.iterations);
+        layout.paired_metric = self.paired_metric();
+        layout.telemetry_cells = self.telemetry_cells;
+        layout.probes = self.probes.count();
+        layout
+    }
+
+    /// Those whose intervals rest on probes. A probability's own bounds hold however rare its event is.
+    pub(crate) fn probed_metrics(&self, variant: &Variant) -> impl Iterator<Item = usize> {
+        let metrics = variant.program.metrics.iter().enumerate().filter(|_| self.study.wants_probes);
+        let rests_on_probes =
+            metrics.filter(|(position, metric)| !metric.is_flag || Some(*position) == self.paired_metric());
+        rests_on_probes.map(|(position, _)| position)
+    }
+
+    /// Whether something random may happen in it that no probe can bring about.
+    pub(crate) fn hides_randomness(&self) -> bool {
+        self.variants[0].model.hides_randomness() || !self.study.wants_probes
+    }
+
+    fn is_probed(&self) -> bool {
+        self.variants.iter().any(|variant| self.probed_metrics(variant).next().is_some())
+    }
+
+    fn paired_metric(&self) -> Option<usize> {
+        self.study.objective.filter(|_| self.variants.len() > 1)
     }
 }
 

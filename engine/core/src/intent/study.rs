@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::{ITERATIONS_MAX, Variant, position_of};
 use crate::{Field, Goal, InputError, Table};
 
+const RAREST_EVENT: f64 = 0.002;
+
 /// An absolute amount, or a share of a mean.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Amount {
@@ -37,6 +39,11 @@ fn read_share(field: Field<'_>) -> Result<f64, InputError> {
     share.ok_or_else(|| field.mismatch("a share below 1, like 0.001 or \"0.1%\""))
 }
 
+fn read_chance(field: Field<'_>) -> Result<f64, InputError> {
+    let chance = read_share(field).ok().filter(|&chance| chance > 0.0);
+    chance.ok_or_else(|| field.mismatch("a chance between 0 and 1, like 0.0001 or \"0.01%\""))
+}
+
 fn percentage(text: &str) -> Option<f64> {
     text.trim().strip_suffix('%')?.trim().parse().ok()
 }
@@ -53,6 +60,9 @@ pub(crate) struct Study {
     pub(crate) indifference: Option<Amount>,
     /// The share of a variant's iterations that may crash or hang.
     pub(crate) tolerated_failures: f64,
+    /// No decision falls before an event of this chance inside a user's program has probably been seen.
+    pub(crate) rarest_event: f64,
+    pub(crate) wants_probes: bool,
     /// The user's variants, the baseline included.
     pub(crate) variant_count: usize,
     /// Each input whose slope is wanted, and the step to take on both sides of it.
@@ -91,6 +101,8 @@ impl Study {
             is_tournament: root.optional("strategy", |field| field.word(&strategies))?.unwrap_or(false),
             indifference: root.optional("indifference", Amount::read)?,
             tolerated_failures: root.optional("tolerated_failures", read_share)?.unwrap_or(0.0),
+            rarest_event: root.optional("rarest_event", read_chance)?.unwrap_or(RAREST_EVENT),
+            wants_probes: root.optional("probes", Field::flag)?.unwrap_or(true),
             variant_count: variants.len(),
             sensitivities,
         };
@@ -117,7 +129,7 @@ impl Study {
     }
 
     /// For each sensitivity, the baseline with that input a step lower, then a step higher.
-    pub(super) fn probes(&self, baseline: &Variant, input_names: &[String]) -> Vec<Variant> {
+    pub(super) fn shifted(&self, baseline: &Variant, input_names: &[String]) -> Vec<Variant> {
         let shifts = self.sensitivities.iter().flat_map(|&(input, step)| [(input, -step), (input, step)]);
         shifts
             .map(|(input, step)| Variant {

@@ -1,10 +1,15 @@
 //! `[sweep]`: lists and grids of values, whose every combination is a variant.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::variants::{SECTIONS, VARIANTS_MAX, merge};
 use crate::document::number;
 use crate::{Field, InputError};
+
+/// A result repeats a swept value for each variant, so it leaves out a longer one.
+const SHOWN_BYTES_MAX: usize = 200;
 
 /// One swept field and its values.
 struct Axis<'a> {
@@ -12,29 +17,50 @@ struct Axis<'a> {
     values: Vec<Value>,
 }
 
-/// Each combination's name and overrides. The last axis, by name, changes fastest.
-pub(super) fn expand(
-    field: Field<'_>,
-    room: usize,
-) -> Result<impl Iterator<Item = (String, Value)>, InputError> {
-    let mut axes = Vec::new();
-    let mut count = 1;
-    for (section, field) in field.table(&SECTIONS)?.entries() {
-        for (key, field) in field.open_table()?.entries() {
-            collect_axes(field, vec![section, key], &mut axes, &mut count, room)?;
+pub(super) struct Sweep<'a> {
+    axes: Vec<Axis<'a>>,
+    count: usize,
+}
+
+impl<'a> Sweep<'a> {
+    pub(super) fn read(field: Field<'a>, room: usize) -> Result<Self, InputError> {
+        let mut axes = Vec::new();
+        let mut count = 1;
+        for (section, field) in field.table(&SECTIONS)?.entries() {
+            for (key, field) in field.open_table()?.entries() {
+                collect_axes(field, vec![section, key], &mut axes, &mut count, room)?;
+            }
         }
+        Ok(Self { count: if axes.is_empty() { 0 } else { count }, axes })
     }
-    Ok((0..if axes.is_empty() { 0 } else { count }).map(move |mut combination| {
-        let (mut labels, mut overrides) = (Vec::new(), json!({}));
-        for axis in axes.iter().rev() {
-            let position = combination % axis.values.len();
-            combination /= axis.values.len();
-            labels.insert(0, axis.label(position));
-            let value = axis.values[position].clone();
-            merge(&mut overrides, &axis.path.iter().rev().fold(value, |value, &key| json!({ key: value })));
-        }
-        (labels.join(","), overrides)
-    }))
+
+    /// Each one's name and overrides. The last axis, by name, changes fastest.
+    pub(super) fn combinations(&self) -> impl Iterator<Item = (String, Value)> {
+        (0..self.count).map(|mut combination| {
+            let mut labels = Vec::new();
+            let mut overrides = json!({});
+            for axis in self.axes.iter().rev() {
+                let position = combination % axis.values.len();
+                combination /= axis.values.len();
+                labels.insert(0, axis.label(position));
+                let value = axis.values[position].clone();
+                merge(
+                    &mut overrides,
+                    &axis.path.iter().rev().fold(value, |value, &key| json!({ key: value })),
+                );
+            }
+            (labels.join(","), overrides)
+        })
+    }
+
+    /// What `tree` holds at each swept key.
+    pub(super) fn values_in(&self, tree: &Value) -> BTreeMap<String, Value> {
+        let entry = |axis: &Axis<'_>| {
+            let value = axis.path.iter().try_fold(tree, |tree, key| tree.get(key))?;
+            (value.to_string().len() <= SHOWN_BYTES_MAX).then(|| (axis.path.join("."), value.clone()))
+        };
+        self.axes.iter().filter_map(entry).collect()
+    }
 }
 
 fn collect_axes<'a>(

@@ -1,11 +1,12 @@
 //! The baseline and its variants. A variant shares every part that it does not override.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Artifacts, check_label, position_of, sweep};
+use super::sweep::Sweep;
+use super::{Artifacts, check_label, position_of};
 use crate::expression::{Program, Type, check_name, compile_metrics};
 use crate::random::{Correlations, Distribution};
 use crate::{Field, InputError, Model, ModelKind, ModelSetup, Table};
@@ -25,8 +26,10 @@ pub(crate) struct Variant {
     pub(crate) correlations: Arc<Correlations>,
     pub(crate) model: Arc<dyn Model>,
     pub(crate) program: Arc<Program>,
-    /// For a sensitivity's probe: an input, and what to add to each of its values.
+    /// For a sensitivity: an input, and what to add to each of its values.
     pub(crate) shift: Option<(usize, f64)>,
+    /// Its value for each key of `[sweep]`.
+    pub(crate) swept: BTreeMap<String, Value>,
 }
 
 /// Gives the names of the inputs, and the variants with the baseline first.
@@ -69,15 +72,22 @@ pub(super) fn read(
 
     let Some(field) = root.get("sweep") else { return Ok((input_names, variants)) };
     let mut taken: BTreeSet<String> = variants.iter().map(|variant| variant.name.clone()).collect();
-    for (name, overrides) in sweep::expand(field, VARIANTS_MAX + 1 - variants.len())? {
+    let sweep = Sweep::read(field, VARIANTS_MAX + 1 - variants.len())?;
+    variants[0].swept = sweep.values_in(&base);
+    for (variant, (_, overrides)) in variants[1..].iter_mut().zip(root.entries_of("variants")?) {
+        variant.swept = sweep.values_in(&base);
+        variant.swept.extend(sweep.values_in(overrides.value()));
+    }
+    for (name, overrides) in sweep.combinations() {
         check_label(&name).map_err(|reason| field.error(format!("variant {name:?}: {reason}")))?;
         if !taken.insert(name.clone()) {
             return Err(field.error(format!("two variants would be named `{name}`")));
         }
-        variants.push(builder.variant(&baseline, name.clone(), &overrides).map_err(|mut error| {
+        let variant = builder.variant(&baseline, name.clone(), &overrides).map_err(|mut error| {
             error.message += &format!(" (in variant `{name}`)");
             error.under(&["sweep"])
-        })?);
+        })?;
+        variants.push(Variant { swept: sweep.values_in(&overrides), ..variant });
     }
     Ok((input_names, variants))
 }
@@ -99,7 +109,15 @@ impl Builder<'_, '_> {
         let correlations = self.correlations(self.base, &inputs)?;
         let model = self.model(self.base, &inputs)?;
         let program = self.program(self.base, &inputs, &*model)?;
-        Ok(Variant { name: BASELINE.to_owned(), inputs, correlations, model, program, shift: None })
+        Ok(Variant {
+            name: BASELINE.to_owned(),
+            inputs,
+            correlations,
+            model,
+            program,
+            shift: None,
+            swept: BTreeMap::new(),
+        })
     }
 
     /// Errors have paths from the top of `overrides`.
@@ -149,7 +167,7 @@ impl Builder<'_, '_> {
             }
         }
         if changed_type || changed_outputs || overrides.get("metrics").is_some() {
-            let names: Vec<_> = baseline.program.metrics.iter().map(|(name, _)| name.clone()).collect();
+            let names: Vec<_> = baseline.program.metrics.iter().map(|metric| metric.name.clone()).collect();
             for (name, field) in overrides.entries_of("metrics")? {
                 position_of("metric", name, &names).map_err(|reason| field.key_error(reason))?;
             }

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::VariantResult;
-use crate::report::MetricReport;
-use crate::stats::Estimate;
+use crate::{Doubt, VariantResult, Withheld};
 
 /// How many variants are named for each kind of trouble.
 const NAMED_MAX: usize = 5;
@@ -13,11 +11,18 @@ const MODEL_WARNINGS_MAX: usize = 300;
 #[derive(Default)]
 pub(super) struct Caveats<'a> {
     invalid: Vec<String>,
-    /// By metric, the variants in which a few values dominate its variance.
-    dominated: BTreeMap<&'a str, Vec<&'a str>>,
+    /// By metric and cause.
+    withheld: BTreeMap<(&'a str, Doubt), Doubted<'a>>,
     /// What models warn of, in the order that it came up, with the variants.
     of_models: Vec<(String, Vec<&'a str>)>,
     are_more_of_models: bool,
+}
+
+#[derive(Default)]
+struct Doubted<'a> {
+    variants: Vec<&'a str>,
+    /// The most that any of them needs.
+    iterations_needed: Option<u64>,
 }
 
 impl<'a> Caveats<'a> {
@@ -25,7 +30,7 @@ impl<'a> Caveats<'a> {
         let VariantResult { name, invalid, iterations, .. } = variant;
         self.invalid.extend(variant.invalid_iterations.first().map(|first| {
             format!(
-                "variant `{name}`: {invalid} of {iterations} iterations are invalid and left out of its figures; \
+                "variant `{name}`: {invalid} of {iterations} iterations are invalid in some metric; \
                  the first is iteration {first}"
             )
         }));
@@ -43,46 +48,49 @@ impl<'a> Caveats<'a> {
         }
     }
 
-    /// Notes a metric if one value is over five deviations out and holds over a twentieth of the variance.
-    pub(super) fn note_spread(
-        &mut self,
-        variant: &'a str,
-        name: &'a str,
-        metric: &MetricReport,
-        estimate: Estimate,
-        valid: u64,
-    ) {
-        let farthest = (metric.max.value - estimate.mean).max(estimate.mean - metric.min.value);
-        let deviations = estimate.std_dev.map_or(0.0, |std_dev| farthest / std_dev);
-        if !metric.is_proportion() && deviations > 5.0 && deviations * deviations > 0.05 * valid as f64 {
-            self.dominated.entry(name).or_default().push(variant);
-        }
+    pub(super) fn note_withheld(&mut self, variant: &'a str, metric: &'a str, withheld: Withheld) {
+        let doubted = self.withheld.entry((metric, withheld.cause)).or_default();
+        doubted.variants.push(variant);
+        doubted.iterations_needed = doubted.iterations_needed.max(withheld.iterations_needed);
     }
 
     pub(super) fn into_warnings(self, variant_count: usize) -> Vec<String> {
-        let unnamed = |count: usize| count.checked_sub(NAMED_MAX).filter(|&more| more > 0);
         let more_invalid =
             unnamed(self.invalid.len()).map(|more| format!("{more} more variants have invalid iterations"));
-        let listed = |variants: &[&str]| {
-            let more = unnamed(variants.len()).map(|more| format!(" and {more} more")).unwrap_or_default();
-            format!("`{}`{more}", variants[..variants.len().min(NAMED_MAX)].join("`, `"))
-        };
-        let dominated = self.dominated.into_iter().map(|(metric, variants)| {
-            format!(
-                "a few values dominate the variance of `{metric}` in {}, so its interval may be too narrow",
-                listed(&variants)
-            )
-        });
-        let of_models = self.of_models.into_iter().map(|(warning, variants)| {
+        let located = |warning: String, variants: Vec<&str>| {
             if variants.len() == variant_count {
                 warning
             } else {
-                format!("{warning} (in {})", listed(&variants))
+                format!("{warning} (in {})", listed(variants.into_iter()))
             }
+        };
+        let withheld = self.withheld.into_iter().map(|((metric, cause), doubted)| {
+            located(why_withheld(metric, cause, doubted.iterations_needed), doubted.variants)
         });
+        let of_models = self.of_models.into_iter().map(|(warning, variants)| located(warning, variants));
         let more_of_models =
             self.are_more_of_models.then(|| "later variants have more such warnings".to_owned());
-        let of_figures = self.invalid.into_iter().take(NAMED_MAX).chain(more_invalid).chain(dominated);
+        let of_figures = self.invalid.into_iter().take(NAMED_MAX).chain(more_invalid).chain(withheld);
         of_models.chain(more_of_models).chain(of_figures).collect()
     }
+}
+
+fn why_withheld(metric: &str, cause: Doubt, iterations_needed: Option<u64>) -> String {
+    let why = match cause {
+        Doubt::RareDraws => "much of its mean lies in draws that have come up too seldom",
+        Doubt::HeavyTail => "a few far values carry its mean, which may not exist; go by its quantiles",
+        Doubt::NeverVaried | Doubt::Unknown => "it never varied, and a rare other value cannot be ruled out",
+    };
+    let remedy = iterations_needed.map(|needed| format!("; about {needed} iterations would do"));
+    format!("`{metric}` has no interval: {why}{}", remedy.unwrap_or_default())
+}
+
+/// The first few names, and how many more there are.
+pub(super) fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let more = unnamed(names.len()).map(|more| format!(" and {more} more")).unwrap_or_default();
+    format!("`{}`{more}", Vec::from_iter(names.take(NAMED_MAX)).join("`, `"))
+}
+
+fn unnamed(count: usize) -> Option<usize> {
+    count.checked_sub(NAMED_MAX).filter(|&more| more > 0)
 }

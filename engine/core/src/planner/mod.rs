@@ -5,22 +5,33 @@
 //! *races* them, and then measures only the finalists, on iterations that the race never saw.
 
 mod caveats;
+mod field;
 mod precision;
 mod race;
 mod ranking;
 mod round;
+mod stage;
 mod summary;
 
 use std::sync::Arc;
 
+pub(crate) use precision::ITERATIONS_MIN;
+pub(crate) use race::RACE_START;
 use race::Race;
 pub use round::{Chunk, Round};
+use stage::Stage;
+pub(crate) use summary::digest;
 
-use crate::{Intent, JobResult, Report, Stopped};
+use crate::intent::Variant;
+use crate::{Failure, Intent, JobResult, Report, Stopped};
 
 /// The version of the planner and its statistics. It changes whenever a round or a figure could.
 pub const METHOD: u32 = 2;
 const BASELINE: u32 = 0;
+/// A comparison that takes this many first chunks gives all its variants a short round first,
+const LONG_COMPARISON: u64 = 256;
+/// and then rounds that end at most this many times later than the one before.
+const LOOK_GROWTH: u64 = 16;
 
 #[derive(Debug, Clone)]
 pub struct Planner {
@@ -70,14 +81,29 @@ impl Planner {
     }
 
     /// Set if there is no round left and yet no result, because too many iterations crashed or hung.
-    pub fn failure(&self) -> Option<crate::Failure> {
-        None
+    pub fn failure(&self) -> Option<Failure> {
+        let tolerated = self.intent.study.tolerated_failures;
+        let failure_of = |(variant, number): (&Variant, u32)| {
+            let reports = || self.totals().filter_map(|totals| totals.variants.get(&number));
+            let failures: u64 = reports().map(|report| report.failures).sum();
+            let iterations: u64 = reports().map(|report| report.iterations).sum();
+            // One that left a race early was not run long enough for its share to tell.
+            let is_too_many = failures as f64 > tolerated * iterations as f64;
+            (is_too_many && self.measured.variants.contains_key(&number)).then(|| Failure {
+                variant: Some(variant.name.clone()),
+                ..Failure::new(format!(
+                    "{failures} of {iterations} iterations crashed or hung, which is more than \
+                     `tolerated_failures` ({tolerated}) allows"
+                ))
+            })
+        };
+        self.intent.variants.iter().zip(0..).filter(|_| self.round().is_none()).find_map(failure_of)
     }
 
-    /// Final once there is no round left, and provisional before.
+    /// Final once there is no round left and no [`Self::failure`], and provisional otherwise.
     pub fn result(&self) -> JobResult {
         let stopped = if let Step::Stopped(stopped) = self.step { Some(stopped) } else { None };
-        summary::summarize(self, stopped)
+        summary::summarize(self, stopped.filter(|_| self.failure().is_none()))
     }
 
     /// The figures so far, with the finished part of the current round.
@@ -85,6 +111,27 @@ impl Planner {
         let mut planner = self.clone();
         planner.absorb(partial);
         summary::summarize(&planner, None)
+    }
+
+    /// The race's, if there is one, and the measured ones.
+    fn totals(&self) -> impl Iterator<Item = &Report> {
+        self.race.iter().map(|race| &race.totals).chain([&self.measured])
+    }
+
+    fn measuring(&self) -> Stage<'_> {
+        Stage {
+            intent: &self.intent,
+            totals: &self.measured,
+            earlier: self.race.as_ref().map(|race| &race.totals),
+        }
+    }
+
+    /// The stage whose iterations give a variant its figures.
+    fn stage_of(&self, variant: u32) -> Stage<'_> {
+        match &self.race {
+            Some(race) if !self.measured.variants.contains_key(&variant) => race.stage(&self.intent),
+            _ => self.measuring(),
+        }
     }
 
     fn absorb(&mut self, report: Report) {
@@ -97,7 +144,7 @@ impl Planner {
     /// What follows once each running variant has done the iterations before `start`.
     fn plan(&self, number: u32, start: u64) -> Step {
         let study = &self.intent.study;
-        let round = |variants, end| Round { number, variants, start, end };
+        let round = |variants, end| Round { number, variants, start, end: self.next_look(start, end) };
         let mut variants = match &self.race {
             Some(race) if race.verdict.is_none() => {
                 return Step::Racing(round(race.runners(), race.next_end(start)));
@@ -106,30 +153,35 @@ impl Planner {
             None => (0..study.variant_count as u32).collect(),
         };
         let raced = self.race.as_ref().map_or(0, |race| race.iterations);
-        let verdict = self.race.as_ref().and_then(|race| race.verdict);
-        let (done, ceiling) = (start - raced, study.iterations - raced);
+        let contenders = self.race.as_ref().map_or(&variants, |race| &race.contenders);
+        let decided = self.race.as_ref().and_then(|race| race.verdict).filter(|&why| why == Stopped::Decided);
+        let done = start - raced;
+        let ceiling = study.iterations - raced;
 
         let wanted = match study.target_error {
-            Some(target) => {
-                let contenders = self.race.as_ref().map_or(&variants, |race| &race.contenders);
-                match precision::iterations_needed(study, target, &self.measured, contenders, done) {
-                    Some(wanted) => wanted,
-                    None => {
-                        return Step::Stopped(
-                            verdict.filter(|v| *v == Stopped::Decided).unwrap_or(Stopped::TargetError),
-                        );
-                    }
-                }
+            Some(target) => match precision::iterations_needed(self.measuring(), target, contenders, done) {
+                Some(wanted) => wanted,
+                None => return Step::Stopped(decided.unwrap_or(Stopped::TargetError)),
+            },
+            None if self.race.is_some() => {
+                precision::iterations_to_trust(self.measuring(), contenders, raced, done)
             }
-            None if self.race.is_some() => raced.max(precision::ITERATIONS_MIN),
-            // A first look at every variant makes provisional figures useful early.
-            None if done == 0 && self.intent.variants.len() > 1 && ceiling >= 1 << 16 => ceiling / 16,
             None => ceiling,
         };
         if wanted.min(ceiling) <= done {
-            return Step::Stopped(verdict.filter(|v| *v == Stopped::Decided).unwrap_or(Stopped::Iterations));
+            return Step::Stopped(decided.unwrap_or(Stopped::Iterations));
         }
         variants.extend(study.variant_count as u32..self.intent.variants.len() as u32);
         Step::Measuring(round(variants, raced + wanted.min(ceiling)))
+    }
+
+    /// A round runs variant after variant. Short ones first leave figures for all, whenever the job is cut off.
+    fn next_look(&self, start: u64, end: u64) -> u64 {
+        let quick = self.intent.probe_iterations();
+        if self.intent.variants.len() == 1 || self.intent.total_iterations() < LONG_COMPARISON * quick {
+            return end;
+        }
+        let look = (LOOK_GROWTH * start).max(quick / LOOK_GROWTH).max(LOOK_GROWTH);
+        if 2 * look <= end { look } else { end }
     }
 }

@@ -1,26 +1,34 @@
 //! A tournament's race: after each round, variants shown to be worse than the leader drop out.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::ranking::{Field, delta};
-use super::{BASELINE, precision};
+use super::field::Field;
+use super::{BASELINE, Stage, precision};
 use crate::report::BUCKETS;
-use crate::{Delta, Intent, Report, Stopped};
+use crate::stats::Paired;
+use crate::{Intent, Report, Stopped};
 
 /// Two iterations in each bucket: the least that anyone is dropped on.
-const FIRST_ROUND: u64 = 2 * BUCKETS as u64;
+pub(crate) const RACE_START: u64 = 2 * BUCKETS as u64;
+/// How many of the best are remembered from a round in which someone drops out.
+const REMEMBERED_MAX: usize = 64;
 
 #[derive(Debug, Clone)]
 pub(super) struct Race {
     /// Every variant's statistics, up to the round in which it dropped out.
     pub(super) totals: Report,
     pub(super) contenders: Vec<u32>,
-    /// Those that no longer run, each against the baseline over the rounds they shared.
-    pub(super) dropped: BTreeMap<u32, Delta>,
+    /// Those that no longer contend, each with how many iterations it had then.
+    pub(super) dropped: BTreeMap<u32, u64>,
+    /// By those iterations and then by variant: the baseline and the best, to pair the dropped with.
+    pub(super) remembered: BTreeMap<u64, Arc<BTreeMap<u32, Paired>>>,
     /// Per contender, so far.
     pub(super) iterations: u64,
     /// Why the race ended, once it has.
     pub(super) verdict: Option<Stopped>,
+    /// The iterations of the first judgement.
+    first_look: u64,
     /// Half the job's iterations: the rest is kept for measuring the finalists.
     ceiling: u64,
 }
@@ -29,14 +37,21 @@ impl Race {
     /// None unless the job is a tournament with enough iterations for one.
     pub(super) fn new(intent: &Intent) -> Option<Self> {
         let ceiling = intent.study.iterations / 2;
-        (intent.study.is_tournament && ceiling >= FIRST_ROUND).then(|| Self {
+        let first_look = RACE_START.max(precision::floor(intent));
+        (intent.study.is_tournament && ceiling >= first_look).then(|| Self {
             totals: Report::default(),
             contenders: (0..intent.study.variant_count as u32).collect(),
             dropped: BTreeMap::new(),
+            remembered: BTreeMap::new(),
             iterations: 0,
             verdict: None,
+            first_look,
             ceiling,
         })
+    }
+
+    pub(super) fn stage<'a>(&'a self, intent: &'a Intent) -> Stage<'a> {
+        Stage { intent, totals: &self.totals, earlier: None }
     }
 
     /// The contenders and the baseline, which runs on even when beaten, since all deltas need it.
@@ -46,7 +61,10 @@ impl Race {
     }
 
     pub(super) fn next_end(&self, start: u64) -> u64 {
-        (start + start / 2).next_multiple_of(BUCKETS as u64).clamp(FIRST_ROUND, self.ceiling)
+        if start < self.first_look {
+            return self.first_look;
+        }
+        (start + start / 2).next_multiple_of(BUCKETS as u64).min(self.ceiling)
     }
 
     /// How often variants could be compared: after each round of a full race, and as finalists.
@@ -55,36 +73,52 @@ impl Race {
     }
 
     /// Drops the losers of the round that ended at `end`, and ends the race if it can.
+    ///
+    /// One that cannot be judged stops running too if its valid iterations lag, but is never called worse.
     pub(super) fn judge(&mut self, intent: &Intent, end: u64) {
-        let study = &intent.study;
-        let field = Field::new(study, &self.totals, &self.contenders, self.looks());
-        let (mut remaining, mut are_indifferent) = (Vec::new(), true);
-        for (variant, lag) in field.lags() {
-            let margin = lag.margin_to_stop(field.tail);
-            if margin.is_some_and(|margin| lag.mean > margin) {
+        if end < self.first_look {
+            return;
+        }
+        let stage = self.stage(intent);
+        let field = Field::new(stage, &self.contenders, self.looks());
+        let Some(leader) = field.leader() else {
+            self.iterations = end;
+            self.verdict = Some(Stopped::Decided);
+            return;
+        };
+        let tolerance = intent.study.indifference.map(|amount| amount.of(leader.paired.estimate.mean));
+        let mut remaining = Vec::new();
+        let mut is_settled = true;
+        for (runner, lag) in field.lags() {
+            let margins = lag.margins_to_stop(field.tail);
+            if margins.is_some_and(|margins| lag.mean > margins.below) {
                 continue;
             }
-            let tolerance = study.indifference.map(|amount| amount.of(field.leading_mean()));
-            let is_close =
-                margin.zip(tolerance).is_some_and(|(margin, tolerance)| lag.mean + margin <= tolerance);
-            are_indifferent &= is_close || Some(variant) == field.leader();
-            remaining.push(variant);
+            let widest = margins.map(|margins| (lag.mean + margins.above).max(margins.below - lag.mean));
+            let is_close = widest.zip(tolerance).is_some_and(|(widest, tolerance)| widest <= tolerance);
+            is_settled &= is_close || lag.is_of_equals() || !runner.paired.can_be_judged();
+            remaining.push(runner.variant);
         }
         remaining.sort_unstable();
-        for &variant in &self.contenders {
-            if variant != BASELINE && remaining.binary_search(&variant).is_err() {
-                self.dropped.insert(variant, delta(study, &self.totals, variant));
-            }
-        }
-        let is_precise =
-            |target| precision::iterations_needed(study, target, &self.totals, &remaining, end).is_none();
-        self.verdict = if are_indifferent {
+
+        let is_precise = |target| precision::iterations_needed(stage, target, &remaining, end).is_none();
+        let verdict = if is_settled {
             Some(Stopped::Decided)
-        } else if study.target_error.is_some_and(is_precise) {
+        } else if intent.study.target_error.is_some_and(is_precise) {
             Some(Stopped::TargetError)
         } else {
             (end == self.ceiling).then_some(Stopped::Iterations)
         };
-        (self.contenders, self.iterations) = (remaining, end);
+        if remaining.len() < self.contenders.len() {
+            let best =
+                field.runners.into_iter().take(REMEMBERED_MAX).map(|runner| (runner.variant, runner.paired));
+            let baseline = stage.paired(BASELINE).map(|paired| (BASELINE, paired));
+            self.remembered.insert(end, Arc::new(best.chain(baseline).collect()));
+        }
+        let losers = self.contenders.iter().filter(|variant| remaining.binary_search(variant).is_err());
+        self.dropped.extend(losers.map(|&variant| (variant, end)));
+        self.verdict = verdict;
+        self.contenders = remaining;
+        self.iterations = end;
     }
 }

@@ -1,117 +1,150 @@
-//! Who leads, who is tied, and in what order the rest follow.
+//! A finished job's ranks, ties, differences and winner.
 
+use std::collections::BTreeSet;
+
+use super::caveats::listed;
+use super::field::Field;
 use super::{BASELINE, Planner};
-use crate::intent::Study;
-use crate::stats::{Difference, Paired, TAIL};
-use crate::{Delta, Goal, Report, VariantResult};
+use crate::stats::{Paired, TAIL};
+use crate::{Delta, VariantResult};
 
-/// The chance that a job calls any variant worse than another when it is not.
-const ERROR_BUDGET: f64 = 0.05;
-
-/// The variants that can still win, best first.
-pub(super) struct Field<'a> {
-    goal: Goal,
-    runners: Vec<(u32, f64, Paired<'a>)>,
-    /// One comparison's share of the error budget, which is split over all ordered pairs and looks.
-    pub(super) tail: f64,
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub(super) winner: Option<String>,
+    pub(super) why_no_winner: Option<String>,
+    /// Invalid iterations leave no variant that could win, however long the job ran.
+    pub(super) is_undecidable: bool,
 }
 
-impl<'a> Field<'a> {
-    /// Leaves out variants with invalid iterations: their means describe only the rest.
-    pub(super) fn new(study: &Study, totals: &'a Report, contenders: &[u32], looks: usize) -> Self {
-        let runner = |&variant: &u32| {
-            let (report, objective) =
-                (totals.variants.get(&variant).filter(|r| r.invalid == 0)?, study.objective?);
-            let mean = report.metrics[objective].sum.over(report.valid().into());
-            Some((variant, mean, Paired::of(report, objective)?))
-        };
-        let mut runners: Vec<_> = contenders.iter().filter_map(runner).collect();
-        runners.sort_by(|a, b| merit(study.goal, b.1).total_cmp(&merit(study.goal, a.1)));
-        let pairs = study.variant_count as f64 * (study.variant_count - 1) as f64;
-        Self { goal: study.goal, runners, tail: ERROR_BUDGET / (pairs * looks as f64) }
-    }
-
-    pub(super) fn leader(&self) -> Option<u32> {
-        self.runners.first().map(|runner| runner.0)
-    }
-
-    pub(super) fn leading_mean(&self) -> f64 {
-        self.runners.first().map_or(0.0, |runner| runner.1)
-    }
-
-    /// How far each is behind the leader, the leader included.
-    pub(super) fn lags(&self) -> impl Iterator<Item = (u32, Difference)> {
-        self.runners.iter().map(|(variant, _, paired)| {
-            let leader = &self.runners[0].2;
-            (*variant, if self.goal == Goal::Maximize { leader.minus(paired) } else { paired.minus(leader) })
-        })
-    }
-}
-
-/// Higher is better.
-fn merit(goal: Goal, value: f64) -> f64 {
-    if goal == Goal::Maximize { value } else { 0.0 - value }
-}
-
-/// One variant's objective minus another's, in `totals` where both ran the same iterations.
-pub(super) fn difference(study: &Study, totals: &Report, variant: u32, other: u32) -> Delta {
-    let paired = |variant| Paired::of(totals.variants.get(&variant)?, study.objective?);
-    let Some((ours, theirs)) = paired(variant).zip(paired(other)) else { return Delta::default() };
-    let difference = ours.minus(&theirs);
-    let error = if variant == other { Some(0.0) } else { difference.margin(TAIL) };
+/// Its interval is made even, by its wider side.
+pub(super) fn difference(ours: Option<&Paired>, theirs: Option<&Paired>) -> Delta {
+    let Some((ours, theirs)) = ours.zip(theirs) else { return Delta::default() };
+    let difference = ours.minus(theirs);
+    let error = difference.margins(TAIL).map(|margins| margins.wider());
     Delta {
-        mean: Some(difference.mean).filter(|x| x.is_finite()),
-        error: error.filter(|x| x.is_finite()),
-        withheld: None,
+        mean: Some(difference.mean).filter(|mean| mean.is_finite()),
+        error: error.filter(|error| error.is_finite()),
+        withheld: difference.withheld(),
     }
 }
 
-pub(super) fn delta(study: &Study, totals: &Report, variant: u32) -> Delta {
-    difference(study, totals, variant, BASELINE)
+/// Each variant's objective minus that of `other`, over the iterations that both ran.
+fn differences_to(planner: &Planner, other: u32) -> impl Iterator<Item = Delta> {
+    let measured = planner.measuring().paired(other);
+    (0..planner.intent.study.variant_count as u32).map(move |variant| {
+        let theirs = match &planner.race {
+            Some(race) if !planner.measured.variants.contains_key(&variant) => {
+                race.dropped.get(&variant).and_then(|end| race.remembered[end].get(&other))
+            }
+            _ => measured.as_ref(),
+        };
+        if variant == other && theirs.is_some() {
+            return Delta { mean: Some(0.0), error: Some(0.0), withheld: None };
+        }
+        difference(planner.stage_of(variant).paired(variant).as_ref(), theirs)
+    })
 }
 
-/// Fills in a finished job's ranks, ties and deltas, and gives its winner.
-pub(super) fn rank(planner: &Planner, results: &mut [VariantResult]) -> Option<String> {
-    let (study, race) = (&planner.intent.study, planner.race.as_ref());
+/// Whether its objective has invalid iterations that could have come out as anything.
+fn cannot_be_judged(planner: &Planner, variant: u32) -> bool {
+    let raced = planner.race.as_ref().map(|race| race.stage(&planner.intent));
+    let stages = raced.into_iter().chain([planner.measuring()]);
+    let mut ran = stages.filter(|stage| stage.totals.variants.contains_key(&variant));
+    ran.any(|stage| stage.objective(variant).is_none_or(|seen| seen.invalid() > 0 && !seen.is_probability()))
+}
+
+pub(super) fn rank(planner: &Planner, results: &mut [VariantResult]) -> Verdict {
+    let race = planner.race.as_ref();
     let everyone: Vec<u32> = (0..results.len() as u32).collect();
-    for (result, variant) in results.iter_mut().zip(0..) {
-        let when_dropped = race.and_then(|race| race.dropped.get(&variant)).copied();
-        result.delta = Some(when_dropped.unwrap_or_else(|| delta(study, &planner.measured, variant)));
-        result.tied_with_best = Some(false);
+    let unjudged: BTreeSet<_> =
+        everyone.iter().copied().filter(|&one| cannot_be_judged(planner, one)).collect();
+    let has_mean = |variant: u32| planner.stage_of(variant).objective(variant).is_some();
+    for ((result, delta), variant) in results.iter_mut().zip(differences_to(planner, BASELINE)).zip(0..) {
+        result.delta = Some(delta);
+        result.tied_with_best = Some(unjudged.contains(&variant) && has_mean(variant));
     }
 
     let contenders = race.map_or(&everyone, |race| &race.contenders);
-    let field = Field::new(study, &planner.measured, contenders, race.map_or(1, |race| race.looks()));
-    let (mut order, mut behind) = (Vec::new(), Vec::new());
-    for (variant, lag) in field.lags() {
-        let is_tied = lag.margin(field.tail).is_none_or(|margin| lag.mean <= margin);
-        results[variant as usize].tied_with_best = Some(is_tied);
-        if is_tied { &mut order } else { &mut behind }.push(variant);
+    let field = Field::new(planner.measuring(), contenders, race.map_or(1, |race| race.looks()));
+    let mut order = Vec::new();
+    let mut behind = Vec::new();
+    let mut doubts = Doubts::default();
+    for (runner, lag) in field.lags() {
+        if lag.margins(field.tail).is_some_and(|margins| lag.mean > margins.below) {
+            behind.push(runner.variant);
+            continue;
+        }
+        order.push(runner.variant);
+        let result = &mut results[runner.variant as usize];
+        result.tied_with_best = Some(true);
+        doubts.leeway.extend((runner.paired.leeway().wider() > 0.0).then_some(runner.variant));
+        doubts.withheld.extend(lag.withheld().map(|_| runner.variant));
     }
     // The luckiest of several equals overstates its mean. Letting the race order them keeps the
     // fresh figures of whoever comes first free of that choice.
     if let Some(race) = race {
-        order = Field::new(study, &race.totals, &order, 1).runners.iter().map(|runner| runner.0).collect();
+        let raced = Field::new(race.stage(&planner.intent), &order, 1);
+        order = raced.runners.iter().map(|runner| runner.variant).collect();
     }
-    let order: Vec<usize> = order.into_iter().chain(behind).map(|variant| variant as usize).collect();
+    order.extend(behind);
+    order.extend(rest(planner, results, &order));
+    for (&variant, rank) in order.iter().zip(1..) {
+        results[variant as usize].rank = Some(rank);
+    }
+    for (result, gap) in results.iter_mut().zip(differences_to(planner, order[0])) {
+        result.gap_to_best = Some(gap);
+    }
+    verdict(results, &unjudged, &doubts)
+}
 
-    // Those who dropped out ran different iterations, so their paired deltas compare better than their means.
-    let mut rest: Vec<usize> = (0..results.len()).collect();
-    let finalists: std::collections::BTreeSet<_> = order.iter().collect();
-    rest.retain(|variant| !finalists.contains(variant));
-    let standing = |result: &VariantResult| {
-        let objective = study.objective.and_then(|objective| result.metrics.values().nth(objective));
-        let figure = result.delta.and_then(|delta| delta.mean).or(objective.and_then(|metric| metric.mean));
-        (result.invalid == 0, figure.map_or(f64::NEG_INFINITY, |figure| merit(study.goal, figure)))
+/// Those who dropped out ran different iterations, so their paired deltas compare better than their means.
+fn rest(planner: &Planner, results: &[VariantResult], placed: &[u32]) -> Vec<u32> {
+    let placed: BTreeSet<_> = placed.iter().collect();
+    let standing = |variant: u32| {
+        let mean = || planner.stage_of(variant).objective(variant).map(|evidence| evidence.metric.mean());
+        let figure = results[variant as usize].delta.and_then(|delta| delta.mean).or_else(mean);
+        figure.map_or(f64::NEG_INFINITY, |figure| planner.intent.study.goal.merit(figure))
     };
-    rest.sort_by(|&a, &b| {
-        let (a, b) = (standing(&results[a]), standing(&results[b]));
-        b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))
-    });
-    for (variant, rank) in order.into_iter().chain(rest).zip(1..) {
-        results[variant].rank = Some(rank);
-    }
+    let mut rest: Vec<u32> = (0..results.len() as u32).filter(|variant| !placed.contains(variant)).collect();
+    rest.sort_by(|&a, &b| standing(b).total_cmp(&standing(a)));
+    rest
+}
 
-    let mut tied = results.iter().filter(|result| result.tied_with_best == Some(true));
-    tied.next().filter(|_| tied.next().is_none()).map(|winner| winner.name.clone())
+/// Variants that are tied with the leader for another reason than being near it.
+#[derive(Default)]
+struct Doubts {
+    /// Probabilities with invalid iterations.
+    leeway: Vec<u32>,
+    withheld: Vec<u32>,
+}
+
+fn verdict(results: &[VariantResult], unjudged: &BTreeSet<u32>, doubts: &Doubts) -> Verdict {
+    let names =
+        |variants: &[u32]| listed(variants.iter().map(|&variant| results[variant as usize].name.as_str()));
+    if !unjudged.is_empty() {
+        let why = format!(
+            "no variant can win: the objective is invalid in some iterations of {}, and those could have come \
+             out as anything; give them a value, as in `if(invalid(x), 0, x)`",
+            names(&Vec::from_iter(unjudged.iter().copied()))
+        );
+        return Verdict { why_no_winner: Some(why), is_undecidable: true, ..Verdict::default() };
+    }
+    let tied: Vec<_> = results.iter().filter(|result| result.tied_with_best == Some(true)).collect();
+    if let [winner] = tied.as_slice() {
+        return Verdict { winner: Some(winner.name.clone()), ..Verdict::default() };
+    }
+    let why_no_winner = if !doubts.withheld.is_empty() {
+        Some(format!(
+            "no winner yet: the gap to {} rests on draws too rare to judge",
+            names(&doubts.withheld)
+        ))
+    } else if !doubts.leeway.is_empty() {
+        Some(format!(
+            "no winner: the invalid iterations of {} could change the outcome",
+            names(&doubts.leeway)
+        ))
+    } else {
+        None
+    };
+    Verdict { why_no_winner, ..Verdict::default() }
 }

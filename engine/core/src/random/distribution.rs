@@ -1,3 +1,4 @@
+use super::scores::{beta_at, rank_of, student_t_at};
 use super::stream::{first_bits, unit_interval};
 use super::ziggurat::Ziggurat;
 use super::{Stream, StreamKey};
@@ -17,6 +18,14 @@ pub(crate) enum Distribution {
     Beta { alpha: f64, beta: f64 },
     Bernoulli { p: f64 },
     Choice { values: Vec<f64>, running_weights: Vec<f64> },
+}
+
+/// A value of a discrete input, and the ranks of the draws that give it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Outcome {
+    pub(crate) value: f64,
+    pub(crate) from: f64,
+    pub(crate) to: f64,
 }
 
 type Reader = fn(Field<'_>) -> Result<Distribution, InputError>;
@@ -91,6 +100,48 @@ impl Distribution {
     /// Whether its values are true and false, rather than numbers.
     pub(crate) fn is_flag(&self) -> bool {
         matches!(self, Self::Flag(_) | Self::Bernoulli { .. })
+    }
+
+    pub(crate) fn is_random(&self) -> bool {
+        !matches!(self, Self::Constant(_) | Self::Flag(_))
+    }
+
+    /// None for a continuous one.
+    pub(crate) fn outcomes(&self) -> Option<Vec<Outcome>> {
+        match *self {
+            Self::Constant(_) | Self::Flag(_) => Some(Vec::new()),
+            Self::Bernoulli { p } => {
+                Some(vec![Outcome { value: 1.0, from: 0.0, to: p }, Outcome { value: 0.0, from: p, to: 1.0 }])
+            }
+            Self::Choice { ref values, ref running_weights } => {
+                let mut reached = 0.0;
+                let outcome =
+                    |(&value, &to)| Outcome { value, from: std::mem::replace(&mut reached, to), to };
+                Some(values.iter().zip(running_weights).map(outcome).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// The draw that has this normal score.
+    pub(crate) fn at_score(&self, score: f64) -> f64 {
+        let rank = || rank_of(score).min(1.0 - f64::EPSILON / 2.0);
+        match *self {
+            Self::Constant(value) => value,
+            Self::Flag(flag) => f64::from(flag),
+            Self::Normal { mean, std_dev } => mean + std_dev * score,
+            Self::Uniform { min, max } => min + (max - min) * rank(),
+            Self::LogNormal { mu, sigma } => libm::exp(mu + sigma * score),
+            Self::Triangular { min, mode, max } => triangular(min, mode, max, rank()),
+            Self::Exponential { rate } => -libm::log1p(-rank()) / rate,
+            Self::StudentT { df, location, scale } => location + scale * student_t_at(df, score),
+            Self::Beta { alpha, beta } => beta_at(alpha, beta, score),
+            Self::Bernoulli { p } => f64::from(rank() < p),
+            Self::Choice { ref values, ref running_weights } => {
+                let rank = rank();
+                values[running_weights.partition_point(|&weight| weight <= rank)]
+            }
+        }
     }
 
     /// Roughly the bytes it holds, counted alike on every platform.

@@ -5,10 +5,12 @@
 
 mod correlation;
 mod distribution;
+mod scores;
 mod stream;
 mod ziggurat;
 
 pub(crate) use correlation::Correlations;
-pub(crate) use distribution::Distribution;
+pub(crate) use distribution::{Distribution, Outcome};
+pub(crate) use scores::{rank_of, score_of};
 pub use stream::Stream;
 pub(crate) use stream::StreamKey;

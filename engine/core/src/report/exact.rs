@@ -34,6 +34,10 @@ impl Exact {
         self.mantissa.sign() == Sign::Minus
     }
 
+    pub(crate) fn is_whole(&self) -> bool {
+        self.exponent >= 0
+    }
+
     /// The nearest float to `self / divisor`.
     pub(crate) fn over(&self, divisor: u128) -> f64 {
         let (mantissa, exponent) = self.divide(divisor);

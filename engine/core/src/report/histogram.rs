@@ -57,32 +57,21 @@ impl Histogram {
         *self = Self::new(shift, bins.collect(), bins_max);
     }
 
-    /// Each bin's lowest and highest possible value between `min` and `max`, and its count.
-    pub(crate) fn spans(&self, min: f64, max: f64) -> impl Iterator<Item = (f64, f64, u64)> {
-        self.key_spans(min, max).map(|(low, high, count)| (value_of(low), value_of(high), count))
-    }
-
-    /// The value that `rank` values lie at or below. It is exact while no bits were dropped.
-    pub(crate) fn value_at(&self, rank: f64, min: f64, max: f64) -> f64 {
-        let mut below = 0;
-        for (low, high, count) in self.key_spans(min, max) {
-            if (below + count) as f64 >= rank {
-                let share = (rank - below as f64) / count as f64;
-                let value = value_of((low + (share * (high - low) as f64) as u64).min(high));
-                // A bin that starts at zero nearly always holds just zeros.
-                return if low == key_of(0.0) { 0.0 } else { value };
-            }
-            below += count;
-        }
-        max
-    }
-
-    fn key_spans(&self, min: f64, max: f64) -> impl Iterator<Item = (u64, u64, u64)> {
+    pub(super) fn spans(&self, min: f64, max: f64) -> impl DoubleEndedIterator<Item = Span> {
         self.bins.iter().map(move |&(bin, count)| {
-            let low = bin << self.shift;
-            (low.max(key_of(min)), (low | ((1 << self.shift) - 1)).min(key_of(max)), count)
+            let first = bin << self.shift;
+            let last = first | ((1 << self.shift) - 1);
+            Span { low: value_of(first.max(key_of(min))), high: value_of(last.min(key_of(max))), count }
         })
     }
+}
+
+/// A bin: the lowest and highest value that it can hold, and how many it does.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Span {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    pub(crate) count: u64,
 }
 
 /// A histogram that is still taking values.

@@ -2,18 +2,28 @@
 
 mod encoding;
 mod exact;
+mod first_format;
 mod histogram;
+mod layout;
+mod parts;
 mod possible;
+mod reasons;
+mod rows;
 mod tally;
 mod telemetry;
 #[cfg(test)]
 mod tests;
+mod wire;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use exact::Exact;
 use histogram::Histogram;
+pub(crate) use histogram::Span;
+pub(crate) use layout::Layout;
+pub(crate) use reasons::Reasons;
+pub(crate) use rows::Rows;
 pub(crate) use tally::Tally;
 pub use telemetry::Telemetry;
 
@@ -25,45 +35,13 @@ const REPORT_BYTES_MAX: usize = 12 << 20;
 pub(crate) const BUCKETS: usize = 64;
 /// How many of the lowest invalid indices are kept.
 pub(crate) const INVALID_NAMED_MAX: usize = 8;
+/// Per metric.
+pub(crate) const FINDS_MAX: usize = 16;
 
 /// Bytes that are no report, or not one that the chunk could have given.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ReportError(&'static str);
-
-/// The shape of an intent's reports.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Layout {
-    metrics: usize,
-    bins_max: usize,
-    /// The metric that is summed in buckets.
-    paired_metric: Option<usize>,
-    telemetry_cells: u32,
-}
-
-impl Layout {
-    /// Large studies get coarser histograms, which keeps their totals to some megabytes.
-    pub(crate) fn new(variants: usize, metrics: usize, paired_metric: Option<usize>) -> Self {
-        Self {
-            metrics,
-            bins_max: ((1 << 20) / (variants * metrics)).clamp(128, 2048),
-            paired_metric,
-            telemetry_cells: 0,
-        }
-    }
-
-    pub(crate) fn with_telemetry(self, telemetry_cells: u32) -> Self {
-        Self { telemetry_cells, ..self }
-    }
-
-    pub(crate) fn variants_per_report(self) -> u32 {
-        // At worst a sum spans every exponent, and each bin takes two long integers.
-        let (sum_bytes, bin_bytes) = (300, 18);
-        let worst = self.metrics * (4 * sum_bytes + self.bins_max * bin_bytes) + (BUCKETS + 1) * sum_bytes;
-        let worst = worst + 2 * self.telemetry_cells as usize * bin_bytes;
-        (REPORT_BYTES_MAX / worst).max(1) as u32
-    }
-}
 
 /// The statistics of some iterations of some variants.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -75,17 +53,43 @@ pub struct Report {
 pub(crate) struct VariantReport {
     /// Invalid ones included.
     pub(crate) iterations: u64,
+    /// Iterations in which any metric is invalid.
     pub(crate) invalid: u64,
     pub(crate) lowest_invalid: Vec<u64>,
-    /// Empty while no iteration is valid.
-    pub(crate) metrics: Vec<MetricReport>,
-    /// Empty too where nothing is compared.
+    /// None for a metric without a valid value, and empty while none has one.
+    pub(crate) metrics: Vec<Option<MetricReport>>,
+    /// Of the objective. Empty where nothing is compared.
     pub(crate) buckets: Vec<Bucket>,
     pub(crate) telemetry: Telemetry,
+    pub(crate) reasons: Reasons,
+    /// Iterations that crashed or hung.
+    pub(crate) failures: u64,
+    /// The metrics that the model gave as true or false.
+    pub(crate) flags: BTreeSet<u64>,
+    /// Of a job's first iterations. They show what lies inside a histogram's bins.
+    pub(crate) first_values: Rows,
+    pub(crate) probes: Rows,
+    /// By metric, or empty. They come with iteration 0.
+    pub(crate) finds: Vec<Vec<Find>>,
+}
+
+/// A way for a metric to stray from its ordinary values.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Find {
+    pub(crate) chance: f64,
+    pub(crate) deviation: f64,
+}
+
+impl Find {
+    /// How much of the mean it holds.
+    pub(crate) fn weight(&self) -> f64 {
+        self.chance * self.deviation.abs()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MetricReport {
+    pub(crate) valid: u64,
     pub(crate) sum: Exact,
     pub(crate) sum_of_squares: Exact,
     pub(crate) min: Extreme,
@@ -128,37 +132,59 @@ impl Report {
 }
 
 impl VariantReport {
-    pub(crate) fn valid(&self) -> u64 {
-        self.iterations - self.invalid
+    /// None while it has no valid value.
+    pub(crate) fn metric(&self, position: usize) -> Option<&MetricReport> {
+        self.metrics.get(position)?.as_ref()
     }
 
     fn merge(&mut self, other: Self, layout: Layout) {
         self.iterations += other.iterations;
         self.invalid += other.invalid;
+        self.failures += other.failures;
         self.telemetry.merge(&other.telemetry);
+        self.reasons.merge(other.reasons);
+        self.flags.extend(other.flags);
+        self.first_values.merge(other.first_values);
+        self.probes.merge(other.probes);
+        self.finds.extend(other.finds);
         self.lowest_invalid.extend(other.lowest_invalid);
         self.lowest_invalid.sort_unstable();
         self.lowest_invalid.truncate(INVALID_NAMED_MAX);
-        if self.metrics.is_empty() {
-            (self.metrics, self.buckets) = (other.metrics, other.buckets);
-            return;
-        }
-        for (ours, theirs) in self.metrics.iter_mut().zip(&other.metrics) {
-            ours.sum += &theirs.sum;
-            ours.sum_of_squares += &theirs.sum_of_squares;
-            if (theirs.min.value, theirs.min.iteration) < (ours.min.value, ours.min.iteration) {
-                ours.min = theirs.min;
+
+        self.metrics.resize(self.metrics.len().max(other.metrics.len()), None);
+        for (ours, theirs) in self.metrics.iter_mut().zip(other.metrics) {
+            match (ours, theirs) {
+                (Some(ours), Some(theirs)) => ours.merge(&theirs, layout),
+                (ours @ None, theirs) => *ours = theirs,
+                (Some(_), None) => {}
             }
-            if (-theirs.max.value, theirs.max.iteration) < (-ours.max.value, ours.max.iteration) {
-                ours.max = theirs.max;
-            }
-            ours.histogram.merge(&theirs.histogram, layout.bins_max);
         }
+        self.buckets.resize(self.buckets.len().max(other.buckets.len()), Bucket::default());
         for (ours, theirs) in
             self.buckets.iter_mut().zip(&other.buckets).filter(|(_, theirs)| theirs.valid > 0)
         {
             ours.valid += theirs.valid;
             ours.sum += &theirs.sum;
         }
+    }
+}
+
+impl MetricReport {
+    /// Its histogram's occupied bins, ascending.
+    pub(crate) fn spans(&self) -> impl DoubleEndedIterator<Item = Span> {
+        self.histogram.spans(self.min.value, self.max.value)
+    }
+
+    fn merge(&mut self, other: &Self, layout: Layout) {
+        self.valid += other.valid;
+        self.sum += &other.sum;
+        self.sum_of_squares += &other.sum_of_squares;
+        if (other.min.value, other.min.iteration) < (self.min.value, self.min.iteration) {
+            self.min = other.min;
+        }
+        if (-other.max.value, other.max.iteration) < (-self.max.value, self.max.iteration) {
+            self.max = other.max;
+        }
+        self.histogram.merge(&other.histogram, layout.bins_max);
     }
 }

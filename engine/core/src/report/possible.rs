@@ -4,6 +4,7 @@
 mod tests;
 
 use super::histogram::key_of;
+use super::parts::OTHER_METRICS;
 use super::{
     BUCKETS, Exact, INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError,
     VariantReport,
@@ -13,15 +14,33 @@ use crate::{Chunk, Intent};
 /// Every float is a multiple of two to this power.
 const FINEST_EXPONENT: i32 = -1074;
 
+type Decoder = fn(&[u8], u64, Layout) -> Result<Report, ReportError>;
+
 impl Report {
     /// Reads a node's report. What passes is safe to merge and to summarise.
     pub fn decode_for(bytes: &[u8], intent: &Intent, chunk: &Chunk) -> Result<Self, ReportError> {
+        let report = Self::decode_checked(Self::decode_at_most, bytes, intent, chunk)?;
+        report.variants.values().try_for_each(|variant| check_sections(variant, intent, chunk))?;
+        Ok(report)
+    }
+
+    /// As [`Self::decode_for`], for a report that a node of release 0.1 signed.
+    pub(crate) fn decode_first_format_for(
+        bytes: &[u8],
+        intent: &Intent,
+        chunk: &Chunk,
+    ) -> Result<Self, ReportError> {
+        Self::decode_checked(Self::decode_first_format, bytes, intent, chunk)
+    }
+
+    fn decode_checked(
+        decode: Decoder,
+        bytes: &[u8],
+        intent: &Intent,
+        chunk: &Chunk,
+    ) -> Result<Self, ReportError> {
         require(bytes.len() <= REPORT_BYTES_MAX, "the report is too large")?;
-        let report = Self::decode_at_most(
-            bytes,
-            (chunk.variants.len() as u64).min(intent.chunk_variants_max().into()),
-            intent.layout(),
-        )?;
+        let report = decode(bytes, chunk.variants.len() as u64, intent.layout())?;
         require(
             chunk.start < chunk.end
                 && chunk.end <= intent.iterations()
@@ -32,6 +51,46 @@ impl Report {
         report.variants.values().try_for_each(|variant| check_variant(variant, intent.layout(), chunk))?;
         Ok(report)
     }
+}
+
+/// The sections beyond counts, metrics, buckets and telemetry.
+fn check_sections(variant: &VariantReport, intent: &Intent, chunk: &Chunk) -> Result<(), ReportError> {
+    let layout = intent.layout();
+    let range = chunk.start..chunk.end;
+    let counted = total(variant.reasons.iter().map(|reason| reason.count));
+    require(
+        counted.is_some_and(|counted| counted <= variant.invalid)
+            && variant
+                .reasons
+                .iter()
+                .all(|reason| reason.count > 0 && range.contains(&reason.first_iteration)),
+        "the report's reasons do not fit its invalid iterations",
+    )?;
+    let failures_max = if intent.study.tolerated_failures > 0.0 { variant.iterations } else { 0 };
+    require(variant.failures <= failures_max, "the report has more failures than can be")?;
+    require(variant.flags.iter().all(|&metric| metric < layout.metrics as u64), OTHER_METRICS)?;
+    require(
+        variant.first_values.fills(chunk.start..chunk.end.min(layout.first_rows), layout.metrics),
+        "the report has other single values than its chunk",
+    )?;
+    for position in 0..layout.metrics {
+        let extremes = variant.metric(position).map(|metric| metric.min.value..=metric.max.value);
+        let is_between = |value| extremes.as_ref().is_some_and(|extremes| extremes.contains(&value));
+        require(
+            variant.first_values.values(position).all(is_between),
+            "the report has a value beyond its extremes",
+        )?;
+    }
+    require(
+        variant.probes.fills(intent.probes.beside(range), layout.metrics),
+        "the report has other probes than its chunk",
+    )?;
+    let are_chances = variant.finds.iter().flatten().all(|find| find.chance > 0.0 && find.chance <= 1.0);
+    require(
+        variant.finds.is_empty()
+            || (chunk.start == 0 && variant.finds.len() == layout.metrics && are_chances),
+        "the report has finds that its chunk cannot have made",
+    )
 }
 
 fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Result<(), ReportError> {
@@ -48,38 +107,44 @@ fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Resu
             && named.iter().all(|iteration| range.contains(iteration)),
         "the report names invalid iterations that do not fit its count or its chunk",
     )?;
-    let valid = variant.valid();
+    let whole = variant.iterations - variant.invalid;
+    let are_all_there =
+        variant.metrics.len() == layout.metrics && variant.metrics.iter().all(Option::is_some);
     require(
-        variant.metrics.len() == if valid > 0 { layout.metrics } else { 0 },
-        "the report has other metrics",
+        are_all_there || (whole == 0 && [0, layout.metrics].contains(&variant.metrics.len())),
+        OTHER_METRICS,
     )?;
-    let paired = layout.paired_metric.filter(|_| valid > 0);
+    let objective = layout.paired_metric.and_then(|position| variant.metric(position));
     require(
-        total(variant.buckets.iter().map(|bucket| bucket.valid)) == Some(paired.map_or(0, |_| valid)),
+        total(variant.buckets.iter().map(|bucket| bucket.valid))
+            == Some(objective.map_or(0, |objective| objective.valid)),
         "the report's buckets do not add up to its count",
     )?;
-    for metric in &variant.metrics {
-        let (min, max) = (metric.min, metric.max);
-        let is_valid = |iteration| range.contains(&iteration) && !named.contains(&iteration);
+    for metric in variant.metrics.iter().flatten() {
         require(
-            is_valid(min.iteration) && is_valid(max.iteration),
+            (whole..=variant.iterations).contains(&metric.valid),
+            "the report's valid values do not fit its count",
+        )?;
+        let (min, max) = (metric.min, metric.max);
+        require(
+            range.contains(&min.iteration) && range.contains(&max.iteration),
             "the report has an extreme from outside its chunk",
         )?;
         require(
             min.value <= max.value && (min.value == max.value) == (min.iteration == max.iteration),
             "the report's extremes contradict each other",
         )?;
-        check_histogram(metric, valid, layout)?;
-        check_sums(metric, valid)?;
+        check_histogram(metric, layout)?;
+        check_sums(metric)?;
     }
-    paired.map_or(Ok(()), |objective| check_buckets(variant, &variant.metrics[objective], chunk))
+    objective.map_or(Ok(()), |objective| check_buckets(variant, objective, chunk))
 }
 
-fn check_histogram(metric: &MetricReport, valid: u64, layout: Layout) -> Result<(), ReportError> {
+fn check_histogram(metric: &MetricReport, layout: Layout) -> Result<(), ReportError> {
     let (shift, bins) = (metric.histogram.shift, &metric.histogram.bins);
     let bin_of = |value| Some(key_of(value) >> shift);
     require(
-        total(bins.iter().map(|bin| bin.1)) == Some(valid)
+        total(bins.iter().map(|bin| bin.1)) == Some(metric.valid)
             && bins.first().map(|bin| bin.0) == bin_of(metric.min.value)
             && bins.last().map(|bin| bin.0) == bin_of(metric.max.value),
         "the report's histogram does not fit its count and extremes",
@@ -92,7 +157,8 @@ fn check_histogram(metric: &MetricReport, valid: u64, layout: Layout) -> Result<
 }
 
 /// These bounds also keep any total of reports within what the encoding can hold.
-fn check_sums(metric: &MetricReport, valid: u64) -> Result<(), ReportError> {
+fn check_sums(metric: &MetricReport) -> Result<(), ReportError> {
+    let valid = metric.valid;
     let (min, max) = (Exact::of(metric.min.value), Exact::of(metric.max.value));
     require(
         metric.sum.exponent >= FINEST_EXPONENT && metric.sum_of_squares.exponent >= 2 * FINEST_EXPONENT,
@@ -105,7 +171,7 @@ fn check_sums(metric: &MetricReport, valid: u64) -> Result<(), ReportError> {
         range.is_at_most(&above) && range.is_at_most(&below),
         "the report's mean is outside its extremes",
     )?;
-    let scatter = metric.scatter(valid);
+    let scatter = metric.scatter();
     require(!scatter.is_negative(), "the report's variance is negative")?;
     // The Bhatia–Davis inequality.
     require(scatter.is_at_most(&(&above * &below)), "the report's variance is too large for its extremes")

@@ -11,7 +11,8 @@ pub(crate) struct Tally {
     report: VariantReport,
     metrics: Vec<MetricTally>,
     paired: Option<BucketTally>,
-    /// The current block's valid iterations, and one metric's values in them.
+    first_rows: u64,
+    /// The current block's iterations in which one metric is valid, and its values in them.
     valid_iterations: Vec<u64>,
     valid_values: Vec<f64>,
 }
@@ -26,57 +27,72 @@ impl Tally {
                 valid: [0; BUCKETS],
                 sums: ByExponent::new([0; BUCKETS]),
             }),
+            first_rows: layout.first_rows,
             valid_iterations: Vec::new(),
             valid_values: Vec::new(),
         }
     }
 
     /// Takes one column per metric, for the iterations from `first` on. Blocks must come in order.
-    pub(crate) fn add(&mut self, first: u64, columns: &[&[f64]]) {
+    ///
+    /// `why_invalid` is asked about each iteration, if any value is not finite.
+    pub(crate) fn add<'a>(
+        &mut self,
+        first: u64,
+        columns: &[&[f64]],
+        why_invalid: impl Fn(u64) -> Option<&'a str>,
+    ) {
         let block = first..first + columns[0].len() as u64;
-        let row = |iteration: u64| (iteration - first) as usize;
         self.report.iterations += block.end - first;
-        self.valid_iterations.clear();
-        let all_valid = columns.iter().all(|column| column.iter().fold(true, |all, x| all & x.is_finite()));
-        if all_valid {
-            self.valid_iterations.extend(block);
-        } else {
-            for iteration in block {
-                if columns.iter().all(|column| column[row(iteration)].is_finite()) {
-                    self.valid_iterations.push(iteration);
-                    continue;
-                }
-                self.report.invalid += 1;
-                if self.report.lowest_invalid.len() < INVALID_NAMED_MAX {
-                    self.report.lowest_invalid.push(iteration);
-                }
-            }
-        }
+        self.report.first_values.add(first..block.end.min(self.first_rows), columns);
+        let mut are_all_valid = true;
         for (position, (metric, column)) in self.metrics.iter_mut().zip(columns).enumerate() {
-            // Adding zero turns -0 into 0, so that equal values have equal bits.
+            self.valid_iterations.clear();
             self.valid_values.clear();
-            if all_valid {
-                self.valid_values.extend(column.iter().map(|value| value + 0.0));
+            // Adding zero turns -0 into 0, so that equal values have equal bits.
+            let values = column.iter().map(|value| value + 0.0);
+            if column.iter().fold(true, |all, value| all & value.is_finite()) {
+                self.valid_iterations.extend(block.clone());
+                self.valid_values.extend(values);
             } else {
-                self.valid_values.extend(self.valid_iterations.iter().map(|&i| column[row(i)] + 0.0));
+                are_all_valid = false;
+                for (iteration, value) in block.clone().zip(values).filter(|(_, value)| value.is_finite()) {
+                    self.valid_iterations.push(iteration);
+                    self.valid_values.push(value);
+                }
             }
             metric.add(&self.valid_iterations, &self.valid_values);
             if let Some(paired) = self.paired.as_mut().filter(|paired| paired.metric == position) {
                 paired.add(&self.valid_iterations, &self.valid_values);
             }
         }
+        if !are_all_valid {
+            let invalid = block.filter_map(|iteration| Some((iteration, why_invalid(iteration)?)));
+            invalid.for_each(|(iteration, reason)| self.add_invalid(iteration, reason));
+        }
+    }
+
+    fn add_invalid(&mut self, iteration: u64, reason: &str) {
+        self.report.invalid += 1;
+        self.report.reasons.add(iteration, reason);
+        if self.report.lowest_invalid.len() < INVALID_NAMED_MAX {
+            self.report.lowest_invalid.push(iteration);
+        }
     }
 
     pub(crate) fn finish(mut self) -> VariantReport {
-        if self.report.valid() > 0 {
+        if self.metrics.iter().any(|metric| metric.valid > 0) {
             self.report.metrics = self.metrics.into_iter().map(MetricTally::finish).collect();
-            self.report.buckets = self.paired.map(BucketTally::finish).unwrap_or_default();
+        }
+        if let Some(paired) = self.paired.filter(|paired| self.report.metric(paired.metric).is_some()) {
+            self.report.buckets = paired.finish();
         }
         self.report
     }
 }
 
 struct MetricTally {
+    valid: u64,
     /// Sums of mantissas and of their squares, not yet carried into the two exact sums.
     moments: ByExponent<(i128, u128)>,
     uncarried: usize,
@@ -90,6 +106,7 @@ struct MetricTally {
 impl MetricTally {
     fn new(bins_max: usize) -> Self {
         Self {
+            valid: 0,
             moments: ByExponent::new((0, 0)),
             uncarried: 0,
             sum: Exact::default(),
@@ -114,6 +131,7 @@ impl MetricTally {
             });
         }
         self.histogram.add(values);
+        self.valid += values.len() as u64;
         self.uncarried += values.len();
         if self.uncarried >= VALUES_PER_CARRY {
             self.carry();
@@ -138,10 +156,17 @@ impl MetricTally {
         self.uncarried = 0;
     }
 
-    fn finish(mut self) -> MetricReport {
+    fn finish(mut self) -> Option<MetricReport> {
         self.carry();
-        let Self { sum, sum_of_squares, min, max, mut histogram, .. } = self;
-        MetricReport { sum, sum_of_squares, min, max, histogram: histogram.take() }
+        let Self { valid, sum, sum_of_squares, min, max, mut histogram, .. } = self;
+        (valid > 0).then(|| MetricReport {
+            valid,
+            sum,
+            sum_of_squares,
+            min,
+            max,
+            histogram: histogram.take(),
+        })
     }
 }
 

@@ -3,15 +3,29 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::random::StreamKey;
-use crate::stats::Estimate;
 
 /// Few bins, so that short lists are coarsened too.
-const SMALL: Layout = Layout { metrics: 1, bins_max: 16, paired_metric: Some(0), telemetry_cells: 0 };
+const SMALL: Layout =
+    Layout { metrics: 1, bins_max: 16, paired_metric: Some(0), first_rows: 100, ..Layout::UNLIMITED };
+
+/// Invalid iterations get more kinds of reason than a report keeps.
+pub(super) fn add(tally: &mut Tally, first: u64, block: &[f64]) {
+    let reasons: Vec<_> =
+        (first..).take(block.len()).map(|at| format!("code {} at {at}.5", at % 40)).collect();
+    tally.add(first, &[block], |iteration| {
+        let row = (iteration - first) as usize;
+        (!block[row].is_finite()).then(|| reasons[row].as_str())
+    });
+}
+
+fn metric_of(report: &Report) -> &MetricReport {
+    report.variants[&0].metric(0).unwrap()
+}
 
 fn report_of(layout: Layout, first: usize, values: &[f64]) -> Report {
     let mut tally = Tally::new(layout);
     for (block, index) in values.chunks(37).zip(0..) {
-        tally.add((first + 37 * index) as u64, &[block]);
+        add(&mut tally, (first + 37 * index) as u64, block);
     }
     Report { variants: [(0, tally.finish())].into() }
 }
@@ -66,10 +80,10 @@ proptest! {
     })]
 
     #[test]
-    fn a_narrow_spread_around_a_large_mean_keeps_its_deviation_and_quantiles(seed: u64, part in 500..20_000usize) {
+    fn a_narrow_spread_around_a_large_mean_keeps_its_deviation_and_fine_bins(seed: u64, part in 500..20_000usize) {
         let key = StreamKey::new(seed, "x");
-        let mut values: Vec<f64> = (0..50_000).map(|index| 1e9 + 1e-3 * key.at(index).normal()).collect();
-        let layout = Layout::new(1, 1, None);
+        let values: Vec<f64> = (0..50_000).map(|index| 1e9 + 1e-3 * key.at(index).normal()).collect();
+        let layout = Layout::new(1, 1, 50_000);
         let mut total = Report::default();
         for (index, values) in values.chunks(part).enumerate().rev() {
             total.merge_as(report_of(layout, index * part, values), layout);
@@ -79,32 +93,25 @@ proptest! {
         let count = values.len() as f64;
         let mean = values.iter().map(|x| x - 1e9).sum::<f64>() / count;
         let squares: f64 = values.iter().map(|x| (x - 1e9 - mean) * (x - 1e9 - mean)).sum();
-        let found = Estimate::of(&total.variants[&0], 0).unwrap().std_dev.unwrap();
+        let found = metric_of(&total).std_dev().unwrap();
         prop_assert!((found / (squares / (count - 1.0)).sqrt() - 1.0).abs() < 1e-9);
-
-        values.sort_by(f64::total_cmp);
-        let metric = &total.variants[&0].metrics[0];
-        for share in [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.99] {
-            let quantile = metric.histogram.value_at(share * count, metric.min.value, metric.max.value);
-            let rank = values.partition_point(|&value| value <= quantile) as f64 / count;
-            prop_assert!((rank - share).abs() < 0.001, "quantile {share} has rank {rank}");
-        }
+        prop_assert!(metric_of(&total).spans().all(|span| span.high - span.low < 1e-5));
     }
 }
 
 #[test]
 fn huge_values_cancel_without_losing_tiny_ones() {
     let report = report_of(SMALL, 0, &[1e300, 4e-300, -1e300, 0.0]);
-    let estimate = Estimate::of(&report.variants[&0], 0).unwrap();
-    assert_eq!(estimate.mean, 1e-300);
-    assert!((estimate.std_dev.unwrap() / 1e300 - (2.0f64 / 3.0).sqrt()).abs() < 1e-15);
+    assert_eq!(metric_of(&report).mean(), 1e-300);
+    assert!((metric_of(&report).std_dev().unwrap() / 1e300 - (2.0f64 / 3.0).sqrt()).abs() < 1e-15);
 }
 
 #[test]
 fn millions_of_full_mantissas_do_not_overflow() {
     let value = 2.0 - f64::EPSILON;
     let mut tally = Tally::new(SMALL);
-    (0..10_000).for_each(|block| tally.add(block * 512, &[&[value; 512]]));
-    let estimate = Estimate::of(&tally.finish(), 0).unwrap();
-    assert_eq!((estimate.mean, estimate.std_dev), (value, Some(0.0)));
+    (0..10_000).for_each(|block| tally.add(block * 512, &[&[value; 512]], |_| None));
+    let report = tally.finish();
+    let metric = report.metric(0).unwrap();
+    assert_eq!((metric.mean(), metric.std_dev()), (value, Some(0.0)));
 }

@@ -1,8 +1,9 @@
 //! Critical values and binomial bounds, on `libm` alone: stopping decisions rest on their bits.
 
-use std::f64::consts::{FRAC_1_SQRT_2, PI};
+use std::f64::consts::PI;
 
 use super::TAIL;
+use crate::random::score_of;
 
 /// Below this many events or non-events, binomial bounds are exact.
 const EXACT_EVENTS_MAX: u64 = 100;
@@ -24,8 +25,35 @@ pub(crate) fn student_t(df: u64, tail: f64) -> f64 {
     z * (1.0 + (first + (second + third / df) / df) / df)
 }
 
-fn normal(tail: f64) -> f64 {
-    bisect(0.0, 40.0, |z| libm::erfc(z * FRAC_1_SQRT_2) / 2.0 > tail)
+/// The value that a standard normal exceeds with probability `tail`.
+pub(super) fn normal(tail: f64) -> f64 {
+    -score_of(tail)
+}
+
+/// The largest chance that an event can have and yet, with probability `risk`, not happen in these iterations.
+pub(crate) fn chance_unseen(iterations: u64, risk: f64) -> f64 {
+    -libm::expm1(libm::log(risk) / iterations as f64)
+}
+
+/// In this many iterations, an event of that chance happens 95 times in 100.
+pub(crate) fn iterations_to_see(chance: f64) -> u64 {
+    libm::ceil(3.0 / chance).min(1e15) as u64
+}
+
+/// The highest rank whose value lies above the quantile at `share` with a probability of `tail` at most.
+/// None if even the least value does so too often.
+pub(super) fn rank_below(count: u64, share: f64, tail: f64) -> Option<u64> {
+    let trials = count as f64;
+    let rank = if trials * share.min(1.0 - share) > EXACT_EVENTS_MAX as f64 / 4.0 {
+        let score = normal(tail);
+        let skew = (score * score - 1.0) * (1.0 - 2.0 * share) / 6.0;
+        (trials * share - score * (trials * share * (1.0 - share)).sqrt() + skew + 0.5) as u64
+    } else if share <= 0.5 {
+        sums_up_to(trials, share).take_while(|&chance| chance <= tail).count() as u64
+    } else {
+        count - sums_up_to(trials, 1.0 - share).take_while(|&chance| chance < 1.0 - tail).count() as u64
+    };
+    (rank > 0).then_some(rank)
 }
 
 /// The upper tail at `t = sqrt(df) × tan(angle)`, by the finite series for whole `df`.
@@ -62,13 +90,18 @@ pub(crate) fn binomial(events: u64, trials: u64) -> (f64, f64) {
 
 /// The chance of `events` or fewer in `trials`.
 fn at_most(events: u64, trials: f64, p: f64) -> f64 {
+    sums_up_to(trials, p).nth(events as usize).unwrap_or(1.0)
+}
+
+/// The chances of at most 0, 1, 2 and more events, short of all `trials`.
+fn sums_up_to(trials: f64, p: f64) -> impl Iterator<Item = f64> {
     let mut term = libm::exp(trials * libm::log1p(-p));
-    let mut sum = term;
-    for seen in 0..events {
-        term *= (trials - seen as f64) / (seen + 1) as f64 * p / (1.0 - p);
+    let mut sum = 0.0;
+    (0..trials as u64).map(move |seen| {
         sum += term;
-    }
-    sum
+        term *= (trials - seen as f64) / (seen + 1) as f64 * p / (1.0 - p);
+        sum
+    })
 }
 
 /// The point where `is_below` turns false.
@@ -106,6 +139,15 @@ mod tests {
         assert_eq!(binomial(0, 1 << 40).0, 0.0);
         assert_close(binomial(0, 1_000_000_000_000).1, 3.68888e-12);
         assert_close(binomial(10, 10).0, 0.691503);
+    }
+
+    #[test]
+    fn ranks_match_the_tables_of_the_sign_test() {
+        for (count, rank) in [(5, None), (6, Some(1)), (20, Some(6)), (50, Some(18)), (100, Some(40))] {
+            assert_eq!(rank_below(count, 0.5, 0.025), rank, "{count}");
+        }
+        assert_eq!(rank_below(100, 0.01, 0.025), None);
+        assert_eq!(rank_below(100, 0.99, 0.025), Some(97));
     }
 
     #[test]

@@ -1,43 +1,99 @@
-use super::{TAIL, critical};
-use crate::report::{Exact, MetricReport, VariantReport};
+//! A metric's mean, and how well it is known.
+
+use super::unseen::{Unseen, lean};
+use super::{Evidence, MATERIAL, Margins, TAIL, critical, outliers};
+use crate::report::{Exact, Find, MetricReport};
+use crate::{Doubt, Withheld};
 
 impl MetricReport {
-    /// `n Σx² − (Σx)²`: the variance times `n (n − 1)`, with nothing lost to cancellation.
-    pub(crate) fn scatter(&self, valid: u64) -> Exact {
-        &self.sum_of_squares * valid - &self.sum * &self.sum
+    pub(crate) fn mean(&self) -> f64 {
+        self.sum.over(self.valid.into())
     }
 
-    /// Whether every value was 0 or 1: between them, only those equal their squares.
-    pub(crate) fn is_proportion(&self) -> bool {
+    /// None for a single value.
+    pub(crate) fn std_dev(&self) -> Option<f64> {
+        let valid = u128::from(self.valid);
+        (valid > 1).then(|| self.scatter().sqrt_over(valid * (valid - 1)))
+    }
+
+    /// `n Σx² − (Σx)²`: the variance times `n (n − 1)`, with nothing lost to cancellation.
+    pub(crate) fn scatter(&self) -> Exact {
+        &self.sum_of_squares * self.valid - &self.sum * &self.sum
+    }
+
+    /// Between 0 and 1, only those two equal their squares.
+    pub(super) fn is_zero_or_one(&self) -> bool {
         self.min.value >= 0.0 && self.max.value <= 1.0 && self.sum == self.sum_of_squares
     }
 }
 
-/// A metric's mean, and how well it is known.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Estimate {
     pub(crate) mean: f64,
-    /// None for a single value.
     pub(crate) std_dev: Option<f64>,
-    /// The 95% interval's ends.
-    pub(crate) bounds: Option<(f64, f64)>,
-    /// Half the interval's width.
-    pub(crate) error: Option<f64>,
+    /// None for a single amount, and while it is withheld.
+    pub(crate) interval: Option<Interval>,
+    pub(crate) withheld: Option<Withheld>,
+}
+
+/// At 95%.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Interval {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    /// Half its width.
+    pub(crate) error: f64,
 }
 
 impl Estimate {
-    /// None while no iteration is valid.
-    pub(crate) fn of(variant: &VariantReport, metric: usize) -> Option<Self> {
-        let (metric, valid) = (variant.metrics.get(metric)?, variant.valid());
-        let mean = metric.sum.over(valid.into());
-        let std_dev =
-            (valid > 1).then(|| metric.scatter(valid).sqrt_over(u128::from(valid) * u128::from(valid - 1)));
-        if metric.is_proportion() {
-            let (low, high) = critical::binomial(metric.sum.over(1) as u64, valid);
-            return Some(Self { mean, std_dev, bounds: Some((low, high)), error: Some((high - low) / 2.0) });
-        }
-        let error =
-            std_dev.map(|std_dev| critical::student_t(valid - 1, TAIL) * (std_dev / (valid as f64).sqrt()));
-        Some(Self { mean, std_dev, bounds: error.map(|error| (mean - error, mean + error)), error })
+    pub(crate) fn of(evidence: Evidence<'_>) -> Self {
+        let mean = evidence.metric.mean();
+        let std_dev = evidence.metric.std_dev();
+        let judged = if evidence.is_probability() {
+            Some(Ok(probability(evidence)))
+        } else {
+            std_dev.map(|std_dev| amount(evidence, mean, std_dev))
+        };
+        Self { mean, std_dev, interval: judged.and_then(Result::ok), withheld: judged.and_then(Result::err) }
     }
+}
+
+/// It holds however the invalid iterations would have come out.
+fn probability(evidence: Evidence<'_>) -> Interval {
+    let events = evidence.metric.sum.over(1) as u64;
+    let trials = evidence.report.iterations;
+    let (low, _) = critical::binomial(events, trials);
+    let (_, high) = critical::binomial(events + evidence.invalid(), trials);
+    Interval { low, high, error: (high - low) / 2.0 }
+}
+
+fn amount(evidence: Evidence<'_>, mean: f64, std_dev: f64) -> Result<Interval, Withheld> {
+    let metric = evidence.metric;
+    let count = metric.valid as f64;
+    let margin = critical::student_t(metric.valid - 1, TAIL) * (std_dev / count.sqrt());
+    let stray = |(chance, value): (f64, Option<f64>)| Some(Find { chance, deviation: value? - mean });
+    let probed = evidence.probes().filter_map(stray).collect();
+    let unseen = Unseen::of(probed, evidence.finds(), metric.valid, std_dev);
+
+    let farthest = Margins { below: mean - metric.min.value, above: metric.max.value - mean };
+    let margins = unseen.margins(margin, lean(farthest, std_dev).times(1.0 / count), TAIL);
+    let is_material = |reach: f64| reach > MATERIAL * mean.abs();
+    let doubt = outliers::doubt(metric, std_dev);
+    if let Some(heavy) = doubt.filter(|doubt| doubt.cause == Doubt::HeavyTail) {
+        return Err(heavy);
+    }
+    if unseen.dwarfs(margin) && is_material(unseen.reach()) {
+        return Err(Withheld { cause: Doubt::RareDraws, iterations_needed: unseen.iterations_needed() });
+    }
+    if let Some(seldom) = doubt.filter(|_| is_material(margins.wider())) {
+        return Err(seldom);
+    }
+    if margins.wider() == 0.0 && (mean == 0.0 || evidence.hides_randomness()) && !evidence.is_fixed() {
+        return Err(Withheld { cause: Doubt::NeverVaried, iterations_needed: None });
+    }
+    Ok(Interval {
+        low: mean - margins.below,
+        high: mean + margins.above,
+        error: margins.below.midpoint(margins.above),
+    })
 }

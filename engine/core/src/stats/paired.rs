@@ -3,85 +3,210 @@
 //! Variants share their random streams, so most of their noise cancels. The buckets are independent
 //! samples of what is left, which gives a t interval without keeping any single iteration.
 
-use super::critical;
-use crate::report::{MetricReport, VariantReport};
+use std::sync::Arc;
+
+use super::unseen::{Unseen, lean};
+use super::{Estimate, Evidence, MATERIAL, Margins, TAIL, critical};
+use crate::report::{Exact, Find};
+use crate::{Doubt, Withheld};
 
 /// Paired scatter this far below the values themselves is only their rounding.
 const ROUNDING: f64 = 1e-13;
+/// Variants that never differed are the same, unless the unseen could part them by this share of their range.
+const NEGLIGIBLE: f64 = 1e-6;
 
 /// One variant's objective, ready to be compared with others.
-pub(crate) struct Paired<'a> {
-    report: &'a VariantReport,
-    objective: &'a MetricReport,
-    /// How far each bucket pulls the mean from where it is.
-    pulls: Vec<f64>,
+#[derive(Debug, Clone)]
+pub(crate) struct Paired {
+    pub(crate) estimate: Estimate,
+    sum: Exact,
+    valid: u64,
+    invalid: u64,
+    /// How far each bucket pulls the mean from where it is. None for an empty one.
+    pulls: Vec<Option<f64>>,
+    range: f64,
+    /// The size of its largest value.
+    magnitude: f64,
+    is_probability: bool,
+    hides_randomness: bool,
+    /// Each one's chance, and its value if that is valid.
+    probes: Arc<[(f64, Option<f64>)]>,
+    finds: Vec<Find>,
 }
 
-impl<'a> Paired<'a> {
-    /// None while no iteration is valid.
-    pub(crate) fn of(report: &'a VariantReport, objective: usize) -> Option<Self> {
-        let (objective, valid) = (report.metrics.get(objective)?, report.valid());
+impl Paired {
+    pub(crate) fn of(evidence: Evidence<'_>) -> Self {
+        let objective = evidence.metric;
+        let valid = objective.valid;
         let squared = u128::from(valid) * u128::from(valid);
-        let pulls = report.buckets.iter().map(|b| (&b.sum * valid - &objective.sum * b.valid).over(squared));
-        Some(Self { report, objective, pulls: pulls.collect() })
+        let pulls = evidence.report.buckets.iter().map(|bucket| {
+            (bucket.valid > 0).then(|| (&bucket.sum * valid - &objective.sum * bucket.valid).over(squared))
+        });
+        Self {
+            estimate: Estimate::of(evidence),
+            sum: objective.sum.clone(),
+            valid,
+            invalid: evidence.invalid(),
+            pulls: pulls.collect(),
+            range: objective.max.value - objective.min.value,
+            magnitude: objective.max.value.abs().max(objective.min.value.abs()),
+            is_probability: evidence.is_probability(),
+            hides_randomness: evidence.hides_randomness(),
+            probes: evidence.probes().collect(),
+            finds: evidence.finds(),
+        }
+    }
+
+    /// Whether its mean has bounds however its invalid iterations would have come out.
+    pub(crate) fn can_be_judged(&self) -> bool {
+        self.invalid == 0 || self.is_probability
+    }
+
+    /// For a probability: how far its invalid iterations could move it.
+    pub(crate) fn leeway(&self) -> Margins {
+        let share =
+            if self.is_probability { self.invalid as f64 / (self.valid + self.invalid) as f64 } else { 0.0 };
+        Margins { below: self.estimate.mean, above: 1.0 - self.estimate.mean }.times(share)
     }
 
     pub(crate) fn minus(&self, other: &Self) -> Difference {
-        let (ours, theirs) = (self.report.valid(), other.report.valid());
-        let gap = &self.objective.sum * theirs - &other.objective.sum * ours;
-        let buckets = self.report.buckets.iter().zip(&other.report.buckets);
-        let filled = buckets.filter(|(a, b)| a.valid + b.valid > 0).count() as u64;
-        let scatter = self.pulls.iter().zip(&other.pulls).fold(0.0, |sum, (a, b)| libm::hypot(sum, a - b));
+        let gap = &self.sum * other.valid - &other.sum * self.valid;
+        let mean = gap.over(u128::from(self.valid) * u128::from(other.valid));
+        let iterations = self.valid.min(other.valid);
+        let root = (iterations as f64).sqrt();
 
-        let (a, b) = (self.objective, other.objective);
-        let magnitude = [a.min, a.max, b.min, b.max].iter().fold(0.0, |most: f64, x| most.max(x.value.abs()));
-        let iterations = ours.min(theirs);
+        let filled = self.pulls.iter().zip(&other.pulls).filter(|(ours, theirs)| ours.or(**theirs).is_some());
+        let pulls: Vec<_> =
+            filled.map(|(ours, theirs)| ours.unwrap_or(0.0) - theirs.unwrap_or(0.0)).collect();
+        let buckets = pulls.len() as f64;
+        let scatter = pulls.iter().fold(0.0, |sum, &pull| libm::hypot(sum, pull));
+        let standard_error = scatter * (buckets / (buckets - 1.0).max(1.0)).sqrt();
+        let farthest = pulls
+            .iter()
+            .fold(Margins::even(0.0), |far, &pull| far.max(Margins { below: -pull, above: pull }));
+
+        let rounding = ROUNDING * self.magnitude.max(other.magnitude);
+        let probed = self.probed_minus(other, mean, rounding);
+        let found = self.found_minus(other, rounding);
+        let heavy =
+            [self, other].map(|side| side.estimate.withheld.filter(|why| why.cause == Doubt::HeavyTail));
+        let ours = self.leeway();
+        let theirs = other.leeway();
+        let own_error = |side: &Self| side.estimate.std_dev.unwrap_or(0.0) / root;
         Difference {
-            mean: gap.over(u128::from(ours) * u128::from(theirs)),
-            standard_error: scatter * (filled as f64 / (filled.max(2) - 1) as f64).sqrt(),
-            df: if iterations > 1 { filled.saturating_sub(1) } else { 0 },
+            mean,
+            standard_error,
+            df: if iterations > 1 { pulls.len().saturating_sub(1) as u64 } else { 0 },
             iterations,
-            never_varied: scatter * (iterations as f64).sqrt() <= ROUNDING * magnitude,
-            range: (a.max.value - a.min.value).max(b.max.value - b.min.value),
-            of_proportions: a.is_proportion() && b.is_proportion(),
+            lean: lean(farthest, standard_error / buckets.sqrt()),
+            unseen: Unseen::of(probed, found, iterations, standard_error * root),
+            leeway: Margins { below: ours.below + theirs.above, above: ours.above + theirs.below },
+            heavy_tail: heavy[0].or(heavy[1]),
+            noise: own_error(self).min(own_error(other)),
+            never_varied: scatter * root <= rounding,
+            is_zero: mean.abs() <= rounding && self.invalid == other.invalid,
+            range: self.range.max(other.range),
+            of_probabilities: self.is_probability && other.is_probability,
+            hides_randomness: self.hides_randomness,
         }
+    }
+
+    fn probed_minus(&self, other: &Self, mean: f64, rounding: f64) -> Vec<Find> {
+        let stray = |(&(chance, ours), &(_, theirs)): (&(f64, Option<f64>), &(f64, Option<f64>))| {
+            let deviation = ours? - theirs? - mean;
+            (deviation.abs() > rounding.max(ROUNDING * ours?.abs())).then_some(Find { chance, deviation })
+        };
+        self.probes.iter().zip(&*other.probes).filter_map(stray).collect()
+    }
+
+    /// Two searches that give the very same chance went the same way, and found the same draws.
+    fn found_minus(&self, other: &Self, rounding: f64) -> Vec<Find> {
+        let mut finds = self.finds.clone();
+        for theirs in &other.finds {
+            let is_alike =
+                |ours: &&mut Find| ours.chance == theirs.chance && ours.deviation * theirs.deviation > 0.0;
+            match finds.iter_mut().take(self.finds.len()).find(is_alike) {
+                Some(ours) => {
+                    let rest = ours.deviation - theirs.deviation;
+                    let is_rounding = rest.abs() <= rounding.max(ROUNDING * theirs.deviation.abs());
+                    ours.deviation = if is_rounding { 0.0 } else { rest };
+                }
+                None => finds.push(Find { deviation: -theirs.deviation, ..*theirs }),
+            }
+        }
+        finds
     }
 }
 
 /// The difference between two variants' means.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct Difference {
     pub(crate) mean: f64,
     standard_error: f64,
     df: u64,
     iterations: u64,
+    lean: Margins,
+    unseen: Unseen,
+    /// How far the invalid iterations of two probabilities could move it.
+    leeway: Margins,
+    heavy_tail: Option<Withheld>,
+    /// The smaller of the two variants' own standard errors.
+    noise: f64,
     /// The difference was the same in every iteration.
     never_varied: bool,
+    is_zero: bool,
     /// The wider of the two variants' ranges.
     range: f64,
-    of_proportions: bool,
+    of_probabilities: bool,
+    hides_randomness: bool,
 }
 
 impl Difference {
-    /// How far the true difference may lie to one side, but for a chance of `tail`.
-    pub(crate) fn margin(&self, tail: f64) -> Option<f64> {
-        if self.never_varied && self.of_proportions {
-            return Some(self.unseen_share(tail));
-        }
-        (self.df > 0).then(|| critical::student_t(self.df, tail) * self.standard_error)
+    /// Neither an iteration nor a probe has told the two apart.
+    pub(crate) fn is_of_equals(&self) -> bool {
+        self.never_varied && self.is_zero && self.unseen.reach() <= NEGLIGIBLE * self.range
     }
 
-    /// The margin for a decision that ends sampling, which must not rest on zero variance: a
+    pub(crate) fn withheld(&self) -> Option<Withheld> {
+        if self.df == 0 || self.of_probabilities {
+            return None;
+        }
+        let is_material = self.unseen.reach() > MATERIAL * self.mean.abs().max(self.noise);
+        let rare_draws = (is_material && self.unseen.dwarfs(self.t_margin(TAIL))).then(|| Withheld {
+            cause: Doubt::RareDraws,
+            iterations_needed: self.unseen.iterations_needed(),
+        });
+        self.heavy_tail.filter(|_| !self.never_varied).or(rare_draws)
+    }
+
+    /// How far the truth may lie to each side, but for a chance of `tail` on each. None while it is withheld.
+    pub(crate) fn margins(&self, tail: f64) -> Option<Margins> {
+        if self.df == 0 || self.withheld().is_some() {
+            return None;
+        }
+        // What an event that has not been seen could change, if it is of the size given here.
+        let jump = match (self.of_probabilities, self.never_varied && self.hides_randomness) {
+            (true, _) => 1.0,
+            (false, true) if self.is_zero => self.range,
+            (false, true) => self.mean.abs(),
+            (false, false) => 0.0,
+        };
+        let margins = self.unseen.margins(self.t_margin(tail), self.lean, tail);
+        Some(margins.max(self.unseen_jump(jump, tail)).plus(self.leeway))
+    }
+
+    /// The margins for a decision that ends sampling, which must not rest on zero variance: a
     /// difference that never varied may yet do so, by as much as the objective itself has.
-    pub(crate) fn margin_to_stop(&self, tail: f64) -> Option<f64> {
-        if self.never_varied && !self.of_proportions {
-            return (self.range > 0.0).then(|| self.range * self.unseen_share(tail));
-        }
-        self.margin(tail)
+    pub(crate) fn margins_to_stop(&self, tail: f64) -> Option<Margins> {
+        let jump = if self.never_varied { self.range } else { 0.0 };
+        Some(self.margins(tail)?.max(self.unseen_jump(jump, tail)))
     }
 
-    /// The largest share of iterations that could behave otherwise and yet have gone unseen.
-    fn unseen_share(&self, tail: f64) -> f64 {
-        -libm::log(tail) / self.iterations as f64
+    fn t_margin(&self, tail: f64) -> f64 {
+        critical::student_t(self.df, tail) * self.standard_error
+    }
+
+    fn unseen_jump(&self, jump: f64, tail: f64) -> Margins {
+        Margins::even(jump * critical::chance_unseen(self.iterations, tail))
     }
 }

@@ -99,10 +99,13 @@ impl Runner for Physics {
                 Ok(readings) => {
                     block.outputs.iter_mut().zip(readings).for_each(|(column, value)| column[row] = value)
                 }
-                Err(impossible) => block
-                    .trace
-                    .iter_mut()
-                    .for_each(|trace| trace.lines.push(format!("invalid: {impossible}"))),
+                Err(impossible) => {
+                    block
+                        .trace
+                        .iter_mut()
+                        .for_each(|trace| trace.lines.push(format!("invalid: {impossible}")));
+                    block.invalidate(iteration, impossible);
+                }
             }
             block.watch.advance(1)?;
         }

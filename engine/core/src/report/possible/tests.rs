@@ -2,18 +2,23 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::report::Tally;
+use crate::report::tests::add;
+use crate::report::{Find, Tally};
 use crate::{Document, FORMULA, JobFile, NoFiles};
 
 fn checked(values: &[f64], forge: impl FnOnce(&mut VariantReport)) -> Result<Report, ReportError> {
     let file = b"iterations = 10000\ninputs.x = 1\nmetrics.y = 'x'\nvariants.other.inputs.x = 2";
     let intent = JobFile::read(&Document::decode(file).unwrap(), &[FORMULA], &mut NoFiles).unwrap().intent;
     let mut tally = Tally::new(intent.layout());
-    values.chunks(512).zip((60..).step_by(512)).for_each(|(block, first)| tally.add(first, &[block]));
+    values.chunks(512).zip((60..).step_by(512)).for_each(|(block, first)| add(&mut tally, first, block));
     let mut variant = tally.finish();
     forge(&mut variant);
     let chunk = Chunk { variants: vec![0], start: 60, end: 60 + values.len() as u64 };
     Report::decode_for(&Report { variants: [(0, variant)].into() }.encode(), &intent, &chunk)
+}
+
+fn only(variant: &mut VariantReport) -> &mut MetricReport {
+    variant.metrics[0].as_mut().unwrap()
 }
 
 #[track_caller]
@@ -36,15 +41,15 @@ proptest! {
 #[test]
 fn a_coarsened_histogram_is_possible() {
     let values: Vec<_> = (0..9000).map(|index| f64::from(index).sqrt()).collect();
-    assert!(checked(&values, |_| ()).unwrap().variants[&0].metrics[0].histogram.shift > 0);
+    assert!(checked(&values, |_| ()).unwrap().variants[&0].metric(0).unwrap().histogram.shift > 0);
 }
 
 /// Merged with others, such sums would give totals that cannot be read back, and the job would hang.
 #[test]
 fn sums_beyond_any_floats_are_refused() {
     let power = |exponent| Exact::new(1.into(), exponent);
-    assert_refused("too large for its extremes", |variant| variant.metrics[0].sum_of_squares = power(2200));
-    assert_refused("no floats add up to", |variant| variant.metrics[0].sum_of_squares += &power(-2200));
+    assert_refused("too large for its extremes", |variant| only(variant).sum_of_squares = power(2200));
+    assert_refused("no floats add up to", |variant| only(variant).sum_of_squares += &power(-2200));
     for exponent in [2000, -2200] {
         assert_refused("bucket whose sum", |variant| {
             variant.buckets[61].sum += &power(exponent);
@@ -56,7 +61,7 @@ fn sums_beyond_any_floats_are_refused() {
 #[test]
 fn one_report_cannot_blur_a_jobs_quantiles() {
     assert_refused("coarser", |variant| {
-        let histogram = &mut variant.metrics[0].histogram;
+        let histogram = &mut only(variant).histogram;
         (histogram.shift, histogram.bins) = (63, vec![(1, 4)]);
     });
 }
@@ -64,13 +69,22 @@ fn one_report_cannot_blur_a_jobs_quantiles() {
 #[test]
 fn counts_and_extremes_must_agree() {
     assert_refused("more iterations than fall into it", |variant| variant.buckets.swap(0, 60));
-    assert_refused("contradict", |variant| variant.metrics[0].max.iteration = 60);
-    assert_refused("mean is outside", |variant| variant.metrics[0].sum = Exact::from(5));
+    assert_refused("contradict", |variant| only(variant).max.iteration = 60);
+    assert_refused("mean is outside", |variant| only(variant).sum = Exact::from(5));
 }
 
 #[test]
 fn long_lists_are_refused_by_their_length() {
     assert_refused("too many invalid", |variant| variant.lowest_invalid = vec![0; 9]);
-    assert_refused("too many bins", |variant| variant.metrics[0].histogram.bins = vec![(1, 1); 2049]);
+    assert_refused("too many bins", |variant| only(variant).histogram.bins = vec![(1, 1); 2049]);
     assert_refused("other metrics", |variant| variant.metrics.push(variant.metrics[0].clone()));
+}
+
+#[test]
+fn optional_sections_must_fit_the_chunk() {
+    assert_refused("other single values", |variant| variant.first_values = Default::default());
+    assert_refused("other probes", |variant| variant.probes.add(0..1, &[&[1.0]]));
+    assert_refused("finds", |variant| variant.finds = vec![vec![Find { chance: 0.5, deviation: 1.0 }]]);
+    assert_refused("reasons", |variant| variant.reasons.add(61, "none was invalid"));
+    assert_refused("more failures", |variant| variant.failures = 1);
 }

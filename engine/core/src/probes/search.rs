@@ -1,0 +1,200 @@
+//! Finds what lies at the edges in a variant's metrics: the sides of a comparison or a `max`, a pole.
+//!
+//! Such an event can need many inputs at once, or a thin slice from the middle of one, where no probe
+//! lands. So for each edge a crowd of draws closes in on it by subset simulation: the nearest quarter
+//! stays, is copied and wanders, and stands for a quarter of the chance that the crowd had before.
+
+use std::collections::BTreeMap;
+
+use crate::intent::Variant;
+use crate::random::StreamKey;
+use crate::report::{FINDS_MAX, Find};
+use crate::{Halt, Intent, Stream, Watch};
+
+const CROWD: usize = 128;
+const KEPT: usize = CROWD / 4;
+const MOVES_OF_LEVEL: usize = 3;
+const LEVELS_MAX: usize = 14;
+const ACCEPTED_SHARE: f64 = 0.35;
+/// Operations that a job may spend on its searches, though each variant gets this many edges.
+const WORK_OF_JOB: u64 = 1 << 30;
+const EDGES_MIN: u64 = 2;
+/// Drawing an input costs about this many operations.
+const WORK_OF_INPUT: usize = 30;
+
+/// The far values of each metric. The model's `outputs` stay as they are given.
+pub(crate) fn search(
+    intent: &Intent,
+    variant: &Variant,
+    outputs: &[f64],
+    watch: &Watch,
+) -> Result<Vec<Vec<Find>>, Halt> {
+    let program = &variant.program;
+    let is_random = |&input: &usize| variant.inputs[input].is_random();
+    let random_inputs: Vec<_> = (0..variant.inputs.len()).filter(is_random).collect();
+    let edges = program.edges_under(intent.probed_metrics(variant));
+    if edges.is_empty() || random_inputs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let work_of_draw = program.operation_count() + WORK_OF_INPUT * random_inputs.len();
+    let work_of_edge = (CROWD * MOVES_OF_LEVEL * LEVELS_MAX) as u64 * work_of_draw as u64;
+    let mut edges_left = (WORK_OF_JOB / work_of_edge / intent.variants.len() as u64).max(EDGES_MIN);
+
+    let mut columns = vec![vec![0.0; CROWD]; program.columns];
+    columns[variant.inputs.len()..].iter_mut().zip(outputs).for_each(|(column, &value)| column.fill(value));
+    let mut walker = Walker { variant, random_inputs, columns };
+    let mut found = vec![Found::new(); program.metrics.len()];
+    for edge in edges {
+        watch.advance(0)?;
+        let stream = StreamKey::new(intent.seed, "search").at(0);
+        let Some(at_edge) = walker.close_in(edge, stream) else { continue };
+        found.iter_mut().zip(at_edge).for_each(|(found, at_edge)| keep_likelier(found, at_edge));
+        edges_left -= 1;
+        if edges_left == 0 {
+            break;
+        }
+    }
+    let finds: Vec<_> = found.into_iter().map(weightiest).collect();
+    Ok(if finds.iter().all(Vec::is_empty) { Vec::new() } else { finds })
+}
+
+/// One metric's far values, pooled by sign and size.
+type Found = BTreeMap<i32, Find>;
+
+/// Several edges often border the same event, whose chance must not count twice.
+fn keep_likelier(found: &mut Found, others: Found) {
+    for (size, other) in others {
+        let find = found.entry(size).or_insert(other);
+        if other.chance > find.chance {
+            *find = other;
+        }
+    }
+}
+
+fn weightiest(found: Found) -> Vec<Find> {
+    let mut finds: Vec<_> = found.into_values().collect();
+    finds.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
+    finds.truncate(FINDS_MAX);
+    finds
+}
+
+/// Each row is one draw.
+#[derive(Clone)]
+struct Crowd {
+    /// A column for each random input.
+    scores: Vec<Vec<f64>>,
+    metrics: Vec<Vec<f64>>,
+    distances: Vec<f64>,
+}
+
+impl Crowd {
+    fn copy_row(&mut self, row: usize, other: &Self, other_row: usize) {
+        let ours = self.scores.iter_mut().chain(&mut self.metrics);
+        let theirs = other.scores.iter().chain(&other.metrics);
+        ours.zip(theirs).for_each(|(ours, theirs)| ours[row] = theirs[other_row]);
+        self.distances[row] = other.distances[other_row];
+    }
+
+    /// The distance within which about a quarter lie. None if all are equally far.
+    fn reach(&self) -> Option<f64> {
+        let mut sorted = self.distances.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted[..KEPT].iter().copied().rfind(|&distance| distance < sorted[CROWD - 1])
+    }
+}
+
+struct Walker<'a> {
+    variant: &'a Variant,
+    random_inputs: Vec<usize>,
+    columns: Vec<Vec<f64>>,
+}
+
+impl Walker<'_> {
+    /// None for an edge that the draws do not move.
+    fn close_in(&mut self, edge: usize, mut stream: Stream) -> Option<Vec<Found>> {
+        let ordinary = self.random_inputs.iter().map(|_| (0..CROWD).map(|_| stream.normal()).collect());
+        let mut crowd = self.evaluate(edge, ordinary.collect());
+        crowd.reach()?;
+        let mut lookouts: Vec<_> = crowd.metrics.iter().map(|values| Lookout::new(values)).collect();
+        let mut chance_of_row = 1.0 / CROWD as f64;
+        let mut step = 0.8;
+        for level in 0..=LEVELS_MAX {
+            let reach = crowd.reach().filter(|_| level < LEVELS_MAX);
+            let is_kept = |&row: &usize| reach.is_some_and(|reach| crowd.distances[row] <= reach);
+            let (kept, retired): (Vec<usize>, Vec<usize>) = (0..CROWD).partition(is_kept);
+            for (lookout, values) in lookouts.iter_mut().zip(&crowd.metrics) {
+                retired.iter().for_each(|&row| lookout.note(values[row], chance_of_row));
+            }
+            let Some(reach) = reach else { break };
+            chance_of_row *= kept.len() as f64 / CROWD as f64;
+            let before = crowd.clone();
+            (0..CROWD).for_each(|row| crowd.copy_row(row, &before, kept[row % kept.len()]));
+            for _ in 0..MOVES_OF_LEVEL {
+                let accepted = self.wander(edge, &mut crowd, reach, step, &mut stream);
+                step = (step * (accepted / ACCEPTED_SHARE).clamp(0.25, 2.0)).min(1.0);
+            }
+        }
+        Some(lookouts.into_iter().map(|lookout| lookout.found).collect())
+    }
+
+    /// Moves each row in a way that leaves normal scores normal, and gives the share that stayed in reach.
+    fn wander(&mut self, edge: usize, crowd: &mut Crowd, reach: f64, step: f64, stream: &mut Stream) -> f64 {
+        let memory = (1.0 - step * step).sqrt();
+        let moved =
+            |column: &Vec<f64>| column.iter().map(|score| memory * score + step * stream.normal()).collect();
+        let proposed = self.evaluate(edge, crowd.scores.iter().map(moved).collect());
+        let mut accepted = 0.0;
+        for row in (0..CROWD).filter(|&row| proposed.distances[row] <= reach) {
+            crowd.copy_row(row, &proposed, row);
+            accepted += 1.0;
+        }
+        accepted / CROWD as f64
+    }
+
+    fn evaluate(&mut self, edge: usize, scores: Vec<Vec<f64>>) -> Crowd {
+        let inputs = &mut self.columns[..self.variant.inputs.len()];
+        inputs.iter_mut().for_each(|column| column.fill(0.0));
+        self.random_inputs
+            .iter()
+            .zip(&scores)
+            .for_each(|(&input, scores)| inputs[input].copy_from_slice(scores));
+        self.variant.inputs_from_scores(inputs);
+        let program = &self.variant.program;
+        let mut distances = program.run_to_edge(&mut self.columns, edge);
+        // A NaN's sign differs between processors, and would sort differently.
+        distances.iter_mut().filter(|distance| distance.is_nan()).for_each(|nan| *nan = f64::INFINITY);
+        let metrics = program.metrics.iter().map(|metric| self.columns[metric.column].clone()).collect();
+        Crowd { scores, metrics, distances }
+    }
+}
+
+/// Notes the values of one metric that lie far from its ordinary ones.
+struct Lookout {
+    center: f64,
+    near: std::ops::RangeInclusive<f64>,
+    found: Found,
+}
+
+impl Lookout {
+    fn new(ordinary: &[f64]) -> Self {
+        let mut sorted: Vec<_> = ordinary.iter().copied().filter(|value| value.is_finite()).collect();
+        sorted.sort_by(f64::total_cmp);
+        // Without any ordinary value, no deviation is finite.
+        let at = |share: f64| sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or(f64::NAN);
+        let low = at(0.03);
+        let high = at(0.97);
+        let margin = 2.0 * (high - low);
+        Self { center: at(0.5), near: low - margin..=high + margin, found: Found::new() }
+    }
+
+    fn note(&mut self, value: f64, chance: f64) {
+        let deviation = value - self.center;
+        if self.near.contains(&value) || !deviation.is_finite() {
+            return;
+        }
+        let size = libm::ilogb(deviation) & !1 | i32::from(deviation < 0.0);
+        let find = self.found.entry(size).or_insert(Find { chance: 0.0, deviation });
+        find.chance += chance;
+        find.deviation += (deviation - find.deviation) * (chance / find.chance);
+    }
+}

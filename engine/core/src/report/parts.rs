@@ -1,0 +1,181 @@
+//! The parts of a variant's report as bytes.
+
+use std::collections::BTreeMap;
+
+use super::histogram::Histogram;
+use super::reasons::{KINDS_MAX, Reason, Reasons, WORDS_BYTES_MAX};
+use super::rows::{INVALID_BITS, Rows, Run};
+use super::wire::{NOT_CANONICAL, Reader, Writer, is_canonical};
+use super::{
+    BUCKETS, Bucket, Extreme, FINDS_MAX, Find, INVALID_NAMED_MAX, Layout, MetricReport, ReportError,
+    Telemetry, VariantReport,
+};
+
+pub(super) const OTHER_METRICS: &str = "the report has other metrics";
+
+impl Writer {
+    pub(super) fn counts(&mut self, variant: &VariantReport) {
+        self.integer(variant.iterations);
+        self.integer(variant.invalid);
+        self.list(&variant.lowest_invalid, |out, &iteration| out.integer(iteration));
+    }
+
+    pub(super) fn buckets(&mut self, buckets: &[Bucket]) {
+        let filled: Vec<_> = buckets.iter().zip(0..).filter(|(bucket, _)| bucket.valid > 0).collect();
+        self.list(&filled, |out, &(bucket, index)| {
+            out.integer(index);
+            out.integer(bucket.valid);
+            out.exact(&bucket.sum);
+        });
+    }
+
+    pub(super) fn telemetry(&mut self, telemetry: &Telemetry) {
+        self.cells(&telemetry.sums);
+        self.cells(&telemetry.peaks);
+    }
+
+    pub(super) fn reasons(&mut self, reasons: &Reasons) {
+        self.list(&Vec::from_iter(reasons.iter()), |out, reason| {
+            out.counted_bytes(reason.words.as_bytes());
+            out.integer(reason.first_iteration);
+            out.integer(reason.count);
+        });
+    }
+
+    pub(super) fn rows(&mut self, rows: &Rows) {
+        self.list(&rows.runs, |out, run| {
+            out.integer(run.numbers.start);
+            out.integer(run.numbers.end);
+            out.list(&run.bits, |out, &bits| out.bits(bits));
+        });
+    }
+
+    pub(super) fn finds(&mut self, finds: &[Find]) {
+        self.list(finds, |out, find| {
+            out.bits(find.chance.to_bits());
+            out.bits(find.deviation.to_bits());
+        });
+    }
+
+    pub(super) fn metric(&mut self, metric: &MetricReport) {
+        self.exact(&metric.sum);
+        self.exact(&metric.sum_of_squares);
+        for extreme in [metric.min, metric.max] {
+            self.bits(extreme.value.to_bits());
+            self.integer(extreme.iteration);
+        }
+        self.integer(metric.histogram.shift.into());
+        let mut previous = 0;
+        self.list(&metric.histogram.bins, |out, &(bin, count)| {
+            out.integer(bin - std::mem::replace(&mut previous, bin));
+            out.integer(count);
+        });
+    }
+
+    fn cells(&mut self, cells: &BTreeMap<u32, u64>) {
+        let mut next = 0;
+        self.list(&Vec::from_iter(cells), |out, &(&cell, &value)| {
+            out.integer((cell - std::mem::replace(&mut next, cell + 1)).into());
+            out.integer(value);
+        });
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn counts(&mut self, variant: &mut VariantReport) -> Result<(), ReportError> {
+        variant.iterations = self.integer()?;
+        variant.invalid = self.integer()?;
+        variant.lowest_invalid =
+            self.list(INVALID_NAMED_MAX, "the report names too many invalid iterations", Self::integer)?;
+        Ok(())
+    }
+
+    pub(super) fn buckets(&mut self) -> Result<Vec<Bucket>, ReportError> {
+        let mut buckets = Vec::new();
+        for _ in 0..self.integer()? {
+            let (index, valid) = (self.integer()?, self.integer()?);
+            if !(buckets.len() as u64..BUCKETS as u64).contains(&index) || valid == 0 {
+                return Err(NOT_CANONICAL);
+            }
+            buckets.resize(index as usize, Bucket::default());
+            buckets.push(Bucket { valid, sum: self.exact()? });
+        }
+        buckets.resize(if buckets.is_empty() { 0 } else { BUCKETS }, Bucket::default());
+        Ok(buckets)
+    }
+
+    pub(super) fn telemetry(&mut self, layout: Layout) -> Result<Telemetry, ReportError> {
+        Ok(Telemetry { sums: self.cells(layout)?, peaks: self.cells(layout)? })
+    }
+
+    pub(super) fn reasons(&mut self) -> Result<Reasons, ReportError> {
+        let listed = self.list(KINDS_MAX, "the report has too many reasons", |reader| {
+            let words = str::from_utf8(reader.counted_bytes()?).ok();
+            let words = words.filter(|words| words.len() <= WORDS_BYTES_MAX).ok_or(NOT_CANONICAL)?;
+            Ok(Reason {
+                words: words.to_owned(),
+                first_iteration: reader.integer()?,
+                count: reader.integer()?,
+            })
+        })?;
+        let mut reasons = Reasons::default();
+        listed.iter().for_each(|reason| reasons.insert(reason.clone()));
+        if reasons.iter().eq(&listed) { Ok(reasons) } else { Err(NOT_CANONICAL) }
+    }
+
+    pub(super) fn rows(&mut self, layout: Layout) -> Result<Rows, ReportError> {
+        const TOO_MANY: &str = "the report has too many single values";
+        let runs = self.list(layout.runs_max, TOO_MANY, |reader| {
+            let numbers = reader.integer()?..reader.integer()?;
+            let bits = reader.list(usize::MAX, TOO_MANY, Self::bits)?;
+            let is_whole = !numbers.is_empty()
+                && !bits.is_empty()
+                && (bits.len() as u64).is_multiple_of(numbers.end - numbers.start);
+            let are_values =
+                bits.iter().all(|&bits| bits == INVALID_BITS || is_canonical(f64::from_bits(bits)));
+            if is_whole && are_values { Ok(Run { numbers, bits }) } else { Err(NOT_CANONICAL) }
+        })?;
+        let are_apart = runs.is_sorted_by(|a, b| a.numbers.end < b.numbers.start);
+        if are_apart { Ok(Rows { runs }) } else { Err(NOT_CANONICAL) }
+    }
+
+    pub(super) fn finds(&mut self) -> Result<Vec<Find>, ReportError> {
+        self.list(FINDS_MAX, "the report has too many finds", |reader| {
+            Ok(Find { chance: reader.float()?, deviation: reader.float()? })
+        })
+    }
+
+    pub(super) fn metric(&mut self, valid: u64, layout: Layout) -> Result<MetricReport, ReportError> {
+        let (sum, sum_of_squares) = (self.exact()?, self.exact()?);
+        let (min, max) = (self.extreme()?, self.extreme()?);
+        let shift = u32::try_from(self.integer()?).ok().filter(|&shift| shift < 64).ok_or(NOT_CANONICAL)?;
+        let mut bin = 0u64;
+        let bins = self.list(layout.bins_max, "the report's histogram has too many bins", |reader| {
+            let (gap, count) = (reader.integer()?, reader.integer()?);
+            bin = bin.checked_add(gap).filter(|_| count > 0).ok_or(NOT_CANONICAL)?;
+            Ok((bin, count))
+        })?;
+        if !bins.is_sorted_by(|a, b| a.0 < b.0) {
+            return Err(NOT_CANONICAL);
+        }
+        Ok(MetricReport { valid, sum, sum_of_squares, min, max, histogram: Histogram { shift, bins } })
+    }
+
+    fn cells(&mut self, layout: Layout) -> Result<BTreeMap<u32, u64>, ReportError> {
+        const FOREIGN: &str = "the report has telemetry that its model has not";
+        let mut next = 0u64;
+        let cells = self.list(layout.telemetry_cells as usize, FOREIGN, |reader| {
+            let (cell, value) = (next.saturating_add(reader.integer()?), reader.integer()?);
+            if cell >= layout.telemetry_cells.into() {
+                return Err(ReportError(FOREIGN));
+            }
+            next = cell + 1;
+            if value > 0 { Ok((cell as u32, value)) } else { Err(NOT_CANONICAL) }
+        })?;
+        Ok(cells.into_iter().collect())
+    }
+
+    fn extreme(&mut self) -> Result<Extreme, ReportError> {
+        Ok(Extreme { value: self.float()?, iteration: self.integer()? })
+    }
+}

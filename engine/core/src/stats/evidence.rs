@@ -1,0 +1,85 @@
+//! All that is known about one metric of one variant.
+
+use crate::Intent;
+use crate::intent::Variant;
+use crate::report::{Find, MetricReport, Rows, VariantReport};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Evidence<'a> {
+    intent: &'a Intent,
+    variant: &'a Variant,
+    position: usize,
+    /// The iterations that the figures are of.
+    pub(super) report: &'a VariantReport,
+    pub(crate) metric: &'a MetricReport,
+    /// Those of the race, for a finalist.
+    earlier: Option<&'a VariantReport>,
+}
+
+impl<'a> Evidence<'a> {
+    /// None while the metric has no valid value.
+    pub(crate) fn new(
+        intent: &'a Intent,
+        variant: u32,
+        position: usize,
+        report: &'a VariantReport,
+        earlier: Option<&'a VariantReport>,
+    ) -> Option<Self> {
+        let variant = &intent.variants[variant as usize];
+        Some(Self { intent, variant, position, report, metric: report.metric(position)?, earlier })
+    }
+
+    pub(crate) fn invalid(&self) -> u64 {
+        self.report.iterations - self.metric.valid
+    }
+
+    pub(crate) fn is_probability(&self) -> bool {
+        let was_given_so = self.report.flags.contains(&(self.position as u64));
+        (self.variant.program.metrics[self.position].is_flag || was_given_so) && self.metric.is_zero_or_one()
+    }
+
+    pub(super) fn hides_randomness(&self) -> bool {
+        self.intent.hides_randomness()
+    }
+
+    /// Whether it is computed from constants alone.
+    pub(super) fn is_fixed(&self) -> bool {
+        let is_read = self.variant.program.columns_under(self.position);
+        let (inputs, rest) = is_read.split_at(self.variant.inputs.len());
+        let reads_draws =
+            inputs.iter().zip(&*self.variant.inputs).any(|(&is_read, input)| is_read && input.is_random());
+        !reads_draws && !rest[..self.variant.model.outputs().len()].contains(&true)
+    }
+
+    /// For each probe, the chance that it stands for, and its value if that is valid.
+    pub(super) fn probes(&self) -> impl Iterator<Item = (f64, Option<f64>)> {
+        let rows = &self.first_report().probes;
+        let chances = if rows.count() > 0 { self.intent.probes.chances() } else { &[] };
+        chances.iter().zip(0..).map(|(&chance, number)| (chance, rows.value(number, self.position)))
+    }
+
+    /// What the search found, and what the race saw far beyond these iterations' extremes.
+    pub(super) fn finds(&self) -> Vec<Find> {
+        let mut finds = self.first_report().finds.get(self.position).cloned().unwrap_or_default();
+        if let Some(raced) = self.earlier.and_then(|earlier| earlier.metric(self.position)) {
+            let range = self.metric.max.value - self.metric.min.value;
+            let near = self.metric.min.value - range..=self.metric.max.value + range;
+            let far = [raced.min.value, raced.max.value].into_iter().filter(|value| !near.contains(value));
+            let chance = 1.0 / (raced.valid + self.metric.valid) as f64;
+            finds.extend(far.map(|value| Find { chance, deviation: value - self.metric.mean() }));
+        }
+        finds
+    }
+
+    /// The larger set of single values, and whether they are among the iterations that the figures are of.
+    pub(super) fn single_values(&self) -> (Vec<f64>, bool) {
+        let own: &Rows = &self.report.first_values;
+        let raced =
+            self.earlier.map(|earlier| &earlier.first_values).filter(|raced| raced.count() > own.count());
+        (raced.unwrap_or(own).values(self.position).collect(), raced.is_none())
+    }
+
+    fn first_report(&self) -> &'a VariantReport {
+        self.earlier.unwrap_or(self.report)
+    }
+}

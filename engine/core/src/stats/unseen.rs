@@ -1,0 +1,100 @@
+//! What the probes say about draws that are too rare to have shown in the iterations.
+//!
+//! The farthest deviations, of which not even one was to be expected, move the mean by their whole weight.
+//! The next farthest may have come up too seldom by luck, and set a floor under the standard error.
+
+use super::{Margins, TAIL, critical, round_up};
+use crate::report::Find;
+
+/// In expected iterations, from the farthest deviation inwards: where the first kind ends, and the second.
+const UNSEEN: f64 = 0.5;
+const SELDOM_SEEN: f64 = 30.0;
+/// An event that has come up this often speaks for itself.
+pub(super) const WELL_SEEN: f64 = 10.0;
+/// A t interval already allows for values this many deviations out.
+const ORDINARY: f64 = 4.0;
+/// The probes tell a chance only roughly.
+const CAUTION: f64 = 3.0;
+
+#[derive(Debug, Clone)]
+pub(super) struct Unseen {
+    /// The farthest first.
+    strays: Vec<Find>,
+    iterations: f64,
+    std_dev: f64,
+    standard_error: f64,
+    shift: Margins,
+}
+
+impl Unseen {
+    /// By whichever of the two says more. They often show the same event, so they are not added up.
+    pub(super) fn of(probed: Vec<Find>, mut found: Vec<Find>, iterations: u64, std_dev: f64) -> Self {
+        found.retain(|find| find.chance * (iterations as f64) < SELDOM_SEEN);
+        let probed = Self::weigh(probed, iterations as f64, std_dev);
+        let found = Self::weigh(found, iterations as f64, std_dev);
+        if found.reach() > probed.reach() { found } else { probed }
+    }
+
+    fn weigh(mut strays: Vec<Find>, iterations: f64, std_dev: f64) -> Self {
+        strays.retain(|stray| stray.deviation != 0.0 && stray.deviation.is_finite());
+        strays.sort_by(|a, b| b.deviation.abs().total_cmp(&a.deviation.abs()));
+        let mut shift = Margins::even(0.0);
+        for stray in between(&strays, 0.0, UNSEEN / iterations) {
+            let side = if stray.deviation > 0.0 { &mut shift.above } else { &mut shift.below };
+            *side += stray.chance * (stray.deviation.abs() - ORDINARY * std_dev).max(0.0);
+        }
+        let seldom = SELDOM_SEEN.min(iterations / 8.0) / iterations;
+        let standard_error = spread(between(&strays, UNSEEN / iterations, seldom)) / iterations.sqrt();
+        Self { strays, iterations, std_dev, standard_error, shift }
+    }
+
+    /// How far the mean may be off on its account, at 95%.
+    pub(super) fn reach(&self) -> f64 {
+        2.0 * self.standard_error + self.shift.below + self.shift.above
+    }
+
+    /// Whether it dwarfs the margin that the iterations give by themselves.
+    pub(super) fn dwarfs(&self, margin: f64) -> bool {
+        self.reach() > 2.0 * margin
+    }
+
+    /// Widens a t `margin`. `lean` is how far the iterations' most lopsided value moves their mean.
+    pub(super) fn margins(&self, margin: f64, lean: Margins, tail: f64) -> Margins {
+        let score = critical::normal(tail);
+        // For a count of rare events, this is what the exact upper bound adds to the normal one.
+        let skew = lean.times((score * score + 2.0) / 3.0);
+        Margins::even(margin.max(score * self.standard_error)).plus(skew.max(self.shift.times(CAUTION)))
+    }
+
+    /// A count at which what is well seen would outweigh the rest.
+    pub(super) fn iterations_needed(&self) -> Option<u64> {
+        let would_do = |&iterations: &f64| {
+            let seen = spread(between(&self.strays, WELL_SEEN / iterations, 1.0));
+            let margin = critical::normal(TAIL) * seen.max(self.std_dev) / iterations.sqrt();
+            let rare = between(&self.strays, 0.0, WELL_SEEN / iterations).collect();
+            Self::weigh(rare, iterations, self.std_dev).reach() <= 1.5 * margin
+        };
+        let counts = std::iter::successors(Some(2.0 * self.iterations), |count| Some(1.5 * count));
+        counts.take_while(|&count| count < 1e15).find(would_do).map(round_up)
+    }
+}
+
+/// How much farther the values go to one side than to the other, beyond what luck does to even ones.
+pub(super) fn lean(farthest: Margins, std_dev: f64) -> Margins {
+    let excess = |ours: f64, theirs: f64| (ours - theirs - std_dev).max(0.0);
+    Margins { below: excess(farthest.below, farthest.above), above: excess(farthest.above, farthest.below) }
+}
+
+/// The parts of the strays that lie between two sums of their chances.
+fn between(strays: &[Find], from: f64, to: f64) -> impl Iterator<Item = Find> {
+    let parts = strays.iter().scan(0.0, move |passed: &mut f64, stray| {
+        let start = std::mem::replace(passed, *passed + stray.chance);
+        (start < to).then(|| Find { chance: passed.min(to) - start.max(from), ..*stray })
+    });
+    parts.filter(|part| part.chance > 0.0)
+}
+
+/// The standard deviation that they cause.
+fn spread(strays: impl Iterator<Item = Find>) -> f64 {
+    strays.fold(0.0, |spread, stray| libm::hypot(spread, stray.deviation * stray.chance.sqrt()))
+}
