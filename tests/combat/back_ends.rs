@@ -6,7 +6,7 @@ use muster_engine::combat::Decisions;
 use muster_engine::{Chunk, Host, Planner, Watch, Workspace, simulate_intent};
 
 use super::{alone, frost, outside, read};
-use crate::support::{example, intent, reference, setting, wasm32_digests};
+use crate::support::{bits_digest, example, intent, reference, setting, wasm32_digests};
 
 fn native_digest(file: &str) -> String {
     let mut planner = Planner::new(Arc::new(intent(file)));
@@ -63,7 +63,7 @@ async fn simcs_profiles_have_one_digest_on_every_back_end() {
 /// If a digest here changes, so did some job's bits: raise the engine version.
 #[test]
 fn combat_1_keeps_its_bits() {
-    let digests: Vec<_> = examples().iter().map(|file| reference(file).digest.unwrap()).collect();
+    let digests: Vec<_> = examples().iter().map(|file| bits_digest(file)).collect();
     assert_eq!(reference(&frost(1)).engine_version, "combat/1");
     assert_eq!(
         digests,

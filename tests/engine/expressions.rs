@@ -42,15 +42,23 @@ fn a_non_finite_value_makes_its_iteration_invalid_unless_its_branch_is_not_taken
 }
 
 #[test]
-fn invalid_iterations_are_counted_named_and_left_out_of_every_metric() {
+fn an_invalid_value_voids_only_what_depends_on_it() {
     let result = reference(
-        "iterations = 10_000\ninputs.x.uniform = { min = -1, max = 3 }\nmetrics = { x = 'x', root = 'sqrt(x)' }",
+        "iterations = 10_000\ninputs.x.uniform = { min = -1, max = 3 }\nmetrics = { x = 'x', root = 'sqrt(x)', big = 'root > 1', lost = 'invalid(root)' }",
     );
     let variant = &result.variants[0];
     assert_eq!(variant.iterations, 10_000);
     assert!((2300..2700).contains(&variant.invalid));
     assert!(variant.invalid_iterations.len() == 8 && variant.invalid_iterations.is_sorted());
-    assert!(variant.metrics["x"].min.unwrap() >= 0.0);
+    let invalid = ["x", "root", "big", "lost"].map(|name| variant.metrics[name].invalid);
+    assert_eq!(invalid, [0, variant.invalid, variant.invalid, 0]);
+    assert_near(variant.metrics["x"].mean, 1.0, 0.05);
+    assert_eq!(variant.metrics["lost"].mean, Some(variant.invalid as f64 / 10_000.0));
+    // Half are big, and the quarter that is invalid could be either.
+    assert_near(variant.metrics["big"].low, 0.49, 0.02);
+    assert_near(variant.metrics["big"].high, 0.76, 0.02);
+    let [reason] = &variant.invalid_reasons[..] else { panic!() };
+    assert_eq!((reason.reason.as_str(), reason.count), ("`root` is not a finite number", variant.invalid));
     assert_contains(&result.warnings[0], "invalid");
 }
 
@@ -70,11 +78,11 @@ fn an_event_that_never_happened_has_an_upper_bound() {
 }
 
 #[test]
-fn a_heavy_tail_is_warned_of_and_a_light_one_is_not() {
+fn a_tail_too_heavy_for_a_mean_gets_no_interval() {
     let warnings = |df| {
         reference(&format!("iterations = 100_000\ninputs.x.student_t.df = {df}\nmetrics.x = 'x'")).warnings
     };
-    assert_contains(&warnings(1)[0], "dominate the variance");
+    assert_contains(&warnings(1)[0], "which may not exist");
     assert_eq!(warnings(30), [""; 0]);
 }
 

@@ -1,7 +1,7 @@
-//! If a digest here changes, so did some job's bits: raise the model's engine version.
+//! If a digest of bits changes, raise the model's engine version. If only a result's does, raise the method.
 
 use crate::support::models::wasm_job;
-use crate::support::{Folder, reference};
+use crate::support::{Folder, bits_digest, reference};
 
 const EVERYTHING: &str = r#"
 seed = 12345
@@ -37,6 +37,11 @@ broken.inputs.c.uniform.max = 1.001
 
 #[test]
 fn formula_1_keeps_its_bits() {
+    assert_eq!(bits_digest(EVERYTHING), "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7");
+}
+
+#[test]
+fn method_2_keeps_its_results() {
     for (rule, digest) in [
         ("", "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7"),
         ("target_error = 0.6", "ed3e48d6d2cecd9c521175e4494153fd97f5676bc1694e120516b62049c7158c"),

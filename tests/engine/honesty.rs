@@ -1,4 +1,4 @@
-//! Measures what the intervals and ties claim, over many seeds. `docs/studies.md` quotes what they print.
+//! Measures what the intervals and ties claim, over many seeds. `docs/honesty.md` quotes what they print.
 
 use muster_engine::{JobResult, MetricSummary, Stopped};
 
@@ -28,14 +28,21 @@ fn study(rule: &str, means: impl Iterator<Item = f64>) -> String {
 #[test]
 fn coverage_holds_when_stopping_early() {
     const SEEDS: u64 = 2000;
+    // The counts are those of a plain t interval, which costs the least and trusts whatever it has seen.
     let cases = [
-        ("normal", "normal = { mean = 1, std_dev = 1 }", 1.0, ["10%", "5%", "2%"]),
-        ("lognormal, σ = 1", "lognormal = { mu = 0, sigma = 1 }", libm::exp(0.5), ["10%", "5%", "2%"]),
-        ("1-in-1,000 event", "bernoulli.p = 0.001", 0.001, ["100%", "50%", "25%"]),
+        ("normal", "normal = { mean = 1, std_dev = 1 }", 1.0, ["10%", "5%", "2%"], [1024, 1732, 10_593]),
+        (
+            "lognormal, σ = 1",
+            "lognormal = { mu = 0, sigma = 1 }",
+            libm::exp(0.5),
+            ["10%", "5%", "2%"],
+            [1036, 3052, 18_330],
+        ),
+        ("1-in-1,000 event", "bernoulli.p = 0.001", 0.001, ["100%", "50%", "25%"], [8357, 25_912, 73_164]),
     ];
-    println!("| metric | `target_error` | mean iterations | covered |");
-    for (name, distribution, truth, targets) in cases {
-        for target in targets {
+    println!("| metric | `target_error` | mean iterations and probes | covered |");
+    for (name, distribution, truth, targets, plain_counts) in cases {
+        for (target, plain_count) in targets.into_iter().zip(plain_counts) {
             let file = format!(
                 "iterations = 1e9\ntarget_error = '{target}'\ninputs.x.{distribution}\nmetrics.x = 'x'"
             );
@@ -43,11 +50,12 @@ fn coverage_holds_when_stopping_early() {
             for result in runs(SEEDS, &file) {
                 assert_eq!(result.stopped, Some(Stopped::TargetError));
                 covered += u64::from(covers(&result.variants[0].metrics["x"], truth));
-                iterations += result.iterations;
+                iterations += result.iterations + result.probes;
             }
             let percent = 100.0 * covered as f64 / SEEDS as f64;
             println!("| {name} | {target} | {} | {percent:.2}% |", iterations / SEEDS);
             assert!(percent >= 93.5, "{name} at {target}: {percent}%");
+            assert!(iterations / SEEDS <= 2 * plain_count, "{name} at {target}");
         }
     }
 }
@@ -78,13 +86,13 @@ fn obvious_losers_cost_little_and_true_ties_show_as_ties() {
         assert!((0..500).all(|position| mean(position) > 0.8 || !is_tied(position)));
         let leader = result.variants.iter().position(|variant| variant.rank == Some(1)).unwrap();
         covered += u64::from(covers(&result.variants[leader].metrics["y"], mean(leader)));
-        most_iterations = most_iterations.max(result.iterations);
+        most_iterations = most_iterations.max(result.iterations + result.probes);
     }
     let share = most_iterations as f64 / (500.0 * 20_000.0);
     println!(
         "of {SEEDS} runs, {all_tied} tie all three best and {covered} cover the leader's mean; at most {share} of brute force"
     );
-    assert!(share < 0.2 && all_tied >= SEEDS * 95 / 100);
+    assert!(share <= 0.05 && all_tied >= SEEDS * 95 / 100);
     // Two standard errors below 95%.
     assert!(covered >= SEEDS * 92 / 100);
 }

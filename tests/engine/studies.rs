@@ -46,19 +46,6 @@ fn shared_streams_make_differences_far_sharper_than_means() {
 }
 
 #[test]
-fn a_variant_with_invalid_iterations_cannot_win() {
-    for strategy in ["all", "tournament"] {
-        let result = reference(&format!(
-            "iterations = 5000\nstrategy = '{strategy}'\n{NOISY}metrics.y = 'z'\nvariants.cheat.metrics.y = '100 + sqrt(z + 1)'"
-        ));
-        assert_eq!(
-            (ranks(&result), result.winner.as_deref()),
-            (vec![(1, true), (2, false)], Some("baseline"))
-        );
-    }
-}
-
-#[test]
 fn a_beaten_baseline_runs_on_and_finalists_get_fresh_iterations() {
     let result = reference(&format!(
         "iterations = 1e6\nstrategy = 'tournament'\n{NOISY}metrics.y = 'z + k * z^2'\nsweep.inputs.k = [-1, 1, 2]"

@@ -3,7 +3,7 @@
 use muster_engine::JobResult;
 
 use super::shrunk_example;
-use crate::support::{Folder, Stack, reference, setting, wasm32_digests};
+use crate::support::{Folder, Stack, bits_digest, reference, setting, wasm32_digests};
 
 fn examples(iterations: u64) -> [String; 3] {
     ["die", "galton", "drop-test"].map(|name| shrunk_example(name, iterations))
@@ -26,10 +26,9 @@ async fn the_examples_have_one_digest_locally_hosted_and_in_wasm32() {
 /// If a digest here changes, so did some job's bits: raise the engine version.
 #[test]
 fn physics_1_keeps_its_bits() {
-    let results = examples(4).map(|file| reference(&file));
-    assert_eq!(results[0].engine_version, "physics/1");
+    assert_eq!(reference(&examples(1)[0]).engine_version, "physics/1");
     assert_eq!(
-        results.map(|result| result.digest.unwrap()),
+        examples(4).map(|file| bits_digest(&file)),
         [
             "325d0e7582b3cd5919246e92bf5c54c9f56cabe3fdd14dea0c655e4d234add6b",
             "1dd69247b0dd01f692b95d2fe4cb1f4594de613f8005712e71d4bbe1701657ae",

@@ -99,6 +99,10 @@ fn a_change_to_any_field_fails_and_says_where() {
                 assert_contains(&flaw.reason, &path[".receipt.".len()..]);
                 continue;
             }
+            // Without its method, a header is one of the first release, and its reports are not.
+            if changed.get("receipt").is_some_and(|header| header.is_object() && header["method"].is_null()) {
+                continue;
+            }
             assert_eq!(flaw.line, index as u64 + 1, "{path}: {flaw}");
             if path.starts_with(".result") {
                 assert!(field.starts_with(&path), "{path}: {flaw}");

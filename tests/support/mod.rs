@@ -25,7 +25,7 @@ pub(crate) use api::Api;
 pub(crate) use folder::Folder;
 use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
-    Workspace, simulate_intent,
+    Workspace, first_method, simulate_intent,
 };
 pub(crate) use process::{Finished, Process, binary, muster};
 pub(crate) use proxy::{Proxy, Upstream};
@@ -106,6 +106,18 @@ pub(crate) fn reference(text: &str) -> JobResult {
         planner.advance(simulate(planner.intent(), &chunk));
     }
     planner.result()
+}
+
+/// The digest that the first release gave a job of a fixed count. Only the model's bits can change it.
+pub(crate) fn bits_digest(text: &str) -> String {
+    let intent = Arc::new(intent(text));
+    let end = intent.iterations();
+    let chunk = Chunk { variants: (0..(intent.total_iterations() / end) as u32).collect(), start: 0, end };
+    let bytes =
+        first_method::recompute(&intent, &chunk, &mut Workspace::new(Host::default()), &Watch::default());
+    let mut totals = first_method::Totals::new(intent);
+    totals.add_round(end, Report::decode(&bytes.unwrap()).unwrap());
+    totals.result(None).digest
 }
 
 /// A job with a skewed metric and a rare one. `more` goes at its end.

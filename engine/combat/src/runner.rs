@@ -8,7 +8,7 @@ use crate::fight::{Arena, Dice, Fight};
 use crate::model::Combat;
 use crate::plan::Plan;
 use crate::rotation::{Decider, Mode, Registers};
-use crate::settings::{Settings, is_possible};
+use crate::settings::{STAT_NAMES, Settings, is_possible};
 use crate::state::{State, whole};
 
 pub(crate) struct Fighter {
@@ -38,8 +38,9 @@ impl Runner for Fighter {
             ["length", "crits", "procs", "delays"].map(|name| block.streams(name));
 
         for (row, iteration) in block.iterations.clone().enumerate() {
-            if let Some((_, values)) = given.iter().find(|(stat, values)| !is_possible(*stat, values[row])) {
-                block.invalidate(iteration, format!("a stat cannot be {:?}", values[row]));
+            if let Some((stat, values)) = given.iter().find(|(stat, values)| !is_possible(*stat, values[row]))
+            {
+                block.invalidate(iteration, format!("`{}` cannot be {:?}", STAT_NAMES[*stat], values[row]));
             } else {
                 let mut gear = plan.character.gear;
                 given.iter().for_each(|(stat, values)| gear[*stat] = values[row]);

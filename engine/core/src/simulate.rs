@@ -76,7 +76,7 @@ pub fn simulate_intent(
         let mut part = workspace.add_remarks(variant, tally.finish());
         part.probes = workspace.probe(intent, number, intent.probes.beside(chunk.start..chunk.end), watch)?;
         if let Some(outputs) = first_outputs {
-            part.finds = probes::search(intent, variant, &outputs, watch)?;
+            part.search = probes::search(intent, variant, &outputs, watch)?;
         }
         report.variants.insert(number, part);
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use crate::intent::Variant;
 use crate::random::StreamKey;
-use crate::report::{FINDS_MAX, Find};
+use crate::report::{FINDS_MAX, Find, Search};
 use crate::{Halt, Intent, Stream, Watch};
 
 const CROWD: usize = 128;
@@ -16,27 +16,29 @@ const KEPT: usize = CROWD / 4;
 const MOVES_OF_LEVEL: usize = 3;
 const LEVELS_MAX: usize = 14;
 const ACCEPTED_SHARE: f64 = 0.35;
+/// An edge is reached at this share of the distance that the crowd started from.
+const ARRIVED: f64 = 1e-3;
 /// Operations that a job may spend on its searches, though each variant gets this many edges.
 const WORK_OF_JOB: u64 = 1 << 30;
 const EDGES_MIN: u64 = 2;
-/// Drawing an input costs about this many operations.
-const WORK_OF_INPUT: usize = 30;
 
-/// The far values of each metric. The model's `outputs` stay as they are given.
+/// The model's `outputs` stay as they are given.
 pub(crate) fn search(
     intent: &Intent,
     variant: &Variant,
     outputs: &[f64],
     watch: &Watch,
-) -> Result<Vec<Vec<Find>>, Halt> {
+) -> Result<Search, Halt> {
     let program = &variant.program;
     let is_random = |&input: &usize| variant.inputs[input].is_random();
     let random_inputs: Vec<_> = (0..variant.inputs.len()).filter(is_random).collect();
     let edges = program.edges_under(intent.probed_metrics(variant));
     if edges.is_empty() || random_inputs.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Search::default());
     }
-    let work_of_draw = program.operation_count() + WORK_OF_INPUT * random_inputs.len();
+    let work_of_inputs: usize =
+        random_inputs.iter().map(|&input| variant.inputs[input].work_at_score()).sum();
+    let work_of_draw = program.operation_count() + work_of_inputs;
     let work_of_edge = (CROWD * MOVES_OF_LEVEL * LEVELS_MAX) as u64 * work_of_draw as u64;
     let mut edges_left = (WORK_OF_JOB / work_of_edge / intent.variants.len() as u64).max(EDGES_MIN);
 
@@ -44,18 +46,22 @@ pub(crate) fn search(
     columns[variant.inputs.len()..].iter_mut().zip(outputs).for_each(|(column, &value)| column.fill(value));
     let mut walker = Walker { variant, random_inputs, columns };
     let mut found = vec![Found::new(); program.metrics.len()];
+    let mut has_unreached_edge = false;
     for edge in edges {
         watch.advance(0)?;
         let stream = StreamKey::new(intent.seed, "search").at(0);
-        let Some(at_edge) = walker.close_in(edge, stream) else { continue };
-        found.iter_mut().zip(at_edge).for_each(|(found, at_edge)| keep_likelier(found, at_edge));
+        let Some(walk) = walker.close_in(edge, stream) else { continue };
+        has_unreached_edge |= !walk.has_arrived;
+        found.iter_mut().zip(walk.found).for_each(|(found, at_edge)| keep_likelier(found, at_edge));
         edges_left -= 1;
         if edges_left == 0 {
             break;
         }
     }
-    let finds: Vec<_> = found.into_iter().map(weightiest).collect();
-    Ok(if finds.iter().all(Vec::is_empty) { Vec::new() } else { finds })
+    if found.iter().all(Found::is_empty) {
+        found.clear();
+    }
+    Ok(Search { finds: found.into_iter().map(weightiest).collect(), has_unreached_edge })
 }
 
 /// One metric's far values, pooled by sign and size.
@@ -103,6 +109,12 @@ impl Crowd {
     }
 }
 
+struct Walk {
+    /// By metric.
+    found: Vec<Found>,
+    has_arrived: bool,
+}
+
 struct Walker<'a> {
     variant: &'a Variant,
     random_inputs: Vec<usize>,
@@ -111,10 +123,10 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     /// None for an edge that the draws do not move.
-    fn close_in(&mut self, edge: usize, mut stream: Stream) -> Option<Vec<Found>> {
+    fn close_in(&mut self, edge: usize, mut stream: Stream) -> Option<Walk> {
         let ordinary = self.random_inputs.iter().map(|_| (0..CROWD).map(|_| stream.normal()).collect());
         let mut crowd = self.evaluate(edge, ordinary.collect());
-        crowd.reach()?;
+        let start = crowd.reach()?;
         let mut lookouts: Vec<_> = crowd.metrics.iter().map(|values| Lookout::new(values)).collect();
         let mut chance_of_row = 1.0 / CROWD as f64;
         let mut step = 0.8;
@@ -134,7 +146,10 @@ impl Walker<'_> {
                 step = (step * (accepted / ACCEPTED_SHARE).clamp(0.25, 2.0)).min(1.0);
             }
         }
-        Some(lookouts.into_iter().map(|lookout| lookout.found).collect())
+        Some(Walk {
+            found: lookouts.into_iter().map(|lookout| lookout.found).collect(),
+            has_arrived: crowd.distances.iter().any(|&distance| distance <= ARRIVED * start),
+        })
     }
 
     /// Moves each row in a way that leaves normal scores normal, and gives the share that stayed in reach.

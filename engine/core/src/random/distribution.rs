@@ -123,6 +123,11 @@ impl Distribution {
         }
     }
 
+    /// About how many of a formula's operations [`Self::at_score`] costs.
+    pub(crate) fn work_at_score(&self) -> usize {
+        if matches!(self, Self::StudentT { .. } | Self::Beta { .. }) { 1000 } else { 30 }
+    }
+
     /// The draw that has this normal score.
     pub(crate) fn at_score(&self, score: f64) -> f64 {
         let rank = || rank_of(score).min(1.0 - f64::EPSILON / 2.0);

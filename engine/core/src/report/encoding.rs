@@ -4,7 +4,7 @@
 
 use super::parts::OTHER_METRICS;
 use super::wire::{NOT_CANONICAL, Reader, Writer};
-use super::{Layout, Report, ReportError, VariantReport};
+use super::{Layout, Report, ReportError, Search, VariantReport};
 
 /// Formats 1 and 2 are in `first_format`.
 const FORMAT: u64 = 3;
@@ -90,11 +90,9 @@ const SECTIONS: &[Section] = &[
     },
     Section {
         tag: 10,
-        is_needed: |variant| variant.finds.iter().any(|finds| !finds.is_empty()),
-        write: |out, variant| out.list(&variant.finds, |out, finds| out.finds(finds)),
-        read: |reader, variant, layout| {
-            reader.list(layout.metrics, OTHER_METRICS, Reader::finds).map(|finds| variant.finds = finds)
-        },
+        is_needed: |variant| variant.search != Search::default(),
+        write: |out, variant| out.search(&variant.search),
+        read: |reader, variant, layout| reader.search(layout).map(|search| variant.search = search),
     },
 ];
 

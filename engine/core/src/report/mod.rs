@@ -69,8 +69,17 @@ pub(crate) struct VariantReport {
     /// Of a job's first iterations. They show what lies inside a histogram's bins.
     pub(crate) first_values: Rows,
     pub(crate) probes: Rows,
-    /// By metric, or empty. They come with iteration 0.
+    /// It comes with iteration 0.
+    pub(crate) search: Search,
+}
+
+/// What lies at the edges in a variant's formulas.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Search {
+    /// By metric, or empty if there are none.
     pub(crate) finds: Vec<Vec<Find>>,
+    /// The draws move towards it, but it lies too far out to get there.
+    pub(crate) has_unreached_edge: bool,
 }
 
 /// A way for a metric to stray from its ordinary values.
@@ -146,7 +155,8 @@ impl VariantReport {
         self.flags.extend(other.flags);
         self.first_values.merge(other.first_values);
         self.probes.merge(other.probes);
-        self.finds.extend(other.finds);
+        self.search.finds.extend(other.search.finds);
+        self.search.has_unreached_edge |= other.search.has_unreached_edge;
         self.lowest_invalid.extend(other.lowest_invalid);
         self.lowest_invalid.sort_unstable();
         self.lowest_invalid.truncate(INVALID_NAMED_MAX);

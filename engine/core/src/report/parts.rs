@@ -7,7 +7,7 @@ use super::reasons::{KINDS_MAX, Reason, Reasons, WORDS_BYTES_MAX};
 use super::rows::{INVALID_BITS, Rows, Run};
 use super::wire::{NOT_CANONICAL, Reader, Writer, is_canonical};
 use super::{
-    BUCKETS, Bucket, Extreme, FINDS_MAX, Find, INVALID_NAMED_MAX, Layout, MetricReport, ReportError,
+    BUCKETS, Bucket, Extreme, FINDS_MAX, Find, INVALID_NAMED_MAX, Layout, MetricReport, ReportError, Search,
     Telemetry, VariantReport,
 };
 
@@ -50,7 +50,12 @@ impl Writer {
         });
     }
 
-    pub(super) fn finds(&mut self, finds: &[Find]) {
+    pub(super) fn search(&mut self, search: &Search) {
+        self.integer(search.has_unreached_edge.into());
+        self.list(&search.finds, |out, finds| out.finds(finds));
+    }
+
+    fn finds(&mut self, finds: &[Find]) {
         self.list(finds, |out, find| {
             out.bits(find.chance.to_bits());
             out.bits(find.deviation.to_bits());
@@ -139,7 +144,14 @@ impl Reader<'_> {
         if are_apart { Ok(Rows { runs }) } else { Err(NOT_CANONICAL) }
     }
 
-    pub(super) fn finds(&mut self) -> Result<Vec<Find>, ReportError> {
+    pub(super) fn search(&mut self, layout: Layout) -> Result<Search, ReportError> {
+        let flag = self.integer()?;
+        let finds = self.list(layout.metrics, OTHER_METRICS, Self::finds)?;
+        let is_canonical = flag <= 1 && (finds.is_empty() || finds.iter().any(|finds| !finds.is_empty()));
+        if is_canonical { Ok(Search { finds, has_unreached_edge: flag == 1 }) } else { Err(NOT_CANONICAL) }
+    }
+
+    fn finds(&mut self) -> Result<Vec<Find>, ReportError> {
         self.list(FINDS_MAX, "the report has too many finds", |reader| {
             Ok(Find { chance: reader.float()?, deviation: reader.float()? })
         })

@@ -6,7 +6,7 @@ mod tests;
 use super::histogram::key_of;
 use super::parts::OTHER_METRICS;
 use super::{
-    BUCKETS, Exact, INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError,
+    BUCKETS, Exact, INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError, Search,
     VariantReport,
 };
 use crate::{Chunk, Intent};
@@ -85,10 +85,11 @@ fn check_sections(variant: &VariantReport, intent: &Intent, chunk: &Chunk) -> Re
         variant.probes.fills(intent.probes.beside(range), layout.metrics),
         "the report has other probes than its chunk",
     )?;
-    let are_chances = variant.finds.iter().flatten().all(|find| find.chance > 0.0 && find.chance <= 1.0);
+    let finds = &variant.search.finds;
+    let are_chances = finds.iter().flatten().all(|find| find.chance > 0.0 && find.chance <= 1.0);
+    let is_search = chunk.start == 0 && [0, layout.metrics].contains(&finds.len()) && are_chances;
     require(
-        variant.finds.is_empty()
-            || (chunk.start == 0 && variant.finds.len() == layout.metrics && are_chances),
+        is_search || variant.search == Search::default(),
         "the report has finds that its chunk cannot have made",
     )
 }

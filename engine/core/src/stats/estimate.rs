@@ -78,17 +78,19 @@ fn amount(evidence: Evidence<'_>, mean: f64, std_dev: f64) -> Result<Interval, W
     let farthest = Margins { below: mean - metric.min.value, above: metric.max.value - mean };
     let margins = unseen.margins(margin, lean(farthest, std_dev).times(1.0 / count), TAIL);
     let is_material = |reach: f64| reach > MATERIAL * mean.abs();
-    let doubt = outliers::doubt(metric, std_dev);
+    let has_mean = evidence.is_searched() && unseen.fades;
+    let doubt = outliers::doubt(metric, std_dev).filter(|doubt| doubt.cause != Doubt::HeavyTail || !has_mean);
     if let Some(heavy) = doubt.filter(|doubt| doubt.cause == Doubt::HeavyTail) {
         return Err(heavy);
     }
     if unseen.dwarfs(margin) && is_material(unseen.reach()) {
-        return Err(Withheld { cause: Doubt::RareDraws, iterations_needed: unseen.iterations_needed() });
+        return Err(unseen.doubt());
     }
     if let Some(seldom) = doubt.filter(|_| is_material(margins.wider())) {
         return Err(seldom);
     }
-    if margins.wider() == 0.0 && (mean == 0.0 || evidence.hides_randomness()) && !evidence.is_fixed() {
+    let may_yet_vary = mean == 0.0 || evidence.hides_randomness() || evidence.has_unreached_edge();
+    if margins.wider() == 0.0 && may_yet_vary && !evidence.is_fixed() {
         return Err(Withheld { cause: Doubt::NeverVaried, iterations_needed: None });
     }
     Ok(Interval {

@@ -42,6 +42,15 @@ impl<'a> Evidence<'a> {
         self.intent.hides_randomness()
     }
 
+    /// Whether the probes and the search have had all of the model before them.
+    pub(super) fn is_searched(&self) -> bool {
+        self.variant.model.outputs().is_empty() && !self.hides_randomness()
+    }
+
+    pub(super) fn has_unreached_edge(&self) -> bool {
+        self.first_report().search.has_unreached_edge
+    }
+
     /// Whether it is computed from constants alone.
     pub(super) fn is_fixed(&self) -> bool {
         let is_read = self.variant.program.columns_under(self.position);
@@ -60,7 +69,7 @@ impl<'a> Evidence<'a> {
 
     /// What the search found, and what the race saw far beyond these iterations' extremes.
     pub(super) fn finds(&self) -> Vec<Find> {
-        let mut finds = self.first_report().finds.get(self.position).cloned().unwrap_or_default();
+        let mut finds = self.first_report().search.finds.get(self.position).cloned().unwrap_or_default();
         if let Some(raced) = self.earlier.and_then(|earlier| earlier.metric(self.position)) {
             let range = self.metric.max.value - self.metric.min.value;
             let near = self.metric.min.value - range..=self.metric.max.value + range;

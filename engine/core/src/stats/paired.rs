@@ -29,6 +29,7 @@ pub(crate) struct Paired {
     magnitude: f64,
     is_probability: bool,
     hides_randomness: bool,
+    has_unreached_edge: bool,
     /// Each one's chance, and its value if that is valid.
     probes: Arc<[(f64, Option<f64>)]>,
     finds: Vec<Find>,
@@ -52,6 +53,7 @@ impl Paired {
             magnitude: objective.max.value.abs().max(objective.min.value.abs()),
             is_probability: evidence.is_probability(),
             hides_randomness: evidence.hides_randomness(),
+            has_unreached_edge: evidence.has_unreached_edge(),
             probes: evidence.probes().collect(),
             finds: evidence.finds(),
         }
@@ -88,11 +90,18 @@ impl Paired {
         let rounding = ROUNDING * self.magnitude.max(other.magnitude);
         let probed = self.probed_minus(other, mean, rounding);
         let found = self.found_minus(other, rounding);
-        let heavy =
-            [self, other].map(|side| side.estimate.withheld.filter(|why| why.cause == Doubt::HeavyTail));
+        let never_varied = scatter * root <= rounding;
+        let own_error = |side: &Self| side.estimate.std_dev.unwrap_or(0.0) / root;
+        // A doubt about either variant stands, unless the pairing has cancelled what it is about.
+        let doubt_of = |side: &Self| {
+            side.estimate.withheld.filter(|why| match why.cause {
+                Doubt::HeavyTail => !never_varied,
+                Doubt::RareDraws => !never_varied && 2.0 * standard_error > own_error(side),
+                Doubt::NeverVaried | Doubt::Unknown => false,
+            })
+        };
         let ours = self.leeway();
         let theirs = other.leeway();
-        let own_error = |side: &Self| side.estimate.std_dev.unwrap_or(0.0) / root;
         Difference {
             mean,
             standard_error,
@@ -101,11 +110,13 @@ impl Paired {
             lean: lean(farthest, standard_error / buckets.sqrt()),
             unseen: Unseen::of(probed, found, iterations, standard_error * root),
             leeway: Margins { below: ours.below + theirs.above, above: ours.above + theirs.below },
-            heavy_tail: heavy[0].or(heavy[1]),
+            doubt: doubt_of(self).or(doubt_of(other)),
             noise: own_error(self).min(own_error(other)),
-            never_varied: scatter * root <= rounding,
+            never_varied,
             is_zero: mean.abs() <= rounding && self.invalid == other.invalid,
             range: self.range.max(other.range),
+            is_blank: self.range.max(other.range) == 0.0
+                && (self.has_unreached_edge || other.has_unreached_edge),
             of_probabilities: self.is_probability && other.is_probability,
             hides_randomness: self.hides_randomness,
         }
@@ -149,7 +160,7 @@ pub(crate) struct Difference {
     unseen: Unseen,
     /// How far the invalid iterations of two probabilities could move it.
     leeway: Margins,
-    heavy_tail: Option<Withheld>,
+    doubt: Option<Withheld>,
     /// The smaller of the two variants' own standard errors.
     noise: f64,
     /// The difference was the same in every iteration.
@@ -157,6 +168,8 @@ pub(crate) struct Difference {
     is_zero: bool,
     /// The wider of the two variants' ranges.
     range: f64,
+    /// Neither variant has varied, and nothing says what either does beyond some edge.
+    is_blank: bool,
     of_probabilities: bool,
     hides_randomness: bool,
 }
@@ -164,7 +177,7 @@ pub(crate) struct Difference {
 impl Difference {
     /// Neither an iteration nor a probe has told the two apart.
     pub(crate) fn is_of_equals(&self) -> bool {
-        self.never_varied && self.is_zero && self.unseen.reach() <= NEGLIGIBLE * self.range
+        self.never_varied && self.is_zero && !self.is_blank && self.unseen.reach() <= NEGLIGIBLE * self.range
     }
 
     pub(crate) fn withheld(&self) -> Option<Withheld> {
@@ -172,11 +185,8 @@ impl Difference {
             return None;
         }
         let is_material = self.unseen.reach() > MATERIAL * self.mean.abs().max(self.noise);
-        let rare_draws = (is_material && self.unseen.dwarfs(self.t_margin(TAIL))).then(|| Withheld {
-            cause: Doubt::RareDraws,
-            iterations_needed: self.unseen.iterations_needed(),
-        });
-        self.heavy_tail.filter(|_| !self.never_varied).or(rare_draws)
+        let is_dwarfed = is_material && self.unseen.dwarfs(self.t_margin(TAIL));
+        self.doubt.or(is_dwarfed.then(|| self.unseen.doubt()))
     }
 
     /// How far the truth may lie to each side, but for a chance of `tail` on each. None while it is withheld.
@@ -198,6 +208,9 @@ impl Difference {
     /// The margins for a decision that ends sampling, which must not rest on zero variance: a
     /// difference that never varied may yet do so, by as much as the objective itself has.
     pub(crate) fn margins_to_stop(&self, tail: f64) -> Option<Margins> {
+        if self.is_blank && !self.of_probabilities {
+            return None;
+        }
         let jump = if self.never_varied { self.range } else { 0.0 };
         Some(self.margins(tail)?.max(self.unseen_jump(jump, tail)))
     }

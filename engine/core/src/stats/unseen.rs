@@ -5,6 +5,7 @@
 
 use super::{Margins, TAIL, critical, round_up};
 use crate::report::Find;
+use crate::{Doubt, Withheld};
 
 /// In expected iterations, from the farthest deviation inwards: where the first kind ends, and the second.
 const UNSEEN: f64 = 0.5;
@@ -24,20 +25,23 @@ pub(super) struct Unseen {
     std_dev: f64,
     standard_error: f64,
     shift: Margins,
+    /// The farthest strays weigh little beside nearer ones, so there is a mean.
+    pub(super) fades: bool,
 }
 
 impl Unseen {
     /// By whichever of the two says more. They often show the same event, so they are not added up.
-    pub(super) fn of(probed: Vec<Find>, mut found: Vec<Find>, iterations: u64, std_dev: f64) -> Self {
+    pub(super) fn of(mut probed: Vec<Find>, mut found: Vec<Find>, iterations: u64, std_dev: f64) -> Self {
+        sort(&mut probed);
+        sort(&mut found);
+        let fades = fades(&probed) && fades(&found);
         found.retain(|find| find.chance * (iterations as f64) < SELDOM_SEEN);
         let probed = Self::weigh(probed, iterations as f64, std_dev);
         let found = Self::weigh(found, iterations as f64, std_dev);
-        if found.reach() > probed.reach() { found } else { probed }
+        Self { fades, ..if found.reach() > probed.reach() { found } else { probed } }
     }
 
-    fn weigh(mut strays: Vec<Find>, iterations: f64, std_dev: f64) -> Self {
-        strays.retain(|stray| stray.deviation != 0.0 && stray.deviation.is_finite());
-        strays.sort_by(|a, b| b.deviation.abs().total_cmp(&a.deviation.abs()));
+    fn weigh(strays: Vec<Find>, iterations: f64, std_dev: f64) -> Self {
         let mut shift = Margins::even(0.0);
         for stray in between(&strays, 0.0, UNSEEN / iterations) {
             let side = if stray.deviation > 0.0 { &mut shift.above } else { &mut shift.below };
@@ -45,7 +49,7 @@ impl Unseen {
         }
         let seldom = SELDOM_SEEN.min(iterations / 8.0) / iterations;
         let standard_error = spread(between(&strays, UNSEEN / iterations, seldom)) / iterations.sqrt();
-        Self { strays, iterations, std_dev, standard_error, shift }
+        Self { strays, iterations, std_dev, standard_error, shift, fades: false }
     }
 
     /// How far the mean may be off on its account, at 95%.
@@ -66,8 +70,24 @@ impl Unseen {
         Margins::even(margin.max(score * self.standard_error)).plus(skew.max(self.shift.times(CAUTION)))
     }
 
+    /// What to say of an interval that is withheld on its account.
+    pub(super) fn doubt(&self) -> Withheld {
+        if self.soars() {
+            return Withheld { cause: Doubt::HeavyTail, iterations_needed: None };
+        }
+        Withheld { cause: Doubt::RareDraws, iterations_needed: self.iterations_needed() }
+    }
+
+    /// Whether its deviations keep growing as fast as they get rarer, so that no count would do.
+    fn soars(&self) -> bool {
+        let at = |chance: f64| {
+            between(&self.strays, chance, 1.0).next().map_or(0.0, |stray| stray.deviation.abs())
+        };
+        !self.fades && at(1e-8) > 10.0 * at(1e-6) && at(1e-6) > 10.0 * at(1e-4)
+    }
+
     /// A count at which what is well seen would outweigh the rest.
-    pub(super) fn iterations_needed(&self) -> Option<u64> {
+    fn iterations_needed(&self) -> Option<u64> {
         let would_do = |&iterations: &f64| {
             let seen = spread(between(&self.strays, WELL_SEEN / iterations, 1.0));
             let margin = critical::normal(TAIL) * seen.max(self.std_dev) / iterations.sqrt();
@@ -83,6 +103,17 @@ impl Unseen {
 pub(super) fn lean(farthest: Margins, std_dev: f64) -> Margins {
     let excess = |ours: f64, theirs: f64| (ours - theirs - std_dev).max(0.0);
     Margins { below: excess(farthest.below, farthest.above), above: excess(farthest.above, farthest.below) }
+}
+
+fn sort(strays: &mut Vec<Find>) {
+    strays.retain(|stray| stray.deviation != 0.0 && stray.deviation.is_finite());
+    strays.sort_by(|a, b| b.deviation.abs().total_cmp(&a.deviation.abs()));
+}
+
+/// Where there is no mean, each tenfold rarer part of the tail weighs as much as the one before, or more.
+fn fades(strays: &[Find]) -> bool {
+    let weight = |from: f64, to: f64| between(strays, from, to).map(|stray| stray.weight()).sum::<f64>();
+    weight(1e-8, 1e-6) <= 0.2 * weight(1e-5, 1e-3)
 }
 
 /// The parts of the strays that lie between two sums of their chances.

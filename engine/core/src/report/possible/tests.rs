@@ -84,7 +84,9 @@ fn long_lists_are_refused_by_their_length() {
 fn optional_sections_must_fit_the_chunk() {
     assert_refused("other single values", |variant| variant.first_values = Default::default());
     assert_refused("other probes", |variant| variant.probes.add(0..1, &[&[1.0]]));
-    assert_refused("finds", |variant| variant.finds = vec![vec![Find { chance: 0.5, deviation: 1.0 }]]);
+    assert_refused("finds", |variant| {
+        variant.search.finds = vec![vec![Find { chance: 0.5, deviation: 1.0 }]]
+    });
     assert_refused("reasons", |variant| variant.reasons.add(61, "none was invalid"));
     assert_refused("more failures", |variant| variant.failures = 1);
 }
