@@ -13,6 +13,8 @@ pub const INVALID: &str = "invalid";
 pub const TOLERATED_FAILURES: &str = "tolerated_failures";
 /// A command model's `env`.
 pub const COMMAND_ENV: &str = "command_env";
+/// Folders and globs in a command model's `files`.
+pub const FILE_PATTERNS: &str = "file_patterns";
 
 /// What a node of this release states.
-pub const ALL: &[&str] = &[SECTIONS, PROBES, INVALID, TOLERATED_FAILURES, COMMAND_ENV];
+pub const ALL: &[&str] = &[SECTIONS, PROBES, INVALID, TOLERATED_FAILURES, COMMAND_ENV, FILE_PATTERNS];

@@ -22,7 +22,7 @@ mod stats;
 pub use document::{Document, Field, InputError, JOB_FILE_BYTES_MAX, Table, decode_text, number, suggestion};
 pub use expression::Quantity;
 pub use intent::{
-    ARTIFACT_BYTES_MAX, FileSource, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles, Schedule,
+    ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles, Schedule,
 };
 pub use model::{
     Block, Dialect, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Trace, Watch,

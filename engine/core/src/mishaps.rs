@@ -17,7 +17,7 @@ pub(crate) struct Mishaps {
     /// Iterations that crashed or hung.
     pub(crate) failures: u64,
     first_iteration: u64,
-    tolerated_share: f64,
+    pub(crate) tolerated_share: f64,
     /// Of the most iterations that the variant can take.
     tolerated_count: f64,
 }

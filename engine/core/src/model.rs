@@ -13,7 +13,7 @@ use crate::expression::Type;
 use crate::intent::Artifacts;
 use crate::mishaps::Mishaps;
 use crate::random::StreamKey;
-use crate::{Field, FileSource, InputError, Metrics, Quantity, Stream, Telemetry};
+use crate::{Field, FileSet, FileSource, Glob, InputError, Metrics, Quantity, Stream, Telemetry};
 
 /// One line of the model registry.
 #[derive(Debug)]
@@ -53,6 +53,15 @@ impl ModelSetup<'_, '_> {
     /// Makes the file that `path` names part of the intent. Gives its tidied path and its hash.
     pub fn attach(&mut self, path: Field<'_>) -> Result<(String, String), InputError> {
         self.artifacts.attach(path)
+    }
+
+    /// As [`Self::attach`], where `path` may also be a folder, or a pattern that `read_glob` knows.
+    pub fn attach_all(
+        &mut self,
+        path: Field<'_>,
+        read_glob: fn(&str) -> Result<Option<Glob>, String>,
+    ) -> Result<Arc<FileSet>, InputError> {
+        self.artifacts.attach_all(path, read_glob)
     }
 
     /// Reads a number, or an expression over the inputs.
@@ -197,6 +206,11 @@ impl Block<'_> {
         if self.is_probe && failure.iteration.is_some() { Ok(()) } else { self.mishaps.tolerate(failure) }
     }
 
+    /// Whether the job has `tolerated_failures`.
+    pub fn tolerates_failures(&self) -> bool {
+        self.mishaps.tolerated_share > 0.0
+    }
+
     /// Says that an output was given as true or false, so that its mean is a probability.
     pub fn note_flag(&mut self, output: usize) {
         self.flag_outputs[output] = true;
@@ -218,6 +232,8 @@ pub struct Host {
     pub guard_program: Option<PathBuf>,
     /// Whether parts of the job may be compiled to machine code that runs outside a sandbox.
     pub allows_jit: bool,
+    /// Where the job file is, as an absolute path, if the job runs beside it and not on a fleet.
+    pub job_folder: Option<PathBuf>,
 }
 
 impl Host {

@@ -34,7 +34,7 @@ impl<'a> Field<'a> {
         InputError { path, ..InputError::new(message) }
     }
 
-    pub(crate) fn key_error(self, message: impl Into<String>) -> InputError {
+    pub fn key_error(self, message: impl Into<String>) -> InputError {
         InputError { blames_key: true, ..self.error(message) }
     }
 

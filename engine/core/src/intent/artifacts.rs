@@ -1,4 +1,5 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::{Field, InputError, Table};
 
@@ -8,6 +9,8 @@ pub const ARTIFACT_BYTES_MAX: usize = 64 << 20;
 pub const JOB_ARTIFACT_BYTES_MAX: usize = 256 << 20;
 const ARTIFACTS_MAX: usize = 256;
 const PATH_BYTES_MAX: usize = 200;
+/// Each is held against all of a job's files, by sentinels too.
+const PATTERNS_MAX: usize = 256;
 
 /// Where the files that a job file names are found.
 pub trait FileSource {
@@ -18,6 +21,29 @@ pub trait FileSource {
     fn read(&mut self, path: &str) -> Result<Vec<u8>, String> {
         Err(format!("{path:?} cannot be read here; write what it holds in its place, or use `muster submit`"))
     }
+
+    /// The files at `path` and up to `depth` levels below it. The empty path is the job file's folder.
+    fn list(&mut self, _path: &str, _depth: usize) -> Result<Vec<String>, String> {
+        Ok(Vec::new())
+    }
+}
+
+/// A pattern for paths.
+pub struct Glob {
+    /// Every match is in this folder,
+    pub folder: String,
+    /// and at most this many levels below it.
+    pub depth: usize,
+    pub matches: Box<dyn Fn(&str) -> bool>,
+}
+
+/// What one entry of a list of files stands for.
+#[derive(Debug)]
+pub struct FileSet {
+    /// Each file's hash, by its path.
+    pub hashes: BTreeMap<String, String>,
+    /// The entry is a folder or a glob.
+    pub is_pattern: bool,
 }
 
 /// For a job that stands alone: its `[artifacts]` table must give every hash.
@@ -35,6 +61,8 @@ impl FileSource for NoFiles {
 pub(crate) struct Artifacts<'a> {
     listed: BTreeMap<String, String>,
     attached: BTreeMap<String, String>,
+    /// Every variant of a sweep names the same ones again.
+    patterns: BTreeMap<String, Arc<FileSet>>,
     source: &'a mut dyn FileSource,
 }
 
@@ -48,23 +76,97 @@ impl<'a> Artifacts<'a> {
             }
             listed.insert(tidy(path).map_err(|reason| field.key_error(reason))?, hash);
         }
-        Ok(Self { listed, attached: BTreeMap::new(), source })
+        Ok(Self { listed, attached: BTreeMap::new(), patterns: BTreeMap::new(), source })
     }
 
     pub(crate) fn attach(&mut self, field: Field<'_>) -> Result<(String, String), InputError> {
-        let path = tidy(field.text()?).map_err(|reason| field.error(reason))?;
+        self.attach_path(field.text()?).map_err(|reason| field.error(reason))
+    }
+
+    pub(crate) fn attach_all(
+        &mut self,
+        field: Field<'_>,
+        read_glob: fn(&str) -> Result<Option<Glob>, String>,
+    ) -> Result<Arc<FileSet>, InputError> {
+        self.attach_entry(field.text()?, read_glob).map_err(|reason| field.error(reason))
+    }
+
+    fn attach_path(&mut self, path: &str) -> Result<(String, String), String> {
+        let path = tidy(path)?;
         if let Some(hash) = self.attached.get(&path) {
             return Ok((path, hash.clone()));
         }
         if self.attached.len() == ARTIFACTS_MAX {
-            return Err(field.error(format!("a job may have {ARTIFACTS_MAX} files at most")));
+            return Err(format!("a job may have {ARTIFACTS_MAX} files at most"));
         }
         let hash = match self.listed.remove(&path) {
             Some(hash) => hash,
-            None => self.source.hash(&path).map_err(|reason| field.error(reason))?,
+            None => self.source.hash(&path)?,
         };
         self.attached.insert(path.clone(), hash.clone());
         Ok((path, hash))
+    }
+
+    fn attach_entry(
+        &mut self,
+        entry: &str,
+        read_glob: fn(&str) -> Result<Option<Glob>, String>,
+    ) -> Result<Arc<FileSet>, String> {
+        let entry = if matches!(entry, "." | "./") { String::new() } else { tidy(entry)? };
+        if let Some(set) = self.patterns.get(&entry) {
+            return Ok(set.clone());
+        }
+        let paths = self.expand(&entry, read_glob)?;
+        let is_pattern = !paths.contains(&entry);
+        let hashes = paths.iter().map(|path| self.attach_path(path)).collect::<Result<_, _>>()?;
+        let set = Arc::new(FileSet { hashes, is_pattern });
+        if is_pattern {
+            self.patterns.insert(entry, set.clone());
+        }
+        if self.patterns.len() > PATTERNS_MAX {
+            return Err(format!("a job may name {PATTERNS_MAX} folders and globs at most"));
+        }
+        Ok(set)
+    }
+
+    /// A real name goes before a glob, so that `data[1].csv` is itself.
+    fn expand(
+        &mut self,
+        entry: &str,
+        read_glob: fn(&str) -> Result<Option<Glob>, String>,
+    ) -> Result<BTreeSet<String>, String> {
+        let itself = || BTreeSet::from([entry.to_owned()]);
+        if self.attached.contains_key(entry) || self.listed.contains_key(entry) {
+            return Ok(itself());
+        }
+        let name = entry.to_owned();
+        let is_within = move |path: &str| {
+            let rest = path.strip_prefix(&name);
+            name.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let named =
+            self.find(&Glob { folder: entry.to_owned(), depth: usize::MAX, matches: Box::new(is_within) })?;
+        if !named.is_empty() {
+            return Ok(named);
+        }
+        // The source then says why there is no such file.
+        let Some(glob) = read_glob(entry)? else { return Ok(itself()) };
+        let matched = self.find(&glob)?;
+        if matched.is_empty() { Err(format!("no file matches {entry:?}")) } else { Ok(matched) }
+    }
+
+    /// Sentinels and nodes have no source, and find the same files in `[artifacts]`.
+    fn find(&mut self, glob: &Glob) -> Result<BTreeSet<String>, String> {
+        let found = self.source.list(&glob.folder, glob.depth)?;
+        let paths = found.iter().chain(self.listed.keys()).chain(self.attached.keys());
+        let matches: BTreeSet<_> = paths.filter(|path| (glob.matches)(path)).cloned().collect();
+        if matches.len() > ARTIFACTS_MAX {
+            return Err(format!(
+                "this names {} files, and a job may have {ARTIFACTS_MAX} at most",
+                matches.len()
+            ));
+        }
+        Ok(matches)
     }
 
     pub(super) fn into_attached(self) -> Vec<(String, String)> {

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 pub(crate) use artifacts::Artifacts;
-pub use artifacts::{ARTIFACT_BYTES_MAX, FileSource, JOB_ARTIFACT_BYTES_MAX, NoFiles};
+pub use artifacts::{ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, JOB_ARTIFACT_BYTES_MAX, NoFiles};
 pub use job_file::{JobFile, Schedule};
 pub(crate) use study::{Amount, Study};
 pub(crate) use variants::Variant;
@@ -150,6 +150,12 @@ impl Intent {
         (&*self.variants[0].model as &dyn std::any::Any).downcast_ref()
     }
 
+    /// The baseline's model, and then another wherever a variant has not that of the one before.
+    pub fn models(&self) -> Vec<&dyn Model> {
+        let runs = self.variants.chunk_by(|a, b| std::sync::Arc::ptr_eq(&a.model, &b.model));
+        runs.map(|run| &*run[0].model).collect()
+    }
+
     pub fn input_names(&self) -> &[String] {
         &self.input_names
     }
@@ -208,9 +214,7 @@ impl Intent {
 
     /// Checks the contents of the model's files, which `host` holds.
     pub fn check_artifacts(&self, host: &Host) -> Result<(), InputError> {
-        let mut models: Vec<_> = self.variants.iter().map(|variant| &variant.model).collect();
-        models.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
-        models.into_iter().try_for_each(|model| model.check(host))
+        self.models().into_iter().try_for_each(|model| model.check(host))
     }
 
     pub(crate) fn layout(&self) -> Layout {
