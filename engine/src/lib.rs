@@ -5,7 +5,7 @@ pub mod csv;
 pub use muster_engine_combat as combat;
 pub use muster_engine_core::*;
 #[cfg(not(target_family = "wasm"))]
-pub use muster_engine_guest::guard_if_asked;
+pub use muster_engine_guest::{check_environment, guard_if_asked};
 #[cfg(feature = "physics")]
 pub use muster_engine_physics as physics;
 

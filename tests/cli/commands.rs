@@ -4,12 +4,11 @@ use muster_engine::JobResult;
 use nix::sys::signal::Signal;
 use tokio::process::Command;
 
-use crate::support::models::{command_job, hang_with_a_runaway, python, runaway_ends, runaway_starts};
+use crate::support::models::{
+    command_job, hang_with_a_runaway, python, runaway_ends, runaway_starts, starts, with_counted_script,
+    with_script,
+};
 use crate::support::{Folder, Process, assert_contains, muster, reference};
-
-fn with_script(iterations: u64, more: &str, script: &str) -> Folder {
-    Folder::with_job(&command_job(iterations, more)).and("model.py", script)
-}
 
 /// What a script that answers with `x` must give.
 fn echo_digest(iterations: u64) -> Option<String> {
@@ -25,18 +24,54 @@ async fn stray_prints_and_a_flood_on_stderr_change_nothing() {
         "print('debug', {'y': 1}); print(line); print('working...', end=''); sys.stderr.write('e' * 5000)";
     assert_eq!(with_script(2000, "", &python(noisy)).result().await.digest, echo_digest(2000));
     let from_windows = format!("\u{feff}{}", python("").replace('\n', "\r\n"));
-    assert_eq!(with_script(10, "", &from_windows).result().await.digest, echo_digest(10));
+    assert_eq!(with_script(2000, "", &from_windows).result().await.digest, echo_digest(2000));
 }
 
 #[tokio::test]
 async fn a_program_starts_once_for_all_blocks_rounds_and_variants() {
-    let folder = Folder::empty();
-    let script = format!("open({:?}, 'a').write('.')\n{}", folder.path().join("starts"), python(""));
     let file =
         format!("target_error = 0.01\n{}", command_job(100_000, "[variants.v]\ninputs.x.uniform.min = 0.5"));
-    let folder = folder.and("job.toml", file).and("model.py", script);
+    let folder = with_counted_script(&file, &python("y = x + random.Random(request['seed']).random()"));
     assert!(folder.result().await.variants[1].iterations > 2000);
-    assert_eq!(std::fs::read_to_string(folder.path().join("starts")).unwrap(), ".");
+    assert_eq!(starts(&folder), 1);
+}
+
+#[tokio::test]
+async fn a_slow_start_is_not_repeated_for_each_batch() {
+    let file = command_job(200, "[schedule]\nchunk_iterations = 10");
+    let before_reading =
+        with_counted_script(&file, &format!("import time\ntime.sleep(3.05)\n{}", python("")));
+    let after_reading =
+        with_counted_script(&file, &format!("wait = 3.1\n{}", python("time.sleep(wait); wait = 0")));
+    let results = tokio::join!(before_reading.result(), after_reading.result());
+    assert_eq!([results.0.digest, results.1.digest], [echo_digest(200), echo_digest(200)]);
+    assert_eq!(starts(&before_reading), 1);
+    assert!(starts(&after_reading) <= 3);
+}
+
+#[tokio::test]
+async fn check_counts_each_start_in_its_estimate() {
+    let estimate = async |more| {
+        let folder = with_script(100, more, &format!("import time\ntime.sleep(1)\n{}", python("")));
+        let check: serde_json::Value =
+            folder.muster(&["check", "job.toml", "--json", "--threads", "1"]).await.json();
+        check["estimated_secs"].as_f64().unwrap()
+    };
+    assert!(estimate("").await > 0.9);
+    assert!(estimate("[sweep]\nmodel.env.DEPTH = [1, 2, 3]").await > 3.6);
+}
+
+#[tokio::test]
+async fn answers_as_r_writes_them_are_read() {
+    let body = "print('{\"y\":%s}' % {2: '[\"NA\"]', 4: '\"Inf\"', 5: '[true]'}.get(i, '[0.5]') \
+                if i != 7 else '{\"error\":[\"singular\"]}'); continue";
+    let folder = with_script(8, "", &python(body));
+    let variant = &folder.result().await.variants[0];
+    assert_eq!((variant.metrics["y"].mean, &variant.invalid_iterations), (Some(0.6), &vec![2, 4, 7]));
+    assert_contains(
+        &folder.muster(&["replay", "job.toml", "--iteration", "7"]).await.stdout,
+        "error: singular",
+    );
 }
 
 #[tokio::test]

@@ -236,3 +236,28 @@ async fn a_poison_iteration_is_named_and_its_neighbours_are_not_blamed() {
     assert!(steady.iter_mut().all(Process::is_running));
     assert_eq!(stack.count("muster.nodes WHERE strikes > 0").await, 0);
 }
+
+#[tokio::test]
+async fn globs_variables_and_tolerated_crashes_give_the_local_digest_on_a_fleet() {
+    let stack = Stack::start("").await;
+    let _nodes = (stack.command_node("a").await, stack.command_node("b").await);
+    let job = command_job(2000, "env.SCALE = 3").replace("files = ['model.py']", "files = ['*.py']");
+    stack.write("job.toml", format!("tolerated_failures = '1%'\nschedule.chunk_iterations = 50\n{job}"));
+    stack.write("scale.py", "import os\nSCALE = float(os.environ['SCALE'])");
+    stack.write("model.py", python("import scale\ny = scale.SCALE / bool(i % 700)"));
+    let variant = &stack.assert_local_result(2).await.variants[0];
+    assert_eq!((variant.metrics["y"].mean, &variant.invalid_iterations), (Some(3.0), &vec![0, 700, 1400]));
+}
+
+#[tokio::test]
+async fn a_program_that_seeds_itself_or_is_not_on_the_nodes_fails_its_job_with_the_reason() {
+    let stack = Stack::start("").await;
+    let _nodes = (stack.command_node("a").await, stack.command_node("b").await);
+    let script = format!("import random\nrandom.seed(5)\n{}", python("y = x + random.random()"));
+    let seeded = stack.submit_script(&command_job(5000, ""), &script).await;
+    stack.cli(&["watch", &seeded.to_string()]).await.assert_fails(1, "the program seeds itself");
+
+    let file = command_job(5, "").replace("python3", ".venv/bin/python").replace("files = ['model.py']", "");
+    let absent = stack.api.submit(&file).await;
+    stack.cli(&["watch", &absent.to_string()]).await.assert_fails(1, "a fleet's nodes do not");
+}

@@ -18,7 +18,9 @@ impl Folder {
     }
 
     pub(crate) fn and(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
-        std::fs::write(self.path().join(name), contents).unwrap();
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
         self
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tokio::process::Command;
 
-use super::{Process, example, until};
+use super::{Folder, Process, example, until};
 
 /// A job whose model is `model.py`, with the output `y`. `more` goes into `[model]`.
 pub(crate) fn command_job(iterations: u64, more: &str) -> String {
@@ -23,6 +23,21 @@ pub(crate) fn python(body: &str) -> String {
     )
 }
 
+pub(crate) fn with_script(iterations: u64, more: &str, script: &str) -> Folder {
+    Folder::with_job(&command_job(iterations, more)).and("model.py", script)
+}
+
+/// A folder whose script notes its [`starts`].
+pub(crate) fn with_counted_script(file: &str, script: &str) -> Folder {
+    let folder = Folder::with_job(file);
+    let script = format!("open({:?}, 'a').write('.')\n{script}", folder.path().join("starts"));
+    folder.and("model.py", script)
+}
+
+pub(crate) fn starts(folder: &Folder) -> u64 {
+    folder.path().join("starts").metadata().unwrap().len()
+}
+
 /// A job whose model is `model.wasm`, with the output `y`. `more` goes into `[model]`.
 pub(crate) fn wasm_job(iterations: u64, more: &str) -> String {
     format!(
@@ -36,6 +51,7 @@ pub(crate) fn module(body: &str) -> Vec<u8> {
         r#"(module
             (import "muster" "input" (func $input (param i32) (result f64)))
             (import "muster" "output" (func $output (param i32 f64)))
+            (import "muster" "iteration" (func $iteration (result i64)))
             (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
             (import "wasi_snapshot_preview1" "fd_read" (func $read (param i32 i32 i32 i32) (result i32)))
             (memory (export "memory") 1)

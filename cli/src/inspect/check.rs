@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use indicatif::HumanDuration;
-use muster_engine::{Chunk, Halt, Watch, Workspace, simulate_intent};
+use muster_engine::{Chunk, Halt, Intent, Watch, Workspace, simulate_intent};
 use serde_json::json;
 
 use super::Subject;
@@ -17,7 +17,10 @@ const REPEATED_MAX: u64 = 32;
 pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let subject = Subject::from_file(&args.file, &args.overrides)?;
     let (intent, mut workspace) = (&subject.intent, subject.workspace());
-    let first_pass = first_iterations(&subject, &mut workspace)?;
+    let started = Instant::now();
+    let first = run(&subject, &mut workspace, 0..1)?;
+    let first_secs = started.elapsed().as_secs_f64();
+    let first_pass = first_iterations(&subject, &mut workspace, first)?;
     let invalid = first_pass.iter().filter(|metrics| metrics.contains(&None)).count();
 
     // In a fresh program and backwards, which shows both stray randomness and state that carries over.
@@ -29,15 +32,16 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
         }
     }
     let threads = or_cores(args.threads.threads);
-    let secs =
-        secs_per_iteration(&subject, &mut workspace)? * intent.total_iterations() as f64 / f64::from(threads);
+    let iteration_secs = secs_per_iteration(&subject, &mut workspace)?;
+    let start_secs = (first_secs - iteration_secs).max(0.0);
+    let secs = run_secs(intent, threads, start_secs, iteration_secs);
 
     if args.format.json {
         render::print(json!({
             "intent_hash": intent.hash(), "engine_version": intent.kind().engine_version,
             "variants": intent.variant_names().len(), "iterations": intent.total_iterations(),
             "tried": first_pass.len(), "invalid": invalid, "repeats": differing.is_none(),
-            "threads": threads, "estimated_secs": secs,
+            "threads": threads, "estimated_secs": secs, "start_secs": start_secs,
         }))?;
     } else {
         let repeats = match (differing, intent.is_repeatable()) {
@@ -50,12 +54,14 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
             _ => "under a second".to_owned(),
         };
         let most = if intent.may_stop_early() { " at most" } else { "" };
+        let start =
+            if start_secs >= 0.5 { format!(", with {start_secs:.1} s to start") } else { String::new() };
         let (variants, metrics) = (intent.variant_names().len(), intent.metric_names().join(", "));
         render::print(format!(
             "valid     {}, {variants} variant(s), metrics: {metrics}\n\
              tried     {} iterations of the baseline, {invalid} invalid\n\
              repeats   {repeats}\n\
-             run time  {time}{most} for {} iterations on {threads} threads here",
+             run time  {time}{most} for {} iterations on {threads} threads here{start}",
             intent.kind().engine_version,
             first_pass.len(),
             count(intent.total_iterations()),
@@ -74,12 +80,26 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Threads start side by side, and each starts again for every variant that has a model of its own.
+fn run_secs(intent: &Intent, threads: u32, start_secs: f64, iteration_secs: f64) -> f64 {
+    let iterations = intent.total_iterations() as f64;
+    let threads = f64::from(threads).min(iterations);
+    let models = intent.models().len() as f64;
+    // While one thread starts a model, the others take chunks of it too.
+    let threads_per_model = threads.min(iterations / models);
+    let starts = (models * threads_per_model / threads).max(1.0);
+    start_secs * starts + iteration_secs * iterations / threads
+}
+
 /// Each iteration's metrics as bits, with none for what is not finite.
 type Metrics = Vec<Option<u64>>;
 
 /// Two at least, so that there is an order to reverse.
-fn first_iterations(subject: &Subject, workspace: &mut Workspace) -> anyhow::Result<Vec<Metrics>> {
-    let mut rows = run(subject, workspace, 0..1)?;
+fn first_iterations(
+    subject: &Subject,
+    workspace: &mut Workspace,
+    mut rows: Vec<Metrics>,
+) -> anyhow::Result<Vec<Metrics>> {
     let (started, most) = (Instant::now(), subject.intent.iterations().min(REPEATED_MAX));
     while (rows.len() as u64) < most && started.elapsed() < BUDGET {
         let done = rows.len() as u64;

@@ -1,12 +1,13 @@
 //! Users' own models: programs that speak JSON lines, and WebAssembly modules.
 
 mod command;
+mod failures;
 mod log;
 mod wasm;
 
 use std::time::Duration;
 
-pub use command::{COMMAND, guard_if_asked};
+pub use command::{COMMAND, check_environment, guard_if_asked};
 use muster_engine_core::{InputError, Table};
 pub use wasm::WASM;
 

@@ -18,6 +18,11 @@ impl LogTail {
         String::from_utf8_lossy(&Vec::from(std::mem::take(&mut self.0))).into_owned()
     }
 
+    pub(crate) fn last_line(&mut self) -> Option<String> {
+        let text = String::from_utf8_lossy(self.0.make_contiguous());
+        text.trim_end().lines().next_back().map(|line| line.trim().to_owned())
+    }
+
     /// Moves it into a replay's trace, if there is one.
     pub(crate) fn trace(&mut self, trace: Option<&mut Trace>) {
         if let Some(trace) = trace {

@@ -20,12 +20,12 @@ const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 pub(super) const SIGNALLED: i32 = 128;
 pub(super) const NOT_STARTED: i32 = 127;
 
-/// Runs `words` in `scratch`, which the guard removes if this process dies.
-pub(super) fn command(guard_program: &Path, scratch: &Path, memory_mb: u64, words: &[String]) -> Command {
+/// Runs the words that are added to it in `scratch`, which the guard removes if this process dies.
+pub(super) fn command(guard_program: &Path, scratch: &Path, memory_mb: u64) -> Command {
     let mut command = Command::new(guard_program);
     // A group of its own keeps Ctrl-C in a terminal from failing chunks that a drain would finish.
     command.arg0(NAME).process_group(0).current_dir(scratch);
-    command.arg(std::process::id().to_string()).arg(memory_mb.to_string()).arg(scratch).args(words);
+    command.arg(std::process::id().to_string()).arg(memory_mb.to_string()).arg(scratch);
     command
 }
 

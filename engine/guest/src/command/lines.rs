@@ -1,77 +1,91 @@
-//! The lines that go to a program, and those that come back.
+//! The lines that come back from a program.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use serde_json::value::RawValue;
 
 /// What a program's line says.
 #[derive(Debug, PartialEq)]
 pub(super) enum Answer {
-    /// In the order of the outputs. NaN stands for anything that is not finite.
-    Outputs(Vec<f64>),
+    /// In the order of the outputs.
+    Outputs(Vec<Output>),
     /// The iteration is invalid, for this reason.
     Error(String),
-    /// It is meant as an answer, and is wrong in this way.
-    Malformed(String),
 }
 
-/// Whole numbers go without a point, so that Python takes them for integers.
-pub(super) fn request<'a>(
-    iteration: u64,
-    seed: u64,
-    inputs: impl Iterator<Item = (&'a String, f64)>,
-    line: &mut String,
-) {
-    // Names hold only letters, digits, `_` and `.`, so they need no escaping.
-    let _ = write!(line, "{{\"iteration\": {iteration}, \"seed\": {seed}, \"inputs\": {{");
-    for (position, (name, value)) in inputs.enumerate() {
-        let comma = if position > 0 { ", " } else { "" };
-        let _ = match value.abs() {
-            0.0 | 1e-5..9e15 => write!(line, "{comma}\"{name}\": {value}"),
-            _ => write!(line, "{comma}\"{name}\": {value:e}"),
-        };
-    }
-    line.push_str("}}\n");
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Output {
+    /// NaN stands for one that is missing.
+    Number(f64),
+    Flag(bool),
 }
+
+impl Output {
+    pub(super) fn value(self) -> f64 {
+        match self {
+            Self::Number(number) => number,
+            Self::Flag(flag) => f64::from(flag),
+        }
+    }
+}
+
+/// An answer, or what is wrong with a line that is meant as one.
+type Reading = Result<Answer, String>;
 
 /// None for a stray print: any line that does not end in a JSON object with an output or an `error`.
-pub(super) fn answer(line: &str, outputs: &[String], iteration: u64) -> Option<Answer> {
+pub(super) fn answer(line: &str, outputs: &[String], iteration: u64) -> Option<Reading> {
     const STARTS_MAX: usize = 8;
     let line = line.trim_end();
     let mut starts = line.match_indices('{').take(if line.ends_with('}') { STARTS_MAX } else { 0 });
     starts.find_map(|(start, _)| {
-        let json = with_nulls_for_non_finite(&line[start..]);
+        let json = with_plain_words(&line[start..]);
         let object: BTreeMap<String, &RawValue> = serde_json::from_str(&json).ok()?;
         Some(read_object(&object, outputs, iteration))
     })?
 }
 
-fn read_object(object: &BTreeMap<String, &RawValue>, outputs: &[String], iteration: u64) -> Option<Answer> {
-    let error = object.get("error").map(|raw| raw.get()).filter(|&raw| raw != "null");
+fn read_object(object: &BTreeMap<String, &RawValue>, outputs: &[String], iteration: u64) -> Option<Reading> {
+    let field = |name: &str| object.get(name).map(|raw| unboxed(raw));
+    // R writes NULL as an empty object or list.
+    let error = field("error").filter(|raw| !matches!(*raw, "null" | "{}" | "[]"));
     if error.is_none() && !outputs.iter().any(|name| object.contains_key(name)) {
         return None;
     }
-    let echo = object.get("iteration").filter(|_| !outputs.iter().any(|name| name == "iteration"));
-    if let Some(echo) = echo.filter(|echo| echo.get().parse() != Ok(iteration as f64)) {
-        return Some(Answer::Malformed(format!("the answer is for iteration {:.20}", echo.get())));
+    let echo = field("iteration").filter(|_| !outputs.iter().any(|name| name == "iteration"));
+    if let Some(echo) = echo.filter(|echo| echo.parse() != Ok(iteration as f64)) {
+        return Some(Err(format!("the answer is for iteration {echo:.20}")));
     }
     if let Some(error) = error {
-        return Some(Answer::Error(serde_json::from_str(error).unwrap_or_else(|_| error.to_owned())));
+        return Some(Ok(Answer::Error(serde_json::from_str(error).unwrap_or_else(|_| error.to_owned()))));
     }
-    let value = |name: &String| match object.get(name).map(|raw| raw.get()) {
-        None => Err(format!("the answer lacks the output `{name}`")),
-        Some("null") => Ok(f64::NAN),
-        Some(flag @ ("true" | "false")) => Ok(f64::from(flag == "true")),
-        Some(raw) => {
-            raw.parse().map_err(|_| format!("the output `{name}` is {raw:.40}, which is not a number"))
-        }
+    let output = |name: &String| {
+        let raw = field(name).ok_or_else(|| format!("the answer lacks the output `{name}`"))?;
+        read_output(raw).ok_or_else(|| format!("the output `{name}` is {raw:.40}, which is not a number"))
     };
-    Some(outputs.iter().map(value).collect::<Result<_, _>>().map_or_else(Answer::Malformed, Answer::Outputs))
+    Some(outputs.iter().map(output).collect::<Result<_, _>>().map(Answer::Outputs))
 }
 
-/// JSON has no NaN, but Python writes `NaN` and `-Infinity`, and C writes `-nan` and `inf`.
-fn with_nulls_for_non_finite(json: &str) -> String {
+fn read_output(raw: &str) -> Option<Output> {
+    match raw {
+        "true" | "false" => Some(Output::Flag(raw == "true")),
+        _ if raw == "null" || is_non_finite(raw.trim_matches('"')) => Some(Output::Number(f64::NAN)),
+        _ => raw.parse().ok().map(Output::Number),
+    }
+}
+
+/// R has no single values: it writes one as a list of one, and a matrix of one as a list of that.
+fn unboxed(raw: &RawValue) -> &str {
+    let inner = |raw| serde_json::from_str::<[&RawValue; 1]>(raw).map_or(raw, |[only]| only.get());
+    if raw.get().starts_with('[') { inner(inner(raw.get())) } else { raw.get() }
+}
+
+/// Python writes `NaN` and `-Infinity`, C writes `-nan` and `inf`, and R writes `NA` and `Inf`.
+fn is_non_finite(word: &str) -> bool {
+    word == "NA" || word.ends_with(char::is_alphabetic) && word.parse::<f64>().is_ok()
+}
+
+/// Puts JSON's words in the place of those that other languages print bare.
+fn with_plain_words(json: &str) -> String {
     let (mut tidy, mut rest, mut is_in_string) = (String::with_capacity(json.len()), json, false);
     while let Some(first) = rest.chars().next() {
         let word_length =
@@ -82,8 +96,13 @@ fn with_nulls_for_non_finite(json: &str) -> String {
         };
         let (token, after) = rest.split_at(length);
         is_in_string ^= first == '"';
-        let is_non_finite = !is_in_string && word_length > 0 && token.parse::<f64>().is_ok();
-        tidy.push_str(if is_non_finite { "null" } else { token });
+        tidy.push_str(match token {
+            _ if is_in_string => token,
+            "TRUE" => "true",
+            "FALSE" => "false",
+            _ if is_non_finite(token) => "null",
+            _ => token,
+        });
         rest = after;
     }
     tidy
@@ -93,8 +112,12 @@ fn with_nulls_for_non_finite(json: &str) -> String {
 mod tests {
     use super::*;
 
-    fn read(line: &str) -> Option<Answer> {
+    fn read(line: &str) -> Option<Reading> {
         answer(line, &["y".to_owned(), "inf".to_owned()], 7)
+    }
+
+    fn outputs(y: f64, inf: Output) -> Option<Reading> {
+        Some(Ok(Answer::Outputs(vec![Output::Number(y), inf])))
     }
 
     #[test]
@@ -102,32 +125,46 @@ mod tests {
         for stray in ["", "y = 3", "{'y': 1}", r#"{"progress": 0.5}"#, r#"{"debug": {"y": 1, "inf": 2}}"#] {
             assert_eq!(read(stray), None, "{stray}");
         }
-        let expected = Some(Answer::Outputs(vec![-1.5e-3, 1.0]));
-        assert_eq!(read("{\"inf\": true, \"y\": -1.5e-3, \"iteration\": 7, \"error\": null}\r"), expected);
-        assert_eq!(read(r#"step {1}...{"y": -1.5E-3, "inf": 1, "note": "\" NaN"}"#), expected);
-        assert_eq!(read(r#"{"error": "no root"}"#), Some(Answer::Error("no root".into())));
+        assert_eq!(
+            read("{\"inf\": true, \"y\": -1.5e-3, \"iteration\": 7, \"error\": null}\r"),
+            outputs(-1.5e-3, Output::Flag(true))
+        );
+        assert_eq!(
+            read(r#"step {1}...{"y": -1.5E-3, "inf": 1, "note": "\" NaN"}"#),
+            outputs(-1.5e-3, Output::Number(1.0))
+        );
+        assert_eq!(read(r#"{"error": "no root"}"#), Some(Ok(Answer::Error("no root".into()))));
         for malformed in [r#"{"y": 1}"#, r#"{"y": "1", "inf": 1}"#, r#"{"y": 1, "inf": 1, "iteration": 8}"#] {
-            assert!(matches!(read(malformed), Some(Answer::Malformed(_))), "{malformed}");
+            assert!(matches!(read(malformed), Some(Err(_))), "{malformed}");
+        }
+    }
+
+    #[test]
+    fn a_list_of_one_is_its_value_and_no_other_list_is() {
+        for line in [
+            r#"{"y":[0.75],"inf":[false],"iteration":[7],"error":{}}"#,
+            r#"{"y": [[ 0.75 ]], "inf": FALSE, "error": [null]}"#,
+        ] {
+            assert_eq!(read(line), outputs(0.75, Output::Flag(false)), "{line}");
+        }
+        assert_eq!(read(r#"{"error":["NA in TRUE"]}"#), Some(Ok(Answer::Error("NA in TRUE".into()))));
+        for malformed in ["[1, 2]", "[]", "{}", r#"["many"]"#] {
+            assert!(
+                matches!(read(&format!(r#"{{"y": {malformed}, "inf": 1}}"#)), Some(Err(_))),
+                "{malformed}"
+            );
         }
     }
 
     #[test]
     fn every_spelling_of_a_non_finite_number_is_one() {
-        for spelling in ["NaN", "-nan", "Infinity", "-Infinity", "inf", "null", "1e999"] {
-            let Some(Answer::Outputs(values)) = read(&format!(r#"{{"y": {spelling}, "inf": 1}}"#)) else {
+        let bare = ["NaN", "-nan", "Infinity", "-Infinity", "inf", "null", "1e999", "NA", "[NA]", "[null]"];
+        let quoted = [r#""NA""#, r#"["NA"]"#, r#""NaN""#, r#"["Inf"]"#, r#""-Inf""#];
+        for spelling in bare.into_iter().chain(quoted) {
+            let Some(Ok(Answer::Outputs(values))) = read(&format!(r#"{{"y": {spelling}, "inf": 1}}"#)) else {
                 panic!("{spelling}")
             };
-            assert!(!values[0].is_finite());
+            assert!(!values[0].value().is_finite());
         }
-    }
-
-    #[test]
-    fn inputs_arrive_with_their_exact_values() {
-        let (names, mut line) = (["a", "b", "c"].map(str::to_owned), String::new());
-        request(7, 9, names.iter().zip([10.0, 0.1, -1.25e300]), &mut line);
-        assert_eq!(
-            line,
-            "{\"iteration\": 7, \"seed\": 9, \"inputs\": {\"a\": 10, \"b\": 0.1, \"c\": -1.25e300}}\n"
-        );
     }
 }

@@ -1,31 +1,48 @@
 //! `kind = "command"`: any program that answers one JSON line with another.
 
+mod environment;
+mod files;
 mod guard;
+mod habit;
+mod launch;
 mod lines;
+mod mishap;
+mod pace;
 mod program;
+mod requests;
 mod runner;
+mod seeding;
+mod session;
+mod unpassed;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use guard::guard_if_asked;
-use muster_engine_core::{Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner};
+use muster_engine_core::{
+    Failure, Field, FileSet, Host, InputError, Model, ModelKind, ModelSetup, Runner, features,
+};
+pub use unpassed::check_environment;
 
 pub const COMMAND: ModelKind =
     ModelKind { name: "command", engine_version: "command/1", needs_trust: true, dialect: None, load };
 
-const KEYS: [&str; 7] = ["kind", "command", "files", "outputs", "repeatable", "timeout_secs", "memory_mb"];
+const KEYS: [&str; 8] =
+    ["kind", "command", "files", "env", "outputs", "repeatable", "timeout_secs", "memory_mb"];
 
 #[derive(Debug, Clone)]
 struct CommandModel {
     command: Vec<String>,
-    /// Each file's path and hash.
-    files: Vec<(String, String)>,
+    files: Vec<Arc<FileSet>>,
+    env: Option<BTreeMap<String, String>>,
     inputs: Arc<[String]>,
     outputs: Vec<String>,
     is_repeatable: bool,
     timeout: Duration,
     memory_mb: u64,
+    /// Shared by this machine's slots, so that they pay for it once.
+    seeding: Arc<seeding::Audit>,
 }
 
 fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
@@ -45,20 +62,32 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
     }
     Ok(Arc::new(CommandModel {
         command,
-        files: files.into_iter().map(|path| setup.attach(path)).collect::<Result<_, _>>()?,
+        files: files
+            .into_iter()
+            .map(|path| setup.attach_all(path, files::read_glob))
+            .collect::<Result<_, _>>()?,
+        env: table.optional("env", environment::read)?,
         inputs: setup.input_names.into(),
         outputs,
         is_repeatable: table.optional("repeatable", Field::flag)?.unwrap_or(false),
         timeout: crate::read_timeout(table)?,
         memory_mb: table.optional("memory_mb", |field| field.integer(16..=1 << 24))?.unwrap_or(4096),
+        seeding: Arc::default(),
     }))
 }
 
-/// Numbers are allowed so that a sweep can vary an argument.
+/// Numbers are allowed so that a sweep can vary an argument or a variable.
 fn word(field: Field<'_>) -> Result<String, InputError> {
     let word =
         field.number().map(|number| number.to_string()).or_else(|_| field.text().map(str::to_owned))?;
-    if word.contains('\0') { Err(field.error("an argument cannot hold a NUL")) } else { Ok(word) }
+    if word.contains('\0') { Err(field.error("a program cannot be given a NUL")) } else { Ok(word) }
+}
+
+impl CommandModel {
+    /// Each file's hash, by its path.
+    fn file_hashes(&self) -> BTreeMap<&str, &str> {
+        self.files.iter().flat_map(|set| &set.hashes).map(|(path, hash)| (&**path, &**hash)).collect()
+    }
 }
 
 impl Model for CommandModel {
@@ -68,6 +97,21 @@ impl Model for CommandModel {
 
     fn is_repeatable(&self) -> bool {
         self.is_repeatable
+    }
+
+    fn hides_randomness(&self) -> bool {
+        true
+    }
+
+    fn features(&self) -> Vec<&'static str> {
+        let env = self.env.is_some().then_some(features::COMMAND_ENV);
+        let patterns = self.files.iter().any(|set| set.is_pattern).then_some(features::FILE_PATTERNS);
+        env.into_iter().chain(patterns).collect()
+    }
+
+    fn check(&self, host: &Host) -> Result<(), InputError> {
+        let found = launch::find_program(self, host);
+        found.map(drop).map_err(|reason| InputError::new(reason).under(&["model", "command"]))
     }
 
     fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {

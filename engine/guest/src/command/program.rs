@@ -1,10 +1,9 @@
 //! A running program and its three streams, served from one thread so that none can block another.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::OwnedFd;
-use std::path::Path;
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -14,44 +13,23 @@ use rustix::process::{Pid, Signal};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 
-use super::{CommandModel, guard};
+use super::guard;
 use crate::log::LogTail;
 
 /// Longer lines cannot be answers, and go to the log.
 const LINE_BYTES_MAX: usize = 1 << 20;
 /// Half of what a terminal gives at once.
 const TRICKLE_BYTES: usize = 2 << 10;
-/// What a program needs to find its tools. Nothing else is passed on, so no token is.
-const INHERITED: [&str; 12] = [
-    "PATH",
-    "HOME",
-    "LANG",
-    "LC_ALL",
-    "TZ",
-    "LD_LIBRARY_PATH",
-    "VIRTUAL_ENV",
-    "CONDA_PREFIX",
-    "PYTHONPATH",
-    "PYENV_VERSION",
-    "JAVA_HOME",
-    "R_HOME",
-];
-/// A slot is one core; hash order and colours would only make answers differ.
-const FIXED: [(&str, &str); 6] = [
-    ("OMP_NUM_THREADS", "1"),
-    ("OPENBLAS_NUM_THREADS", "1"),
-    ("MKL_NUM_THREADS", "1"),
-    ("PYTHONHASHSEED", "0"),
-    ("NO_COLOR", "1"),
-    ("TERM", "dumb"),
-];
 
 pub(super) struct Program {
     guard: Child,
-    stdin: Option<ChildStdin>,
+    stdin: Option<PipeWriter>,
+    /// Never read. It shows how much the program has yet to take.
+    their_stdin: PipeReader,
     stdout: Option<File>,
     stderr: Option<File>,
     unsent: Vec<u8>,
+    written_bytes: u64,
     /// What stdout gave that is not yet taken as lines, from `read_from` on.
     received: Vec<u8>,
     read_from: usize,
@@ -59,18 +37,25 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub(super) fn start(model: &CommandModel, guard_program: &Path, scratch: &Path) -> io::Result<Self> {
+    /// `command` is a guard's.
+    pub(super) fn start(mut command: Command) -> io::Result<Self> {
         let pipe = || io::pipe().map(|(ours, theirs)| (ours.into(), theirs.into()));
         let (stdout, their_stdout) = terminal().or_else(|_| pipe())?;
-        let mut command = guard::command(guard_program, scratch, model.memory_mb, &model.command);
-        let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        command.env_clear().envs(inherited).envs(FIXED).env("TMPDIR", scratch);
-        let mut guard = command.stdin(Stdio::piped()).stdout(their_stdout).stderr(Stdio::piped()).spawn()?;
-        let (stdin, stderr) =
-            (guard.stdin.take(), guard.stderr.take().map(|pipe| OwnedFd::from(pipe).into()));
-        let (unsent, received, log) = Default::default();
-        let program =
-            Self { guard, stdin, stdout: Some(stdout.into()), stderr, unsent, received, read_from: 0, log };
+        let (their_stdin, stdin) = io::pipe()?;
+        command.stdin(their_stdin.try_clone()?).stdout(their_stdout).stderr(Stdio::piped());
+        let mut guard = command.spawn()?;
+        let program = Self {
+            stdin: Some(stdin),
+            their_stdin,
+            stdout: Some(stdout.into()),
+            stderr: guard.stderr.take().map(|pipe| OwnedFd::from(pipe).into()),
+            guard,
+            unsent: Vec::new(),
+            written_bytes: 0,
+            received: Vec::new(),
+            read_from: 0,
+            log: LogTail::default(),
+        };
         program.stdin.iter().try_for_each(|stdin| rustix::io::ioctl_fionbio(stdin, true))?;
         program
             .stdout
@@ -82,6 +67,10 @@ impl Program {
 
     pub(super) fn send(&mut self, lines: &str) {
         self.unsent.extend(lines.as_bytes());
+    }
+
+    pub(super) fn has_read(&self) -> bool {
+        self.written_bytes > rustix::io::ioctl_fionread(&self.their_stdin).unwrap_or(0)
     }
 
     /// Does nothing until all that was sent has been written. Says whether the input is closed.
@@ -106,7 +95,10 @@ impl Program {
             Err(error) => return Err(error.into()),
         }
         match self.stdin.as_mut().filter(|_| !self.unsent.is_empty()).map(|stdin| stdin.write(&self.unsent)) {
-            Some(Ok(written)) => drop(self.unsent.drain(..written)),
+            Some(Ok(written)) => {
+                self.unsent.drain(..written);
+                self.written_bytes += written as u64;
+            }
             Some(Err(error)) if !is_passing(&error) => self.stdin = None,
             _ => {}
         }

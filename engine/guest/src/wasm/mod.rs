@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use muster_engine_core::{
     Block, Failure, Field, Halt, Host, InputError, Model, ModelKind, ModelSetup, Runner,
 };
-use wasmtime::{InstancePre, ResourceLimiter, Store, Trap, UpdateDeadline, bail};
+use wasmtime::{Instance, InstancePre, ResourceLimiter, Store, Trap, UpdateDeadline, bail};
 
 use self::imports::Iteration;
+use crate::failures;
 
 pub const WASM: ModelKind =
     ModelKind { name: "wasm", engine_version: "wasm/1", needs_trust: false, dialect: None, load };
@@ -52,6 +53,10 @@ impl Model for WasmModel {
         &self.outputs
     }
 
+    fn hides_randomness(&self) -> bool {
+        true
+    }
+
     fn check(&self, host: &Host) -> Result<(), InputError> {
         let bytes = host.artifact(&self.module_hash).map_err(|failure| failure.message);
         bytes.and_then(interface::check).map_err(|reason| InputError::new(reason).under(&["model", "module"]))
@@ -84,15 +89,24 @@ impl Runner for WasmRunner {
             let mut store = Store::new(self.module.module().engine(), iteration);
             let outcome = self.simulate(&mut store, block);
             let Iteration { outputs, mut log, .. } = store.into_data();
-            block.watch.advance(u64::from(outcome.is_ok()))?;
-            if let Err(error) = outcome {
+            // A cancel stops the module too, and is no failure.
+            block.watch.advance(1)?;
+            if let Err(Stop { error, is_modules_doing }) = outcome {
                 let message = match error.downcast_ref() {
                     Some(Trap::OutOfFuel) => format!("the module used up its `fuel` ({})", self.model.fuel),
                     _ => format!("the module stopped: {}", error.root_cause()),
                 };
-                return Err(
-                    Failure { iteration: Some(index), log: log.take(), ..Failure::new(message) }.into()
-                );
+                let failure = Failure { iteration: Some(index), log: log.take(), ..Failure::new(message) };
+                if !is_modules_doing {
+                    return Err(failure.into());
+                }
+                failures::tolerate(block, failure)?;
+                continue;
+            }
+            if !outputs.iter().all(|value| value.is_finite())
+                && let Some(reason) = log.last_line()
+            {
+                block.invalidate(index, reason);
             }
             block.outputs.iter_mut().zip(outputs).for_each(|(column, value)| column[row] = value);
             log.trace(block.trace.as_deref_mut());
@@ -101,8 +115,28 @@ impl Runner for WasmRunner {
     }
 }
 
+/// Why an iteration did not reach its end.
+struct Stop {
+    error: wasmtime::Error,
+    /// If not, the machine may be short of memory, and another would give a value.
+    is_modules_doing: bool,
+}
+
 impl WasmRunner {
-    fn simulate(&self, store: &mut Store<Iteration>, block: &Block<'_>) -> wasmtime::Result<()> {
+    fn simulate(&self, store: &mut Store<Iteration>, block: &Block<'_>) -> Result<(), Stop> {
+        let instance = self.instantiate(store, block);
+        let instance = instance.map_err(|error| Stop { is_modules_doing: error.is::<Trap>(), error })?;
+        // Toolchains put constructors in `_initialize`.
+        for name in ["_initialize", interface::ENTRY] {
+            if let Some(function) = instance.get_func(&mut *store, name) {
+                let called = function.typed::<(), ()>(&*store).and_then(|typed| typed.call(&mut *store, ()));
+                called.map_err(|error| Stop { error, is_modules_doing: true })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn instantiate(&self, store: &mut Store<Iteration>, block: &Block<'_>) -> wasmtime::Result<Instance> {
         store.limiter(|iteration| &mut iteration.limits);
         store.set_fuel(self.model.fuel)?;
         let (watch, started, timeout) = (block.watch.clone(), Instant::now(), self.model.timeout);
@@ -113,14 +147,7 @@ impl WasmRunner {
             }
             Ok(UpdateDeadline::Continue(1))
         });
-        let instance = self.module.instantiate(&mut *store)?;
-        // Toolchains put constructors in `_initialize`.
-        for name in ["_initialize", interface::ENTRY] {
-            if let Some(function) = instance.get_func(&mut *store, name) {
-                function.typed::<(), ()>(&*store)?.call(&mut *store, ())?;
-            }
-        }
-        Ok(())
+        self.module.instantiate(store)
     }
 }
 

@@ -1,16 +1,19 @@
 //! Reads a job file from disk, with the files that it names, and points at its mistakes.
 
+mod folder;
+
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use muster_engine::{
-    ARTIFACT_BYTES_MAX, Document, FileSource, Host, InputError, JOB_ARTIFACT_BYTES_MAX, JOB_FILE_BYTES_MAX,
-    JobFile, MODELS, combat, content_hash,
+    Document, FileSource, Host, InputError, JOB_FILE_BYTES_MAX, JobFile, MODELS, check_environment, combat,
 };
 use serde_json::{Value, json};
 
+use self::folder::Folder;
 use crate::args::Overrides;
 use crate::error::BadInput;
 
@@ -24,7 +27,12 @@ pub(crate) struct Loaded {
     pub(crate) host: Host,
 }
 
+/// For a job that goes to a fleet.
 pub(crate) fn load(path: &Path, overrides: &Overrides) -> Result<Loaded, BadInput> {
+    load_for(local_host(), path, overrides)
+}
+
+fn load_for(host: Host, path: &Path, overrides: &Overrides) -> Result<Loaded, BadInput> {
     let is_stdin = path == Path::new("-");
     let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
     let bytes = if is_stdin {
@@ -36,12 +44,8 @@ pub(crate) fn load(path: &Path, overrides: &Overrides) -> Result<Loaded, BadInpu
     let document = Document::decode(&bytes).map_err(|error| BadInput(format!("{name}: {error}")))?;
     let document = document.with_overrides(as_tree(overrides));
 
-    let host = Host { allows_jit: true, ..local_host() };
-    let mut folder = Folder {
-        path: path.parent().unwrap_or(Path::new("")).to_owned(),
-        pack: overrides.pack.clone(),
-        host,
-    };
+    let host = Host { allows_jit: true, ..host };
+    let mut folder = Folder { path: folder_of(path).to_owned(), pack: overrides.pack.clone(), host };
     let job =
         JobFile::read(&document, MODELS, &mut folder).map_err(|error| point_at(&name, &document, &error))?;
     // A file that `[artifacts]` lists was not asked for above, and may be on the sentinel alone.
@@ -58,7 +62,18 @@ pub(crate) fn load(path: &Path, overrides: &Overrides) -> Result<Loaded, BadInpu
             .check_artifacts(&loaded.host)
             .map_err(|error| point_at(&name, &document, &error))?;
     }
+    let variables = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+    check_environment(&loaded.job.intent, &loaded.host, &variables)
+        .map_err(|error| point_at(&name, &document, &error))?;
     Ok(loaded)
+}
+
+fn folder_of(job_file: &Path) -> &Path {
+    job_file.parent().unwrap_or(Path::new(""))
+}
+
+fn lossy(text: OsString) -> String {
+    text.to_string_lossy().into_owned()
 }
 
 fn as_tree(overrides: &Overrides) -> Value {
@@ -77,7 +92,8 @@ fn as_tree(overrides: &Overrides) -> Value {
 
 /// As [`load`], for a job that is to run here.
 pub(crate) fn load_whole(path: &Path, overrides: &Overrides) -> Result<Loaded, BadInput> {
-    let loaded = load(path, overrides)?;
+    let job_folder = std::path::absolute(Path::new(".").join(folder_of(path))).ok();
+    let loaded = load_for(Host { job_folder, ..local_host() }, path, overrides)?;
     match loaded.missing_file() {
         Some(file) => {
             Err(BadInput(format!("artifacts: {file:?} is missing, or does not have the listed hash")))
@@ -102,38 +118,6 @@ impl Loaded {
         let missing =
             self.job.intent.artifacts().iter().find(|(_, hash)| !self.host.artifacts.contains_key(hash));
         missing.map(|(path, _)| path.as_str())
-    }
-}
-
-struct Folder {
-    path: PathBuf,
-    pack: Option<PathBuf>,
-    host: Host,
-}
-
-impl FileSource for Folder {
-    fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
-        let path = self.pack.clone().filter(|_| name == PACK_NAME).unwrap_or_else(|| self.path.join(name));
-        let bytes = File::open(&path).and_then(|file| read_past(file, ARTIFACT_BYTES_MAX));
-        let bytes = bytes.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        if bytes.len() > ARTIFACT_BYTES_MAX {
-            return Err(format!(
-                "{} is over the {} MiB that a file may hold",
-                path.display(),
-                ARTIFACT_BYTES_MAX >> 20
-            ));
-        }
-        Ok(bytes)
-    }
-
-    fn hash(&mut self, path: &str) -> Result<String, String> {
-        let bytes = self.read(path)?;
-        let hash = content_hash(&bytes);
-        self.host.artifacts.insert(hash.clone(), bytes.into());
-        if self.host.artifacts.values().map(|file| file.len()).sum::<usize>() > JOB_ARTIFACT_BYTES_MAX {
-            return Err(format!("a job's files may hold {} MiB together", JOB_ARTIFACT_BYTES_MAX >> 20));
-        }
-        Ok(hash)
     }
 }
 

@@ -1,0 +1,57 @@
+//! The variables that a program gets.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+
+use muster_engine_core::{Field, InputError};
+
+/// What a program needs to find its tools. Nothing else is passed on, so no token is.
+const INHERITED: [&str; 12] = [
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "TZ",
+    "LD_LIBRARY_PATH",
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "PYTHONPATH",
+    "PYENV_VERSION",
+    "JAVA_HOME",
+    "R_HOME",
+];
+/// A slot is one core; hash order and colours would only make answers differ.
+const FIXED: [(&str, &str); 6] = [
+    ("OMP_NUM_THREADS", "1"),
+    ("OPENBLAS_NUM_THREADS", "1"),
+    ("MKL_NUM_THREADS", "1"),
+    ("PYTHONHASHSEED", "0"),
+    ("NO_COLOR", "1"),
+    ("TERM", "dumb"),
+];
+
+const SCRATCH: &str = "TMPDIR";
+
+/// Reads `[model] env`.
+pub(super) fn read(table: Field<'_>) -> Result<BTreeMap<String, String>, InputError> {
+    let read_entry = |(name, field): (&str, Field<'_>)| {
+        if name.is_empty() || name.contains(['=', '\0']) {
+            return Err(field.key_error("a variable's name cannot be empty, or hold `=` or a NUL"));
+        }
+        let value = field.flag().map(|flag| flag.to_string()).or_else(|_| super::word(field))?;
+        Ok((name.to_owned(), value))
+    };
+    table.open_table()?.entries().map(read_entry).collect()
+}
+
+/// The job's own variables go last, so that they win.
+pub(super) fn apply(command: &mut Command, scratch: &Path, own: Option<&BTreeMap<String, String>>) {
+    let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    command.env_clear().envs(inherited).envs(FIXED).env(SCRATCH, scratch).envs(own.into_iter().flatten());
+}
+
+/// Whether Muster decides this variable's value where the job does not.
+pub(super) fn is_provided(name: &str) -> bool {
+    name == SCRATCH || INHERITED.contains(&name) || FIXED.iter().any(|(fixed, _)| *fixed == name)
+}
