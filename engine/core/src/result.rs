@@ -138,6 +138,7 @@ pub struct VariantResult {
     /// Against the variant of rank 1, over the iterations that both ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap_to_best: Option<Delta>,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, MetricSummary>))]
     pub metrics: Metrics,
     /// The model's own figures, for a job's first 256 variants.
     #[serde(default, skip_serializing_if = "Option::is_none")]
