@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use indexmap::IndexMap;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -43,6 +44,12 @@ pub(super) fn find(text: &str, path: &[Step]) -> Option<Place> {
         place = Some(Place { key: key.unwrap_or(span.clone()), value: span });
     }
     place
+}
+
+pub(super) fn keys(text: &str, name: &str) -> Option<Vec<String>> {
+    let root: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+    let table: IndexMap<String, de::IgnoredAny> = serde_json::from_str(root.get(name)?.get()).ok()?;
+    Some(table.into_keys().collect())
 }
 
 /// Like `Value`'s own reader, but it refuses the repeated keys that would silently lose a value.

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-pub(crate) use canonical::canonical_json;
+pub(crate) use canonical::{canonical_json, json_keeping_order};
 pub use error::InputError;
 use error::Step;
 pub use error::suggestion;
@@ -101,6 +101,12 @@ impl Document {
         }
         let tree = if self.is_json() { json::parse } else { toml::parse }(&self.text);
         tree.map_err(|error| self.explain_habits(error))
+    }
+
+    /// The keys of the top-level table `name`, in the order of the text. A tree has them sorted.
+    pub(crate) fn keys_as_written(&self, name: &str) -> Vec<String> {
+        let keys = if self.is_json() { json::keys } else { toml::keys };
+        keys(&self.text, name).unwrap_or_default()
     }
 
     /// Where the words stand by themselves, and not in a comment.

@@ -26,6 +26,14 @@ pub(super) fn find(text: &str, path: &[Step]) -> Option<Place> {
     place
 }
 
+pub(super) fn keys(text: &str, name: &str) -> Option<Vec<String>> {
+    let root = DeTable::parse(text).ok()?;
+    let (_, table) = root.get_ref().iter().find(|(key, _)| key.get_ref() == name)?;
+    let mut keys = Vec::from_iter(table.get_ref().as_table()?.keys());
+    keys.sort_by_key(|key| key.span().start);
+    Some(keys.into_iter().map(|key| key.get_ref().to_string()).collect())
+}
+
 fn root(text: &str) -> Result<Spanned<DeValue<'_>>, InputError> {
     let table = DeTable::parse(text)
         .map_err(|error| InputError::at(error.span(), format!("not valid TOML: {}", error.message())))?;

@@ -1,7 +1,8 @@
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::{FileSource, ITERATIONS_MAX, Intent, check_label};
-use crate::document::canonical_json;
+use crate::document::json_keeping_order;
 use crate::{Document, Field, InputError, ModelKind};
 
 const KEYS: [&str; 20] = [
@@ -27,12 +28,14 @@ const KEYS: [&str; 20] = [
     "schedule",
 ];
 
-/// An intent, with the name and scheduling options that are no part of it.
+/// An intent, with the name, the order of metrics and the scheduling options that are no part of it.
 #[derive(Debug)]
 pub struct JobFile {
     pub name: Option<String>,
     pub schedule: Schedule,
     pub intent: Intent,
+    /// For [`crate::JobResult::order_metrics`]: the model's outputs as it lists them, then `[metrics]` as written.
+    pub metric_order: Vec<String>,
     json: String,
 }
 
@@ -74,13 +77,24 @@ impl JobFile {
         if !intent.artifacts().is_empty() {
             whole["artifacts"] = intent.artifacts().iter().cloned().collect::<Value>();
         }
-        Ok(Self { name, schedule, intent, json: canonical_json(&whole) })
+        let metric_order = metric_order(document, &intent);
+        let json = json_keeping_order(&whole, "metrics", &metric_order);
+        Ok(Self { name, schedule, intent, metric_order, json })
     }
 
-    /// The body for `POST /v1/jobs`: the same tree as JSON, with the hashes of its files.
+    /// The body for `POST /v1/jobs`: the same tree as JSON, with the hashes of its files and its metrics in order.
     pub fn json(&self) -> &str {
         &self.json
     }
+}
+
+fn metric_order(document: &Document, intent: &Intent) -> Vec<String> {
+    let model = &intent.variants[0].model;
+    let outputs = model.outputs().iter().filter(|_| model.are_outputs_metrics());
+    let written = document.keys_as_written("metrics");
+    // A dialect or an override may bring metrics that the text does not list.
+    let names: IndexSet<&String> = outputs.chain(&written).chain(intent.metric_names()).collect();
+    names.into_iter().cloned().collect()
 }
 
 impl Default for Schedule {
