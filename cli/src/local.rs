@@ -34,8 +34,9 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     });
 
     let (intent, fixed_size) = (Arc::new(job.intent), job.schedule.chunk_iterations);
-    let Outcome { result, failure } =
+    let Outcome { mut result, failure } =
         tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches)).await?;
+    result.order_metrics(&job.metric_order);
     if failure.is_none() || result.iterations > 0 {
         render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, args.format)?;
     }
