@@ -17,6 +17,7 @@ mod swarm;
 mod wasm32;
 pub(crate) mod worlds;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -55,13 +56,24 @@ pub(crate) fn example(name: &str) -> PathBuf {
     in_checkout("examples").join(name)
 }
 
-/// Outside specs and answers, which lie beside the checkout. Without them a test says so, and skips.
+/// Outside specs and answers, which lie beside the checkout. Without them a test fails in CI, and
+/// elsewhere says that it skips.
 pub(crate) fn shared(path: &str) -> Option<PathBuf> {
     let path = in_checkout("../shared").join(path);
-    if !path.exists() {
-        eprintln!("skipped: this test needs {}", path.display());
+    if path.exists() {
+        return Some(path);
     }
-    path.exists().then_some(path)
+    assert!(std::env::var_os("CI").is_none(), "this test needs {}, and CI skips none", path.display());
+    let thread = std::thread::current();
+    let test = thread.name().unwrap_or("a test");
+    // The harness would swallow what `eprintln!` says in a test that passes.
+    writeln!(std::io::stderr(), "skipped: {test} needs {}", path.display()).unwrap();
+    None
+}
+
+/// What a node of this release states.
+pub(crate) fn all_features() -> Vec<String> {
+    muster_engine::features::ALL.iter().map(ToString::to_string).collect()
 }
 
 /// Waits until `probe` finds what it looks for.
