@@ -6,8 +6,8 @@ use anyhow::{Context, bail};
 use eventsource_stream::Eventsource;
 use futures_util::StreamExt;
 use muster_engine::Host;
-use muster_protocol::JobId;
 use muster_protocol::api::{Job, JobStatus, Node, NodeStatus};
+use muster_protocol::{JobId, Problem};
 use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -171,15 +171,21 @@ async fn wait_for_end(client: &Client, id: JobId, bar: &ProgressBar) -> anyhow::
     }
 }
 
+/// A failed job's figures are printed as far as it got, and its failure is still the error.
 async fn print_result(client: &Client, job: &Job, format: ResultFormat) -> anyhow::Result<()> {
-    if let Some(failure) = &job.failure {
-        bail!(render::failure(failure, &job.id.to_string()));
+    let path = format!("/v1/jobs/{}/result", job.id);
+    let print = |json: String| render::print_result(job.name.as_deref(), &json, format);
+    let Some(failure) = &job.failure else { return print(client.get(&path).await?) };
+    if job.progress.done > 0 {
+        let has_none = |error: &anyhow::Error| {
+            error.downcast_ref::<Problem>().is_some_and(|problem| problem.code == Problem::JOB_FAILED)
+        };
+        let printed = client.get(&format!("{path}?even_if_failed=true")).await.and_then(print);
+        if let Some(error) = printed.err().filter(|error| !has_none(error)) {
+            eprintln!("warning: cannot show its figures so far: {error}");
+        }
     }
-    render::print_result(
-        job.name.as_deref(),
-        &client.get(&format!("/v1/jobs/{}/result", job.id)).await?,
-        format,
-    )
+    bail!(render::failure(failure, &job.id.to_string()))
 }
 
 fn print_job(json: &str, format: Format) -> anyhow::Result<()> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::bail;
 use futures_util::{Stream, StreamExt};
 use muster_beacon::Heard;
-use muster_engine::{MODELS, Watch};
+use muster_engine::{MODELS, Watch, features};
 use muster_node_core::{Action, Backoff, Call, Event, Exit, Lifecycle, Machine, Settings};
 use muster_protocol::node::{Claim, Enrolment};
 use muster_protocol::{ClaimId, JobId, NodeId};
@@ -118,6 +118,7 @@ fn settings(config: &Config, identity: &Identity) -> anyhow::Result<Settings> {
         share: config.share,
         audit_only: config.audit_only,
         engine_versions: allowed.map(|kind| kind.engine_version.to_owned()).collect(),
+        features: features::ALL.iter().map(ToString::to_string).collect(),
         seed: getrandom::u64()?,
         drain_limit: config.drain_limit,
     })

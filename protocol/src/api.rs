@@ -18,6 +18,12 @@ pub struct Job {
     /// Null until a sentinel has read a job that came through SQL.
     pub intent_hash: Option<Hash>,
     pub engine_version: Option<String>,
+    /// The version of the planner and its statistics.
+    #[serde(default)]
+    pub method: Option<u32>,
+    /// What a node must have to get it.
+    #[serde(default)]
+    pub features: Vec<String>,
     pub progress: Progress,
     /// Why no node works on it just now.
     pub waiting: Option<String>,
@@ -85,7 +91,7 @@ pub struct Node {
     pub name: String,
     pub owner: String,
     pub status: NodeStatus,
-    /// Why it is paused, benched or quarantined.
+    /// Why it is paused, benched or quarantined, or which jobs it is too old for.
     pub reason: Option<String>,
     /// It is the operator's, so its work is not audited.
     pub trusted: bool,
@@ -96,6 +102,9 @@ pub struct Node {
     pub probation: u64,
     pub slots: u32,
     pub engine_versions: Vec<String>,
+    /// It gets only jobs that need no others.
+    #[serde(default)]
+    pub features: Vec<String>,
     pub beacon: Option<String>,
     /// How many it holds now.
     pub claims: u64,

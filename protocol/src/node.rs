@@ -61,6 +61,9 @@ pub struct Heartbeat {
     pub sequence: u64,
     pub slots: u32,
     pub engine_versions: Vec<String>,
+    /// What it can do beyond those. It gets only jobs that need nothing else.
+    #[serde(default)]
+    pub features: Vec<String>,
     /// It serves everyone, its owner first, and not its owner alone.
     #[serde(default)]
     pub share: bool,

@@ -32,6 +32,7 @@ impl Problem {
     pub const BAD_JOIN_TOKEN: &str = "bad_join_token";
     pub const PROTOCOL_MISMATCH: &str = "protocol_mismatch";
     pub const NO_CLAIM: &str = "no_claim";
+    pub const JOB_FAILED: &str = "job_failed";
     pub const BAD_REQUEST: &str = "bad_request";
 
     /// Reads an error response, also one from a proxy that knows nothing of problems.

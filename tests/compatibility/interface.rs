@@ -71,7 +71,7 @@ async fn flags() -> BTreeSet<String> {
 }
 
 /// The places of what `then` has and `now` has not.
-pub(super) fn lost(then: &Value, now: &Value, place: &str) -> Vec<String> {
+fn lost(then: &Value, now: &Value, place: &str) -> Vec<String> {
     match then {
         Value::Object(fields) => fields
             .iter()

@@ -5,6 +5,7 @@
 
 mod interface;
 mod stored;
+mod upgrade;
 
 use std::path::PathBuf;
 

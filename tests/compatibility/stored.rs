@@ -16,12 +16,12 @@ use crate::support::{Folder, Process, ScriptedNode, Stack, chunked_job, intent, 
 
 /// What the database should be found to hold.
 #[derive(Serialize, Deserialize)]
-struct Contents {
+pub(super) struct Contents {
     user_token: String,
     /// Each with its result.
-    finished: Vec<(JobId, Value)>,
+    pub(super) finished: Vec<(JobId, Value)>,
     /// Each with its file: one half done, and one from SQL that no sentinel has read.
-    unfinished: [(JobId, String); 2],
+    pub(super) unfinished: [(JobId, String); 2],
     world: WorldId,
     positions: Vec<[f32; 3]>,
 }
@@ -77,15 +77,30 @@ pub(super) async fn record(folder: &Path) {
     }
 }
 
-pub(super) async fn open(release: &Path) {
-    let contents: Contents = serde_json::from_str(&read(release, "contents.json")).unwrap();
+pub(super) fn contents(release: &Path) -> Contents {
+    serde_json::from_str(&read(release, "contents.json")).unwrap()
+}
+
+/// This release's sentinel on that release's database, to which `changes` were made before the upgrade.
+pub(super) async fn restore(release: &Path, changes: &str) -> Stack {
+    let mut stack = restore_without_sentinel(release, changes).await;
+    stack.start_sentinel_again().await;
+    stack
+}
+
+pub(super) async fn restore_without_sentinel(release: &Path, changes: &str) -> Stack {
     // However old the finished jobs have grown, their chunks are kept.
     let mut stack = Stack::start("--lease-secs 2 --retention-secs 3000000000").await;
     stack.sentinel.kill().await;
     let mut restoring = PgConnection::connect(&stack.postgres.url()).await.unwrap();
-    let sql = format!("DROP SCHEMA muster CASCADE; {}", read(release, "database.sql"));
+    let sql = format!("DROP SCHEMA muster CASCADE; {} {changes}", read(release, "database.sql"));
     restoring.execute(sqlx::raw_sql(AssertSqlSafe(sql))).await.unwrap();
-    stack.start_sentinel_again().await;
+    stack
+}
+
+pub(super) async fn open(release: &Path) {
+    let contents = contents(release);
+    let stack = restore(release, "").await;
 
     std::fs::create_dir(stack.home().join("a")).unwrap();
     stack.write("a/identity.json", read(release, "identity.json"));
@@ -93,7 +108,7 @@ pub(super) async fn open(release: &Path) {
 
     assert_eq!(stack.api.with_token(contents.user_token).get::<Value>("/v1/me").await["name"], "user");
     for (id, result) in &contents.finished {
-        assert_eq!(super::interface::lost(result, &json!(stack.api.result(*id).await), "result"), [""; 0]);
+        assert_eq!(&stack.api.get::<Value>(&format!("/v1/jobs/{id}/result")).await, result);
         stack.cli(&["receipt", &id.to_string(), "-o", "receipt"]).await.output();
         assert_eq!(
             stack.cli(&["verify", "receipt", "--json"]).await.json::<Value>()["result"]["digest"],

@@ -3,9 +3,11 @@
 mod api;
 mod centrifugo;
 mod crashes;
+mod metric_order;
 mod models;
 mod one_answer;
 mod outcomes;
+mod provisional;
 mod sentinels;
 mod signatures;
 mod sql;

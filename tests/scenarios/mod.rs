@@ -6,4 +6,5 @@ mod fairness;
 mod leases;
 #[cfg(target_os = "linux")]
 mod machines;
+mod releases;
 mod troubled_nodes;

@@ -8,8 +8,9 @@ use muster_protocol::api::JobStatus;
 use muster_protocol::node::{Heartbeat, HeartbeatReply, Push};
 use muster_protocol::{ClaimId, Completion, JobId, NodeId, OwnerId, Verdict};
 use muster_sentinel_core::{
-    Backlog, ClaimState, ClaimStatus, Delivery, Fleet, JobState, JobTerms, Ledger, NodeState, Pace, Record,
-    Standing, Time, Timing, Withdrawal, choose_audits, dispatch, is_outage, lapse, renew, settle,
+    Abilities, Backlog, ClaimState, ClaimStatus, Delivery, Fleet, JobState, JobTerms, Ledger, NodeState,
+    Pace, Record, Standing, Time, Timing, Withdrawal, choose_audits, dispatch, is_outage, lapse, renew,
+    settle,
 };
 use uuid::Uuid;
 
@@ -160,7 +161,7 @@ impl Database {
                     id,
                     standing: self.ledger.standings[&id].clone(),
                     slots: row.heartbeat.slots.into(),
-                    engine_versions: row.heartbeat.engine_versions.clone(),
+                    abilities: Abilities::of(&row.heartbeat),
                     held: held().count() as u64,
                     held_secs: held().map(|claim| claim.expected_secs).sum(),
                 },

@@ -18,6 +18,11 @@ pub(super) fn check(database: &Database, acknowledged: &BTreeSet<ClaimId>) {
             let (is_audit, is_withdrawn) = (claim.audited.is_some(), database.withdrawn.contains(&claim.id));
             assert!(!(is_audit && claim.is_strangers), "a stranger audits");
             assert!(job.terms.schedule.strangers || !claim.is_strangers, "a stranger got a private job");
+            let holder = database.nodes.get(&claim.node);
+            assert!(
+                holder.is_none_or(|node| !node.heartbeat.features.is_empty()),
+                "an outdated node got a claim"
+            );
             audits_open.extend((is_audit && claim.is_chunk_open).then_some(claim.chunk_number));
             moot.extend((is_audit && !claim.is_chunk_open).then_some(claim.chunk_number));
             let (is_accepted, chunk) =

@@ -5,6 +5,7 @@
 
 mod database;
 mod invariants;
+mod retired;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -18,6 +18,8 @@ use crate::support::{self, ScriptedNode};
 const FAULTY_TIME: Duration = Duration::from_secs(20);
 const HEALING_TIME_MAX: Duration = Duration::from_secs(300);
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
+/// The last node, in the seeds that have it. It states no features.
+const OUTDATED_NODE: u8 = 3;
 
 /// How often each kind of thing happened.
 pub(super) type Seen = BTreeMap<&'static str, usize>;
@@ -76,13 +78,14 @@ impl<'a> World<'a> {
                 (terms.schedule.strangers, terms.schedule.audit) = (random.u8(..4) > 0, 1.0);
                 terms.schedule.chunk_iterations =
                     random.bool().then(|| 1 + intent.total_iterations() / random.u64(2..12));
-                (terms.probe_iterations, terms.may_fail, terms.is_repeatable) =
+                (terms.first_chunk_iterations, terms.may_fail, terms.is_repeatable) =
                     (20, random.bool(), random.u8(..4) > 0);
             });
             (id, result)
         };
         let jobs: Vec<_> = (0..2).map(&mut submit).collect();
         let iterations: u64 = jobs.iter().map(|(_, result)| result.iterations).sum();
+        let node_count = OUTDATED_NODE + u8::from(random.u8(..4) == 0);
         let node = |number: u8| {
             let (key, slots, seed) = (NodeKey::from_seed(&[number; 32]), random.u32(1..3), random.u64(..));
             let (engine_versions, drain_limit) = (vec!["formula/1".to_owned()], Duration::from_secs(1));
@@ -93,6 +96,7 @@ impl<'a> World<'a> {
                 share: true,
                 audit_only: false,
                 engine_versions,
+                features: if number == OUTDATED_NODE { Vec::new() } else { support::all_features() },
                 seed,
                 drain_limit,
             };
@@ -117,7 +121,7 @@ impl<'a> World<'a> {
                 is_broken,
             }
         };
-        let nodes = (0..3).map(node).collect();
+        let nodes = (0..node_count).map(node).collect();
         let (now, steps, serial, outage_until, acknowledged, failures) = Default::default();
         Self {
             loss: 0.25 * random.f64(),

@@ -8,7 +8,7 @@ use muster_protocol::node::{
 use muster_protocol::{Completion, Hash, NodeKey, Outcome, Verdict};
 
 use super::api::JOIN_TOKEN;
-use super::{Api, eventually, http, simulate};
+use super::{Api, all_features, eventually, http, simulate};
 
 /// Speaks the real protocol, and does only what a test tells it to.
 pub(crate) struct ScriptedNode {
@@ -38,6 +38,7 @@ impl ScriptedNode {
                 protocol_version: PROTOCOL_VERSION,
                 slots,
                 engine_versions,
+                features: all_features(),
                 share: true,
                 ..Heartbeat::default()
             },

@@ -173,6 +173,10 @@ impl Stack {
             .unwrap()
     }
 
+    pub(crate) async fn execute(&self, sql: &str) {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&self.db).await.unwrap();
+    }
+
     pub(crate) async fn until_any(&self, rows: &str) {
         until(rows, async || self.count(rows).await > 0).await;
     }

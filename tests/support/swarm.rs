@@ -81,6 +81,7 @@ impl Swarm {
             share: true,
             audit_only: false,
             engine_versions: vec!["formula/1".into()],
+            features: super::all_features(),
             seed: u64::from_le_bytes(key.as_chunks().0[0]),
             drain_limit: Duration::ZERO,
         });

@@ -37,6 +37,8 @@ pub(crate) fn job(job: &Job) -> String {
         ),
         ("ETA", eta.map(|eta| HumanDuration(eta).to_string())),
         ("engine", job.engine_version.clone()),
+        ("method", job.method.map(|method| method.to_string())),
+        ("needs", (!job.features.is_empty()).then(|| job.features.join(" "))),
         ("owner", Some(job.owner.clone())),
         ("submitted", Some(format!("{} UTC", job.created_at.format(TIME)))),
         ("finished", job.finished_at.map(|time| format!("{} UTC", time.format(TIME)))),
@@ -107,11 +109,12 @@ pub(crate) fn nodes(nodes: &[Node]) -> String {
             node.claims.to_string(),
             node.beacon.clone().unwrap_or_else(|| "-".to_owned()),
             node.engine_versions.join(" "),
+            if node.features.is_empty() { "-".to_owned() } else { node.features.join(" ") },
             format!("{}{reason}", node.status),
         ]
     };
     table(
-        &["node", "name", "owner", "serves", ">slots", ">claims", "beacon", "engines", "status"],
+        &["node", "name", "owner", "serves", ">slots", ">claims", "beacon", "engines", "features", "status"],
         nodes.iter().map(row),
     )
 }

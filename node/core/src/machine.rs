@@ -28,6 +28,7 @@ pub struct Settings {
     pub enrolment: Option<Enrolment>,
     pub slots: u32,
     pub engine_versions: Vec<String>,
+    pub features: Vec<String>,
     /// Serve everyone, and not its owner alone.
     pub share: bool,
     pub audit_only: bool,
@@ -284,6 +285,7 @@ impl Machine {
             sequence: if is_verifying { 0 } else { self.sequence },
             slots: self.slots(),
             engine_versions: self.settings.engine_versions.clone(),
+            features: self.settings.features.clone(),
             share: self.settings.share,
             audit_only: self.settings.audit_only,
             draining: self.drain.is_some(),

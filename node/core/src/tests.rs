@@ -21,6 +21,7 @@ impl Driver {
             enrolment: join_token.map(|token| Enrolment { join_token: token.into(), name: "node".into() }),
             slots: 1,
             engine_versions: vec!["formula/1".into()],
+            features: Vec::new(),
             share: false,
             audit_only: false,
             seed: 1,

@@ -55,6 +55,7 @@ impl Draft {
             "name": job.name, "file": job.json(), "intent": job.intent.canonical(), "kind": job.intent.kind().name,
             "variants": job.intent.variant_names().len(), "iterations": job.intent.iterations(),
             "mayStopEarly": job.intent.may_stop_early(), "artifacts": job.intent.artifacts(),
+            "metricOrder": job.metric_order,
         } }))
     }
 }

@@ -90,8 +90,10 @@ impl Job {
 }
 
 fn failure(halt: Halt) -> String {
-    let Halt::Failed(muster_engine::Failure { message, variant, iteration, log }) = halt else {
-        return halt.to_string();
-    };
+    if let Halt::Failed(failure) = halt { failure_json(failure) } else { halt.to_string() }
+}
+
+pub(crate) fn failure_json(failure: muster_engine::Failure) -> String {
+    let muster_engine::Failure { message, variant, iteration, log } = failure;
     json!(muster_protocol::Failure { message, variant, iteration, log }).to_string()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use muster_engine::MODELS;
+use muster_engine::{MODELS, features};
 use muster_node_core::{Action, Call, CallError, Event, Exit, Lane, Machine, Reply, Request, Settings};
 use muster_protocol::node::Enrolment;
 use muster_protocol::{ClaimId, Failure, NodeKey};
@@ -55,6 +55,7 @@ impl Node {
             enrolment: join_token.map(|join_token| Enrolment { join_token, name }),
             slots,
             engine_versions: MODELS.iter().map(|kind| kind.engine_version.to_owned()).collect(),
+            features: features::ALL.iter().map(ToString::to_string).collect(),
             share: true,
             audit_only: false,
             seed: seed.into(),

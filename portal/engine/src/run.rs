@@ -4,10 +4,13 @@ use muster_engine::{Intent, MODELS, Planner, Report};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
+use crate::job::failure_json;
+
 /// A whole job in this tab, under the planner that `muster run` and sentinels use.
 #[wasm_bindgen]
 pub struct Run {
     planner: Planner,
+    metric_order: Vec<String>,
     /// Of the current round.
     carved: u64,
     totals: Report,
@@ -18,9 +21,9 @@ pub struct Run {
 #[wasm_bindgen]
 impl Run {
     #[wasm_bindgen(constructor)]
-    pub fn new(canonical: &str) -> Result<Self, JsError> {
+    pub fn new(canonical: &str, metric_order: Vec<String>) -> Result<Self, JsError> {
         let planner = Planner::new(Arc::new(Intent::from_canonical(canonical.as_bytes(), MODELS)?));
-        Ok(Self { planner, carved: 0, totals: Report::default(), done: 0 })
+        Ok(Self { planner, metric_order, carved: 0, totals: Report::default(), done: 0 })
     }
 
     #[wasm_bindgen(getter, js_name = isOver)]
@@ -59,13 +62,19 @@ impl Run {
         json!({ "done": done, "planned": planned, "ceiling": ceiling, "round": round }).to_string()
     }
 
-    /// Provisional until it is over.
+    /// A `Failure`, if it is over and more iterations crashed than it tolerates.
+    pub fn failure(&self) -> Option<String> {
+        self.planner.failure().map(failure_json)
+    }
+
+    /// Provisional until it is over, and if it failed.
     pub fn result(&self) -> Result<String, JsError> {
-        let result = if self.is_over() {
+        let mut result = if self.is_over() && self.planner.failure().is_none() {
             self.planner.result()
         } else {
             self.planner.provisional(self.totals.clone())
         };
+        result.order_metrics(&self.metric_order);
         Ok(serde_json::to_string(&result)?)
     }
 }

@@ -17,6 +17,7 @@ export interface CheckedJob {
   /** Each one's name and hash. */
   artifacts: [string, string][];
   intent: string;
+  metricOrder: string[];
 }
 
 export interface Mistake {
@@ -50,12 +51,17 @@ const desk = {
   },
 
   /** It ends any earlier run. */
-  async run(work: Omit<Work, "key">, onUpdate: (update: RunUpdate) => void): Promise<RunUpdate> {
+  async run(
+    work: Omit<Work, "key">,
+    metricOrder: string[],
+    onUpdate: (update: RunUpdate) => void,
+  ): Promise<RunUpdate> {
     currentRun.abort();
     const { signal } = (currentRun = new AbortController());
     return runJob(
       await ready,
       { ...work, key: contentHash(new TextEncoder().encode(work.intent)) },
+      metricOrder,
       onUpdate,
       signal,
     );

@@ -17,10 +17,11 @@ export interface RunUpdate {
 export async function runJob(
   module: WebAssembly.Module,
   work: Work,
+  metricOrder: string[],
   onUpdate: (update: RunUpdate) => void,
   signal: AbortSignal,
 ): Promise<RunUpdate> {
-  const run = new Run(work.intent);
+  const run = new Run(work.intent, metricOrder);
   const pool = new Pool(module);
   const running = new Set<Promise<void>>();
   const startedAt = performance.now();
@@ -53,6 +54,8 @@ export async function runJob(
     }
   }
   pool.close();
+  const excess = run.failure();
+  if (excess) failure ??= JSON.parse(excess) as Outcome["failure"];
   const last = update();
   run.free();
   return last;

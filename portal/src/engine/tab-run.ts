@@ -21,7 +21,7 @@ export interface TabRun extends Partial<RunUpdate> {
 
 export const tabRun = new Store<TabRun | null>(null);
 
-export function runInTab({ name, intent }: CheckedJob, files: Uint8Array[]): void {
+export function runInTab({ name, intent, metricOrder }: CheckedJob, files: Uint8Array[]): void {
   const work = { intent, files };
   const change = (changes: Partial<TabRun>) => {
     const run = tabRun.value;
@@ -34,6 +34,6 @@ export function runInTab({ name, intent }: CheckedJob, files: Uint8Array[]): voi
   };
   tabRun.set({ name, work, status: "running", estimates: [], startedAt: Date.now() });
   desk()
-    .run(work, proxy(change))
+    .run(work, metricOrder, proxy(change))
     .then(end, (error) => end({ failure: { message: messageOf(error) } }));
 }

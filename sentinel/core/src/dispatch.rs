@@ -12,7 +12,7 @@ use muster_protocol::{ClaimId, NodeId, OwnerId};
 
 use crate::retry::OpenChunk;
 use crate::sizing::chunk_size;
-use crate::{ClaimState, ClaimStatus, JobState, Pace, Role, Standing, Time, Timing};
+use crate::{Abilities, ClaimState, ClaimStatus, JobState, Pace, Role, Standing, Time, Timing};
 
 /// Each slot has one chunk waiting behind the one it runs, or more if together they are shorter than this.
 const PREFETCH_SECS: f64 = 0.1;
@@ -32,7 +32,7 @@ pub struct NodeState {
     pub id: NodeId,
     pub standing: Standing,
     pub slots: u64,
-    pub engine_versions: Vec<String>,
+    pub abilities: Abilities,
     /// Its live claims, and how long they were expected to take.
     pub held: u64,
     pub held_secs: f64,
@@ -97,7 +97,7 @@ impl NodeState {
 
     /// None if it cannot or may not run the job.
     fn role(&self, job: &JobState) -> Option<Role> {
-        self.standing.role(job).filter(|_| self.engine_versions.contains(&job.terms.engine_version))
+        self.standing.role(job).filter(|_| self.abilities.can_run(&job.terms))
     }
 
     fn may_take(&self, chunk: &OpenChunk, job: &JobState) -> bool {
@@ -111,6 +111,7 @@ impl NodeState {
     }
 }
 
+/// Jobs of an earlier or a later release are neither handed out nor failed.
 pub fn dispatch(
     backlogs: Vec<Backlog>,
     mut fleet: Fleet,
@@ -118,7 +119,8 @@ pub fn dispatch(
     now: Time,
     mut new_id: impl FnMut() -> ClaimId,
 ) -> Dispatch {
-    let mut queues: Vec<_> = backlogs.into_iter().map(|backlog| Queue::new(backlog, &fleet)).collect();
+    let current = backlogs.into_iter().filter(|backlog| backlog.job.terms.is_current());
+    let mut queues: Vec<_> = current.map(|backlog| Queue::new(backlog, &fleet)).collect();
     queues.sort_by_key(|queue| (Reverse(queue.job.terms.schedule.priority), queue.job.id));
     let mut served_at: BTreeMap<OwnerId, Option<Time>> = BTreeMap::new();
     for job in queues.iter().map(|queue| &queue.job) {

@@ -3,6 +3,8 @@
 //! The sentinel locks a job, loads what a rule needs, applies it and writes back what changed. The
 //! fault simulation calls the same rules on state in memory. They know reports and rounds, no model.
 
+mod abilities;
+mod age;
 mod audit;
 mod bench;
 pub mod burst;
@@ -14,6 +16,8 @@ mod sizing;
 mod standing;
 mod state;
 
+pub use abilities::Abilities;
+pub use age::{Age, Version, retired_engine_versions};
 pub use audit::{Withdrawal, choose_audits};
 pub use bench::Record;
 pub use dispatch::{Backlog, Dispatch, Fleet, NodeState, dispatch};

@@ -103,6 +103,7 @@ pub fn settle(ledger: &mut Ledger, deliveries: &[Delivery]) -> Settlement {
         let verdict = match delivery.claim_id().map(|id| ledger.claims.get(&id)) {
             None => Verdict::refused("a claim id has 16 bytes"),
             Some(None) => Outcome::Stale.into(),
+            Some(Some(claim)) if is_about_to_restart(ledger, claim) => Outcome::Stale.into(),
             Some(Some(claim)) => match delivery.defect_against(claim, ledger.jobs.get(&claim.job)) {
                 Some(defect) => Verdict::refused(defect),
                 None if claim.is_strangers
@@ -121,6 +122,11 @@ pub fn settle(ledger: &mut Ledger, deliveries: &[Delivery]) -> Settlement {
         settlement.verdicts.push(verdict);
     }
     settlement
+}
+
+/// Such a job's reports may be in two formats, so an audit of one by the other would catch an honest node.
+fn is_about_to_restart(ledger: &Ledger, claim: &ClaimState) -> bool {
+    claim.is_chunk_open && ledger.jobs.get(&claim.job).is_some_and(|job| job.terms.is_retired())
 }
 
 impl Settlement {

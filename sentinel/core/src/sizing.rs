@@ -32,7 +32,7 @@ pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64) -
     if let Some(fixed) = job.terms.schedule.chunk_iterations {
         return fixed;
     }
-    let Some(pace) = pace else { return job.terms.probe_iterations };
+    let Some(pace) = pace else { return job.terms.first_chunk_iterations };
     let per_sec = pace.iterations / pace.secs;
     let target_secs = TARGET_SECS.max(fleet_slots as f64 / FLEET_CHUNKS_PER_SEC);
     let share = (job.iterations_planned - job.iterations_carved) as f64 / (2 * fleet_slots.max(1)) as f64;

@@ -1,5 +1,5 @@
 use chrono::{DateTime, Utc};
-use muster_engine::{Chunk, Intent, Round, Schedule};
+use muster_engine::{Chunk, Intent, METHOD, Round, Schedule};
 use muster_protocol::api::{JobStatus, Progress};
 use muster_protocol::node::Claim;
 use muster_protocol::{ClaimId, Failure, Hash, JobId, NodeId, OwnerId};
@@ -13,11 +13,14 @@ pub struct JobTerms {
     pub schedule: Schedule,
     pub intent_hash: Hash,
     pub engine_version: String,
+    pub method: u32,
+    /// What it needs of a node, sorted.
+    pub features: Vec<String>,
     pub needs_trust: bool,
     pub is_repeatable: bool,
     pub may_fail: bool,
     pub may_stop_early: bool,
-    pub probe_iterations: u64,
+    pub first_chunk_iterations: u64,
     pub chunk_variants_max: u32,
     pub iterations_max: u64,
 }
@@ -94,11 +97,13 @@ impl JobTerms {
             schedule,
             intent_hash: Hash::of(intent.canonical().as_bytes()),
             engine_version: intent.kind().engine_version.to_owned(),
+            method: METHOD,
+            features: intent.features().into_iter().map(str::to_owned).collect(),
             needs_trust: intent.kind().needs_trust,
             is_repeatable: intent.is_repeatable(),
             may_fail: intent.may_fail(),
             may_stop_early: intent.may_stop_early(),
-            probe_iterations: intent.probe_iterations(),
+            first_chunk_iterations: intent.probe_iterations(),
             chunk_variants_max: intent.chunk_variants_max(),
             iterations_max: intent.total_iterations(),
         }

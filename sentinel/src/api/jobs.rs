@@ -6,7 +6,6 @@ use axum::response::{IntoResponse, Response};
 use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
 use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus};
 use muster_protocol::{Hash, JobId, Problem};
-use muster_sentinel_core::JobState;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -79,38 +78,51 @@ pub(super) async fn get(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Patience {
+pub(super) struct ResultOptions {
     /// Seconds to wait for the job to end, up to 300. Meanwhile the request counts as an open event stream.
     wait: Option<f64>,
+    /// Gives a failed job's provisional figures in place of the 409.
+    even_if_failed: Option<bool>,
 }
 
 /// Get a job's result
 ///
-/// Until the job completes, and if it was cancelled, the figures are provisional. A failed job has none.
+/// Until the job completes, and if it was cancelled, the figures are provisional. A failed job answers 409,
+/// unless its figures are asked for with `even_if_failed`.
 #[utoipa::path(get, path = "/v1/jobs/{id}/result", operation_id = "get_result", security(("token" = [])),
-    params(("id" = JobId, Path), Patience),
+    params(("id" = JobId, Path), ResultOptions),
     responses((status = 200, body = JobResult), (status = 409, body = Problem, content_type = "application/problem+json")))]
 pub(super) async fn result(
     State(api): State<Api>,
     reader: Reader,
     Path(id): Path<JobId>,
-    Query(Patience { wait }): Query<Patience>,
+    Query(options): Query<ResultOptions>,
 ) -> ApiResult<Response> {
-    let view = match wait {
+    let view = match options.wait {
         Some(secs) => api.view_once_ended(reader, id, secs).await?,
         None => api.view(reader.owner, id).await?,
     };
-    if let Some(failure) = &view.job.failure {
-        return Err(ApiError::new(
+    let is_wanted = view.job.failure.is_none() || options.even_if_failed == Some(true);
+    let figures = match &view.state {
+        Some(state) if is_wanted => api.scheduler.figures(&view.job, state).await?,
+        _ => None,
+    };
+    Ok((JSON, figures.ok_or_else(|| no_figures(&view))?).into_response())
+}
+
+fn no_figures(view: &JobView) -> ApiError {
+    match &view.job.failure {
+        Some(failure) => ApiError::new(
             StatusCode::CONFLICT,
-            "job_failed",
+            Problem::JOB_FAILED,
             format!("the job failed: {}", failure.message),
-        ));
+        ),
+        None if view.state.is_none() => unread(),
+        None => {
+            let detail = "the job ended under a version that is retired, before its figures were stored";
+            ApiError::new(StatusCode::CONFLICT, "job_retired", detail)
+        }
     }
-    if let Some(stored) = api.scheduler.stored_result(&view.job, view.job.revision).await? {
-        return Ok((JSON, stored).into_response());
-    }
-    Ok((JSON, api.scheduler.figures_so_far(&read_job(view)?).await?).into_response())
 }
 
 /// Get a job's intent
@@ -123,7 +135,7 @@ pub(super) async fn intent(
     Reader { owner, .. }: Reader,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
-    api.canonical_intent(read_job(api.view(owner, id).await?)?.terms.intent_hash).await
+    api.canonical_intent(api.view(owner, id).await?.job.intent_hash.ok_or_else(unread)?).await
 }
 
 /// Cancel a job
@@ -202,7 +214,6 @@ impl Api {
     }
 }
 
-fn read_job(view: JobView) -> ApiResult<JobState> {
-    view.state
-        .ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "job_unread", "the job's file has not been read"))
+fn unread() -> ApiError {
+    ApiError::new(StatusCode::CONFLICT, "job_unread", "the job's file has not been read")
 }

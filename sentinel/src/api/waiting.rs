@@ -1,7 +1,9 @@
 //! Says why no node works on a job.
 
+use std::collections::BTreeSet;
+
 use muster_protocol::api::Job;
-use muster_sentinel_core::{JobState, Role};
+use muster_sentinel_core::{Age, JobState, JobTerms, Role};
 
 use crate::store::Db;
 use crate::store::views::{self, Capability, JOBS_AHEAD_MAX, JobView};
@@ -14,8 +16,14 @@ pub(super) async fn explain(db: &mut Db, views: Vec<JobView>) -> sqlx::Result<Ve
         let waiting = match &view.state {
             _ if !waits(&view) => None,
             None => Some("no sentinel has read it yet".to_owned()),
-            Some(job) if !job.has_work => None,
-            Some(job) => Some(why_waiting(db, job, &online).await?),
+            Some(job) => match job.terms.age() {
+                Age::Later(version) => Some(format!("it waits for a newer sentinel, with {version}")),
+                Age::Retired(version) => {
+                    Some(format!("it is about to start again, because {version} is retired"))
+                }
+                Age::Current if job.has_work => Some(why_waiting(db, job, &online).await?),
+                Age::Current => None,
+            },
         };
         jobs.push(Job { waiting, ..view.job });
     }
@@ -25,11 +33,15 @@ pub(super) async fn explain(db: &mut Db, views: Vec<JobView>) -> sqlx::Result<Ve
 async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx::Result<String> {
     let (version, terms) = (&job.terms.engine_version, &job.terms);
     let allowed: Vec<_> = online.iter().filter(|nodes| nodes.standing.role(job).is_some()).collect();
-    let ready: Vec<_> =
-        allowed.iter().filter(|nodes| nodes.engine_version == *version && nodes.takes_work).collect();
+    let able: Vec<_> = allowed.iter().filter(|nodes| nodes.abilities.can_run(terms)).collect();
+    let ready: Vec<_> = able.iter().filter(|nodes| nodes.takes_work).collect();
 
     let has_auditor = ready.iter().any(|nodes| nodes.standing.role(job) != Some(Role::Stranger));
-    let auditors = "one of its owner's nodes or a trusted one with --share, and none is taking work";
+    let own_or_trusted =
+        allowed.iter().copied().filter(|nodes| nodes.standing.role(job) != Some(Role::Stranger));
+    let auditors = newer_node(terms, own_or_trusted).unwrap_or_else(|| {
+        "one of its owner's nodes or a trusted one with --share, and none is taking work".to_owned()
+    });
     if !has_auditor && job.audits_open > 0 {
         return Ok(format!(
             "{} of strangers' chunks wait for an auditor: that takes {auditors}",
@@ -43,16 +55,19 @@ async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx
         return Ok(queue_position(views::jobs_ahead(db, job).await?));
     }
 
+    if let Some(node) = newer_node(terms, allowed.iter().copied()) {
+        return Ok(format!("it waits for {node}"));
+    }
+
     let model = |version: &str| version.split('/').next().map(str::to_owned);
-    let mut found: Vec<_> = allowed.iter().map(|nodes| nodes.engine_version.as_str()).collect();
-    found.retain(|found| model(found) == model(version));
-    found.dedup();
+    let stated = allowed.iter().flat_map(|nodes| &nodes.abilities.engine_versions).map(String::as_str);
+    let found = Vec::from_iter(BTreeSet::from_iter(stated.filter(|found| model(found) == model(version))));
     let others_share =
         online.iter().any(|nodes| nodes.standing.shares && nodes.standing.quarantines.is_empty());
     let reason = match found.as_slice() {
         _ if online.is_empty() => "no node is online",
         _ if !ready.is_empty() => "every node that could run it does only audits",
-        _ if found.contains(&version.as_str()) => {
+        _ if !able.is_empty() => {
             "every node that could run it is draining, paused or benched; `muster nodes` says why"
         }
         [] if terms.needs_trust => {
@@ -68,6 +83,18 @@ async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx
         _ => &format!("no node has engine version {version}; those online have {}", found.join(", ")),
     };
     Ok(reason.to_owned())
+}
+
+/// Says what is wanted, if some of the nodes have the job's engine version, and none of those all its features.
+fn newer_node<'a>(terms: &JobTerms, nodes: impl Iterator<Item = &'a Capability>) -> Option<String> {
+    let lacked_by = |nodes: &Capability| {
+        Vec::from_iter(
+            terms.features.iter().map(String::as_str).filter(|feature| !nodes.abilities.has(feature)),
+        )
+    };
+    let fewest =
+        nodes.filter(|nodes| nodes.abilities.has_engine_of(terms)).map(lacked_by).min_by_key(Vec::len)?;
+    (!fewest.is_empty()).then(|| format!("a newer node, with `{}`: upgrade one", fewest.join("` and `")))
 }
 
 fn queue_position(ahead: i64) -> String {

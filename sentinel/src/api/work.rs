@@ -21,6 +21,7 @@ use super::extract::{Path, check_label, parse_json};
 use crate::store::intents;
 
 const ENGINE_VERSIONS_MAX: usize = 64;
+const FEATURES_MAX: usize = 256;
 
 /// Learn what a signature must cover
 #[utoipa::path(get, path = "/v1/deployment", operation_id = "get_deployment", responses((status = 200, body = Deployment)))]
@@ -57,11 +58,13 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
         ("claims", heartbeat.claims.len() as u64, 2 * CLAIMS_MAX as u64),
         ("jobs", heartbeat.jobs.len() as u64, JOBS_MAX as u64),
         ("engine_versions", heartbeat.engine_versions.len() as u64, ENGINE_VERSIONS_MAX as u64),
+        ("features", heartbeat.features.len() as u64, FEATURES_MAX as u64),
     ];
     if let Some((field, _, limit)) = sizes.iter().find(|(_, size, limit)| size > limit) {
         return Err(ApiError::bad_request(format!("`{field}` is over its limit of {limit}")));
     }
     heartbeat.engine_versions.iter().try_for_each(|version| check_label("engine_versions", version))?;
+    heartbeat.features.iter().try_for_each(|feature| check_label("features", feature))?;
     heartbeat.paused.iter().try_for_each(|reason| check_label("paused", reason))?;
     heartbeat.beacon.iter().try_for_each(|transport| check_label("beacon", transport))?;
     Ok(Json(api.scheduler.heartbeat(request.node, &heartbeat).await?))

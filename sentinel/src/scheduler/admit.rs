@@ -14,7 +14,7 @@ use tokio::task::spawn_blocking;
 
 use super::Scheduler;
 use crate::limits::{Excess, Quota};
-use crate::store::jobs::Inserted;
+use crate::store::jobs::{Inserted, Labels};
 use crate::store::tokens::Owner;
 use crate::store::{Db, Write, artifacts, claims, intents, jobs, owners, rounds};
 
@@ -28,7 +28,7 @@ pub(crate) enum Refusal {
 }
 
 struct ReadJob {
-    name: Option<String>,
+    labels: Labels,
     terms: JobTerms,
     intent: Arc<Intent>,
 }
@@ -65,7 +65,7 @@ impl Scheduler {
         if turn.is_some() {
             claims = self.carve_first_claims(&mut db, &mut backlog, now).await?;
         }
-        store(&backlog, read.name.as_deref(), &read.intent).and(claims::insert(&claims)).run(&mut db).await?;
+        store(&backlog, Some(&read.labels), &read.intent).and(claims::insert(&claims)).run(&mut db).await?;
         self.own_submissions.note(id);
         db.commit().await?;
         self.hand_out(&claims, &[], |_| &backlog.job.terms, now, started);
@@ -85,8 +85,7 @@ impl Scheduler {
         let mut db = self.store.begin().await?;
         match read {
             Ok(read) if jobs::lock_unread(&mut db, id).await? => {
-                start(&mut db, JobState::new(id, owner, read.terms), read.name.as_deref(), read.intent)
-                    .await?;
+                start(&mut db, JobState::new(id, owner, read.terms), Some(&read.labels), read.intent).await?;
             }
             Ok(_) => {}
             Err(refusal) => {
@@ -108,17 +107,18 @@ impl Scheduler {
         let refuse =
             |error: InputError| Ok(Err(Refusal::BadJobFile(error.clone().into(), document.position(&error))));
         let text = document.clone();
-        let (name, schedule, intent) =
-            match spawn_blocking(move || JobFile::read(&text, MODELS, &mut NoFiles)).await? {
-                Ok(JobFile { name, schedule, intent, .. }) => (name, schedule, Arc::new(intent)),
-                Err(error) => return refuse(error),
-            };
+        let job = match spawn_blocking(move || JobFile::read(&text, MODELS, &mut NoFiles)).await? {
+            Ok(job) => job,
+            Err(error) => return refuse(error),
+        };
+        let intent = Arc::new(job.intent);
         if let Err(error) = self.check_files(owner, &intent).await? {
             return refuse(error);
         }
-        let terms = JobTerms::new(&intent, schedule);
+        let terms = JobTerms::new(&intent, job.schedule);
         self.intents.put(terms.intent_hash, intent.clone());
-        Ok(Ok(ReadJob { name, terms, intent }))
+        let labels = Labels { name: job.name, metric_order: job.metric_order };
+        Ok(Ok(ReadJob { labels, terms, intent }))
     }
 
     /// The owner must have uploaded every file, and the model must find nothing wrong in them.
@@ -161,10 +161,10 @@ impl Scheduler {
 pub(super) async fn start(
     db: &mut Db,
     job: JobState,
-    name: Option<&str>,
+    labels: Option<&Labels>,
     intent: Arc<Intent>,
 ) -> sqlx::Result<()> {
-    store(&first_round(job, &intent), name, &intent).run(db).await
+    store(&first_round(job, &intent), labels, &intent).run(db).await
 }
 
 fn first_round(mut job: JobState, intent: &Arc<Intent>) -> Backlog {
@@ -176,11 +176,11 @@ fn first_round(mut job: JobState, intent: &Arc<Intent>) -> Backlog {
 
 fn store<'a>(
     Backlog { job, round, .. }: &'a Backlog,
-    name: Option<&'a str>,
+    labels: Option<&'a Labels>,
     intent: &'a Intent,
 ) -> Write<'a> {
     intents::insert(job.terms.intent_hash, intent.canonical())
-        .and(jobs::start(job, name))
+        .and(jobs::start(job, labels))
         .and(rounds::insert(job, round))
 }
 

@@ -150,6 +150,7 @@ impl Scheduler {
             tracing::trace!(target: "job_span", job = %job.id, secs = started.elapsed().as_secs_f64(), "store reports");
             self.push_progress(job);
             if job.is_round_whole()
+                || job.failure.is_some()
                 || old.chunks_done / REPORTS_PER_FOLD != job.chunks_done / REPORTS_PER_FOLD
             {
                 self.to_plan.post([job.id]);

@@ -1,6 +1,7 @@
-//! What follows a whole round: the next one, or the result.
+//! What follows a whole round: the next one, the result, or a failure.
 
 use muster_engine::{JobResult, Planner, Report};
+use muster_protocol::Failure;
 use muster_protocol::api::JobStatus;
 use muster_sentinel_core::JobState;
 
@@ -15,14 +16,21 @@ const SMALL_ROUND_BYTES_MAX: usize = 64 << 10;
 pub(super) struct Decision {
     planner: Planner,
     totals: Vec<u8>,
-    result: Option<JobResult>,
+    /// None while there is another round.
+    end: Option<Result<JobResult, Failure>>,
 }
 
 impl Decision {
     pub(super) fn new(mut planner: Planner, totals: Report) -> Self {
         let encoded = totals.encode();
         planner.advance(totals);
-        Self { result: planner.round().is_none().then(|| planner.result()), totals: encoded, planner }
+        let end = planner.round().is_none().then(|| match planner.failure() {
+            Some(muster_engine::Failure { message, variant, iteration, log }) => {
+                Err(Failure { message, variant, iteration, log }.tidied())
+            }
+            None => Ok(planner.result()),
+        });
+        Self { planner, totals: encoded, end }
     }
 
     /// Moves a locked job on. The caller saves it, along with the rest.
@@ -36,10 +44,14 @@ impl Decision {
             job.begin_round(round);
             write = write.and(rounds::insert(job, round));
         }
-        if let Some(mut result) = self.result {
-            job.end(JobStatus::Completed, None);
-            annotate(db, job, &mut result).await?;
-            write = write.and(results::insert(job.id, serde_json::to_string(&result)?));
+        match self.end {
+            Some(Ok(mut result)) => {
+                job.end(JobStatus::Completed, None);
+                annotate(db, job, &mut result).await?;
+                write = write.and(results::insert(job.id, serde_json::to_string(&result)?));
+            }
+            Some(Err(failure)) => job.end(JobStatus::Failed, Some(failure)),
+            None => {}
         }
         Ok((write, self.planner))
     }
@@ -54,8 +66,7 @@ impl Scheduler {
         if !is_all_here || job.terms.schedule.strangers || bytes > SMALL_ROUND_BYTES_MAX {
             return None;
         }
-        let intent = self.intents.get(job.terms.intent_hash);
-        let intent = intent.filter(|intent| intent.kind().engine_version == job.terms.engine_version)?;
+        let intent = self.intents.get(job.terms.intent_hash).filter(|_| job.terms.is_current())?;
         let reports = Vec::from_iter(reports.iter().map(|report| report.to_vec()));
         let decide =
             move || merge_all(&reports, &intent).map(|totals| Decision::new(Planner::new(intent), totals));

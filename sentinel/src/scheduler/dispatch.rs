@@ -16,7 +16,7 @@ use crate::store::{Db, claims, contributions, jobs, nodes, rounds};
 const RESCAN: Duration = Duration::from_millis(500);
 /// While no node has room, a rescan can hand nothing out, and each completion brings a look of its own.
 const SATURATED_RESCAN: Duration = Duration::from_secs(2);
-/// How many of each owner's jobs one pass locks.
+/// How many jobs of each queue one pass locks.
 const QUEUE_DEPTH: usize = 16;
 
 impl Scheduler {
@@ -86,7 +86,10 @@ impl Scheduler {
 
         self.hand_out(&outcome.claims, &outcome.urgent, |job| &terms[&job], now, started);
         self.push_cancellations(cancelled);
-        failed.iter().for_each(|job| self.push_progress(job));
+        for job in &failed {
+            self.push_progress(job);
+            self.to_plan.post([job.id]);
+        }
         if !failed.is_empty() || (may_have_more && outcome.jobs.iter().any(|job| !job.has_work)) {
             self.to_dispatch.post_all();
         }

@@ -1,10 +1,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use muster_engine::MODELS;
 use muster_protocol::NodeId;
 use muster_protocol::node::{Heartbeat, HeartbeatReply};
-use muster_sentinel_core::{Time, renew};
+use muster_sentinel_core::{Abilities, Time, renew};
 
 use super::Scheduler;
 use crate::store::{claims, jobs, nodes};
@@ -19,13 +18,11 @@ impl Scheduler {
     ) -> anyhow::Result<HeartbeatReply> {
         let mut db = self.store.begin().await?;
         let contact = nodes::lock(&mut db, node).await?;
+        let abilities = Abilities::of(heartbeat);
         let mut reply = HeartbeatReply {
             sequence: contact.heartbeat_sequence.max(heartbeat.sequence),
             heartbeat_millis: self.heartbeat_interval(heartbeat).as_millis() as u64,
-            warning: contact
-                .is_quarantined
-                .then(|| QUARANTINED.to_owned())
-                .or_else(|| version_warning(&heartbeat.engine_versions)),
+            warning: contact.is_quarantined.then(|| QUARANTINED.to_owned()).or_else(|| abilities.shortfall()),
             drain: contact.should_drain,
             ..HeartbeatReply::default()
         };
@@ -34,15 +31,20 @@ impl Scheduler {
         }
         nodes::record_heartbeat(&mut db, node, heartbeat, self.timing).await?;
         let listed: Vec<_> = heartbeat.claims.iter().map(|held| held.id).collect();
-        let renewal = renew(heartbeat, claims::of_node(&mut db, node, &listed).await?);
+        let mut renewal = renew(heartbeat, claims::of_node(&mut db, node, &listed).await?);
         claims::renew(&mut db, &renewal.renewed, contact.now + self.timing.lease).await?;
         if !renewal.missed.is_empty() {
             let missed_jobs =
                 jobs::peek(&mut db, &renewal.missed.iter().map(|claim| claim.job).collect::<Vec<_>>())
                     .await?;
             let terms: BTreeMap<_, _> = missed_jobs.iter().map(|job| (job.id, &job.terms)).collect();
-            reply.claims =
-                renewal.missed.iter().filter_map(|claim| Some(claim.offer(terms.get(&claim.job)?))).collect();
+            // Either side may have been replaced by another release since the claim was made.
+            for claim in renewal.missed {
+                match terms.get(&claim.job).filter(|terms| abilities.can_run(terms) && !terms.is_retired()) {
+                    Some(terms) => reply.claims.push(claim.offer(terms)),
+                    None => renewal.given_back.push(claim),
+                }
+            }
         }
         reply.ended_jobs = jobs::ended_among(&mut db, &heartbeat.jobs).await?;
         db.commit().await?;
@@ -62,17 +64,4 @@ impl Scheduler {
             !self.beacon.is_healthy() && heartbeat.beacon.as_deref().is_some_and(|name| name != "builtin");
         self.timing.heartbeat() / if is_deaf { 4 } else { 1 }
     }
-}
-
-/// Names a model that the node has only in another version than new jobs get.
-fn version_warning(found: &[String]) -> Option<String> {
-    MODELS.iter().filter(|kind| !found.iter().any(|version| version == kind.engine_version)).find_map(
-        |kind| {
-            let other = found.iter().find(|version| version.split('/').next() == Some(kind.name))?;
-            Some(format!(
-                "expected engine version {}, found {other}, so this node gets none of those jobs",
-                kind.engine_version
-            ))
-        },
-    )
 }

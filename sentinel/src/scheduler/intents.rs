@@ -3,9 +3,11 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use anyhow::Context;
 use lru::LruCache;
-use muster_engine::{Intent, MODELS};
+use muster_engine::{InputError, Intent, MODELS};
 use muster_protocol::Hash;
+use muster_sentinel_core::JobState;
 use parking_lot::Mutex;
 
 use super::Scheduler;
@@ -43,5 +45,20 @@ impl Scheduler {
             Arc::new(tokio::task::spawn_blocking(move || Intent::from_canonical(&canonical, MODELS)).await??);
         self.intents.put(hash, intent.clone());
         Ok(Some(intent))
+    }
+
+    pub(super) async fn intent_of(&self, job: &JobState) -> anyhow::Result<Arc<Intent>> {
+        self.intent(job.terms.intent_hash).await?.context("the job has no intent")
+    }
+
+    /// For a job of an earlier release, which may have allowed what this one refuses.
+    pub(super) async fn retired_intent(
+        &self,
+        job: &JobState,
+    ) -> anyhow::Result<Result<Arc<Intent>, InputError>> {
+        match self.intent_of(job).await {
+            Ok(intent) => Ok(Ok(intent)),
+            Err(error) => error.downcast().map(Err),
+        }
     }
 }

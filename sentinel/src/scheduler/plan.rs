@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lru::LruCache;
-use muster_engine::{MODELS, Planner};
+use muster_engine::Planner;
 use muster_protocol::JobId;
 use muster_sentinel_core::JobState;
 use tokio::task::spawn_blocking;
@@ -24,27 +24,28 @@ type Planners = LruCache<(JobId, u32), Planner>;
 
 impl Scheduler {
     pub(super) async fn keep_planning(self: Arc<Self>) {
-        let (mut rescan_at, mut planners, retired) =
-            (Instant::now(), Planners::new(PLANNERS_MAX), retired_versions());
+        let mut rescan_at = Instant::now();
+        let mut planners = Planners::new(PLANNERS_MAX);
         loop {
             let mut batch = self.to_plan.take(&mut rescan_at, RESCAN).await;
             if batch.is_all {
                 self.attempt("withdraw reports", self.withdraw_doubted()).await;
-                let rescan = async { Ok(jobs::to_plan(&mut *self.store.read().await?, &retired).await?) };
+                let rescan = async { Ok(jobs::to_plan(&mut *self.store.read().await?).await?) };
                 batch.items.extend(self.attempt("look for jobs", rescan).await.unwrap_or_default());
             }
             for job in batch.items {
-                self.attempt("plan a job", self.plan(job, &mut planners, &retired)).await;
+                self.attempt("plan a job", self.plan(job, &mut planners)).await;
             }
         }
     }
 
-    async fn plan(&self, id: JobId, planners: &mut Planners, retired: &[String]) -> anyhow::Result<()> {
+    async fn plan(&self, id: JobId, planners: &mut Planners) -> anyhow::Result<()> {
         let job = jobs::peek(&mut *self.store.read().await?, &[id]).await?.pop();
         match job {
             None => self.admit(id).await,
             Some(job) if job.status.has_ended() => self.keep_figures(&job).await,
-            Some(job) if retired.contains(&job.terms.engine_version) => self.restart(&job).await,
+            Some(job) if job.terms.is_retired() => self.restart(&job).await,
+            Some(job) if !job.terms.is_current() => Ok(()),
             Some(job) if job.is_round_whole() => self.advance(&job, planners).await,
             Some(job) if job.chunks_done > 0 => {
                 let totals = self.fold(&job, &self.current_intent(&job).await?).await?;
@@ -82,19 +83,13 @@ impl Scheduler {
         db.commit().await?;
 
         self.push_progress(&job);
+        if job.failure.is_some() {
+            self.to_plan.post([job.id]);
+        }
         if job.has_work {
             planners.put((job.id, job.generation), planner);
             self.to_dispatch.post_all();
         }
         Ok(())
     }
-}
-
-/// Every version before those that this release has. Later ones are left to later sentinels.
-fn retired_versions() -> Vec<String> {
-    let current = MODELS.iter().filter_map(|kind| {
-        let (name, number) = kind.engine_version.split_once('/')?;
-        Some((name, number.parse::<u32>().ok()?))
-    });
-    current.flat_map(|(name, current)| (0..current).map(move |number| format!("{name}/{number}"))).collect()
 }

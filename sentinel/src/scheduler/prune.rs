@@ -1,10 +1,7 @@
-//! Retention: a finished job's chunks go, and its result and contributions stay.
-
-use muster_protocol::api::JobStatus;
-use muster_sentinel_core::JobState;
+//! Retention: a finished job's chunks go, and its figures and contributions stay.
 
 use super::Scheduler;
-use crate::store::{jobs, reports, results};
+use crate::store::{jobs, reports};
 
 /// Small steps keep transactions short, however large a job was.
 const JOBS_PER_STEP: usize = 100;
@@ -29,19 +26,5 @@ impl Scheduler {
         }
         db.commit().await?;
         Ok(!locked.is_empty())
-    }
-
-    /// Stores a cancelled job's figures, while there are reports and an engine version to make them from.
-    pub(super) async fn keep_figures(&self, job: &JobState) -> anyhow::Result<()> {
-        let is_ours =
-            muster_engine::MODELS.iter().any(|kind| kind.engine_version == job.terms.engine_version);
-        let is_wanted = is_ours && job.status == JobStatus::Cancelled;
-        if !is_wanted || results::exists(&mut *self.store.read().await?, job.id).await? {
-            return Ok(());
-        }
-        let figures = self.figures_so_far(job).await?;
-        let mut db = self.store.begin().await?;
-        results::insert(job.id, figures).run(&mut db).await?;
-        Ok(db.commit().await?)
     }
 }

@@ -1,57 +1,110 @@
 //! Results as their owners get them: the planner's figures, and how far they rest on strangers.
 
-use muster_engine::{JobResult, Stopped};
+use std::collections::BTreeMap;
+
+use muster_engine::{JobResult, Planner, Stopped};
 use muster_protocol::api::{Job, JobStatus};
-use muster_sentinel_core::JobState;
+use muster_sentinel_core::{Age, JobState, Version};
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::task::spawn_blocking;
 
 use super::Scheduler;
 use crate::store::{Db, contributions, jobs, results};
 
+const FAILED: &str =
+    "the job failed, so these figures leave out the chunks that failed or never ran, and may lean one way";
+
 impl Scheduler {
     /// The stored result of one of the job's revisions, as JSON. Only a flagged one is ever followed by another.
     pub(crate) async fn stored_result(&self, job: &Job, revision: u32) -> anyhow::Result<Option<String>> {
-        let Some(json) = results::get(&mut *self.store.read().await?, job.id, revision).await? else {
-            return Ok(None);
+        let stored = results::get(&mut *self.store.read().await?, job.id, revision).await?;
+        Ok(stored.map(|json| flag_if_doubted(json, job, revision)).transpose()?)
+    }
+
+    /// The job's result or else its figures so far, as JSON. None if it ended under a retired version with neither.
+    pub(crate) async fn figures(&self, job: &Job, state: &JobState) -> anyhow::Result<Option<String>> {
+        let stored = match job.status {
+            JobStatus::Failed => results::of_failed(&mut *self.store.read().await?, job.id).await?,
+            _ => results::get(&mut *self.store.read().await?, job.id, job.revision).await?,
         };
-        let remedy = match job.status {
-            _ if revision < job.revision => format!("revision {} replaces this one", revision + 1),
-            _ if !job.flagged => return Ok(Some(json)),
-            JobStatus::Completed => format!("`muster recompute {}` replaces them", job.id),
-            _ => "do not rely on them".to_owned(),
+        let json = if stored.is_some() { stored } else { self.figures_so_far(state).await? };
+        Ok(json.map(|json| flag_if_doubted(json, job, job.revision)).transpose()?)
+    }
+
+    /// Stores a cancelled or failed job's figures, while there are reports and a planner to make them from.
+    pub(super) async fn keep_figures(&self, job: &JobState) -> anyhow::Result<()> {
+        let insert = match job.status {
+            _ if matches!(job.terms.age(), Age::Later(_)) => return Ok(()),
+            JobStatus::Cancelled => results::insert,
+            JobStatus::Failed => results::insert_failed,
+            _ => return Ok(()),
         };
-        let mut result: JobResult = serde_json::from_str(&json)?;
-        result.audit.flagged = true;
-        result
-            .warnings
-            .push(format!("some reports come from a node that has since failed an audit; {remedy}"));
-        Ok(Some(serde_json::to_string(&result)?))
+        if results::exists(&mut *self.store.read().await?, job.id).await? {
+            return Ok(());
+        }
+        let Some(figures) = self.figures_so_far(job).await? else { return Ok(()) };
+        let mut db = self.store.begin().await?;
+        insert(job.id, figures).run(&mut db).await?;
+        Ok(db.commit().await?)
     }
 
     /// A provisional result, as JSON.
-    pub(crate) async fn figures_so_far(&self, job: &JobState) -> anyhow::Result<String> {
-        let planner = self.replay(job).await?;
-        let partial = self.fold(job, planner.intent()).await?;
+    async fn figures_so_far(&self, job: &JobState) -> anyhow::Result<Option<String>> {
+        let (planner, partial) = match job.terms.age() {
+            // Its rounds cannot be replayed, but its reports hold the values that this release would get.
+            Age::Retired(Version::Method(_)) if job.status == JobStatus::Cancelled => {
+                let Ok(intent) = self.retired_intent(job).await? else { return Ok(None) };
+                let totals = self.fold_all_rounds(job, &intent).await?;
+                (Planner::new(intent), totals)
+            }
+            Age::Retired(_) if job.status.has_ended() => return Ok(None),
+            _ => {
+                let planner = self.replay(job).await?;
+                let partial = self.fold(job, planner.intent()).await?;
+                (planner, partial)
+            }
+        };
         let mut result = spawn_blocking(move || planner.provisional(partial)).await?;
         result.stopped = (job.status == JobStatus::Cancelled).then_some(Stopped::Cancelled);
         annotate(&mut *self.store.read().await?, job, &mut result).await?;
-        Ok(serde_json::to_string(&result)?)
+        Ok(Some(serde_json::to_string(&result)?))
     }
 }
 
 /// Adds what the planner cannot know. None of it is in the digest.
 pub(super) async fn annotate(db: &mut Db, job: &JobState, result: &mut JobResult) -> sqlx::Result<()> {
-    let may_have_history = job.generation > 0 || job.terms.schedule.strangers;
-    let (restarted_from, revision) =
-        if may_have_history { jobs::history(db, job.id).await? } else { (None, 1) };
-    let note = |old| format!("the job was started again, because engine version {old} was retired");
-    result.warnings.extend(restarted_from.map(note));
-    result.audit.revision = revision as u32;
+    let notes = jobs::notes(db, job.id).await?;
+    result.order_metrics(&notes.metric_order);
+    let restart = |version| format!("the job was started again, because {version} was retired");
+    result.warnings.extend(notes.restarted_from.map(restart));
+    result.warnings.extend((job.status == JobStatus::Failed).then(|| FAILED.to_owned()));
+    result.audit.revision = notes.revision;
     if job.terms.schedule.strangers {
         let tally = contributions::tally(db, job.id).await?;
         let share = |iterations: i64| iterations as f64 / tally.all.max(1) as f64;
-        (result.audit.strangers_share, result.audit.unaudited_share) =
-            (share(tally.strangers), share(tally.unaudited));
+        result.audit.strangers_share = share(tally.strangers);
+        result.audit.unaudited_share = share(tally.unaudited);
     }
     Ok(())
+}
+
+/// The figures stay the text that they were. Read as a [`JobResult`], an earlier release's would gain
+/// defaults that look like findings, and a later one's would lose fields.
+fn flag_if_doubted(json: String, job: &Job, revision: u32) -> serde_json::Result<String> {
+    let remedy = match job.status {
+        _ if revision < job.revision => format!("revision {} replaces this one", revision + 1),
+        _ if !job.flagged => return Ok(json),
+        JobStatus::Completed => format!("`muster recompute {}` replaces them", job.id),
+        _ => "do not rely on them".to_owned(),
+    };
+    let mut fields: BTreeMap<String, Box<RawValue>> = serde_json::from_str(&json)?;
+    let text_of = |key: &str| fields.get(key).map_or("null", |field| field.get());
+    let mut audit: BTreeMap<String, Value> = serde_json::from_str(text_of("audit"))?;
+    let mut warnings: Vec<String> = serde_json::from_str(text_of("warnings"))?;
+    audit.insert("flagged".to_owned(), true.into());
+    warnings.push(format!("some reports come from a node that has since failed an audit; {remedy}"));
+    fields.insert("audit".to_owned(), to_raw_value(&audit)?);
+    fields.insert("warnings".to_owned(), to_raw_value(&warnings)?);
+    serde_json::to_string(&fields)
 }

@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 use muster_engine::{Intent, Planner, Report, ReportError};
-use muster_sentinel_core::JobState;
+use muster_sentinel_core::{Age, JobState};
 use tokio::task::spawn_blocking;
 
 use super::Scheduler;
@@ -14,24 +14,19 @@ use crate::store::rounds::Totals;
 use crate::store::{reports, rounds};
 
 impl Scheduler {
-    /// The intent of a job that runs under this sentinel's engine version.
+    /// The intent of a job that runs under this sentinel's method and engine version.
     pub(super) async fn current_intent(&self, job: &JobState) -> anyhow::Result<Arc<Intent>> {
-        let intent = self.intent(job.terms.intent_hash).await?.context("the job has no intent")?;
-        let (theirs, ours) = (&job.terms.engine_version, intent.kind().engine_version);
-        ensure!(
-            theirs == ours,
-            "job {} needs a sentinel with engine version {theirs}, and this has {ours}",
-            job.id
-        );
-        Ok(intent)
+        if let Age::Retired(version) | Age::Later(version) = job.terms.age() {
+            bail!("job {} has {version}, and this sentinel has not", job.id);
+        }
+        self.intent_of(job).await
     }
 
     /// The planner as it stood when the job's current round began.
     pub(super) async fn replay(&self, job: &JobState) -> anyhow::Result<Planner> {
         let mut planner = Planner::new(self.current_intent(job).await?);
         for round in 0..job.round {
-            let bytes =
-                self.stored_totals(job, round).await?.report.context("a whole round has no totals")?;
+            let bytes = self.whole_totals(job, round).await?;
             let advanced = spawn_blocking(move || {
                 Report::decode(&bytes).map(|totals| planner.advance(totals)).map(|()| planner)
             });
@@ -65,6 +60,27 @@ impl Scheduler {
             self.stored_totals(job, job.round).await?;
         }
         Ok(totals)
+    }
+
+    /// All of a job's reports, whatever its rounds were for.
+    pub(super) async fn fold_all_rounds(
+        &self,
+        job: &JobState,
+        intent: &Arc<Intent>,
+    ) -> anyhow::Result<Report> {
+        let mut totals = self.fold(job, intent).await?;
+        for round in 0..job.round {
+            let bytes = self.whole_totals(job, round).await?;
+            let intent = intent.clone();
+            let merge =
+                move || Report::decode(&bytes).map(|whole| totals.merge(whole, &intent)).map(|()| totals);
+            totals = spawn_blocking(merge).await??;
+        }
+        Ok(totals)
+    }
+
+    async fn whole_totals(&self, job: &JobState, round: u32) -> anyhow::Result<Vec<u8>> {
+        self.stored_totals(job, round).await?.report.context("a whole round has no totals")
     }
 
     async fn stored_totals(&self, job: &JobState, round: u32) -> anyhow::Result<Totals> {

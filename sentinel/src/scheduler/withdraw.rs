@@ -1,11 +1,12 @@
-//! Takes reports back: those of caught nodes, and all those of a retired engine version.
+//! Takes reports back: those of caught nodes, and all those of a retired job.
 
 use std::sync::Arc;
 
+use anyhow::bail;
 use muster_engine::Intent;
 use muster_protocol::api::JobStatus;
-use muster_protocol::{ClaimId, JobId, NodeId};
-use muster_sentinel_core::{JobState, JobTerms};
+use muster_protocol::{ClaimId, Failure, JobId, NodeId};
+use muster_sentinel_core::{Age, JobState, JobTerms};
 use uuid::Uuid;
 
 use super::{Scheduler, admit, end};
@@ -25,8 +26,8 @@ impl Scheduler {
         db.commit().await?;
         for id in affected {
             let mut db = self.store.begin().await?;
-            let Some(job) = jobs::lock(&mut db, &[id]).await?.pop().filter(|job| !job.status.has_ended())
-            else {
+            let goes_on = |job: &JobState| !job.status.has_ended() && job.terms.is_current();
+            let Some(job) = jobs::lock(&mut db, &[id]).await?.pop().filter(goes_on) else {
                 continue;
             };
             let cancelled = self.withdraw(&mut db, job).await?;
@@ -41,16 +42,19 @@ impl Scheduler {
         let Some(seen) = jobs::peek(&mut *self.store.read().await?, &[id]).await?.pop() else {
             return Ok(());
         };
-        let intent = self.intent(seen.terms.intent_hash).await?;
+        if let Age::Later(version) = seen.terms.age() {
+            bail!("job {id} needs a sentinel with {version}");
+        }
+        let intent = self.intent_of(&seen).await?;
         let mut db = self.store.begin().await?;
-        let job = jobs::lock(&mut db, &[id]).await?.pop().filter(|job| job.status == JobStatus::Completed);
-        let Some((job, intent)) = job.zip(intent) else { return Ok(()) };
+        let is_unchanged = |job: &JobState| job.status == JobStatus::Completed && job.terms == seen.terms;
+        let Some(job) = jobs::lock(&mut db, &[id]).await?.pop().filter(is_unchanged) else { return Ok(()) };
         if contributions::doubted(&mut db, id).await?.is_empty() {
             return Ok(());
         }
         jobs::begin_revision(&mut db, id).await?;
-        let is_current = intent.kind().engine_version == job.terms.engine_version;
-        let cancelled = if is_current && reports::iterations(&mut db, id).await? == job.iterations_done {
+        let is_whole = reports::iterations(&mut db, id).await? == job.iterations_done;
+        let cancelled = if is_whole && job.terms.is_current() {
             self.withdraw(&mut db, JobState { status: JobStatus::Running, ..job }).await?
         } else {
             start_over(&mut db, job, intent).await?
@@ -60,17 +64,25 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Reports of two engine versions do not merge, so a job on a retired one starts again.
+    /// Neither the reports of two engine versions nor the rounds of two methods go together, so a retired
+    /// job starts again.
     pub(super) async fn restart(&self, seen: &JobState) -> anyhow::Result<()> {
-        let Some(intent) = self.intent(seen.terms.intent_hash).await? else { return Ok(()) };
+        let intent = self.retired_intent(seen).await?;
         let mut db = self.store.begin().await?;
         let is_unchanged = |job: &JobState| !job.status.has_ended() && job.terms == seen.terms;
-        let Some(job) = jobs::lock(&mut db, &[seen.id]).await?.pop().filter(is_unchanged) else {
+        let Some(mut job) = jobs::lock(&mut db, &[seen.id]).await?.pop().filter(is_unchanged) else {
             return Ok(());
         };
-        let cancelled = start_over(&mut db, job, intent).await?;
+        let cancelled = match intent {
+            Ok(intent) => start_over(&mut db, job, intent).await?,
+            Err(error) => {
+                let message = format!("it must start again under this release, which refuses it: {error}");
+                job.end(JobStatus::Failed, Some(Failure::new(message).tidied()));
+                jobs::save(std::slice::from_ref(&job)).run(&mut db).await?;
+                end::close_claims(&mut db, job.id).await?
+            }
+        };
         db.commit().await?;
-        tracing::info!(job = %seen.id, "started again, because {} is retired", seen.terms.engine_version);
         self.resume(cancelled);
         Ok(())
     }
@@ -101,8 +113,12 @@ impl Scheduler {
     }
 }
 
-/// Forgets all work on a locked job, and plans its first round under this release's engine version.
+/// Forgets all work on a locked job, and plans its first round under this release's versions.
 async fn start_over(db: &mut Db, job: JobState, intent: Arc<Intent>) -> sqlx::Result<Cancelled> {
+    if let Age::Retired(version) = job.terms.age() {
+        jobs::note_restart(db, job.id, &version).await?;
+        tracing::info!(job = %job.id, "starting again, because {version} is retired");
+    }
     let cancelled = end::close_claims(db, job.id).await?;
     reports::delete_work(db, &[job.id]).await?;
     contributions::recount(db, job.id).await?;

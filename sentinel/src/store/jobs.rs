@@ -4,10 +4,10 @@
 
 use std::time::Duration;
 
-use muster_engine::Schedule;
+use muster_engine::{METHOD, Schedule};
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
-use muster_sentinel_core::{JobState, JobTerms, Time};
+use muster_sentinel_core::{JobState, JobTerms, Time, Version, retired_engine_versions};
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 use sqlx::types::Json;
@@ -24,11 +24,13 @@ pub(super) fn state(row: &PgRow) -> Option<JobState> {
         schedule,
         intent_hash: row.get::<Option<_>, _>("intent_hash")?,
         engine_version: row.get("engine_version"),
+        method: small_count(row, "method"),
+        features: row.get("features"),
         needs_trust: row.get("needs_trust"),
         is_repeatable: row.get("is_repeatable"),
         may_fail: row.get("may_fail"),
         may_stop_early: row.get("may_stop_early"),
-        probe_iterations: count(row, "probe_iterations"),
+        first_chunk_iterations: count(row, "first_chunk_iterations"),
         chunk_variants_max: small_count(row, "chunk_variants_max"),
         iterations_max: count(row, "iterations_max"),
     };
@@ -60,9 +62,10 @@ pub(super) fn failure(row: &PgRow) -> Option<Failure> {
 macro_rules! state_columns {
     () => {
         "jobs.id, owner_id, intent_hash, engine_version, priority, chunk_iterations, needs_trust, is_repeatable,
-         may_fail, may_stop_early, probe_iterations, chunk_variants_max, iterations_max, jobs.status, jobs.failure,
+         may_fail, may_stop_early, first_chunk_iterations, chunk_variants_max, iterations_max, jobs.status, jobs.failure,
          jobs.round, iterations_planned, iterations_carved, jobs.iterations_done, chunks_carved, chunks_done,
-         has_work, started_at, carved_at, allows_strangers, audit_share, audits_open, generation"
+         has_work, started_at, carved_at, allows_strangers, audit_share, audits_open, generation, method,
+         features"
     };
 }
 pub(super) use state_columns;
@@ -161,23 +164,29 @@ pub(crate) async fn repeated(
     .await
 }
 
+/// What a job file says about how its job is shown.
+pub(crate) struct Labels {
+    pub(crate) name: Option<String>,
+    pub(crate) metric_order: Vec<String>,
+}
+
 /// Writes the terms of a job, and puts it at the start of its first round, with nothing done yet.
-/// A name of none leaves the job's as it is. A change of engine version is remembered.
-pub(crate) fn start<'a>(job: &'a JobState, name: Option<&'a str>) -> Write<'a> {
+/// Without labels, the job keeps those that it has.
+pub(crate) fn start<'a>(job: &'a JobState, labels: Option<&'a Labels>) -> Write<'a> {
     let terms = &job.terms;
     Write::new(
         "UPDATE muster.jobs SET
              unread_file = NULL, name = coalesce($2, name), priority = $3, chunk_iterations = $4, intent_hash = $5,
-             restarted_from = coalesce(restarted_from, nullif(engine_version, $6)), engine_version = $6,
+             engine_version = $6, method = $23, features = $24, metric_order = coalesce($25, metric_order),
              needs_trust = $7, is_repeatable = $8, may_fail = $9, may_stop_early = $10,
-             probe_iterations = $11, chunk_variants_max = $12, iterations_max = $13,
+             first_chunk_iterations = $11, chunk_variants_max = $12, iterations_max = $13,
              allows_strangers = $14, audit_share = $15, iterations_planned = $16, generation = $17,
              status = $18, has_work = $19, iterations_carved = $20, chunks_carved = $21, started_at = $22, carved_at = $22,
              round = 0, iterations_done = 0, chunks_done = 0, audits_open = 0, failure = NULL, finished_at = NULL
          WHERE id = $1",
     )
     .bind(job.id)
-    .bind(name)
+    .bind(labels.and_then(|labels| labels.name.as_deref()))
     .bind(terms.schedule.priority)
     .bind(terms.schedule.chunk_iterations.map(|size| size as i64))
     .bind(terms.intent_hash)
@@ -186,7 +195,7 @@ pub(crate) fn start<'a>(job: &'a JobState, name: Option<&'a str>) -> Write<'a> {
     .bind(terms.is_repeatable)
     .bind(terms.may_fail)
     .bind(terms.may_stop_early)
-    .bind(terms.probe_iterations as i64)
+    .bind(terms.first_chunk_iterations as i64)
     .bind(terms.chunk_variants_max as i32)
     .bind(terms.iterations_max as i64)
     .bind(terms.schedule.strangers)
@@ -198,6 +207,15 @@ pub(crate) fn start<'a>(job: &'a JobState, name: Option<&'a str>) -> Write<'a> {
     .bind(job.iterations_carved as i64)
     .bind(job.chunks_carved as i64)
     .bind(job.started_at)
+    .bind(terms.method as i32)
+    .bind(&terms.features)
+    .bind(labels.map(|labels| &labels.metric_order))
+}
+
+/// Of several restarts, the first is remembered.
+pub(crate) async fn note_restart(db: &mut Db, id: JobId, retired: &Version) -> Result<()> {
+    let sql = "UPDATE muster.jobs SET restarted_from = coalesce(restarted_from, $2) WHERE id = $1";
+    sqlx::query(sql).bind(id).bind(retired.to_string()).execute(db).await.map(drop)
 }
 
 pub(crate) async fn unread_file(db: &mut Db, id: JobId) -> Result<Option<(OwnerId, String)>> {
@@ -234,35 +252,34 @@ pub(crate) async fn end_unread(
     .map(drop)
 }
 
-/// Locks the jobs `also`, and the first `depth` of each queue, and gives the time after that. There is a queue for
-/// each owner and engine version, with strangers allowed and without. So neither one owner's long queue
-/// nor a job that nobody can run hides anyone else's.
+/// Locks the jobs `also`, and the first `depth` of each queue, and gives the time after that. Jobs share a
+/// queue if they have one owner and ask the same of sentinels and nodes. So neither one owner's long queue nor a
+/// job that some node cannot run hides another from it.
 pub(crate) async fn lock_with_work(
     db: &mut Db,
     depth: usize,
     also: &[JobId],
 ) -> Result<Option<(Vec<JobState>, Time)>> {
     let sql = concat!(
-        "WITH RECURSIVE busy (owner) AS (
-             (SELECT owner_id FROM muster.jobs WHERE has_work ORDER BY owner_id LIMIT 1)
-             UNION ALL SELECT (
-                 SELECT owner_id FROM muster.jobs WHERE has_work AND owner_id > owner ORDER BY owner_id LIMIT 1
-             ) FROM busy WHERE owner IS NOT NULL
-         ), versions (owner, version) AS (
-             SELECT owner, '' FROM busy
-             UNION ALL SELECT owner, (
-                 SELECT engine_version FROM muster.jobs WHERE has_work AND owner_id = owner AND engine_version > version
-                 ORDER BY engine_version LIMIT 1
-             ) FROM versions WHERE version IS NOT NULL
+        "WITH RECURSIVE queues AS (
+             (SELECT owner_id, engine_version, method, features, allows_strangers FROM muster.jobs
+              WHERE has_work ORDER BY 1, 2, 3, 4, 5 LIMIT 1)
+             UNION ALL SELECT following.* FROM queues AS queue, LATERAL (
+                 SELECT owner_id, engine_version, method, features, allows_strangers FROM muster.jobs
+                 WHERE has_work AND (owner_id, engine_version, method, features, allows_strangers)
+                     > (queue.owner_id, queue.engine_version, queue.method, queue.features, queue.allows_strangers)
+                 ORDER BY 1, 2, 3, 4, 5 LIMIT 1
+             ) AS following
          )
          SELECT *, clock_timestamp() AS now FROM (SELECT ",
         state_columns!(),
         "    FROM muster.jobs WHERE id = ANY($2 || ARRAY(
-                 SELECT queued.id FROM versions, unnest('{t,f}'::boolean[]) AS strangers, LATERAL (
+                 SELECT queued.id FROM queues AS queue, LATERAL (
                      SELECT id FROM muster.jobs
-                     WHERE has_work AND owner_id = owner AND engine_version = version AND allows_strangers = strangers
+                     WHERE has_work AND (owner_id, engine_version, method, features, allows_strangers)
+                         = (queue.owner_id, queue.engine_version, queue.method, queue.features, queue.allows_strangers)
                      ORDER BY priority DESC, id LIMIT $1
-                 ) AS queued WHERE version > ''
+                 ) AS queued
              )) ORDER BY id FOR NO KEY UPDATE
          ) AS locked"
     );
@@ -270,14 +287,16 @@ pub(crate) async fn lock_with_work(
     Ok(rows.last().map(|last| (rows.iter().filter_map(state).collect(), last.get("now"))))
 }
 
-/// Jobs that wait for the planner: unread ones, those with a whole round, and those on `retired` versions.
-pub(crate) async fn to_plan(db: &mut Db, retired: &[String]) -> Result<Vec<JobId>> {
+/// Jobs that wait for the planner: unread ones, those with a whole round, and those that may be retired.
+pub(crate) async fn to_plan(db: &mut Db) -> Result<Vec<JobId>> {
     sqlx::query_scalar(
         "SELECT id FROM muster.jobs
          WHERE finished_at IS NULL AND NOT has_work AND iterations_done = iterations_planned AND audits_open = 0
-         UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND engine_version = ANY($1)",
+         UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND engine_version = ANY($1)
+         UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND method < $2",
     )
-    .bind(retired)
+    .bind(retired_engine_versions())
+    .bind(METHOD as i32)
     .fetch_all(db)
     .await
 }
@@ -292,12 +311,15 @@ pub(crate) async fn ended_among(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>
     sqlx::query_scalar(sql).bind(ids).fetch_all(db).await
 }
 
+/// Jobs of a later method are left out: only their own sentinels can keep their figures.
 pub(crate) async fn to_prune(db: &mut Db, retention: Duration, limit: usize) -> Result<Vec<JobId>> {
     sqlx::query_scalar(
-        "SELECT id FROM muster.jobs WHERE finished_at < now() - $1 AND pruned_at IS NULL ORDER BY finished_at LIMIT $2",
+        "SELECT id FROM muster.jobs WHERE finished_at < now() - $1 AND pruned_at IS NULL AND method <= $3
+         ORDER BY finished_at LIMIT $2",
     )
     .bind(retention)
     .bind(limit as i64)
+    .bind(METHOD as i32)
     .fetch_all(db)
     .await
 }
@@ -317,12 +339,19 @@ pub(crate) async fn mark_pruned(db: &mut Db, ids: &[JobId]) -> Result<()> {
         .map(drop)
 }
 
-/// The retired engine version that the job first ran under, if any, and its revision.
-pub(crate) async fn history(db: &mut Db, id: JobId) -> Result<(Option<String>, i32)> {
-    sqlx::query_as("SELECT restarted_from, revision FROM muster.jobs WHERE id = $1")
-        .bind(id)
-        .fetch_one(db)
-        .await
+/// What a result takes from its job's row.
+#[derive(sqlx::FromRow)]
+pub(crate) struct Notes {
+    /// The retired version that the job first ran under, in words.
+    pub(crate) restarted_from: Option<String>,
+    #[sqlx(try_from = "i32")]
+    pub(crate) revision: u32,
+    pub(crate) metric_order: Vec<String>,
+}
+
+pub(crate) async fn notes(db: &mut Db, id: JobId) -> Result<Notes> {
+    let sql = "SELECT restarted_from, revision, metric_order FROM muster.jobs WHERE id = $1";
+    sqlx::query_as(sql).bind(id).fetch_one(db).await
 }
 
 pub(crate) async fn begin_revision(db: &mut Db, id: JobId) -> Result<()> {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use muster_protocol::node::Heartbeat;
 use muster_protocol::{NodeId, OwnerId};
-use muster_sentinel_core::{NodeState, PROBATION_AUDITS, Record, Standing, Time, Timing};
+use muster_sentinel_core::{Abilities, NodeState, PROBATION_AUDITS, Record, Standing, Time, Timing};
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
@@ -42,6 +42,7 @@ pub(crate) async fn record_heartbeat(
         "UPDATE muster.nodes SET
              heartbeat_sequence = $2, slots = $3, engine_versions = $4, beacon = $5, is_draining = $6, paused = $7,
              should_drain = should_drain AND NOT $8, last_seen_at = now(), shares = $11, is_audit_only = $12,
+             features = $13,
              online_until = now() + CASE WHEN $8 THEN interval '0' ELSE $9 END,
              expected_until = now() + CASE WHEN $8 THEN interval '0' ELSE $10 END
          WHERE id = $1 RETURNING set_config('synchronous_commit', 'off', true)",
@@ -58,6 +59,7 @@ pub(crate) async fn record_heartbeat(
     .bind(timing.lease)
     .bind(beat.share)
     .bind(beat.audit_only)
+    .bind(&beat.features)
     .execute(db)
     .await
     .map(drop)
@@ -83,6 +85,10 @@ pub(super) fn standing(row: &PgRow) -> Standing {
     }
 }
 
+pub(super) fn abilities(row: &PgRow) -> Abilities {
+    Abilities { engine_versions: row.get("engine_versions"), features: row.get("features") }
+}
+
 pub(crate) async fn standings(db: &mut Db, nodes: &[NodeId]) -> Result<BTreeMap<NodeId, Standing>> {
     let sql = concat!("SELECT id, ", standing_columns!(), " FROM muster.nodes WHERE id = ANY($1)");
     let rows = sqlx::query(sql).bind(nodes).fetch_all(db).await?;
@@ -106,7 +112,7 @@ pub(crate) async fn pass_audits(db: &mut Db, nodes: &[NodeId]) -> Result<()> {
 macro_rules! select_willing {
     ($condition:literal) => {
         concat!(
-            "SELECT id, slots, engine_versions, held, held_secs, ",
+            "SELECT id, slots, engine_versions, features, held, held_secs, ",
             standing_columns!(),
             " FROM muster.nodes CROSS JOIN LATERAL (
                  SELECT count(*) AS held, coalesce(sum(expected_secs), 0) AS held_secs
@@ -154,7 +160,7 @@ fn state(row: &PgRow) -> NodeState {
         id: row.get("id"),
         standing: standing(row),
         slots: small_count(row, "slots").into(),
-        engine_versions: row.get("engine_versions"),
+        abilities: abilities(row),
         held: count(row, "held"),
         held_secs: row.get("held_secs"),
     }

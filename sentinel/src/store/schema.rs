@@ -5,12 +5,34 @@ use sqlx::migrate::Migrator;
 
 use super::{Db, Result};
 
+const DEADLOCK_DETECTED: &str = "40P01";
+/// Each lost deadlock takes Postgres a second to find.
+const ATTEMPTS_MAX: u32 = 10;
+
 fn migrator() -> Migrator {
     sqlx::migrate!("../migrations")
 }
 
-/// The lock lasts for the transaction, not the session, so that it works through a pooler too.
+/// Sentinels that are still running lock tables in more than one order, so a migration can lose a deadlock.
 pub(super) async fn migrate(mut connection: Db) -> anyhow::Result<()> {
+    let mut attempts = 1;
+    while let Err(error) = migrate_once(&mut connection).await {
+        if attempts == ATTEMPTS_MAX || !is_deadlock(&error) {
+            return Err(error);
+        }
+        attempts += 1;
+    }
+    Ok(connection.close().await?)
+}
+
+fn is_deadlock(error: &anyhow::Error) -> bool {
+    let mut refusals =
+        error.chain().filter_map(|cause| cause.downcast_ref::<sqlx::Error>()?.as_database_error());
+    refusals.any(|refusal| refusal.code().as_deref() == Some(DEADLOCK_DETECTED))
+}
+
+/// The lock lasts for the transaction, not the session, so that it works through a pooler too.
+async fn migrate_once(connection: &mut Db) -> anyhow::Result<()> {
     let mut transaction = connection.begin().await?;
     let prepare = "SELECT pg_advisory_xact_lock(hashtext('muster.migrations')); \
                    SET LOCAL client_min_messages = warning; \
@@ -19,8 +41,7 @@ pub(super) async fn migrate(mut connection: Db) -> anyhow::Result<()> {
     let mut migrator = migrator();
     migrator.set_locking(false).dangerous_set_table_name("muster.migrations");
     migrator.run_direct(None, &mut *transaction, false).await?;
-    transaction.commit().await?;
-    Ok(connection.close().await?)
+    Ok(transaction.commit().await?)
 }
 
 /// The newest migration that the database has, and the newest that this release has.

@@ -2,12 +2,12 @@
 
 use muster_protocol::api::{Job, JobStatus, Node, NodeStatus, NodeWork};
 use muster_protocol::{JobId, NodeId, OwnerId};
-use muster_sentinel_core::{JobState, Standing, Time};
+use muster_sentinel_core::{Abilities, JobState, Standing, Time};
 use sqlx::Row;
 use sqlx::postgres::PgRow;
 
 use super::jobs::{self, state_columns};
-use super::nodes::{standing, standing_columns};
+use super::nodes::{abilities, standing, standing_columns};
 use super::{Db, Result, column, count, small_count};
 
 /// Counting further would make a long queue slow to look at.
@@ -20,9 +20,9 @@ pub(crate) struct JobView {
     pub(crate) has_live_claims: bool,
 }
 
-/// The nodes that are online with one engine version and one standing.
+/// The nodes that are online with the same abilities and standing.
 pub(crate) struct Capability {
-    pub(crate) engine_version: String,
+    pub(crate) abilities: Abilities,
     pub(crate) standing: Standing,
     /// At least one of them is not draining, paused or benched.
     pub(crate) takes_work: bool,
@@ -61,6 +61,8 @@ fn job_view(row: &PgRow) -> JobView {
         priority: row.get("priority"),
         intent_hash: row.get("intent_hash"),
         engine_version: row.get("engine_version"),
+        method: state.as_ref().map(|state| state.terms.method),
+        features: row.get("features"),
         progress: progress.unwrap_or_default(),
         waiting: None,
         failure: jobs::failure(row),
@@ -103,16 +105,17 @@ pub(crate) async fn jobs(
 
 pub(crate) async fn capabilities(db: &mut Db) -> Result<Vec<Capability>> {
     let sql = concat!(
-        "SELECT engine_version, owner_id, shares, is_audit_only, is_trusted, quarantines, 0::bigint AS audits_passed,
+        "SELECT engine_versions, features, owner_id, shares, is_audit_only, is_trusted, quarantines,
+                0::bigint AS audits_passed,
                 bool_or(benched_until <= now() AND NOT is_draining AND NOT should_drain AND paused IS NULL) AS takes_work
          FROM (
-             SELECT unnest(engine_versions) AS engine_version, benched_until, is_draining, should_drain, paused, ",
+             SELECT engine_versions, features, benched_until, is_draining, should_drain, paused, ",
         standing_columns!(),
         "    FROM muster.nodes WHERE online_until > now() AND slots > 0 AND revoked_at IS NULL
-         ) AS online GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1"
+         ) AS online GROUP BY 1, 2, 3, 4, 5, 6, 7"
     );
     Ok(column(&sqlx::query(sql).fetch_all(db).await?, |row| Capability {
-        engine_version: row.get("engine_version"),
+        abilities: abilities(row),
         standing: standing(row),
         takes_work: row.get("takes_work"),
     }))
@@ -150,7 +153,7 @@ pub(crate) async fn nodes(
     limit: usize,
 ) -> Result<Vec<Node>> {
     let rows = sqlx::query(concat!(
-        "SELECT nodes.id, nodes.name, owners.name AS owner, slots, engine_versions, beacon, last_seen_at, paused,
+        "SELECT nodes.id, nodes.name, owners.name AS owner, slots, engine_versions, features, beacon, last_seen_at, paused,
                 bench_reason, online_until, benched_until, is_draining OR should_drain AS is_draining, now(),
                 nodes.revoked_at IS NOT NULL AS is_revoked,
                 (SELECT job_id FROM muster.quarantines WHERE node_id = nodes.id ORDER BY owner_id DESC LIMIT 1) AS caught_in,
@@ -167,6 +170,7 @@ pub(crate) async fn nodes(
     Ok(column(&rows.bind(scope).bind(after).bind(limit as i64).fetch_all(db).await?, |row| {
         let is_ahead = |name: &str| row.get::<Time, _>(name) > row.get::<Time, _>("now");
         let standing = standing(row);
+        let abilities = abilities(row);
         let caught = row.get::<Option<JobId>, _>("caught_in").map(|job| {
             let whose = if standing.quarantines.contains(&None) {
                 ""
@@ -182,7 +186,7 @@ pub(crate) async fn nodes(
             _ if row.get("is_draining") => (NodeStatus::Draining, None),
             Some(reason) => (NodeStatus::Paused, Some(reason)),
             None if is_ahead("benched_until") => (NodeStatus::Benched, row.get("bench_reason")),
-            None => (NodeStatus::Online, None),
+            None => (NodeStatus::Online, abilities.shortfall()),
         };
         Node {
             id: row.get("id"),
@@ -195,7 +199,8 @@ pub(crate) async fn nodes(
             audit_only: standing.is_audit_only,
             probation: standing.probation(),
             slots: small_count(row, "slots"),
-            engine_versions: row.get("engine_versions"),
+            engine_versions: abilities.engine_versions,
+            features: abilities.features,
             beacon: row.get("beacon"),
             claims: count(row, "claims"),
             last_seen_at: row.get("last_seen_at"),
