@@ -3,7 +3,7 @@ import { useCallback, useState } from "preact/hooks";
 import { messageOf, useTask } from "../lib/load";
 import { sleep } from "../lib/time";
 import { type Estimate, withEstimate } from "../result/estimates";
-import { about, answer, api } from "./client";
+import { about, answer, api, Refusal } from "./client";
 import { followJob } from "./follow-job";
 import { hasEnded, type Job, type JobResult, type Schemas } from "./types";
 
@@ -36,21 +36,25 @@ export function useJob(id: string, link?: string): Watched {
 
       for (let [shown, dueAt] = [0, 0]; !signal.aborted; await sleep(LOOK_MILLIS, signal)) {
         const job = latest;
-        if (job?.status === "failed") return;
+        if (job?.status === "failed" && job.progress.done === 0) return;
         if (
           !job?.intent_hash ||
           !(hasEnded(job.status) || (job.progress.done !== shown && performance.now() >= dueAt))
         )
           continue;
         try {
+          const { params, headers } = about(id, link);
+          const query = { even_if_failed: true };
           const [result, contributions] = await Promise.all([
-            answer(api.GET("/v1/jobs/{id}/result", about(id, link))),
+            answer(api.GET("/v1/jobs/{id}/result", { params: { ...params, query }, headers })),
             link ? [] : answer(api.GET("/v1/jobs/{id}/contributions", about(id))),
           ]);
           change({ result, contributions, trouble: undefined });
           if (hasEnded(job.status)) return;
           [shown, dueAt] = [job.progress.done, performance.now() + FIGURES_MILLIS];
         } catch (error) {
+          // A job that failed under an earlier release has no figures.
+          if (job.status === "failed" && error instanceof Refusal) return;
           change({ trouble: messageOf(error) });
           await sleep(3 * FIGURES_MILLIS, signal);
         }

@@ -78,7 +78,7 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
       )}
       {!isOver && <ProgressCard progress={job.progress} />}
       {result && !isOver && <Convergence metric={headlineMetric(result)} estimates={estimates} />}
-      {result && !job.failure && <Result result={result} loadWork={loadWork} />}
+      {result && !(job.failure && result.iterations === 0) && <Result result={result} loadWork={loadWork} />}
       {isOver && !result && !job.failure && job.intent_hash && !trouble && <Loading />}
       {contributions.length > 0 && <Contributions rows={contributions} />}
     </Page>

@@ -51,7 +51,7 @@ function Run({
       {failure && <FailureNotice failure={failure} />}
       {!finishedAt && (progress ? <ProgressCard progress={progress} /> : <Loading />)}
       {result && !finishedAt && <Convergence metric={headlineMetric(result)} estimates={estimates} />}
-      {result && !failure && <Result result={result} loadWork={loadWork} />}
+      {result && !(failure && result.iterations === 0) && <Result result={result} loadWork={loadWork} />}
     </Page>
   );
 }
