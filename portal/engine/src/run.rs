@@ -69,7 +69,7 @@ impl Run {
 
     /// Provisional until it is over, and if it failed.
     pub fn result(&self) -> Result<String, JsError> {
-        let mut result = if self.is_over() && self.planner.failure().is_none() {
+        let mut result = if self.is_over() {
             self.planner.result()
         } else {
             self.planner.provisional(self.totals.clone())

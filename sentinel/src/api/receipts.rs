@@ -42,8 +42,8 @@ async fn receipt(
 ) -> ApiResult<Response> {
     let job = api.view(owner, id).await?.job;
     let standing = receipts::standing(&mut *api.db().await?, id).await?;
-    let (JobStatus::Completed, Some(intent_hash), Some(engine_version)) =
-        (job.status, job.intent_hash, job.engine_version)
+    let (JobStatus::Completed, Some(intent_hash), Some(engine_version), Some(method)) =
+        (job.status, job.intent_hash, job.engine_version, job.method)
     else {
         return Err(not_completed(job.status));
     };
@@ -60,7 +60,7 @@ async fn receipt(
         deployment: api.scheduler.deployment,
         job: id,
         engine_version,
-        method: muster_engine::METHOD,
+        method,
         intent_hash,
         intent: String::from_utf8(intent).context("an intent is not text")?,
     };
