@@ -1,8 +1,8 @@
 //! Nodes and sentinels of several releases in one fleet.
 
-use muster_engine::{METHOD, features};
-use muster_protocol::Outcome;
+use muster_engine::{Chunk, Host, METHOD, Watch, Workspace, features, first_method};
 use muster_protocol::api::JobStatus;
+use muster_protocol::{Completion, Outcome};
 
 use crate::accounts::node_of;
 use crate::support::{ScriptedNode, Stack, all_features, assert_contains, chunked_job, intent, job};
@@ -78,6 +78,11 @@ async fn a_node_that_comes_back_older_loses_its_claims() {
     node.heartbeat.features.clear();
     assert_eq!(node.beat(&[]).await.claims, []);
     assert_eq!(stack.count("muster.claims WHERE status = 'live'").await, 0);
+
+    let chunk = Chunk { variants: vec![0], start: 0, end: 10 };
+    let workspace = &mut Workspace::new(Host::default());
+    let old_format = first_method::recompute(&intent(&file), &chunk, workspace, &Watch::default()).unwrap();
+    assert_eq!(node.complete(&Completion::new(&held[0], Ok(old_format.into()), 1)).await, Outcome::Refused);
     let _other = stack.node("other").await;
     stack.api.assert_reference(id, &file).await;
 }
