@@ -41,7 +41,7 @@ fn what_is_withheld_says_how_many_iterations_would_do_and_they_do() {
     let file = |iterations: u64| {
         building(&format!("iterations = {iterations}\nsensitivity.cover = 0.1"), 0.0005, 1e7) + INSURED
     };
-    let early = reference(&file(2000));
+    let early = reference(&file(100));
     let cost = &early.variants[0].metrics["cost"];
     let delta = early.variants[1].delta.unwrap();
     assert_eq!([cost.low, cost.high, cost.error, delta.error, early.sensitivity["cover"].error], [None; 5]);

@@ -99,8 +99,10 @@ fn a_change_to_any_field_fails_and_says_where() {
                 assert_contains(&flaw.reason, &path[".receipt.".len()..]);
                 continue;
             }
-            // Without its method, a header is one of the first release, and its reports are not.
-            if changed.get("receipt").is_some_and(|header| header.is_object() && header["method"].is_null()) {
+            // The header then claims the first release's method, and the reports are not of that.
+            let method = changed["receipt"].as_object().map(|header| header.get("method"));
+            if method.is_some_and(|method| method.is_none_or(|method| method == 1)) {
+                assert!(flaw.line == 1 || field == ".chunk.report", "{flaw}");
                 continue;
             }
             assert_eq!(flaw.line, index as u64 + 1, "{path}: {flaw}");

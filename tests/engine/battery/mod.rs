@@ -37,8 +37,10 @@ fn run(file: &str) -> JobResult {
 
 /// At a small count, under a target, and in a tournament.
 fn scores(loss: &Loss, extent: Extent) -> [Score; 3] {
+    // A slope costs two more variants, which is too slow for a command.
+    let slope = if loss.setup.contains("command") { "" } else { "sensitivity.cover = 0.1" };
     let rules = [
-        format!("iterations = {SMALL_COUNT}"),
+        format!("iterations = {SMALL_COUNT}\n{slope}"),
         format!("iterations = {}\ntarget_error = '15%'", extent.ceiling),
         format!("iterations = {}\nstrategy = 'tournament'", extent.ceiling),
     ];

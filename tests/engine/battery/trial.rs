@@ -33,8 +33,9 @@ fn premium(seed: u64) -> f64 {
 pub(super) struct Score {
     pub(super) seeds: u64,
     pub(super) intervals: u64,
-    pub(super) missed_means: u64,
-    pub(super) missed_deltas: u64,
+    missed_means: u64,
+    missed_deltas: u64,
+    missed_slopes: u64,
     pub(super) winners: u64,
     pub(super) wrong_winners: u64,
 }
@@ -52,6 +53,10 @@ impl Score {
         if let Some((mean, error)) = delta.mean.zip(delta.error) {
             self.missed_deltas += u64::from(misses(mean - error, mean + error, premium(seed) - LOSS));
         }
+        if let Some((low, high)) = result.sensitivity.get("cover").and_then(|slope| slope.low.zip(slope.high))
+        {
+            self.missed_slopes += u64::from(misses(low, high, -LOSS));
+        }
         if let Some(winner) = &result.winner {
             self.winners += 1;
             self.wrong_winners +=
@@ -60,7 +65,7 @@ impl Score {
     }
 
     pub(super) fn missed(&self) -> u64 {
-        self.missed_means.max(self.missed_deltas)
+        self.missed_means.max(self.missed_deltas).max(self.missed_slopes)
     }
 
     pub(super) fn percent(&self, count: u64) -> f64 {
