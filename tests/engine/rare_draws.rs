@@ -115,3 +115,16 @@ fn probes_and_finds_do_not_depend_on_the_chunks() {
     }
     assert_eq!(merged.encode(), simulate(&intent, &chunk(0, 3000)).encode());
 }
+
+#[test]
+fn a_loss_that_shows_only_after_the_race_takes_the_win_back() {
+    let file = building("iterations = 1e6\nstrategy = 'tournament'\nprobes = false", 0.0005, 1e7) + INSURED;
+    let taken_back = seeds(20, &file).filter(|result| result.stopped == Some(Stopped::Undecidable));
+    let taken_back: Vec<_> = taken_back.collect();
+    // The race misses the fire about half the time, and the finalists then meet it about half the time.
+    assert!(taken_back.len() >= 2);
+    for result in taken_back {
+        assert_eq!((result.winner, result.variants[1].tied_with_best), (None, Some(true)));
+        assert_contains(&result.why_no_winner.unwrap(), "rarest_event");
+    }
+}

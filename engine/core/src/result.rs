@@ -84,7 +84,7 @@ pub enum Stopped {
     Iterations,
     TargetError,
     Decided,
-    /// A tournament that invalid iterations left without a possible winner.
+    /// A tournament that no variant can win, for the reason in `why_no_winner`.
     Undecidable,
     Cancelled,
     /// A reason from a later release.

@@ -12,7 +12,7 @@ use crate::{Delta, VariantResult};
 pub(super) struct Verdict {
     pub(super) winner: Option<String>,
     pub(super) why_no_winner: Option<String>,
-    /// Invalid iterations leave no variant that could win, however long the job ran.
+    /// No variant could win, however long the job ran on.
     pub(super) is_undecidable: bool,
 }
 
@@ -94,7 +94,27 @@ pub(super) fn rank(planner: &Planner, results: &mut [VariantResult]) -> Verdict 
     for (result, gap) in results.iter_mut().zip(differences_to(planner, order[0])) {
         result.gap_to_best = Some(gap);
     }
+    doubts.dropped_too_soon = dropped_too_soon(planner, results, order[0]);
+    for &variant in &doubts.dropped_too_soon {
+        results[variant as usize].tied_with_best = Some(true);
+    }
     verdict(results, &unjudged, &doubts)
+}
+
+/// Those that lost to a `best` which has since shown a rare side, costly enough to undo their gap.
+fn dropped_too_soon(planner: &Planner, results: &[VariantResult], best: u32) -> Vec<u32> {
+    let Some((race, now)) = planner.race.as_ref().zip(planner.measuring().paired(best)) else {
+        return Vec::new();
+    };
+    let goal = planner.intent.study.goal;
+    let was_too_soon = |(&variant, end): (&u32, &u64)| {
+        let then = race.remembered[end].get(&best).filter(|then| now.outgrows(then))?;
+        let gap = results[variant as usize].gap_to_best?.mean?;
+        // The baseline runs on, so its gap is already that of the fresh iterations.
+        let since = if variant == BASELINE { 0.0 } else { now.estimate.mean - then.estimate.mean };
+        (goal.merit(gap - since) >= 0.0).then_some(variant)
+    };
+    race.dropped.iter().filter_map(was_too_soon).collect()
 }
 
 /// Those who dropped out ran different iterations, so their paired deltas compare better than their means.
@@ -116,6 +136,7 @@ struct Doubts {
     /// Probabilities with invalid iterations.
     leeway: Vec<u32>,
     withheld: Vec<u32>,
+    dropped_too_soon: Vec<u32>,
 }
 
 fn verdict(results: &[VariantResult], unjudged: &BTreeSet<u32>, doubts: &Doubts) -> Verdict {
@@ -133,7 +154,13 @@ fn verdict(results: &[VariantResult], unjudged: &BTreeSet<u32>, doubts: &Doubts)
     if let [winner] = tied.as_slice() {
         return Verdict { winner: Some(winner.name.clone()), ..Verdict::default() };
     }
-    let why_no_winner = if !doubts.withheld.is_empty() {
+    let why_no_winner = if !doubts.dropped_too_soon.is_empty() {
+        Some(format!(
+            "no winner: a rare, costly event showed only after {} had dropped out; set `rarest_event` lower, \
+             or use `strategy = \"all\"`",
+            names(&doubts.dropped_too_soon)
+        ))
+    } else if !doubts.withheld.is_empty() {
         Some(format!(
             "no winner yet: the gap to {} rests on draws too rare to judge",
             names(&doubts.withheld)
@@ -146,5 +173,5 @@ fn verdict(results: &[VariantResult], unjudged: &BTreeSet<u32>, doubts: &Doubts)
     } else {
         None
     };
-    Verdict { why_no_winner, ..Verdict::default() }
+    Verdict { winner: None, why_no_winner, is_undecidable: !doubts.dropped_too_soon.is_empty() }
 }

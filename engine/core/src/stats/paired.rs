@@ -64,6 +64,11 @@ impl Paired {
         self.invalid == 0 || self.is_probability
     }
 
+    /// Whether it has met values far beyond all that the same variant had `earlier`.
+    pub(crate) fn outgrows(&self, earlier: &Self) -> bool {
+        self.range > 3.0 * earlier.range
+    }
+
     /// For a probability: how far its invalid iterations could move it.
     pub(crate) fn leeway(&self) -> Margins {
         let share =
@@ -104,7 +109,7 @@ impl Paired {
         let theirs = other.leeway();
         Difference {
             mean,
-            standard_error,
+            standard_error: if never_varied && scatter > 0.0 { rounding } else { standard_error },
             df: if iterations > 1 { pulls.len().saturating_sub(1) as u64 } else { 0 },
             iterations,
             lean: lean(farthest, standard_error / buckets.sqrt()),
