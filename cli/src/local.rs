@@ -152,7 +152,7 @@ impl Worker<'_> {
             let lasting = |wanted: f64| iterations * (wanted / secs).min(GROWTH_MAX);
             lasting(CHUNK_SECS).min(share).max(lasting(SHORTEST_CHUNK_SECS)) as u64
         }));
-        let size = size.unwrap_or(self.intent.probe_iterations());
+        let size = size.unwrap_or(self.intent.first_chunk_iterations());
         let chunk = shared.round.carve(*carved, size, self.intent.chunk_variants_max())?;
         *carved += chunk.iterations();
         Some(chunk)

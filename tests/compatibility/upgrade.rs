@@ -109,7 +109,6 @@ async fn a_job_cancelled_under_an_earlier_method_keeps_figures() {
     );
     let weak = stored["variants"][1]["metrics"]["margin"]["mean"].as_f64().unwrap();
     assert_near(figures.variants[1].metrics["margin"].mean, weak, 1e-12);
-    assert_contains(figures.warnings.last().unwrap(), "did not look for rare draws");
 
     stack.execute(&format!("UPDATE muster.jobs SET finished_at = '1900-01-01' WHERE id = '{id}'")).await;
     stack.until_any("muster.jobs WHERE pruned_at IS NOT NULL").await;

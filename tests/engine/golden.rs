@@ -47,7 +47,14 @@ fn method_2_keeps_its_results() {
     let rules = ["", "target_error = 0.6", "strategy = 'tournament'\nsensitivity.d = 0.01"];
     // The whole document, since its figures can change while its digest stays.
     let hash = |rule| content_hash(&serde_json::to_vec(&reference(&format!("{rule}{EVERYTHING}"))).unwrap());
-    assert_eq!(rules.map(hash), ["A", "B", "C"]);
+    assert_eq!(
+        rules.map(hash),
+        [
+            "ad05cf95f22dfff5b1a5921190f739de3c0abf1d4967432711b838c1272e4f73",
+            "7e6712e98f133fb2650dd12ccf8b9186c59bf145d1df3d4fd6718d7c5887928e",
+            "24d042cbae2d41774bcf76cd55ebee949409c66f1abd2be65ad31a3817bc842c"
+        ]
+    );
 }
 
 #[tokio::test]

@@ -1,6 +1,8 @@
 //! Nothing is stopped, dropped or named a winner before the draws that matter have been seen.
 
-use muster_engine::{Chunk, Doubt, JobResult, Report, Stopped};
+use std::sync::Arc;
+
+use muster_engine::{Chunk, Doubt, JobResult, Planner, Report, Stopped};
 
 use crate::support::{assert_contains, assert_near, intent, reference, simulate};
 
@@ -127,4 +129,12 @@ fn a_loss_that_shows_only_after_the_race_takes_the_win_back() {
         assert_eq!((result.winner, result.variants[1].tied_with_best), (None, Some(true)));
         assert_contains(&result.why_no_winner.unwrap(), "rarest_event");
     }
+}
+
+#[test]
+fn provisional_figures_wait_for_the_probes() {
+    let planner = Planner::new(Arc::new(intent(&building("iterations = 3000", 1e-6, 1e9))));
+    let partial = simulate(planner.intent(), &Chunk { variants: vec![0], start: 1000, end: 3000 });
+    let cost = &planner.provisional(partial).variants[0].metrics["cost"];
+    assert_eq!((cost.error, cost.withheld.unwrap().cause), (None, Doubt::NotProbed));
 }

@@ -74,7 +74,7 @@ impl Model for Combat {
         Some(DPS)
     }
 
-    fn probe_iterations(&self) -> u64 {
+    fn first_chunk_iterations(&self) -> u64 {
         16
     }
 

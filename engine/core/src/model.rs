@@ -140,7 +140,7 @@ pub trait Model: Any + Debug + Send + Sync {
     }
 
     /// How many iterations take a millisecond or so. It sizes first chunks, never results.
-    fn probe_iterations(&self) -> u64 {
+    fn first_chunk_iterations(&self) -> u64 {
         1
     }
 
@@ -325,7 +325,7 @@ impl Model for Formula {
         false
     }
 
-    fn probe_iterations(&self) -> u64 {
+    fn first_chunk_iterations(&self) -> u64 {
         1 << 16
     }
 

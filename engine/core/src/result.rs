@@ -181,6 +181,8 @@ pub enum Doubt {
     HeavyTail,
     /// Every value was the same, and another cannot be ruled out.
     NeverVaried,
+    /// The job has not yet run its probes.
+    NotProbed,
     /// A cause from a later release.
     #[serde(other)]
     Unknown,

@@ -34,9 +34,9 @@ impl Job {
         self.intent.artifacts().iter().map(|(_, hash)| hash.clone()).collect()
     }
 
-    #[wasm_bindgen(getter, js_name = probeIterations)]
-    pub fn probe_iterations(&self) -> f64 {
-        self.intent.probe_iterations() as f64
+    #[wasm_bindgen(getter, js_name = firstChunkIterations)]
+    pub fn first_chunk_iterations(&self) -> f64 {
+        self.intent.first_chunk_iterations() as f64
     }
 
     pub fn provide(&mut self, contents: &[u8]) {

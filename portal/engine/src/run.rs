@@ -34,7 +34,7 @@ impl Run {
     /// None once all of the round is handed out. Without a size, it is a first small one.
     pub fn carve(&mut self, size: Option<f64>) -> Option<String> {
         let intent = self.planner.intent();
-        let size = size.map_or(intent.probe_iterations(), |size| (size as u64).max(1));
+        let size = size.map_or(intent.first_chunk_iterations(), |size| (size as u64).max(1));
         let chunk = self.planner.round()?.carve(self.carved, size, intent.chunk_variants_max())?;
         self.carved += chunk.iterations();
         Some(json!(chunk).to_string())

@@ -23,7 +23,7 @@ const slot = {
     }
     const job = new Job(intent);
     files.forEach((file) => job.provide(file));
-    jobs.set(key, { job, slice: job.probeIterations });
+    jobs.set(key, { job, slice: job.firstChunkIterations });
   },
 
   /** False if the job must be loaded first. */

@@ -103,7 +103,7 @@ impl JobTerms {
             is_repeatable: intent.is_repeatable(),
             may_fail: intent.may_fail(),
             may_stop_early: intent.may_stop_early(),
-            first_chunk_iterations: intent.probe_iterations(),
+            first_chunk_iterations: intent.first_chunk_iterations(),
             chunk_variants_max: intent.chunk_variants_max(),
             iterations_max: intent.total_iterations(),
         }

@@ -14,7 +14,6 @@ use crate::store::{Db, contributions, jobs, results};
 
 const FAILED: &str =
     "the job failed, so these figures leave out the chunks that failed or never ran, and may lean one way";
-const UNPROBED: &str = "the job ran under a retired method, which did not look for rare draws, so its intervals may be too narrow";
 
 impl Scheduler {
     /// The stored result of one of the job's revisions, as JSON. Only a flagged one is ever followed by another.
@@ -68,7 +67,6 @@ impl Scheduler {
         };
         let mut result = spawn_blocking(move || planner.provisional(partial)).await?;
         result.stopped = (job.status == JobStatus::Cancelled).then_some(Stopped::Cancelled);
-        result.warnings.extend(job.terms.is_retired().then(|| UNPROBED.to_owned()));
         annotate(&mut *self.store.read().await?, job, &mut result).await?;
         Ok(Some(serde_json::to_string(&result)?))
     }

@@ -201,10 +201,10 @@ impl Intent {
     }
 
     /// A size for first chunks, before anything is known about a machine's speed.
-    pub fn probe_iterations(&self) -> u64 {
+    pub fn first_chunk_iterations(&self) -> u64 {
         let baseline = &self.variants[0];
         let weight = 1 + (baseline.program.operation_count() + 4 * self.input_names.len()) / 64;
-        (baseline.model.probe_iterations() / weight as u64).max(1)
+        (baseline.model.first_chunk_iterations() / weight as u64).max(1)
     }
 
     /// How many variants one chunk may cover before its report could grow too large.

@@ -79,6 +79,7 @@ fn why_withheld(metric: &str, cause: Doubt, iterations_needed: Option<u64>) -> S
     let why = match cause {
         Doubt::RareDraws => "much of its mean lies in draws that have come up too seldom",
         Doubt::HeavyTail => "a few far values carry its mean, which may not exist; go by its quantiles",
+        Doubt::NotProbed => "the probes for rare draws have not all run",
         Doubt::NeverVaried | Doubt::Unknown => "it never varied, and a rare other value cannot be ruled out",
     };
     let remedy = iterations_needed.map(|needed| format!("; about {needed} iterations would do"));

@@ -15,7 +15,6 @@ mod summary;
 
 use std::sync::Arc;
 
-pub(crate) use precision::ITERATIONS_MIN;
 pub(crate) use race::RACE_START;
 use race::Race;
 pub use round::{Chunk, Round};
@@ -177,7 +176,7 @@ impl Planner {
 
     /// A round runs variant after variant. Short ones first leave figures for all, whenever the job is cut off.
     fn next_look(&self, start: u64, end: u64) -> u64 {
-        let quick = self.intent.probe_iterations();
+        let quick = self.intent.first_chunk_iterations();
         if self.intent.variants.len() == 1 || self.intent.total_iterations() < LONG_COMPARISON * quick {
             return end;
         }

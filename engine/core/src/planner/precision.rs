@@ -7,7 +7,7 @@ use crate::stats::{Estimate, iterations_to_see};
 use crate::{Doubt, Intent};
 
 /// No job stops on fewer iterations: smaller samples understate the variance of skewed metrics.
-pub(crate) const ITERATIONS_MIN: u64 = 1024;
+const ITERATIONS_MIN: u64 = 1024;
 /// Aiming past the prediction keeps runs whose variance came out low by luck from stopping first.
 const OVERSHOOT: f64 = 1.1;
 const GROWTH_MIN: f64 = 1.1;

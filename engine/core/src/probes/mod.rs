@@ -14,7 +14,7 @@ use bands::{Band, Bands};
 pub(crate) use search::search;
 
 use crate::intent::{Study, Variant};
-use crate::planner::{ITERATIONS_MIN, RACE_START};
+use crate::planner::RACE_START;
 use crate::random::{StreamKey, rank_of, score_of};
 
 /// Per variant, of those that push several inputs at once. A formula's cost next to nothing.
@@ -88,13 +88,12 @@ impl Probes {
         };
         let mut inputs: Vec<_> = input_names.iter().zip(&bands).map(input).collect();
         singles.iter().for_each(|single| inputs[single.input].single_bands.push(single.band));
-        let first_decision = if is_formula || study.is_tournament { RACE_START } else { ITERATIONS_MIN };
         Self {
             inputs,
             singles,
             joint: if pushable > 1 { joint } else { 0 },
             pushed_share: (PUSHED_TOGETHER / pushable as f64).min(PUSHED_SHARE_MAX),
-            span: first_decision.min(study.iterations),
+            span: RACE_START.min(study.iterations.div_ceil(4)),
             table: OnceLock::new(),
         }
     }

@@ -68,6 +68,9 @@ fn probability(evidence: Evidence<'_>) -> Interval {
 }
 
 fn amount(evidence: Evidence<'_>, mean: f64, std_dev: f64) -> Result<Interval, Withheld> {
+    if evidence.awaits_probes() {
+        return Err(Withheld { cause: Doubt::NotProbed, iterations_needed: None });
+    }
     let metric = evidence.metric;
     let count = metric.valid as f64;
     let margin = critical::student_t(metric.valid - 1, TAIL) * (std_dev / count.sqrt());

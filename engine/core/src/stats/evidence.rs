@@ -60,6 +60,10 @@ impl<'a> Evidence<'a> {
         !reads_draws && !rest[..self.variant.model.outputs().len()].contains(&true)
     }
 
+    pub(super) fn awaits_probes(&self) -> bool {
+        self.first_report().probes.count() < self.intent.probes.count() as u64
+    }
+
     /// For each probe, the chance that it stands for, and its value if that is valid.
     pub(super) fn probes(&self) -> impl Iterator<Item = (f64, Option<f64>)> {
         let rows = &self.first_report().probes;

@@ -102,7 +102,7 @@ impl Paired {
             side.estimate.withheld.filter(|why| match why.cause {
                 Doubt::HeavyTail => !never_varied,
                 Doubt::RareDraws => !never_varied && 2.0 * standard_error > own_error(side),
-                Doubt::NeverVaried | Doubt::Unknown => false,
+                Doubt::NeverVaried | Doubt::NotProbed | Doubt::Unknown => false,
             })
         };
         let ours = self.leeway();
