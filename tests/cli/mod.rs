@@ -2,6 +2,7 @@
 
 mod command_files;
 mod commands;
+mod csv_columns;
 mod environment;
 mod inspect;
 mod run;
