@@ -7,6 +7,7 @@ mod environment;
 mod inspect;
 mod run;
 mod seeds;
+mod table;
 mod tolerance;
 mod up;
 mod wasm;

@@ -1,45 +1,49 @@
 //! Numbers with no more digits than their error supports.
 
-/// Rounds `value` at the second significant digit of `error`, or the `extra` ones after it.
-pub(super) fn rounded(value: f64, error: Option<f64>, extra: i32) -> String {
-    // Floats themselves carry no more than this.
-    let finest = magnitude(value) - 14;
-    let Some(error) = error.filter(|&error| error > 0.0) else { return plain(value) };
-    let place = (magnitude(error) - 1 - extra).max(if value == 0.0 { i32::MIN } else { finest });
-    if !(-9..=6).contains(&place) && value != 0.0 && !(-4..=12).contains(&magnitude(value)) {
-        return format!("{value:.*e}", (magnitude(value) - place).max(0) as usize);
-    }
-    if value == 0.0 && place < -9 {
-        return "0".to_owned();
-    }
-    let unit = libm::exp10(place.max(0).into());
-    let text = format!(
-        "{:.*}",
-        (-place).max(0) as usize,
-        if place > 0 { (value / unit).round() * unit } else { value }
-    );
-    if text.bytes().all(|byte| b"-0.".contains(&byte)) { text.replace('-', "") } else { text }
-}
+/// Floats themselves carry no more.
+const DIGITS_MAX: i32 = 15;
 
-/// `mean ± error`, or a dash where there is no mean.
-pub(super) fn with_error(mean: Option<f64>, error: Option<f64>) -> String {
-    match (mean, error) {
-        (Some(mean), Some(error)) => {
-            format!("{} ± {}", rounded(mean, Some(error), 0), rounded(error, Some(error), 0))
-        }
-        (Some(mean), None) => plain(mean),
-        (None, _) => "-".to_owned(),
-    }
-}
-
-/// The shortest text that reads back as `value`, to twelve digits.
-pub(crate) fn plain(value: f64) -> String {
-    let value: f64 = format!("{value:.11e}").parse().unwrap_or(value);
-    if value == 0.0 || (-4..=15).contains(&magnitude(value)) {
-        value.to_string()
+/// Rounds `value` at the digit that is worth ten to the `place`.
+pub(super) fn at(value: f64, place: i32) -> String {
+    let place = if value == 0.0 { place } else { place.max(magnitude(value) + 1 - DIGITS_MAX) };
+    let value = round(value, place);
+    let is_extreme = !(-9..=6).contains(&place);
+    if is_extreme && value == 0.0 {
+        "0".to_owned()
+    } else if is_extreme && !(-4..=6).contains(&magnitude(value)) {
+        format!("{value:.*e}", (magnitude(value) - place).max(0) as usize)
     } else {
-        format!("{value:e}")
+        format!("{value:.*}", (-place).max(0) as usize)
     }
+}
+
+/// The nearest multiple of ten to the `place`. It goes through text, where decimal digits are exact.
+pub(super) fn round(value: f64, place: i32) -> f64 {
+    let text = match usize::try_from(magnitude(value) - place) {
+        Ok(decimals) => format!("{value:.decimals$e}"),
+        Err(_) if value.abs() >= libm::exp10(place.into()) / 2.0 => format!("{}e{place}", value.signum()),
+        Err(_) => return 0.0,
+    };
+    // Adding zero takes the sign from a negative zero.
+    text.parse().unwrap_or(value) + 0.0
+}
+
+/// Rounds `value` at the second significant digit of `error`.
+pub(super) fn rounded(value: f64, error: f64) -> String {
+    let is_exact = error <= value.abs() * libm::exp10((-DIGITS_MAX).into());
+    if is_exact { plain(value) } else { at(value, magnitude(error) - 1) }
+}
+
+/// To so many digits at most, without zeros after the last that counts.
+pub(super) fn significant(value: f64, digits: i32) -> String {
+    let value = round(value, magnitude(value) + 1 - digits);
+    if (-4..=12).contains(&magnitude(value)) { value.to_string() } else { format!("{value:e}") }
+}
+
+/// An exact value, without the noise of its last bits.
+pub(crate) fn plain(value: f64) -> String {
+    let is_whole = value.fract() == 0.0 && value.abs() < 9e15;
+    significant(value, if is_whole { 16 } else { 12 })
 }
 
 /// With commas between the thousands.
@@ -47,25 +51,7 @@ pub(crate) fn count(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
-fn magnitude(value: f64) -> i32 {
-    if value == 0.0 || !value.is_finite() { 0 } else { libm::log10(value.abs()).floor() as i32 }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::with_error;
-
-    #[test]
-    fn means_keep_the_digits_that_their_error_supports() {
-        for (mean, error, expected) in [
-            (5.823_456, 0.001_09, "5.8235 ± 0.0011"),
-            (123_456.7, 840.0, "123460 ± 840"),
-            (-0.000_01, 0.02, "0.000 ± 0.020"),
-            (1.234_567e-20, 3.2e-24, "1.23457e-20 ± 3.2e-24"),
-            (1.234_567e300, 3.2e296, "1.23457e300 ± 3.2e296"),
-            (0.1 + 0.2, 0.0, "0.3 ± 0"),
-        ] {
-            assert_eq!(with_error(Some(mean), Some(error)), expected);
-        }
-    }
+/// The place of the first significant digit.
+pub(super) fn magnitude(value: f64) -> i32 {
+    format!("{value:e}").split_once('e').and_then(|(_, exponent)| exponent.parse().ok()).unwrap_or(0)
 }

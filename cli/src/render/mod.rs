@@ -1,8 +1,12 @@
 //! What people see.
 
+mod blind_spots;
 mod combat;
+mod comparison;
 pub(crate) mod digits;
+mod figures;
 mod lists;
+mod metrics;
 mod progress;
 mod result;
 mod table;
@@ -30,11 +34,11 @@ pub(crate) fn print_result(name: Option<&str>, json: &str, format: ResultFormat)
     match (format.csv, format.plain.json) {
         (true, _) => {
             let result: muster_engine::JobResult = serde_json::from_str(json)?;
-            result.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            result.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
             Ok(muster_engine::csv::write_variants(&result, std::io::stdout().lock())?)
         }
         (_, true) => print(json),
-        _ => print(result::render(name, &serde_json::from_str(json)?)),
+        _ => print(result::render(name, serde_json::from_str(json)?)),
     }
 }
 

@@ -1,44 +1,86 @@
 //! A result as tables.
 
 use console::style;
-use muster_engine::{Audit, Goal, HistogramSummary, JobResult, MetricSummary, Stopped, VariantResult};
+use muster_engine::{Audit, JobResult, Stopped};
 
-use super::digits::{count, rounded, with_error};
+use super::blind_spots::{invalid_reasons, unseen_events};
+use super::comparison::comparison;
+use super::digits::count;
+use super::figures::{doubt, explained, with_error};
+use super::metrics::metrics;
+use super::printable;
 use super::table::table;
 
-const RANKED_ROWS_MAX: usize = 20;
-/// With more variants than this, only the best and the baseline have their metrics shown.
+/// With more variants than this, only the first in rank and the baseline have their distributions shown.
 const DETAILED_VARIANTS_MAX: usize = 4;
 
-pub(super) fn render(name: Option<&str>, result: &JobResult) -> String {
-    let title = name.map(|name| format!("{}\n", style(name).bold())).unwrap_or_default();
-    let mut sections = vec![format!("{title}{} iterations; {}", count(result.iterations), ending(result))];
-    if let Some(objective) =
-        result.objective.as_deref().filter(|_| result.variants.iter().any(|v| v.rank.is_some()))
-    {
-        sections.push(ranking(result, objective));
+pub(super) fn render(name: Option<&str>, mut result: JobResult) -> String {
+    if result.method == 1 {
+        // Under that method an invalid iteration was left out of every metric.
+        for variant in &mut result.variants {
+            variant.metrics.values_mut().for_each(|metric| metric.invalid = variant.invalid);
+        }
+    }
+    let mut sections = vec![opening(name, &result)];
+    if result.variants.len() > 1 {
+        sections.push(comparison(&result));
     }
     for (position, variant) in result.variants.iter().enumerate() {
         if result.variants.len() <= DETAILED_VARIANTS_MAX || position == 0 || variant.rank == Some(1) {
-            sections.push(metrics(variant, if result.variants.len() > 1 { &variant.name } else { "metric" }));
+            sections.push(metrics(&result, variant));
             sections.extend(variant.telemetry.as_ref().and_then(super::combat::spells));
         }
     }
     if !result.sensitivity.is_empty() {
-        let heading = format!("{} per unit (95%)", result.objective.as_deref().unwrap_or_default());
-        let rows = result
-            .sensitivity
-            .iter()
-            .map(|(input, slope)| vec![input.clone(), with_error(slope.slope, slope.error)]);
-        sections.push(table(&["input", &heading], rows));
+        sections.push(stat_weights(&result));
     }
-    let warnings = result.warnings.iter().map(|warning| format!("{} {warning}", style("warning:").yellow()));
-    let digest = result
-        .digest
-        .iter()
-        .map(|digest| style(format!("digest {digest} ({})", result.engine_version)).dim().to_string());
-    sections.push(warnings.chain(audit(&result.audit)).chain(digest).collect::<Vec<_>>().join("\n"));
+    sections.extend(invalid_reasons(&result));
+    sections.push(closing(&result));
     sections.join("\n\n").trim_end().to_owned()
+}
+
+fn opening(name: Option<&str>, result: &JobResult) -> String {
+    let mut lines = Vec::from_iter(name.map(|name| style(printable(name)).bold().to_string()));
+    lines.extend(result.why_no_winner.as_deref().map(|why| style(printable(why)).yellow().to_string()));
+    let probes = match result.probes {
+        0 => String::new(),
+        probes => format!(" and {} probes", count(probes)),
+    };
+    lines.push(format!("{} iterations{probes}; {}", count(result.iterations), ending(result)));
+    lines.join("\n")
+}
+
+fn ending(result: &JobResult) -> &'static str {
+    match result.stopped {
+        Some(Stopped::Iterations) => "ran to the set count",
+        Some(Stopped::TargetError) => "reached the target error",
+        Some(Stopped::Decided) => "decided",
+        Some(Stopped::Undecidable) => "cannot be decided",
+        Some(Stopped::Cancelled) => "stopped by user, undecided: these figures are provisional",
+        Some(_) => "finished",
+        None => "not finished: these figures are provisional",
+    }
+}
+
+fn stat_weights(result: &JobResult) -> String {
+    let heading = format!("{} per unit (95%)", printable(result.objective.as_deref().unwrap_or_default()));
+    let rows = result.sensitivity.iter().map(|(input, slope)| {
+        vec![printable(input), explained(with_error(slope.slope, slope.error), slope.withheld.map(doubt))]
+    });
+    table(&["input", &heading], rows)
+}
+
+fn closing(result: &JobResult) -> String {
+    let warnings = result.warnings.iter().filter(|&warning| Some(warning) != result.why_no_winner.as_ref());
+    let mut lines = Vec::from_iter(
+        warnings.map(|warning| format!("{} {}", style("warning:").yellow(), printable(warning))),
+    );
+    lines.extend(unseen_events(result));
+    lines.extend(audit(&result.audit));
+    if let Some(digest) = &result.digest {
+        lines.push(style(format!("digest {digest} ({})", result.engine_version)).dim().to_string());
+    }
+    lines.join("\n")
 }
 
 fn audit(audit: &Audit) -> Option<String> {
@@ -53,87 +95,32 @@ fn audit(audit: &Audit) -> Option<String> {
     })
 }
 
-fn ending(result: &JobResult) -> &'static str {
-    match result.stopped {
-        Some(Stopped::Iterations) => "ran to the set count",
-        Some(Stopped::TargetError) => "reached the target error",
-        Some(Stopped::Decided) => "decided",
-        Some(Stopped::Cancelled) => "stopped by user, undecided: these figures are provisional",
-        Some(_) => "finished",
-        None => "still running: these figures are provisional",
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    /// A tournament of two, as the first release stored it.
+    fn stored() -> Value {
+        let contents = include_str!("../../../tests/compatibility/0.1/contents.json");
+        serde_json::from_str::<Value>(contents).unwrap()["finished"][0][1].take()
     }
-}
 
-fn ranking(result: &JobResult, objective: &str) -> String {
-    let mut ranked: Vec<_> = result.variants.iter().enumerate().collect();
-    ranked.sort_by_key(|(_, variant)| variant.rank);
-    ranked.retain(|&(position, variant)| {
-        position == 0 || variant.rank.is_some_and(|rank| rank as usize <= RANKED_ROWS_MAX)
-    });
-    let rows = ranked.iter().map(|&(position, variant)| {
-        let note = match variant.tied_with_best {
-            _ if variant.invalid > 0 => "invalid iterations",
-            _ if result.winner.as_ref() == Some(&variant.name) => "best",
-            Some(true) => "tied for best",
-            _ => "",
-        };
-        vec![
-            variant.rank.unwrap_or_default().to_string(),
-            variant.name.clone(),
-            variant.metrics.get(objective).map(mean).unwrap_or_default(),
-            variant
-                .delta
-                .filter(|_| position > 0)
-                .map(|delta| with_error(delta.mean, delta.error))
-                .unwrap_or_default(),
-            count(variant.iterations),
-            note.to_owned(),
-        ]
-    });
-    let heading =
-        format!("{objective} ({} is better)", if result.goal == Goal::Maximize { "more" } else { "less" });
-    let text = table(&[">rank", "variant", &heading, "against baseline", ">iterations", ""], rows);
-    match result.variants.len() - ranked.len() {
-        0 => text,
-        more => format!("{text}\nand {more} more variants, which --csv and --json list"),
+    fn render(result: Value) -> String {
+        console::strip_ansi_codes(&super::render(None, serde_json::from_value(result).unwrap())).into_owned()
     }
-}
 
-fn metrics(variant: &VariantResult, heading: &str) -> String {
-    let rows = variant.metrics.iter().map(|(name, metric)| {
-        // Spread is descriptive, so it gets three digits of the deviation, or fewer if the mean has.
-        let scale = metric.std_dev.zip(metric.error).map(|(std_dev, error)| std_dev.max(10.0 * error));
-        let figure = |value: Option<f64>| value.map_or("-".to_owned(), |value| rounded(value, scale, 1));
-        let quantile = |share: &str| figure(metric.quantiles.get(share).copied().flatten());
-        let drawing = metric.histogram.as_ref().map(histogram).unwrap_or_default();
-        vec![
-            name.clone(),
-            mean(metric),
-            figure(metric.std_dev),
-            quantile("0.025"),
-            quantile("0.5"),
-            quantile("0.975"),
-            drawing,
-        ]
-    });
-    table(&[heading, "mean (95%)", ">std dev", ">2.5%", ">median", ">97.5%", "distribution"], rows)
-}
-
-/// A rare event's interval is lopsided, and `±` would misplace it.
-fn mean(metric: &MetricSummary) -> String {
-    match (metric.mean, metric.low, metric.high, metric.error) {
-        (Some(mean), Some(low), Some(high), Some(error))
-            if low >= 0.0 && high <= 1.0 && (low + error - mean).abs() > error / 20.0 + 1e-15 =>
+    #[test]
+    fn a_result_of_the_first_release_shows_what_it_has() {
+        let text = render(stored());
+        for expected in
+            ["3.854 ± 0.047", " 3.93 ", "0.0010 (0.0000 to 0.0054)", "against baseline", "dropped early"]
         {
-            let [mean, low, high] = [mean, low, high].map(|value| rounded(value, Some(error), 0));
-            format!("{mean} ({low} to {high})")
+            assert!(text.contains(expected), "no {expected:?} in:\n{text}");
         }
-        (mean, _, _, error) => with_error(mean, error),
-    }
-}
+        assert!(!text.contains("gap to") && !text.contains("valid"), "{text}");
 
-fn histogram(histogram: &HistogramSummary) -> String {
-    const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let tallest = histogram.counts.iter().copied().max().unwrap_or(0).max(1);
-    histogram.counts.iter().map(|&count| BARS[(count * 8).div_ceil(tallest) as usize]).collect()
+        let mut with_invalid = stored();
+        with_invalid["variants"][0]["invalid"] = json!(3);
+        assert!(render(with_invalid).contains("3.854 ± 0.047 [valid iterations only]"));
+    }
 }
