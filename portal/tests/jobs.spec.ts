@@ -2,14 +2,9 @@ import { readFileSync } from "node:fs";
 
 import { expect } from "@playwright/test";
 
-import { button, example, freePort, go, heading, HOSTILE, inspect, paste, test } from "./stack";
+import { button, downloaded, example, freePort, go, heading, HOSTILE, inspect, paste, test } from "./stack";
 
 const ENDLESS = example("viscometer.toml", "1_000_000_000_000");
-
-async function downloaded(page, name) {
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-  return readFileSync(await download.path(), "utf8");
-}
 
 test("the link of muster up signs in, and a job is submitted, watched and read", async ({ stack, visit }) => {
   const page = await visit((await stack.up("--slots", "0")).signInLink);

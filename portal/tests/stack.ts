@@ -154,6 +154,11 @@ export const button = (scope, name) => scope.getByRole("button", { name, exact: 
 export const heading = (page, name) => page.getByRole("heading", { name, exact: true });
 export const go = (page, path) => page.evaluate((path) => (globalThis.location.hash = path), path);
 
+export async function downloaded(page, name) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  return readFileSync(await download.path(), "utf8");
+}
+
 export async function paste(page, text) {
   await go(page, "/new");
   await page.getByRole("textbox", { name: "Job file" }).click();

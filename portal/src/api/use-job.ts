@@ -19,6 +19,12 @@ export interface Watched {
   trouble?: string;
 }
 
+/** The options of a request for a job's result, or for its figures so far if it failed. */
+export function aboutFigures(id: string, link?: string) {
+  const { params, headers } = about(id, link);
+  return { params: { ...params, query: { even_if_failed: true } }, headers };
+}
+
 /** A job as it runs. `link` is a read-only link's secret. */
 export function useJob(id: string, link?: string): Watched {
   const [watched, setWatched] = useState<Watched>({ contributions: [], estimates: [] });
@@ -43,10 +49,8 @@ export function useJob(id: string, link?: string): Watched {
         )
           continue;
         try {
-          const { params, headers } = about(id, link);
-          const query = { even_if_failed: true };
           const [result, contributions] = await Promise.all([
-            answer(api.GET("/v1/jobs/{id}/result", { params: { ...params, query }, headers })),
+            answer(api.GET("/v1/jobs/{id}/result", aboutFigures(id, link))),
             link ? [] : answer(api.GET("/v1/jobs/{id}/contributions", about(id))),
           ]);
           change({ result, contributions, trouble: undefined });

@@ -2,8 +2,8 @@
 
 export type Figure = number | null | undefined;
 
-const NOTHING = "–";
-const ROUNDING_NOISE = 1e-12;
+/** Floats themselves carry no more. */
+const DIGITS_MAX = 15;
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 const UNITS = [
@@ -12,39 +12,51 @@ const UNITS = [
   ["minute", 60],
 ] as const;
 
-const magnitude = (value: number): number => (value === 0 ? 0 : Math.floor(Math.log10(Math.abs(value))));
+/** The place of the first significant digit. */
+export const magnitude = (value: number): number => Number(value.toExponential().split("e")[1] ?? 0);
 
-/** Rounded at the digit that is worth ten to the `place`. */
-function at(value: number, place: number): string {
-  if (value !== 0 && (magnitude(value) > 12 || (place < -9 && magnitude(value) < -4))) {
-    return value.toExponential(Math.min(14, Math.max(0, magnitude(value) - place)));
-  }
-  const [unit, digits] = [10 ** Math.max(place, 0), Math.min(15, Math.max(0, -place))];
-  const options = {
-    minimumFractionDigits: digits,
-    maximumFractionDigits: digits,
-    signDisplay: "negative",
-  } as const;
-  return (place > 0 ? Math.round(value / unit) * unit : value).toLocaleString("en", options);
+/** The nearest multiple of ten to the `place`. It goes through text, where decimal digits are exact. */
+export function round(value: number, place: number): number {
+  const decimals = magnitude(value) - place;
+  if (decimals >= 0) return Number(value.toExponential(Math.min(decimals, DIGITS_MAX)));
+  return Math.abs(value) >= 10 ** place / 2 ? Number(`${Math.sign(value)}e${place}`) : 0;
 }
 
-export function plain(value: Figure, digits = 4): string {
-  if (value == null) return NOTHING;
-  if (Number.isSafeInteger(value)) return count(value);
-  return at(value, Math.min(0, magnitude(value) + 1 - digits)).replace(/(\.\d*[1-9])0+$|\.0+$/, "$1");
+const isOrdinary = (value: number, highest: number): boolean =>
+  magnitude(value) >= -4 && magnitude(value) <= highest;
+const scientific = (value: number, decimals?: number): string =>
+  value.toExponential(decimals).replace("+", "");
+
+/** Rounded at the digit that is worth ten to the `place`. */
+export function at(exact: number, finest: number): string {
+  const place = exact === 0 ? finest : Math.max(finest, magnitude(exact) + 1 - DIGITS_MAX);
+  const value = round(exact, place);
+  const isExtreme = place < -9 || place > 6;
+  if (isExtreme && value === 0) return "0";
+  if (isExtreme && !isOrdinary(value, 6)) return scientific(value, Math.max(0, magnitude(value) - place));
+  const digits = Math.max(0, -place);
+  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 
 /** At the second significant digit of `error`. */
-export function rounded(value: Figure, error: Figure): string {
-  const isExact = value == null || !error || error < Math.abs(value) * ROUNDING_NOISE;
-  return isExact ? plain(value, 12) : at(value, magnitude(error) - 1);
+export function rounded(value: number, error: number): string {
+  const isExact = error <= Math.abs(value) * 10 ** -DIGITS_MAX;
+  return isExact ? plain(value) : at(value, magnitude(error) - 1);
 }
 
-export function withError(value: Figure, error: Figure): string {
-  return value == null || error == null
-    ? plain(value)
-    : `${rounded(value, error)} ± ${rounded(error, error)}`;
+/** To so many digits at most, without zeros after the last that counts. */
+export function significant(exact: number, digits: number): string {
+  const value = round(exact, magnitude(exact) + 1 - digits);
+  return isOrdinary(value, 12)
+    ? value.toLocaleString("en", { maximumFractionDigits: 20 })
+    : scientific(value);
 }
+
+/** An exact value, without the noise of its last bits. */
+export const plain = (value: number): string => significant(value, Number.isSafeInteger(value) ? 16 : 12);
+
+/** Users' text, with a mark for each control character. */
+export const printable = (text: string): string => text.replace(/\p{Cc}/gu, "\ufffd");
 
 export const count = (value: number): string => value.toLocaleString("en");
 export const short = (value: number): string => SHORT.format(value);

@@ -2,7 +2,7 @@ import { useCallback, useState } from "preact/hooks";
 
 import { about, answer, api, urlOf } from "../api/client";
 import { hasEnded, type Job, type Schemas } from "../api/types";
-import { useJob } from "../api/use-job";
+import { aboutFigures, useJob } from "../api/use-job";
 import { download } from "../lib/files";
 import { ago, count, duration, percent, short } from "../lib/format";
 import { useAction, useLoad } from "../lib/load";
@@ -42,7 +42,8 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
   }
 
   const [isOver, name] = [hasEnded(job.status), `muster-${id.slice(-8)}`];
-  const json = () => answer(api.GET("/v1/jobs/{id}/result", { ...about(id, link), parseAs: "text" }));
+  const hasFigures = result && !(job.failure && result.iterations === 0);
+  const json = () => answer(api.GET("/v1/jobs/{id}/result", { ...aboutFigures(id, link), parseAs: "text" }));
   const receipt = async () =>
     download(
       `${name}.receipt`,
@@ -50,7 +51,7 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
     );
   const actions = (
     <>
-      {isOver && result && <Downloads name={name} json={json} action={action} />}
+      {isOver && hasFigures && <Downloads name={name} json={json} action={action} />}
       {job.status === "completed" && <button onClick={() => action.run(receipt)}>Receipt</button>}
       {!link && <Share id={id} />}
       {!link && !isOver && (
@@ -78,7 +79,7 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
       )}
       {!isOver && <ProgressCard progress={job.progress} />}
       {result && !isOver && <Convergence metric={headlineMetric(result)} estimates={estimates} />}
-      {result && !(job.failure && result.iterations === 0) && <Result result={result} loadWork={loadWork} />}
+      {hasFigures && <Result result={result} loadWork={loadWork} />}
       {isOver && !result && !job.failure && job.intent_hash && !trouble && <Loading />}
       {contributions.length > 0 && <Contributions rows={contributions} />}
     </Page>

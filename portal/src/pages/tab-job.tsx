@@ -34,9 +34,9 @@ function Run({
 }) {
   const action = useAction();
   const loadWork = useCallback(() => Promise.resolve(work), [work]);
+  const hasFigures = result && !(failure && result.iterations === 0);
   const actions = finishedAt ? (
-    result &&
-    !failure && (
+    hasFigures && (
       <Downloads name="result" json={() => Promise.resolve(JSON.stringify(result))} action={action} />
     )
   ) : (
@@ -51,7 +51,7 @@ function Run({
       {failure && <FailureNotice failure={failure} />}
       {!finishedAt && (progress ? <ProgressCard progress={progress} /> : <Loading />)}
       {result && !finishedAt && <Convergence metric={headlineMetric(result)} estimates={estimates} />}
-      {result && !(failure && result.iterations === 0) && <Result result={result} loadWork={loadWork} />}
+      {hasFigures && <Result result={result} loadWork={loadWork} />}
     </Page>
   );
 }

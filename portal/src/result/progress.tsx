@@ -2,7 +2,7 @@ import { areaY, gridY, lineY, type PlotOptions } from "@observablehq/plot";
 import { useMemo } from "preact/hooks";
 
 import type { Progress, Schemas } from "../api/types";
-import { count, duration, percent, short } from "../lib/format";
+import { count, duration, percent, plain, short } from "../lib/format";
 import { Card, Notice } from "../ui/basics";
 import { Chart } from "../ui/chart";
 import type { Estimate } from "./estimates";
@@ -34,9 +34,9 @@ export function Convergence({ metric, estimates }: { metric: string; estimates: 
   const options = useMemo(
     (): PlotOptions => ({
       height: 170,
-      marginLeft: 60,
+      marginLeft: 72,
       x: { label: null, tickFormat: short, tickSpacing: 90 },
-      y: { label: null, tickSize: 0 },
+      y: { label: null, tickSize: 0, tickFormat: plain },
       marks: [
         gridY(),
         areaY(estimates, {

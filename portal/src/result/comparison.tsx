@@ -1,0 +1,161 @@
+import { useMemo, useState } from "preact/hooks";
+
+import type { JobResult, Variant } from "../api/types";
+import { count } from "../lib/format";
+import { Badge, Card } from "../ui/basics";
+import { type Column, Table } from "../ui/table";
+import { headlineMetric } from "./estimates";
+import { Difference, Mean } from "./explained";
+import { Interval, spanOf } from "./interval";
+import { leaderOf, ranTogether, standingOf, tiesOf } from "./standing";
+
+const RANKED_PAGE_SIZE = 12;
+/** Without ranks, the first rows matter no more than the rest. */
+const UNRANKED_PAGE_SIZE = 100;
+const METRIC_COLUMNS_MAX = 6;
+
+export function Comparison({
+  result,
+  current,
+  onChoose,
+}: {
+  result: JobResult;
+  current: Variant;
+  onChoose: (name: string) => void;
+}) {
+  const leader = leaderOf(result);
+  const pageSize = leader ? RANKED_PAGE_SIZE : UNRANKED_PAGE_SIZE;
+  const [filter, setFilter] = useState("");
+  const [shown, setShown] = useState(0);
+  const ranked = useMemo(
+    () => result.variants.toSorted((a, b) => (a.rank ?? Infinity) - (b.rank ?? Infinity) || 0),
+    [result],
+  );
+  const rows = ranked.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()));
+
+  const name = (variant: Variant) => {
+    const standing = standingOf(result, variant);
+    return (
+      <span class="row">
+        <button class="link" aria-pressed={variant === current} onClick={() => onChoose(variant.name)}>
+          {variant.name}
+        </button>
+        {standing && <Badge tone={standing === "best" ? "good" : "plain"}>{standing}</Badge>}
+        {variant.invalid > 0 && <Badge tone="warn">{count(variant.invalid)} invalid</Badge>}
+      </span>
+    );
+  };
+  const columns: Column<Variant>[] = [
+    { title: "Variant", class: "name", cell: name },
+    ...(leader ? rankedColumns(result, leader, rows.slice(0, shown || pageSize)) : meanColumns(result)),
+    { title: "Iterations", class: "number wide", cell: (variant) => count(variant.iterations) },
+  ];
+  if (leader) columns.unshift({ title: "#", class: "number", cell: (variant) => variant.rank ?? "" });
+  const search = ranked.length > RANKED_PAGE_SIZE && (
+    <input
+      type="search"
+      aria-label="Find a variant"
+      placeholder="Find a variant"
+      value={filter}
+      onInput={(event) => setFilter(event.currentTarget.value)}
+    />
+  );
+  return (
+    <Card title={`${count(ranked.length)} variants`} note={noteOn(result)} actions={search} isFlush>
+      <Table
+        key={pageSize}
+        label="Variants"
+        rows={rows}
+        columns={columns}
+        keyOf={(variant) => variant.name}
+        current={current}
+        pageSize={pageSize}
+        onShowMore={setShown}
+      />
+      {rows.length === 0 && <p class="card-body muted">No variant has that in its name.</p>}
+    </Card>
+  );
+}
+
+/** Figures from other iterations than the leader's would not add up with its row, so the gap stands for them. */
+function rankedColumns(result: JobResult, leader: Variant, visible: Variant[]): Column<Variant>[] {
+  const metric = headlineMetric(result);
+  // Results of the first release have no gaps.
+  const hasGaps = result.variants.some(({ gap_to_best }) => gap_to_best);
+  const drawn = (variant: Variant) => (hasGaps ? variant.gap_to_best : variant.delta) ?? {};
+  const span = spanOf(visible.map(drawn));
+  const gap: Column<Variant> = {
+    title: result.winner == null ? "Gap to leader" : "Gap to best",
+    class: "number",
+    cell: (variant) => variant !== leader && <Difference of={variant.gap_to_best} isSigned />,
+  };
+  const delta: Column<Variant> = {
+    title: "Against baseline",
+    class: hasGaps ? "number wide" : "number",
+    cell: (variant) =>
+      variant !== result.variants[0] &&
+      (!hasGaps || ranTogether(variant, leader)) && <Difference of={variant.delta} isSigned />,
+  };
+  const interval: Column<Variant> = {
+    title: "Paired 95% interval",
+    class: "fill wide",
+    cell: (variant) => {
+      const { mean, error } = drawn(variant);
+      return <Interval mean={mean} error={error} span={span} isStrong={variant.tied_with_best ?? false} />;
+    },
+  };
+  return [
+    {
+      title: `${metric} (95%)`,
+      class: "number",
+      cell: (variant) => ranTogether(variant, leader) && <Mean of={variant.metrics[metric]} />,
+    },
+    ...(hasGaps ? [gap, interval, delta] : [delta, interval]),
+  ];
+}
+
+function meanColumns(result: JobResult): Column<Variant>[] {
+  const names = Object.keys(result.variants[0]!.metrics);
+  return names
+    .filter((name, index) => index < METRIC_COLUMNS_MAX || name === result.objective)
+    .map((name) => ({
+      title: `${name} (95%)`,
+      class: "number",
+      cell: ({ metrics }) => <Mean of={metrics[name]} />,
+    }));
+}
+
+function noteOn(result: JobResult): string {
+  const { objective, goal, variants } = result;
+  const areUneven = variants.some((variant) => !ranTogether(variant, variants[0]!));
+  if (leaderOf(result)) {
+    const order = `Ranked by ${objective}, ${goal === "maximize" ? "highest" : "lowest"} first.`;
+    const dropped = areUneven
+      ? " Those that dropped out ran other iterations, so their means are left out."
+      : "";
+    const tied = tiesOf(result) ? ' "Tied" means not shown to be worse than the first.' : "";
+    return order + tied + dropped;
+  }
+  const why = objective
+    ? "Only a finished job ranks them."
+    : "The job names no objective, so they are not ranked.";
+  return areUneven
+    ? `${why} They ran different iterations, so their means compare only as far as their intervals do.`
+    : why;
+}
+
+/** Opens the figures of one variant among several. */
+export function VariantHeading({ result, variant }: { result: JobResult; variant: Variant }) {
+  const leader = leaderOf(result);
+  return (
+    <div>
+      <h2 class="section-title">Variant: {variant.name}</h2>
+      {leader && !ranTogether(variant, leader) && (
+        <p class="muted">
+          These figures are of its {count(variant.iterations)} iterations in the race, and do not compare with
+          a finalist's. Against the baseline, paired: <Difference of={variant.delta} isSigned />
+        </p>
+      )}
+    </div>
+  );
+}

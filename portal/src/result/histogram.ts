@@ -1,0 +1,115 @@
+import { type PlotOptions, rectY, ruleX, ruleY, text } from "@observablehq/plot";
+
+import type { Metric, Schemas } from "../api/types";
+import { count, magnitude, plain, round, rounded } from "../lib/format";
+
+export const MARKED = [
+  ["0.025", "2.5%"],
+  ["0.5", "median"],
+  ["0.975", "97.5%"],
+] as const;
+
+/** With more bars than this, gaps between them would be as wide as they are. */
+const SPACED_BARS_MAX = 48;
+/** As a share of the tallest, so that a bin with anything in it can be seen. */
+const HEIGHT_MIN = 0.015;
+/** What the labels of the narrowest chart have room for, with the space between them. */
+const AXIS_CHARS = 50;
+
+type Histogram = Schemas["HistogramSummary"];
+
+interface Bar {
+  from: number;
+  to: number;
+  label: string;
+  inBin: number;
+}
+
+function barsOf({ low, high, counts, whole_numbers }: Histogram): Bar[] {
+  const width = (high - low) / counts.length;
+  return counts.map((inBin, index) => {
+    const from = low + index * width;
+    const to = low + (index + 1) * width;
+    if (whole_numbers) return wholeBar(from, to - 1, inBin);
+    return { from, to, label: `${rounded(from, width)} to ${rounded(to, width)}`, inBin };
+  });
+}
+
+/** Centred on the numbers that it holds. */
+function wholeBar(first: number, last: number, inBin: number): Bar {
+  const label = first === last ? plain(first) : `${plain(first)} to ${plain(last)}`;
+  return { from: first - 0.5, to: last + 0.5, label, inBin };
+}
+
+/** The first release put a few whole numbers into 24 narrow bins, and did not say that they were whole. */
+function combOf(histogram: Histogram, { quantile_bounds = {} }: Metric): Bar[] | undefined {
+  const { low, high } = histogram;
+  if (Object.keys(quantile_bounds).length > 0 || !Number.isInteger(low) || !Number.isInteger(high)) return;
+  const filled = barsOf(histogram).filter(({ inBin }) => inBin > 0);
+  if (!filled.every(({ from, to }) => to - from < 0.5 && Math.ceil(from - 1e-9) <= to + 1e-9)) return;
+  return filled.map(({ from, inBin }) => wholeBar(Math.round(from), Math.round(from), inBin));
+}
+
+/** Round values from `from` to `to`, as many as there is room to label. */
+function ticksOf(from: number, to: number, isWhole: boolean): number[] {
+  const first = Math.max(magnitude(to - from) - 1, isWhole ? 0 : -Infinity);
+  for (let place = first; ; place++) {
+    for (const step of [1, 2, 5].map((factor) => factor * 10 ** place)) {
+      const least = Math.ceil(from / step);
+      const length = Math.floor(to / step) - least + 1;
+      const ticks = Array.from({ length }, (_, index) => round((least + index) * step, place));
+      const longest = Math.max(...ticks.map((tick) => plain(tick).length));
+      if (length <= 2 || length * (longest + 2) <= AXIS_CHARS) return ticks;
+    }
+  }
+}
+
+export function histogramOf(metric: Metric): PlotOptions | undefined {
+  const { histogram, quantiles } = metric;
+  if (!histogram || histogram.high <= histogram.low) return;
+  const comb = histogram.whole_numbers ? undefined : combOf(histogram, metric);
+  const bars = comb ?? barsOf(histogram);
+  const from = bars[0]!.from;
+  const to = bars.at(-1)!.to;
+  const lowest = HEIGHT_MIN * Math.max(...histogram.counts);
+  const inset = bars.length > SPACED_BARS_MAX ? 0 : 0.5;
+  const marks = MARKED.flatMap(([share, label]) => {
+    const x = quantiles[share];
+    return x != null && from <= x && x <= to ? [{ label, x }] : [];
+  });
+  const apart = marks.filter(
+    ({ label, x }) => label === "median" || Math.abs(x - (quantiles["0.5"] ?? 0)) > 0.15 * (to - from),
+  );
+  return {
+    height: 160,
+    marginTop: 20,
+    marginLeft: 24,
+    marginRight: 24,
+    marginBottom: 24,
+    x: {
+      label: null,
+      domain: [from, to],
+      ticks: ticksOf(from, to, Boolean(histogram.whole_numbers || comb)),
+      tickFormat: plain,
+    },
+    y: { axis: null },
+    marks: [
+      rectY(bars, {
+        x1: "from",
+        x2: "to",
+        y: ({ inBin }: Bar) => inBin && Math.max(inBin, lowest),
+        fill: "var(--accent)",
+        fillOpacity: 0.8,
+        insetLeft: inset,
+        insetRight: inset,
+        // Smoothed edges would leave seams between bars that touch.
+        shapeRendering: inset ? "auto" : "crispEdges",
+        title: ({ label, inBin }: Bar) => `${label}: ${count(inBin)}`,
+        tip: true,
+      }),
+      ruleX(marks, { x: "x", strokeDasharray: "2 3" }),
+      text(apart, { x: "x", text: "label", frameAnchor: "top", dy: -14 }),
+      ruleY([0], { strokeOpacity: 0.4 }),
+    ],
+  };
+}
