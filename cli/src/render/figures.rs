@@ -62,6 +62,7 @@ pub(super) fn doubt(withheld: Withheld) -> String {
         Doubt::RareDraws => "rare draws",
         Doubt::HeavyTail => "heavy tail",
         Doubt::NeverVaried => "never varied",
+        Doubt::NotProbed => "not probed yet",
         _ => "in doubt",
     };
     match withheld.iterations_needed {

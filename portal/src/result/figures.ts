@@ -12,6 +12,7 @@ const CAUSES: Record<string, string> = {
   rare_draws: "rare draws",
   heavy_tail: "heavy tail",
   never_varied: "never varied",
+  not_probed: "not probed yet",
 };
 
 /** `mean ± error`, `mean (low to high)` where that is uneven, or `~mean` where there is no interval. */
