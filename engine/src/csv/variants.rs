@@ -165,6 +165,7 @@ fn cause(withheld: Option<Withheld>) -> String {
         Doubt::RareDraws => "rare_draws",
         Doubt::HeavyTail => "heavy_tail",
         Doubt::NeverVaried => "never_varied",
+        Doubt::NotProbed => "not_probed",
         _ => "unknown",
     }))
 }
