@@ -56,6 +56,7 @@ test("figures have the digits of their intervals, as on the command line", async
   await expect(bars(card(page, "amount"))).toHaveCount(2);
   await expect(stat(card(page, "paid"), "median")).toHaveText("37.5");
   await expect(card(page, "cost").locator("strong")).toHaveText(/^~800 rare draws: needs [\d,]+ iterations$/);
+  expect(await page.locator(".notice", { hasText: "cost has no" }).innerText()).toMatch(/^cost /);
   await expect(card(page, "root").locator("strong")).toContainText("valid iterations only");
   await expect(page.getByRole("table", { name: "Invalid iterations" }).getByRole("row")).toHaveCount(2);
   await expect(stat(page, "Probes of the inputs' tails")).toBeVisible();
@@ -187,11 +188,16 @@ for line in sys.stdin:
 test("a result of the first release shows what it has", async ({ stack, visit }) => {
   const page = await signIn(stack, visit);
   const stored = JSON.parse(readFileSync("../tests/compatibility/0.1/contents.json", "utf8")).finished[0][1];
+  // It spread the totals of two dice over 24 bins, like this.
+  const counts = [1, 0, 2, 0, 3, 0, 0, 4, 0, 5, 0, 0, 6, 0, 5, 0, 4, 0, 0, 3, 0, 2, 0, 1];
+  const { metrics } = stored.variants[0];
+  metrics.dice = { ...metrics.margin, histogram: { low: 2, high: 12, counts } };
   await page.route("**/v1/jobs/*/result?*", (route) => route.fulfill({ json: stored }));
   await go(page, `/jobs/${await stack.submit(`iterations = 10\n${NOISE}\nmetrics.y = "z"`)}`);
   await expect(stat(page, "margin (95%)")).toHaveText("3.854 ± 0.047");
   await expect(stat(card(page, "margin"), "median")).toHaveText("3.93");
   await expect(card(page, "breaks")).toContainText("0.0010 (0.0000 to 0.0054)");
   await expect(variants(page)).toContainText(/dropped early.* ± /);
+  await expect(bars(card(page, "dice"))).toHaveCount(11);
   await inspect(page, "first-release");
 });

@@ -29,7 +29,7 @@ export function Distribution({ name, metric, goal }: { name: string; metric: Met
       </Card>
     );
   const mean = (
-    <strong>
+    <strong class="mean">
       <Mean of={metric} />
     </strong>
   );

@@ -93,8 +93,13 @@ export function Prose({ text }: { text: string }) {
 }
 
 export function Notice({ tone = "warn", children }: Parent & { tone?: Tone }) {
+  // A name keeps its case, also at the start of a sentence.
+  const startsWithName = typeof children === "string" && children.startsWith("`");
   return children ? (
-    <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+    <div
+      class={`notice ${tone} ${startsWithName ? "as-written" : ""}`}
+      role={tone === "bad" ? "alert" : "status"}
+    >
       {typeof children === "string" ? <Prose text={children} /> : children}
     </div>
   ) : null;
