@@ -87,14 +87,15 @@ pub(super) fn rank(planner: &Planner, results: &mut [VariantResult]) -> Verdict 
         order = raced.runners.iter().map(|runner| runner.variant).collect();
     }
     order.extend(behind);
+    let best = order.first().copied().unwrap_or(BASELINE);
+    for (result, gap) in results.iter_mut().zip(differences_to(planner, best)) {
+        result.gap_to_best = Some(gap);
+    }
     order.extend(rest(planner, results, &order));
     for (&variant, rank) in order.iter().zip(1..) {
         results[variant as usize].rank = Some(rank);
     }
-    for (result, gap) in results.iter_mut().zip(differences_to(planner, order[0])) {
-        result.gap_to_best = Some(gap);
-    }
-    doubts.dropped_too_soon = dropped_too_soon(planner, results, order[0]);
+    doubts.dropped_too_soon = dropped_too_soon(planner, results, best);
     for &variant in &doubts.dropped_too_soon {
         results[variant as usize].tied_with_best = Some(true);
     }
@@ -117,14 +118,16 @@ fn dropped_too_soon(planner: &Planner, results: &[VariantResult], best: u32) -> 
     race.dropped.iter().filter_map(was_too_soon).collect()
 }
 
-/// Those who dropped out ran different iterations, so their paired deltas compare better than their means.
+/// Those who dropped out ran different iterations, so their paired gaps compare better than their means.
 fn rest(planner: &Planner, results: &[VariantResult], placed: &[u32]) -> Vec<u32> {
-    let placed: BTreeSet<_> = placed.iter().collect();
+    let best_delta = placed.first().and_then(|&best| results[best as usize].delta?.mean).unwrap_or(0.0);
     let standing = |variant: u32| {
-        let mean = || planner.stage_of(variant).objective(variant).map(|evidence| evidence.metric.mean());
-        let figure = results[variant as usize].delta.and_then(|delta| delta.mean).or_else(mean);
-        figure.map_or(f64::NEG_INFINITY, |figure| planner.intent.study.goal.merit(figure))
+        let result = &results[variant as usize];
+        let gap =
+            result.gap_to_best.and_then(|gap| gap.mean).or_else(|| Some(result.delta?.mean? - best_delta));
+        gap.map_or(f64::NEG_INFINITY, |gap| planner.intent.study.goal.merit(gap))
     };
+    let placed: BTreeSet<_> = placed.iter().collect();
     let mut rest: Vec<u32> = (0..results.len() as u32).filter(|variant| !placed.contains(variant)).collect();
     rest.sort_by(|&a, &b| standing(b).total_cmp(&standing(a)));
     rest
@@ -162,7 +165,7 @@ fn verdict(results: &[VariantResult], unjudged: &BTreeSet<u32>, doubts: &Doubts)
         ))
     } else if !doubts.withheld.is_empty() {
         Some(format!(
-            "no winner yet: the gap to {} rests on draws too rare to judge",
+            "no winner yet: draws that have come up too seldom could change the rank of {}",
             names(&doubts.withheld)
         ))
     } else if !doubts.leeway.is_empty() {

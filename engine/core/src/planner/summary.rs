@@ -108,7 +108,9 @@ fn variant_result<'a>(planner: &'a Planner, number: u32, caveats: &mut Caveats<'
                 ..MetricSummary::default()
             },
         };
-        if let Some(withheld) = summary.withheld.filter(|_| variant.shift.is_none()) {
+        if let Some(withheld) =
+            summary.withheld.filter(|_| variant.shift.is_none() && result.dropped_after.is_none())
+        {
             caveats.note_withheld(&variant.name, name, withheld);
         }
         result.metrics.insert(name.clone(), summary);
