@@ -37,7 +37,10 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     let Outcome { mut result, failure } =
         tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches)).await?;
     result.order_metrics(&job.metric_order);
-    if failure.is_none() || result.iterations > 0 {
+    if failure
+        .as_ref()
+        .is_none_or(|failure| result.iterations > 0 && !Failure::voids_figures(&failure.message))
+    {
         render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, args.format)?;
     }
     if let Some(failure) = failure {

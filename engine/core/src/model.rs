@@ -299,6 +299,14 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// How the message begins for a program that repeats its draws at each start.
+    pub const SEEDS_ITSELF: &str = "the program seeds itself";
+
+    /// Whether even the figures from before the failure are wrong. A stored failure has only its words.
+    pub fn voids_figures(message: &str) -> bool {
+        message.starts_with(Self::SEEDS_ITSELF)
+    }
+
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
     }

@@ -22,8 +22,13 @@ impl Scheduler {
         Ok(stored.map(|json| flag_if_doubted(json, job, revision)).transpose()?)
     }
 
-    /// The job's result or else its figures so far, as JSON. None if it ended under a retired version with neither.
+    /// The job's result or else its figures so far, as JSON. None if it ended under a retired version with neither,
+    /// or if its failure voids them.
     pub(crate) async fn figures(&self, job: &Job, state: &JobState) -> anyhow::Result<Option<String>> {
+        if job.failure.as_ref().is_some_and(|failure| muster_engine::Failure::voids_figures(&failure.message))
+        {
+            return Ok(None);
+        }
         let stored = match job.status {
             JobStatus::Failed => results::of_failed(&mut *self.store.read().await?, job.id).await?,
             _ => results::get(&mut *self.store.read().await?, job.id, job.revision).await?,
