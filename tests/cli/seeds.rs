@@ -33,6 +33,7 @@ async fn a_program_that_seeds_itself_is_stopped() {
             let stopped = run_on(&folder, threads).await;
             stopped.assert_fails(1, "the program seeds itself");
             assert_contains(&stopped.stderr, "the request's `seed`");
+            assert_eq!(stopped.stdout, "", "{body}");
         }
     }
 }
@@ -44,6 +45,7 @@ async fn it_is_stopped_in_a_tiny_job_in_one_variant_and_when_it_holds_back() {
     let tolerant = format!("tolerated_failures = 0.5\n{}", command_job(100, ""));
     for folder in [
         with_script(2, "", &always),
+        with_script(100, "", &always.replace("own.random()", "own.random() < 0.5")),
         with_script(300, "[variants.v]\ninputs.x = 2", &script),
         with_script(50, "timeout_secs = 5\n[schedule]\nchunk_iterations = 1", &holding_back(&always)),
         Folder::with_job(&tolerant).and("model.py", &always),
@@ -58,7 +60,7 @@ async fn sound_programs_go_on_at_the_cost_of_few_starts() {
         ("", "y = random.Random(request['seed32']).random() < 0.01", 1),
         ("", "y = random.random()", 5),
         ("", "y = random.random() < 0.01", 13),
-        ("own = None\n", "own = own or random.Random(request['seed']); y = own.random()", 7),
+        ("own = None\n", "own = own or random.Random(request['seed']); y = own.random()", 9),
         ("calls = 0\n", "calls += 1; y = calls", 13),
         ("root = 1.0\n", "while abs(root * root - x) > 1e-6: root = (root + x / root) / 2\ny = root", 13),
     ] {

@@ -253,9 +253,11 @@ async fn globs_variables_and_tolerated_crashes_give_the_local_digest_on_a_fleet(
 async fn a_program_that_seeds_itself_or_is_not_on_the_nodes_fails_its_job_with_the_reason() {
     let stack = Stack::start("").await;
     let _nodes = (stack.command_node("a").await, stack.command_node("b").await);
-    let script = format!("import random\nrandom.seed(5)\n{}", python("y = x + random.random()"));
+    let script = format!("import random\nrandom.seed(5)\n{}", python("y = x + random.random() * (i > 1000)"));
     let seeded = stack.submit_script(&command_job(5000, ""), &script).await;
-    stack.cli(&["watch", &seeded.to_string()]).await.assert_fails(1, "the program seeds itself");
+    let stopped = stack.cli(&["watch", &seeded.to_string()]).await;
+    stopped.assert_fails(1, "the program seeds itself");
+    assert!(stack.api.job(seeded).await.progress.done > 0 && stopped.stdout.is_empty(), "{stopped:?}");
 
     let file = command_job(5, "").replace("python3", ".venv/bin/python").replace("files = ['model.py']", "");
     let absent = stack.api.submit(&file).await;

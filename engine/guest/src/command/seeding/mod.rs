@@ -8,7 +8,9 @@ mod ledger;
 mod likeness;
 mod twins;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use muster_engine_core::{Failure, Halt, Watch};
 use parking_lot::Mutex;
@@ -21,6 +23,10 @@ use super::session::Session;
 
 /// A change that is this small a part of the value is rounding.
 const ROUNDING: f64 = 1e-12;
+/// A yes or no comes again by chance, and a short job has few reviews. So early ones ask more, if that is quick.
+const EARLY_ANSWERS: u64 = 16;
+const EARLY_PASSES: usize = 8;
+const QUICK: Duration = Duration::from_millis(20);
 
 /// What one machine knows about one model.
 #[derive(Debug, Default)]
@@ -42,6 +48,12 @@ pub(super) struct Slot<'a> {
 pub(super) struct Answered<'a> {
     request: &'a Request,
     values: Vec<f64>,
+}
+
+/// A second answer to a request.
+struct Repeat<'a> {
+    answered: &'a Answered<'a>,
+    answer: Answer,
 }
 
 impl<'a> Answered<'a> {
@@ -85,23 +97,20 @@ impl Audit {
         if chosen.is_empty() {
             return Ok(());
         }
-        // A fresh program's first answer would be the same as another's.
-        let passes = if slot.session.is_running() { 1 } else { 2 };
-        let chosen = chosen.repeat(passes);
-        let requests: Vec<_> = chosen.iter().map(|answered| answered.request.as_probe()).collect();
-        let answers = slot.session.ask_once(&requests, slot.watch)?.answers;
-
-        let changes = chosen.iter().zip(&answers).map(|(answered, again)| answered.changes(again));
-        let changes: Vec<_> = changes.map(|changes| self.ledger.lock().suspect(changes)).collect();
+        let repeats = ask_again(slot.session, &chosen, slot.watch, slot.answers)?;
+        let changes =
+            repeats.iter().map(|repeat| self.ledger.lock().suspect(repeat.answered.changes(&repeat.answer)));
+        let changes: Vec<_> = changes.collect();
         let Some(first) = changes.iter().position(|suspects| !suspects.is_empty()) else { return Ok(()) };
         // The job cannot end before the other slot's trial does.
         let Some(_trial) = self.trial.try_lock() else { return Ok(()) };
         self.verdict()?;
 
         let suspects = &changes[first];
-        let rarity =
-            slot.answers / changes.iter().filter(|others| others.contains(&suspects[0])).count() as u64;
-        let findings = twins::compare(&slot, &requests[first], suspects, rarity)?;
+        let changed = repeats.iter().zip(&changes).filter(|(_, changes)| changes.contains(&suspects[0]));
+        let changed: BTreeSet<_> = changed.map(|(repeat, _)| repeat.answered.request.iteration).collect();
+        let rarity = slot.answers / changed.len() as u64;
+        let findings = twins::compare(&slot, &repeats[first].answered.request.as_probe(), suspects, rarity)?;
         if let Some(position) = findings.iter().position(|&finding| finding == Likeness::Shared) {
             let output = slot.session.launch.model.outputs.get(position);
             return Err(self.verdict.get_or_init(|| seeds_itself(output)).clone().into());
@@ -111,11 +120,36 @@ impl Audit {
     }
 }
 
+fn ask_again<'a>(
+    session: &mut Session,
+    chosen: &[&'a Answered<'a>],
+    watch: &Watch,
+    answers: u64,
+) -> Result<Vec<Repeat<'a>>, Halt> {
+    // A fresh program's first answer would be the same as another's.
+    let passes = if session.is_running() { 1 } else { 2 };
+    let mut ask = |passes| {
+        let chosen = chosen.repeat(passes);
+        let requests: Vec<_> = chosen.iter().map(|answered| answered.request.as_probe()).collect();
+        let answers = session.ask_once(&requests, watch)?.answers;
+        Ok::<Vec<_>, Halt>(
+            chosen.into_iter().zip(answers).map(|(answered, answer)| Repeat { answered, answer }).collect(),
+        )
+    };
+    let started = Instant::now();
+    let mut repeats = ask(passes)?;
+    if answers < EARLY_ANSWERS && started.elapsed() < QUICK {
+        repeats.extend(ask(EARLY_PASSES)?);
+    }
+    Ok(repeats)
+}
+
 fn seeds_itself(output: Option<&String>) -> Failure {
     let drawn = output.map_or("which iterations are invalid".to_owned(), |name| format!("`{name}`"));
     Failure::new(format!(
-        "the program seeds itself: every start of it repeats the same draws for {drawn}, so iterations would \
-         count many times over and the intervals would be too narrow. Seed its generator in each iteration, \
-         with the request's `seed` or `seed32`"
+        "{}: every start of it repeats the same draws for {drawn}, so iterations would count many times over \
+         and the intervals would be too narrow. Seed its generator in each iteration, with the request's \
+         `seed` or `seed32`",
+        Failure::SEEDS_ITSELF
     ))
 }

@@ -15,9 +15,13 @@ const EXTENSION: usize = 16;
 /// Bounds the memory for one twin's answers.
 const VALUES_MAX: usize = 1 << 22;
 const BATCH_MAX: usize = 1 << 14;
-/// Twins that differ may still share some of their draws. Quick ones are asked on, to show that.
+/// Quick twins are asked on, which shows draws that are shared only in part, or that seldom matter.
 const CLOSER_LOOK_TIME: Duration = Duration::from_millis(200);
 const CLOSER_LOOK_REQUESTS: usize = 4096;
+/// C's `time` reads a clock that may be a tick behind.
+const CLOCK_LAG: Duration = Duration::from_millis(20);
+/// Begun just after one second's start, this ends before the next.
+const QUICK_START: Duration = Duration::from_millis(500);
 
 struct Twin {
     session: Session,
@@ -36,17 +40,20 @@ pub(super) fn compare(
     rarity: u64,
 ) -> Result<Vec<Likeness>, Halt> {
     let patience = REQUESTS_MIN + REQUESTS_PER_RARITY * rarity as usize;
-    let mut twins = start_in_one_second(slot, request)?;
+    let mut twins = start_in_one_second(slot.watch, || {
+        [Twin::new(slot, request, request), Twin::new(slot, request, request)]
+    })?;
     let started = Instant::now();
     let mut wanted = 2;
     let mut findings = loop {
         let count = twins[0].count().min(twins[1].count());
         let pairs = twins[0].columns.iter().zip(&twins[1].columns);
         let findings: Vec<_> = pairs.map(|(a, b)| Likeness::of(&a[..count], &b[..count])).collect();
+        let is_cheap = started.elapsed() < CLOSER_LOOK_TIME && count < CLOSER_LOOK_REQUESTS;
         let needs_more = |(position, finding): (usize, &Likeness)| match finding {
-            Likeness::Still => suspects.contains(&position) && count < patience,
-            Likeness::Alike => count < EXTENSION * patience,
-            Likeness::Independent => started.elapsed() < CLOSER_LOOK_TIME && count < CLOSER_LOOK_REQUESTS,
+            Likeness::Still => suspects.contains(&position) && (count < patience || is_cheap),
+            Likeness::Alike => count < CLOSER_LOOK_REQUESTS.max(EXTENSION * patience),
+            Likeness::Independent => is_cheap,
             Likeness::Shared => false,
         };
         let can_go_on = count == wanted && 2 * wanted * findings.len() <= VALUES_MAX;
@@ -66,16 +73,16 @@ pub(super) fn compare(
 }
 
 /// A seed from the clock's second repeats too, in the slots that start together.
-fn start_in_one_second(slot: &Slot<'_>, request: &Request) -> Result<[Twin; 2], Halt> {
+fn start_in_one_second(watch: &Watch, pair: impl Fn() -> [Twin; 2]) -> Result<[Twin; 2], Halt> {
     let start = || {
-        let mut twins = [Twin::new(slot, request, request), Twin::new(slot, request, request)];
-        ask_both(&mut twins, 2, slot.watch).map(|()| twins)
+        let mut twins = pair();
+        ask_both(&mut twins, 2, watch).map(|()| twins)
     };
     let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let before = now();
+    let before = now().saturating_sub(CLOCK_LAG);
     let twins = start()?;
     let after = now();
-    let is_quick = after.saturating_sub(before) < Duration::from_millis(500);
+    let is_quick = after.saturating_sub(before) < QUICK_START;
     if is_quick && before.as_secs() != after.as_secs() { start() } else { Ok(twins) }
 }
 
@@ -88,7 +95,8 @@ fn excuse_seeding_by_first_request(
     findings: &mut [Likeness],
 ) -> Result<(), Halt> {
     let reseeded = request.with_other_seeds();
-    let mut twins = [Twin::new(slot, &reseeded, request), Twin::new(slot, request, &reseeded)];
+    let pair = || [Twin::new(slot, &reseeded, request), Twin::new(slot, request, &reseeded)];
+    let mut twins = start_in_one_second(slot.watch, pair)?;
     ask_both(&mut twins, original[0].len(), slot.watch)?;
     let [first_reseeded, rest_reseeded] = twins;
     for (position, finding) in findings.iter_mut().enumerate() {
