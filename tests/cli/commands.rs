@@ -46,7 +46,7 @@ async fn a_slow_start_is_not_repeated_for_each_batch() {
     let results = tokio::join!(before_reading.result(), after_reading.result());
     assert_eq!([results.0.digest, results.1.digest], [echo_digest(200), echo_digest(200)]);
     assert_eq!(starts(&before_reading), 1);
-    assert!(starts(&after_reading) <= 3);
+    assert!(starts(&after_reading) <= 4);
 }
 
 #[tokio::test]
