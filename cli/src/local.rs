@@ -75,7 +75,15 @@ fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches
             let (intent, threads) = (&*intent, watches.len());
             scope.spawn(move || {
                 let workspace = Workspace::new(host.clone());
-                let mut worker = Worker { intent, workspace, watch, fixed_size, threads, pace: None };
+                let mut worker = Worker {
+                    intent,
+                    workspace,
+                    watch,
+                    fixed_size,
+                    threads,
+                    pace: None,
+                    quickest_secs: f64::INFINITY,
+                };
                 queue.into_iter().for_each(|shared| drop(shared.shares.send(worker.work_on(&shared))));
             });
             rounds
@@ -131,6 +139,8 @@ struct Worker<'a> {
     threads: usize,
     /// The last chunk's iterations and seconds.
     pace: Option<(f64, f64)>,
+    /// No chunk has taken less. It may all be set-up, as for a program that starts anew for each.
+    quickest_secs: f64,
 }
 
 impl Worker<'_> {
@@ -142,7 +152,9 @@ impl Worker<'_> {
                 Ok(report) => share.merge(report, self.intent),
                 Err(halt) => return (share, Some(halt)),
             }
-            self.pace = Some((chunk.iterations() as f64, started.elapsed().as_secs_f64()));
+            let secs = started.elapsed().as_secs_f64();
+            self.pace = Some((chunk.iterations() as f64, secs));
+            self.quickest_secs = self.quickest_secs.min(secs);
         }
         (share, None)
     }
@@ -153,7 +165,9 @@ impl Worker<'_> {
         let size = self.fixed_size.or(self.pace.map(|(iterations, secs)| {
             let share = (shared.round.iterations() - *carved) as f64 / (2 * self.threads) as f64;
             let lasting = |wanted: f64| iterations * (wanted / secs).min(GROWTH_MAX);
-            lasting(CHUNK_SECS).min(share).max(lasting(SHORTEST_CHUNK_SECS)) as u64
+            lasting(CHUNK_SECS.max(GROWTH_MAX * self.quickest_secs))
+                .min(share)
+                .max(lasting(SHORTEST_CHUNK_SECS)) as u64
         }));
         let size = size.unwrap_or(self.intent.first_chunk_iterations());
         let chunk = shared.round.carve(*carved, size, self.intent.chunk_variants_max())?;
