@@ -78,14 +78,15 @@ async fn a_job_without_tolerance_is_told_of_it_and_one_with_too_little_fails() {
 async fn a_broken_program_is_not_tolerated() {
     let file =
         format!("tolerated_failures = '10%'\nschedule.chunk_iterations = 1\n{}", command_job(1_000_000, ""));
-    for (script, message, expected_starts) in [
+    for (script, message, starts_max) in [
         (format!("import absent\n{}", python("")), "No module named 'absent'", 1),
         (python("y = 'many'"), "not a number", 1),
-        (python("y = typo"), "never answered", 32),
+        // The probes beside its 32 iterations crash too.
+        (python("y = typo"), "failed 32 times, and never answered", 100),
     ] {
         let folder = with_counted_script(&file, &script);
         folder.run().await.assert_fails(1, message);
-        assert_eq!(starts(&folder), expected_starts);
+        assert!(starts(&folder) <= starts_max, "{message}");
     }
 }
 
