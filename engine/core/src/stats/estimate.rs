@@ -1,5 +1,6 @@
 //! A metric's mean, and how well it is known.
 
+use super::evidence::Probed;
 use super::unseen::{Unseen, lean};
 use super::{Evidence, MATERIAL, Margins, TAIL, critical, outliers};
 use crate::report::{Exact, Find, MetricReport};
@@ -74,7 +75,7 @@ fn amount(evidence: Evidence<'_>, mean: f64, std_dev: f64) -> Result<Interval, W
     let metric = evidence.metric;
     let count = metric.valid as f64;
     let margin = critical::student_t(metric.valid - 1, TAIL) * (std_dev / count.sqrt());
-    let stray = |(chance, value): (f64, Option<f64>)| Some(Find { chance, deviation: value? - mean });
+    let stray = |Probed { chance, value }| Some(Find { chance, deviation: value? - mean });
     let probed = evidence.probes().filter_map(stray).collect();
     let unseen = Unseen::of(probed, evidence.finds(), metric.valid, std_dev);
 

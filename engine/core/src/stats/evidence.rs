@@ -2,7 +2,7 @@
 
 use crate::Intent;
 use crate::intent::Variant;
-use crate::report::{Find, MetricReport, Rows, VariantReport};
+use crate::report::{Find, MetricReport, VariantReport};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Evidence<'a> {
@@ -14,6 +14,21 @@ pub(crate) struct Evidence<'a> {
     pub(crate) metric: &'a MetricReport,
     /// Those of the race, for a finalist.
     earlier: Option<&'a VariantReport>,
+}
+
+/// What one probe gave.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Probed {
+    /// The share of all draws that it stands for.
+    pub(super) chance: f64,
+    /// None if it is invalid.
+    pub(super) value: Option<f64>,
+}
+
+pub(super) struct Singles {
+    pub(super) values: Vec<f64>,
+    /// Whether they are among the iterations that the figures are of.
+    pub(super) are_counted: bool,
 }
 
 impl<'a> Evidence<'a> {
@@ -64,11 +79,13 @@ impl<'a> Evidence<'a> {
         self.first_report().probes.count() < self.intent.probes.count() as u64
     }
 
-    /// For each probe, the chance that it stands for, and its value if that is valid.
-    pub(super) fn probes(&self) -> impl Iterator<Item = (f64, Option<f64>)> {
+    pub(super) fn probes(&self) -> impl Iterator<Item = Probed> {
         let rows = &self.first_report().probes;
         let chances = if rows.count() > 0 { self.intent.probes.chances() } else { &[] };
-        chances.iter().zip(0..).map(|(&chance, number)| (chance, rows.value(number, self.position)))
+        chances
+            .iter()
+            .zip(0..)
+            .map(|(&chance, number)| Probed { chance, value: rows.value(number, self.position) })
     }
 
     /// What the search found, and what the race saw far beyond these iterations' extremes.
@@ -84,12 +101,12 @@ impl<'a> Evidence<'a> {
         finds
     }
 
-    /// The larger set of single values, and whether they are among the iterations that the figures are of.
-    pub(super) fn single_values(&self) -> (Vec<f64>, bool) {
-        let own: &Rows = &self.report.first_values;
+    /// Its own or the race's, whichever are more.
+    pub(super) fn single_values(&self) -> Singles {
+        let own = &self.report.first_values;
         let raced =
             self.earlier.map(|earlier| &earlier.first_values).filter(|raced| raced.count() > own.count());
-        (raced.unwrap_or(own).values(self.position).collect(), raced.is_none())
+        Singles { values: raced.unwrap_or(own).values(self.position).collect(), are_counted: raced.is_none() }
     }
 
     fn first_report(&self) -> &'a VariantReport {

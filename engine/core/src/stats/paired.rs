@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::evidence::Probed;
 use super::unseen::{Unseen, lean};
 use super::{Estimate, Evidence, MATERIAL, Margins, TAIL, critical};
 use crate::report::{Exact, Find};
@@ -30,8 +31,7 @@ pub(crate) struct Paired {
     is_probability: bool,
     hides_randomness: bool,
     has_unreached_edge: bool,
-    /// Each one's chance, and its value if that is valid.
-    probes: Arc<[(f64, Option<f64>)]>,
+    probes: Arc<[Probed]>,
     finds: Vec<Find>,
 }
 
@@ -128,9 +128,10 @@ impl Paired {
     }
 
     fn probed_minus(&self, other: &Self, mean: f64, rounding: f64) -> Vec<Find> {
-        let stray = |(&(chance, ours), &(_, theirs)): (&(f64, Option<f64>), &(f64, Option<f64>))| {
-            let deviation = ours? - theirs? - mean;
-            (deviation.abs() > rounding.max(ROUNDING * ours?.abs())).then_some(Find { chance, deviation })
+        let stray = |(ours, theirs): (&Probed, &Probed)| {
+            let deviation = ours.value? - theirs.value? - mean;
+            let is_rounding = deviation.abs() <= rounding.max(ROUNDING * ours.value?.abs());
+            (!is_rounding).then_some(Find { chance: ours.chance, deviation })
         };
         self.probes.iter().zip(&*other.probes).filter_map(stray).collect()
     }

@@ -1,5 +1,6 @@
 //! Which value has which rank. The histogram says in which bin, and the single values say where in it.
 
+use super::evidence::Singles;
 use super::{Evidence, TAIL, critical};
 use crate::QuantileBounds;
 use crate::report::Span;
@@ -32,7 +33,7 @@ impl Ranks {
     pub(crate) fn of(evidence: Evidence<'_>) -> Self {
         let metric = evidence.metric;
         let spans: Vec<_> = metric.spans().collect();
-        let (mut singles, are_counted) = evidence.single_values();
+        let Singles { values: mut singles, are_counted } = evidence.single_values();
         singles.sort_unstable_by(f64::total_cmp);
         let exact_bins = spans.iter().filter(|span| span.low == span.high).map(|span| span.low);
         let mut known = exact_bins.chain(singles.iter().copied()).chain([metric.min.value, metric.max.value]);
