@@ -67,7 +67,7 @@ pub(crate) fn shared(path: &str) -> Option<PathBuf> {
     let thread = std::thread::current();
     let test = thread.name().unwrap_or("a test");
     // The harness would swallow what `eprintln!` says in a test that passes.
-    writeln!(std::io::stderr(), "skipped: {test} needs {}", path.display()).unwrap();
+    std::io::stderr().write_all(format!("skipped: {test} needs {}\n", path.display()).as_bytes()).unwrap();
     None
 }
 
