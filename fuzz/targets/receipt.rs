@@ -7,7 +7,7 @@ extern crate muster_engine_core as muster_engine;
 mod forger;
 
 use muster_fuzz::{EXAMPLES, MODELS, read, shrunk, sow};
-use muster_receipt::{Error, Verifier};
+use muster_receipt::{Checked, Error, Verifier};
 
 fn seeds() -> impl Iterator<Item = String> {
     EXAMPLES.into_iter().flat_map(|example| {
@@ -21,7 +21,9 @@ fn seeds() -> impl Iterator<Item = String> {
 fn verify(bytes: &[u8]) {
     match Verifier::open(bytes, MODELS).and_then(Verifier::finish) {
         Ok(verified) => {
-            assert!(verified.result.is_none_or(|result| result.iterations == verified.iterations))
+            if let Some(Checked::Whole(result)) = verified.result {
+                assert_eq!(result.iterations, verified.iterations);
+            }
         }
         Err(Error::Flawed(flaw) | Error::Unreadable(flaw)) => {
             assert!(flaw.line > 0 && !flaw.reason.is_empty())
