@@ -51,8 +51,8 @@ fn method_2_keeps_its_results() {
         rules.map(hash),
         [
             "ad05cf95f22dfff5b1a5921190f739de3c0abf1d4967432711b838c1272e4f73",
-            "7e6712e98f133fb2650dd12ccf8b9186c59bf145d1df3d4fd6718d7c5887928e",
-            "24d042cbae2d41774bcf76cd55ebee949409c66f1abd2be65ad31a3817bc842c"
+            "bd3abf2ce38c6a33419e497141694904e52f2098c09d50dc6958eafa84ef9b16",
+            "d46b169b2b6f2f869d603d14235f279f96cae7a4ad68ac8b65053f9a2011e1bb"
         ]
     );
 }

@@ -10,7 +10,8 @@ initSync({ module: readFileSync(new URL("../../portal/src/engine/built/engine_bg
 function digest(file) {
   const checked = JSON.parse(new Draft().check(file, "null"));
   if (checked.mistake) return checked.mistake.message;
-  const [run, job] = [new Run(checked.job.intent), new Job(checked.job.intent)];
+  const run = new Run(checked.job.intent, []);
+  const job = new Job(checked.job.intent);
   while (!run.isOver) {
     job.begin(run.carve(1000));
     let report;
