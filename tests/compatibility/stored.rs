@@ -35,7 +35,7 @@ async fn what_each_release_stored_opens_whole() {
 
 pub(super) async fn record(folder: &Path) {
     let mut stack = Stack::start("").await;
-    let (user, node) = (stack.owner("user").await, stack.start_node("a", &mut node_command(&stack)).await);
+    let (user, node) = (stack.owner("user").await, stack.start_node("a", &mut node_command(&stack, "a")).await);
 
     let study = "objective = 'margin'\nstrategy = 'tournament'\nvariants.weak.inputs.strength = 4";
     let raced = user.submit(&job(2000, study)).await;
@@ -104,7 +104,7 @@ pub(super) async fn open(release: &Path) {
 
     std::fs::create_dir(stack.home().join("a")).unwrap();
     stack.write("a/identity.json", read(release, "identity.json"));
-    let _node = stack.start_node("a", node_command(&stack).env_remove("MUSTER_JOIN_TOKEN")).await;
+    let _node = stack.start_node("a", node_command(&stack, "a").env_remove("MUSTER_JOIN_TOKEN")).await;
 
     assert_eq!(stack.api.with_token(contents.user_token).get::<Value>("/v1/me").await["name"], "user");
     for (id, result) in &contents.finished {
@@ -129,8 +129,8 @@ pub(super) async fn open(release: &Path) {
 }
 
 /// One slot is the world's.
-fn node_command(stack: &Stack) -> Command {
-    let mut command = stack.node_command("a");
+pub(super) fn node_command(stack: &Stack, name: &str) -> Command {
+    let mut command = stack.node_command(name);
     command.env("MUSTER_SLOTS", "2");
     command
 }

@@ -9,7 +9,7 @@ use muster_protocol::{Completion, Failure, Outcome};
 use serde_json::Value;
 use sqlx::Row;
 
-use super::stored::{contents, restore, restore_without_sentinel};
+use super::stored::{contents, node_command, restore, restore_without_sentinel};
 use crate::support::{Process, ScriptedNode, assert_contains, assert_near, in_checkout, intent, reference};
 
 fn release() -> PathBuf {
@@ -56,7 +56,7 @@ async fn a_node_of_an_earlier_release_is_told_to_upgrade_and_fails_no_job() {
     assert_contains(&reply.warning.unwrap(), "too old for any job: upgrade it");
     assert_contains(&stack.api.job(id).await.waiting.unwrap(), "it waits for a newer node");
 
-    let _new = stack.node("new").await;
+    let _new = stack.start_node("new", &mut node_command(&stack, "new")).await;
     let result = stack.api.assert_digest(id, &file).await;
     assert_eq!(result.method, METHOD);
     assert_contains(
@@ -85,7 +85,7 @@ async fn a_flagged_result_of_an_earlier_method_gains_no_field_and_is_recomputed_
     assert_eq!(last["result"]["variants"], stored["variants"]);
     assert_eq!(last["result"].get("method"), None);
 
-    let _node = stack.node("new").await;
+    let _node = stack.start_node("new", &mut node_command(&stack, "new")).await;
     let file = stack.api.get::<Value>(&format!("/v1/jobs/{id}/intent")).await.to_string();
     let second: JobResult = stack.cli(&["recompute", &id.to_string(), "--json"]).await.json();
     assert_eq!((second.digest, second.method, second.audit.revision), (reference(&file).digest, METHOD, 2));
