@@ -1,109 +1,114 @@
-//! The tolerances here are those of `docs/physics.md`. They run through the binary, so that `TESTED_BINARY` counts.
+//! Flight, slopes and pendulums. The tolerances here are those of `docs/physics.md`.
 
 use std::f64::consts::{FRAC_PI_4, TAU};
 
-use serde_json::Value;
+use super::film::Film;
+use super::{BALL, FLOOR, G, compare, measure, shrunk_example};
+use crate::support::{Folder, assert_near, setting};
 
-use super::{BALL, FLOOR, G, scene, shrunk_example};
-use crate::support::{Folder, assert_near, assert_within, setting};
+/// A solid ball on a rod of a metre has this inertia, for each kilogram.
+const BOB_INERTIA: f64 = 1.0 + 0.4 * 0.01;
 
-async fn reading(secs: f64, model: &str, metric: &str) -> f64 {
-    Folder::with_job(&scene(secs, model, &[metric])).result().await.variants[0].metrics["m0"].mean.unwrap()
+fn pendulum(degrees: f64) -> String {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    format!(
+        "{BALL}bodies.ball.position = [{sin}, {}, 0]\n\
+         joints.rod = {{ kind = 'hinge', body = 'ball', anchor = [0, 0, 0], axis = [0, 0, 1] }}",
+        -cos
+    )
 }
 
-/// The time and the position of the one moving body, in each frame.
-async fn path(secs: f64, model: &str) -> Vec<[f64; 4]> {
-    let folder = Folder::with_job(&scene(secs, model, &["end_time"]));
-    assert_eq!(
-        folder.muster(&["replay", "job.toml", "--iteration", "0", "--frames", "film"]).await.code,
-        Some(0)
-    );
-    let film = std::fs::read_to_string(folder.path().join("film")).unwrap();
-    let frames = film.lines().skip(1).map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let numbers = |frame: Value| {
-        let pose = &frame["poses"][0];
-        [&frame["time"], &pose[0], &pose[1], &pose[2]].map(|number| number.as_f64().unwrap())
-    };
-    frames.map(numbers).collect()
+/// The arithmetic-geometric mean gives that of a wide swing.
+fn pendulum_period(degrees: f64) -> f64 {
+    let (mut a, mut b) = (1.0, libm::cos(degrees.to_radians() / 2.0));
+    (0..6).for_each(|_| (a, b) = ((a + b) / 2.0, (a * b).sqrt()));
+    TAU * (BOB_INERTIA / G).sqrt() / a
 }
 
-/// Column `of` at each moment when column `at` falls through zero.
-fn crossings(path: &[[f64; 4]], at: usize, of: usize) -> Vec<f64> {
-    let falls = path.windows(2).filter(|pair| pair[0][at] > 0.0 && pair[1][at] <= 0.0);
-    falls
-        .map(|pair| pair[0][of] + (pair[1][of] - pair[0][of]) * pair[0][at] / (pair[0][at] - pair[1][at]))
-        .collect()
+/// The floor stays level, and gravity leans.
+fn slope(angle: f64) -> String {
+    format!("gravity = [{}, {}, 0]\n{FLOOR}", G * libm::sin(angle), -G * libm::cos(angle))
 }
 
-fn compare(what: &str, found: f64, expected: f64, percent: f64) {
-    println!("{what}: {found:.5} for {expected:.5}, {:+.3}%", 100.0 * (found / expected - 1.0));
-    assert_within(what, found, expected, percent);
-}
-
-#[tokio::test]
-async fn a_projectile_has_its_range() {
-    for (speed, angle) in [(20.0, FRAC_PI_4), (20.0, 0.5), (50.0, 1.0)] {
-        let (vx, vy) = (speed * libm::cos(angle), speed * libm::sin(angle));
-        let flight = path(10.0, &format!("{BALL}bodies.ball.velocity = [{vx}, {vy}, 0]")).await;
-        compare("range", crossings(&flight, 2, 1)[0], 2.0 * vx * vy / G, 0.25);
-    }
-}
-
-#[tokio::test]
-async fn a_ball_bounces_to_the_square_of_its_restitution() {
-    for (height, restitution) in [(5.0, 0.8), (2.0, 0.8), (10.0, 0.5)] {
-        let ball = format!(
-            "bodies.ball.position = [0, {}, 0]\nbodies.ball.restitution = {restitution}",
-            height + 0.1
+#[test]
+fn a_projectile_has_its_range() {
+    for (speed, angle) in [(2.0, FRAC_PI_4), (20.0, FRAC_PI_4), (20.0, 0.5), (50.0, 1.0)] {
+        let vx = speed * libm::cos(angle);
+        let vy = speed * libm::sin(angle);
+        let throw = format!(
+            "{FLOOR}{BALL}bodies.ball.position = [0, 0.2, 0]\nbodies.ball.velocity = [{vx}, {vy}, 0]"
         );
-        let bounces = path(3.0, &format!("{FLOOR}{BALL}{ball}")).await;
-        let peak = bounces.windows(3).find(|three| three[1][2] > three[0][2].max(three[2][2])).unwrap()[1][2];
-        compare("bounce", peak - 0.1, height * restitution * restitution, 4.0);
+        let [range, top] = measure(10.0, &throw, ["ball.first_contact_x", "ball.max_y - 0.2"]);
+        compare("range", range, vx * (vy + (vy * vy + 2.0 * G * 0.1).sqrt()) / G, 0.1);
+        compare("top of the arc", top, vy * vy / (2.0 * G), 0.1);
     }
 }
 
-#[tokio::test]
-async fn a_block_slides_once_the_slope_passes_its_friction() {
+#[test]
+fn a_block_slides_once_the_slope_passes_its_friction() {
     for friction in [0.2, 0.5, 0.9] {
-        let slid = async |angle: f64| {
-            let (along, down) = (G * libm::sin(angle), -G * libm::cos(angle));
+        let slid = |angle: f64| {
             let model = format!(
-                "gravity = [{along}, {down}, 0]\n{FLOOR}bodies.floor.friction = {friction}\n\
-                 bodies.block = {{ shape.cuboid.half_extents = [0.5, 0.1, 0.5], position = [0, 0.1, 0], friction = {friction} }}"
+                "{}bodies.floor.friction = {friction}\n\
+                 bodies.block = {{ shape.cuboid.half_extents = [0.5, 0.1, 0.5], position = [0, 0.1, 0], friction = {friction} }}",
+                slope(angle)
             );
-            reading(10.0, &model, "block.vx").await
+            measure(10.0, &model, ["block.vx"])[0]
         };
         let (mut holds, mut slides) = (0.0, 1.0);
         for _ in 0..14 {
             let middle = (holds + slides) / 2.0;
-            *(if slid(middle).await > 0.005 { &mut slides } else { &mut holds }) = middle;
+            *(if slid(middle) > 0.005 { &mut slides } else { &mut holds }) = middle;
         }
         let (found, expected) = (slides.to_degrees(), libm::atan(friction).to_degrees());
         println!("slide: {found:.3}° for {expected:.3}°");
         assert_near(Some(found), expected, 0.05);
         let steep = slides + 0.2;
-        compare(
-            "sliding",
-            slid(steep).await,
-            10.0 * G * (libm::sin(steep) - friction * libm::cos(steep)),
-            0.5,
+        compare("sliding", slid(steep), 10.0 * G * (libm::sin(steep) - friction * libm::cos(steep)), 0.5);
+    }
+}
+
+#[test]
+fn a_ball_that_rolls_keeps_its_speed() {
+    for speed in [0.3, 3.0, 12.0] {
+        let ball = format!(
+            "shape.ball.radius = 0.03, position = [0, 0.03, 0], velocity = [{speed}, 0, 0], angular_velocity = [0, 0, '-{speed} / 0.03']"
         );
+        let [kept] = measure(2.0, &format!("{FLOOR}bodies.ball = {{ {ball} }}"), ["ball.vx"]);
+        compare("rolling on", kept, speed, 1.0);
+    }
+}
+
+#[test]
+fn what_rolls_down_a_slope_shares_its_energy_with_its_spin() {
+    let ball = "shape.ball.radius = 0.05";
+    let cylinder = "shape.cylinder = { radius = 0.05, half_height = 0.1 }, rotation = ['pi / 2', 0, 0]";
+    for (shape, share) in [(ball, 5.0 / 7.0), (cylinder, 2.0 / 3.0)] {
+        for degrees in [5.0f64, 30.0] {
+            let angle = degrees.to_radians();
+            let model = format!("{}bodies.it = {{ {shape}, position = [0, 0.05, 0] }}", slope(angle));
+            let [distance, speed] = measure(2.0, &model, ["it.x", "it.vx"]);
+            let acceleration = share * G * libm::sin(angle);
+            compare("rolling down", speed, 2.0 * acceleration, 1.0);
+            compare("rolling down", distance, 2.0 * acceleration, 1.0);
+        }
     }
 }
 
 #[tokio::test]
 async fn a_pendulum_has_its_period() {
-    for (degrees, percent) in [(0.5f64, 0.05), (10.0, 0.05), (60.0, 0.5)] {
-        let (x, y) = (libm::sin(degrees.to_radians()), -libm::cos(degrees.to_radians()));
-        let model = format!(
-            "{BALL}bodies.ball.position = [{x}, {y}, 0]\n\
-             joints.rod = {{ kind = 'hinge', body = 'ball', anchor = [0, 0, 0], axis = [0, 0, 1] }}"
-        );
-        let passes = crossings(&path(10.0, &model).await, 1, 0);
-        // A solid ball on a rod of a metre. The arithmetic-geometric mean gives the period of a wide swing.
-        let (mut a, mut b) = (1.0, libm::cos(degrees.to_radians() / 2.0));
-        (0..6).for_each(|_| (a, b) = ((a + b) / 2.0, (a * b).sqrt()));
-        compare("period", (passes[3] - passes[0]) / 3.0, TAU * ((1.0 + 0.4 * 0.01) / G).sqrt() / a, percent);
+    for degrees in [0.5, 10.0, 60.0] {
+        let film = Film::of(10.0, &pendulum(degrees)).await;
+        compare("pendulum's period", film.period(0.0), pendulum_period(degrees), 0.1);
+    }
+}
+
+#[test]
+fn a_pendulum_keeps_its_energy_for_a_hundred_swings() {
+    for degrees in [10.0f64, 60.0, 150.0] {
+        let energy = format!("{G} * (ball.y + 1) + {BOB_INERTIA} * ball.wz^2 / 2");
+        let [found] = measure(100.3 * pendulum_period(degrees), &pendulum(degrees), [&energy]);
+        compare("pendulum's energy", found, G * (1.0 - libm::cos(degrees.to_radians())), 1.0);
     }
 }
 

@@ -35,6 +35,11 @@ impl<F: FnMut(&mut Tick<'_>)> Logic for Game<F> {
                 capsule.kind = Some(BodyKind::Fixed);
                 capsule
             }
+            "bullet" => {
+                let mut bullet = Collider::new(Shape::Ball { radius: 0.05 });
+                bullet.bullet = true;
+                bullet
+            }
             "flat" => Collider::new(Shape::Ball { radius: 0.0 }),
             _ => Collider::default(),
         }
@@ -278,4 +283,31 @@ fn what_is_impossible_is_refused_by_field_and_the_tick_goes_on() {
     let expected = [(B, "shape.ball.radius"), (C, "position"), (A, "force"), (A, "axis"), (FLOOR, "body")];
     assert_eq!(Vec::from_iter(refusals.iter().map(plain)), expected);
     assert_eq!((world.entities.len(), world.entities[&A].velocity), (1, [1.0, 0.0, 0.0]));
+}
+
+#[test]
+fn a_spring_rings_on() {
+    for hertz in [0.5, 5.0, 30.0] {
+        let rate = std::f32::consts::TAU * hertz;
+        let mut world = weightless([(A, Entity::at([1.1, 0.0, 0.0]))]);
+        let mut spring = Joint::new(JointKind::Spring, A, None);
+        spring.to_anchor = Some([0.0; 3]);
+        spring.rest_length = Some(1.0);
+        spring.stiffness = Some(rate * rate);
+        step(&mut world, |tick| tick.join(JointId(1), spring.clone()));
+        heard(&mut world, 299);
+        let bob = &world.entities[&A];
+        assert_near(Some(libm::hypotf(bob.position[0] - 1.0, bob.velocity[0] / rate).into()), 0.1, 0.001);
+    }
+}
+
+#[test]
+fn bullets_meet() {
+    for speed in (20..=1000).step_by(7) {
+        let bullet =
+            |side: f32| tagged("bullet", [5.0 * side, 0.0, 0.0]).moving([-side * speed as f32, 0.0, 0.0]);
+        let mut world = weightless([(A, bullet(-1.0)), (B, bullet(1.0))]);
+        assert!(heard(&mut world, 20).contains(&(1, 2, true)), "at {speed} m/s");
+        assert!(world.entities[&A].position[0] < world.entities[&B].position[0], "at {speed} m/s");
+    }
 }

@@ -25,14 +25,14 @@ async fn the_examples_have_one_digest_locally_hosted_and_in_wasm32() {
 
 /// If a digest here changes, so did some job's bits: raise the engine version.
 #[test]
-fn physics_1_keeps_its_bits() {
-    assert_eq!(reference(&examples(1)[0]).engine_version, "physics/1");
+fn physics_2_keeps_its_bits() {
+    assert_eq!(reference(&examples(1)[0]).engine_version, "physics/2");
     assert_eq!(
         examples(4).map(|file| bits_digest(&file)),
         [
-            "325d0e7582b3cd5919246e92bf5c54c9f56cabe3fdd14dea0c655e4d234add6b",
-            "1dd69247b0dd01f692b95d2fe4cb1f4594de613f8005712e71d4bbe1701657ae",
-            "768fd27fb478199d69eaf20b109d341455e35f1e098981defed6cb0260ba56bb"
+            "6680df5c6ea129dbbca32574de311ec56cdfd41281e9d56f768d4c34a24df2d7",
+            "f7687280dbd7738bfcd01e11bd3ce5288322c2201628812e940eb74871169289",
+            "9cde1bf8e765e2cb890c7ea8089bf062a2da416472c432bcdd06aa99d0b9b316"
         ]
     );
 }

@@ -3,12 +3,18 @@
 mod closed_forms;
 mod contract;
 mod digests;
+mod film;
+mod impacts;
 mod refusals;
 mod scenes;
+mod shapes;
+mod springs;
+mod steps;
 
-use crate::support::{example, reference};
+use crate::support::{assert_within, example, reference};
 
 const G: f64 = 9.81;
+const WEIGHTLESS: &str = "gravity = [0, 0, 0]\n";
 const FLOOR: &str = "bodies.floor.shape.plane = {}\n";
 const BALL: &str = "bodies.ball.shape.ball.radius = 0.1\n";
 
@@ -25,6 +31,19 @@ fn measure<const N: usize>(secs: f64, model: &str, metrics: [&str; N]) -> [f64; 
     std::array::from_fn(|at| {
         result.variants[0].metrics[&format!("m{at}")].mean.expect("the iteration is invalid")
     })
+}
+
+#[track_caller]
+fn assert_all_near<const N: usize>(found: [f64; N], expected: [f64; N], tolerance: f64) {
+    let is_near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= tolerance);
+    assert!(is_near, "{found:?} is not {expected:?} ± {tolerance}");
+}
+
+/// Prints the figure for `docs/physics.md`.
+#[track_caller]
+fn compare(what: &str, found: f64, expected: f64, percent: f64) {
+    println!("{what}: {found:.5} for {expected:.5}, {:+.3}%", 100.0 * (found / expected - 1.0));
+    assert_within(what, found, expected, percent);
 }
 
 fn shrunk_example(name: &str, iterations: u64) -> String {

@@ -27,6 +27,13 @@ fn an_impossible_scene_is_refused_by_field() {
             "bodies.b.shape.convex_hull.points = [[0,0,0], [1,0,0], [0,1,0], [1,1,0]]".into(),
             "not lie in one plane",
         ),
+        ("bodies.b.shape.compound.parts = []".into(), "parts: a compound has from 1 to 256 parts"),
+        (
+            "bodies.b.shape.compound.parts = [{ shape.plane = {} }]".into(),
+            "parts: part 1: shape: a part cannot be",
+        ),
+        ("bodies.b.shape.mesh.file = 'a.stl'".into(), "model.bodies.b.shape.mesh: these files have no unit"),
+        ("step = 0".into(), "model.step: must be from"),
         ("bodies.ball.mass = -1".into(), "model.bodies.ball.mass: must be from"),
         ("bodies.ball.mass = 'heft'".into(), "model.bodies.ball.mass: unknown name `heft`"),
         ("bodies.ball.restitution = 1.5".into(), "model.bodies.ball.restitution: "),
@@ -68,7 +75,8 @@ async fn an_impossible_draw_makes_its_iteration_invalid_and_replay_says_why() {
     let folder =
         Folder::with_job(&scene(0.1, model, &["ball.y", "r"]).replace("iterations = 1", "iterations = 200"));
     let variant = folder.result().await.variants.remove(0);
-    assert!((70..130).contains(&variant.invalid) && variant.metrics["m1"].min > Some(0.0), "{variant:?}");
+    assert!((70..130).contains(&variant.invalid), "{variant:?}");
+    assert_eq!(["m0", "m1"].map(|metric| variant.metrics[metric].invalid), [variant.invalid, 0]);
     let replay = folder
         .muster(&["replay", "job.toml", "--iteration", &variant.invalid_iterations[0].to_string()])
         .await;

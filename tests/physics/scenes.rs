@@ -2,16 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{BALL, FLOOR, G, measure, scene, shrunk_example};
+use super::{BALL, FLOOR, G, WEIGHTLESS, assert_all_near, measure, scene, shrunk_example};
 use crate::support::{Folder, assert_contains, assert_near, reference};
-
-const WEIGHTLESS: &str = "gravity = [0, 0, 0]\n";
-
-#[track_caller]
-fn assert_all_near<const N: usize>(found: [f64; N], expected: [f64; N], tolerance: f64) {
-    let is_near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= tolerance);
-    assert!(is_near, "{found:?} is not {expected:?} ± {tolerance}");
-}
 
 #[test]
 fn every_shape_comes_to_rest_at_its_own_height() {
@@ -170,8 +162,10 @@ async fn replay_lists_contacts_and_exports_frames() {
     assert_contains(&folder.muster(&replay).await.stdout, "ball touches floor");
     let film = std::fs::read_to_string(folder.path().join("film")).unwrap();
     let lines: Vec<Value> = film.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!((lines.len(), &lines[0]["bodies"][0]["shape"]), (62, &json!({ "ball": { "radius": 0.1 } })));
-    assert_near(lines[61]["poses"][0][1].as_f64(), 0.1, 0.01);
+    assert_eq!(lines[0]["bodies"][0]["shape"], json!({ "ball": { "radius": 0.1 } }));
+    let last = lines.last().unwrap();
+    assert_eq!([&lines[1]["time"], &last["time"]], [0.0, 1.0]);
+    assert_near(last["poses"][0][1].as_f64(), 0.1, 0.001);
 
     let formula = Folder::with_job("iterations = 1\nmetrics.one = 1");
     formula.muster(&replay).await.assert_fails(2, "only a physics job has frames");

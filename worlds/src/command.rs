@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use muster_engine_core::{Field, InputError, suggestion};
-use muster_engine_physics::{Collider, Flaw, Joint, Shape};
+use muster_engine_physics::{Collider, Flaw, Joint};
 use serde_json::{Map, Value};
 
 use crate::body::TAG_BYTES_MAX;
@@ -103,9 +103,7 @@ fn many(list: Field<'_>, templates: &Templates) -> Result<Vec<Body>, InputError>
     }
     let read = |field| {
         let body = body(field, &["template"], templates)?;
-        if let Shape::ConvexHull { points } = &body.collider.shape {
-            hull_points += points.len();
-        }
+        hull_points += body.collider.shape.point_count();
         let too_many = || list.error(format!("one command's hulls may have {HULL_POINTS_MAX} points in all"));
         if hull_points <= HULL_POINTS_MAX { Ok(body) } else { Err(too_many()) }
     };

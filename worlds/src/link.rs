@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::api::{Contact, Pace};
 use crate::{Body, Checkpoint};
 
-/// The number changes with any change here, since the encoding has no names to skip by.
-pub const PATH: &str = "/v1/nodes/worlds?version=1";
+/// The number changes with any change here, since the encoding has no names to skip by, and with the physics.
+pub const PATH: &str = "/v1/nodes/worlds?version=2";
 pub const MESSAGE_BYTES_MAX: usize = 160 << 20;
 
 /// One node's hold on one sector. Whatever it writes is refused once the epoch has moved on.

@@ -1,7 +1,7 @@
 //! What is settled when a world is made.
 
-use muster_engine_core::{Document, Field, InputError, JobFile, NoFiles};
-use muster_engine_physics::{EntityId, Opening, PHYSICS, Settings};
+use muster_engine_core::{Document, Field, FileSource, InputError, JobFile};
+use muster_engine_physics::{EntityId, Mesh, Opening, PHYSICS, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -151,8 +151,16 @@ fn open_scene(document: &Document) -> Result<Opening, InputError> {
         .for_each(|key| file.get(key).into_iter().for_each(|value| job[key] = value.clone()));
     job["model"]["duration"] = 1.into();
     job["model"]["kind"] = model.get("kind").map_or(PHYSICS.name.into(), |kind| kind.value().clone());
-    let job = JobFile::read(&Document::decode(job.to_string().as_bytes())?, &[PHYSICS], &mut NoFiles)?;
+    let job = JobFile::read(&Document::decode(job.to_string().as_bytes())?, &[PHYSICS], &mut NoMeshes)?;
     Opening::of(&job.intent).map_err(|reason| InputError::new(reason).under(&["model"]))
+}
+
+struct NoMeshes;
+
+impl FileSource for NoMeshes {
+    fn hash(&mut self, _path: &str) -> Result<String, String> {
+        Err(Mesh::NOT_IN_WORLDS.to_owned())
+    }
 }
 
 fn commands(opening: Opening) -> Vec<Command> {

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use indicatif::HumanDuration;
-use muster_engine::{Chunk, Halt, Intent, Watch, Workspace, simulate_intent};
+use muster_engine::{Chunk, Halt, Intent, StepTrial, Watch, Workspace, simulate_intent};
 use serde_json::json;
 
 use super::Subject;
@@ -13,6 +13,9 @@ use crate::render::{self, digits::count};
 /// Each part of the check stops growing once it has taken this long.
 const BUDGET: Duration = Duration::from_millis(300);
 const REPEATED_MAX: u64 = 32;
+/// Chaos makes pairs differ by chance, so halving the step gets more time.
+const HALVING_BUDGET: Duration = Duration::from_secs(2);
+const HALVED_MAX: u64 = 2000;
 
 pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let subject = Subject::from_file(&args.file, &args.overrides)?;
@@ -35,6 +38,7 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let iteration_secs = secs_per_iteration(&subject, &mut workspace)?;
     let start_secs = (first_secs - iteration_secs).max(0.0);
     let secs = run_secs(intent, threads, start_secs, iteration_secs);
+    let halving = halve_step(&subject)?;
 
     if args.format.json {
         render::print(json!({
@@ -42,6 +46,7 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
             "variants": intent.variant_names().len(), "iterations": intent.total_iterations(),
             "tried": first_pass.len(), "invalid": invalid, "repeats": differing.is_none(),
             "threads": threads, "estimated_secs": secs, "start_secs": start_secs,
+            "half_step": halving.map(|trial| json!({ "iterations": trial.iterations(), "metrics": trial.shifts() })),
         }))?;
     } else {
         let repeats = match (differing, intent.is_repeatable()) {
@@ -66,6 +71,9 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
             first_pass.len(),
             count(intent.total_iterations()),
         ))?;
+        if let Some(trial) = halving {
+            render::print(format!("\n{}", render::step_shifts(&trial.shifts(), trial.iterations())))?;
+        }
     }
     if let Some(iteration) = differing.filter(|_| intent.is_repeatable()) {
         bail!(
@@ -78,6 +86,16 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
         "every iteration tried was invalid; `muster replay --iteration 0` shows one"
     );
     Ok(())
+}
+
+fn halve_step(subject: &Subject) -> anyhow::Result<Option<StepTrial<'_>>> {
+    let Some(mut trial) = StepTrial::new(&subject.intent, &subject.host) else { return Ok(None) };
+    let started = Instant::now();
+    let most = subject.intent.iterations().min(HALVED_MAX);
+    while trial.iterations() < most && (trial.iterations() < 2 || started.elapsed() < HALVING_BUDGET) {
+        trial.add_iteration()?;
+    }
+    Ok(Some(trial))
 }
 
 /// Threads start side by side, and each starts again for every variant that has a model of its own.

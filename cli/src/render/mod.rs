@@ -9,6 +9,7 @@ mod lists;
 mod metrics;
 mod progress;
 mod result;
+mod step_shifts;
 mod table;
 #[cfg(feature = "physics")]
 pub(crate) mod worlds;
@@ -20,6 +21,7 @@ use muster_protocol::Failure;
 
 pub(crate) use lists::{contributions, job, jobs, nodes};
 pub(crate) use progress::ProgressBar;
+pub(crate) use step_shifts::step_shifts;
 pub(crate) use table::table;
 
 use crate::args::ResultFormat;

@@ -18,6 +18,7 @@ mod report;
 mod result;
 mod simulate;
 mod stats;
+mod step_shift;
 
 pub use document::{Document, Field, InputError, JOB_FILE_BYTES_MAX, Table, decode_text, number, suggestion};
 pub use expression::Quantity;
@@ -35,6 +36,7 @@ pub use result::{
     QuantileBounds, Slope, Stopped, VariantResult, Withheld,
 };
 pub use simulate::{Samples, Workspace, sample_intent, simulate_intent};
+pub use step_shift::{StepShift, StepTrial};
 
 /// SHA-256 in lowercase hex: how intents, artifacts and results are named.
 pub fn content_hash(bytes: &[u8]) -> String {

@@ -124,6 +124,11 @@ pub trait Model: Any + Debug + Send + Sync {
         true
     }
 
+    /// Whether it moves through time in steps, and heeds [`Host::halves_step`].
+    fn has_step(&self) -> bool {
+        false
+    }
+
     /// Whether it is a user's program, which may draw random numbers that no probe can steer.
     fn hides_randomness(&self) -> bool {
         false
@@ -234,6 +239,8 @@ pub struct Host {
     pub allows_jit: bool,
     /// Where the job file is, as an absolute path, if the job runs beside it and not on a fleet.
     pub job_folder: Option<PathBuf>,
+    /// Set to see how much a model's figures owe to its step. No result comes from such a run.
+    pub halves_step: bool,
 }
 
 impl Host {

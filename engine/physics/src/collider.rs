@@ -1,9 +1,10 @@
 use rapier3d::prelude as rapier;
 use serde::{Deserialize, Serialize};
 
-use crate::flaw::{Flaw, MASSES, PLACES, SIZES, require, unit, within};
+use crate::Shape;
+use crate::flaw::{Flaw, MASSES, PLACES, require, within};
+use crate::shape::Built;
 
-const HULL_POINTS_MAX: usize = 256;
 const GROUPS: u8 = 32;
 
 /// All about a body that is settled when it is spawned. The default is a dynamic ball, a metre across, of 1 kg.
@@ -33,41 +34,6 @@ pub struct Collider {
     pub bullet: bool,
     /// It may be frozen while it moves under 5 cm/s, which saves time and can stop a slow drift.
     pub can_sleep: bool,
-}
-
-/// About the body's position. Capsules and cylinders stand along its Y axis.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Shape {
-    Ball {
-        radius: f32,
-    },
-    /// `half_height` is that of the part between the caps.
-    Capsule {
-        radius: f32,
-        half_height: f32,
-    },
-    Cuboid {
-        half_extents: [f32; 3],
-    },
-    Cylinder {
-        radius: f32,
-        half_height: f32,
-    },
-    /// All that is behind it is solid.
-    Plane {
-        #[serde(default = "up")]
-        normal: [f32; 3],
-    },
-    ConvexHull {
-        points: Vec<[f32; 3]>,
-    },
-}
-
-fn up() -> [f32; 3] {
-    [0.0, 1.0, 0.0]
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,7 +96,8 @@ impl Collider {
     }
 
     pub fn check(&self) -> Result<(), Flaw> {
-        self.flaws().next().map_or(Ok(()), Err)
+        self.flaws().next().map_or(Ok(()), Err)?;
+        self.shape.check_files()
     }
 
     /// At most one for each field.
@@ -139,7 +106,7 @@ impl Collider {
         let is_loose_plane =
             matches!(self.shape, Shape::Plane { .. }) && self.body_kind() == BodyKind::Dynamic;
         let checks = [
-            self.shape.build().map(drop),
+            self.shape.check(),
             require(!is_loose_plane, "kind", "a plane is endless, so it cannot be dynamic"),
             within("mass", &[self.mass], MASSES),
             within("center_of_mass", &self.center_of_mass.unwrap_or_default(), PLACES),
@@ -168,27 +135,15 @@ impl Collider {
             .allow_fast_rotation(true)
             .gyroscopic_forces_enabled(true);
 
-        let shape = self.shape.build()?;
-        let mut inertia = shape.mass_properties(1.0);
+        let Built { shape, mut inertia } = self.shape.build()?;
         inertia.set_mass(self.mass, true);
         inertia.local_com = self.center_of_mass.map_or(inertia.local_com, Into::into);
-        let mask = |groups: &Option<Vec<u8>>| {
-            let bits = groups
-                .as_ref()
-                .map_or(u32::MAX, |groups| groups.iter().fold(0, |bits, group| bits | 1 << group));
-            rapier::Group::from_bits_retain(bits)
-        };
-        let groups = rapier::InteractionGroups::new(
-            mask(&self.groups),
-            mask(&self.collides_with),
-            rapier::InteractionTestMode::And,
-        );
         let collider = rapier::ColliderBuilder::new(shape)
             .friction(self.friction)
             .friction_combine_rule(rapier::CoefficientCombineRule::GeometricMean)
             .restitution(self.restitution)
             .restitution_combine_rule(rapier::CoefficientCombineRule::Max)
-            .collision_groups(groups)
+            .collision_groups(self.interaction_groups())
             .sensor(self.sensor)
             .active_events(rapier::ActiveEvents::COLLISION_EVENTS);
         Ok((
@@ -196,67 +151,25 @@ impl Collider {
             if self.body_kind() == BodyKind::Dynamic { collider.mass_properties(inertia) } else { collider },
         ))
     }
-}
 
-impl Shape {
-    /// How far from the body's position it extends, at most.
-    pub fn reach(&self) -> f32 {
-        let length = |point: &[f32; 3]| rapier::Vector::from(*point).length();
-        match self {
-            Self::Ball { radius } => *radius,
-            Self::Capsule { radius, half_height } => radius + half_height,
-            Self::Cuboid { half_extents } => length(half_extents),
-            Self::Cylinder { radius, half_height } => length(&[*radius, *half_height, 0.0]),
-            Self::Plane { .. } => f32::INFINITY,
-            Self::ConvexHull { points } => points.iter().map(length).fold(0.0, f32::max),
-        }
+    /// Whether the two would push each other apart.
+    pub(crate) fn can_hit(&self, other: &Self) -> bool {
+        [self, other].iter().any(|collider| collider.body_kind() == BodyKind::Dynamic)
+            && !(self.sensor || other.sensor)
+            && self.interaction_groups().test(other.interaction_groups())
     }
 
-    fn build(&self) -> Result<rapier::SharedShape, Flaw> {
-        Ok(match *self {
-            Self::Ball { radius } => {
-                within("shape.ball.radius", &[radius], SIZES)?;
-                rapier::SharedShape::ball(radius)
-            }
-            Self::Capsule { radius, half_height } => {
-                within("shape.capsule.radius", &[radius], SIZES)?;
-                within("shape.capsule.half_height", &[half_height], SIZES)?;
-                rapier::SharedShape::capsule_y(half_height, radius)
-            }
-            Self::Cuboid { half_extents: [x, y, z] } => {
-                within("shape.cuboid.half_extents", &[x, y, z], SIZES)?;
-                rapier::SharedShape::cuboid(x, y, z)
-            }
-            Self::Cylinder { radius, half_height } => {
-                within("shape.cylinder.radius", &[radius], SIZES)?;
-                within("shape.cylinder.half_height", &[half_height], SIZES)?;
-                rapier::SharedShape::cylinder(half_height, radius)
-            }
-            Self::Plane { normal } => {
-                rapier::SharedShape::halfspace(unit("shape.plane.normal", normal)?.into())
-            }
-            Self::ConvexHull { ref points } => hull(points)?,
-        })
+    fn interaction_groups(&self) -> rapier::InteractionGroups {
+        let mask = |groups: &Option<Vec<u8>>| {
+            let bits = groups
+                .as_ref()
+                .map_or(u32::MAX, |groups| groups.iter().fold(0, |bits, group| bits | 1 << group));
+            rapier::Group::from_bits_retain(bits)
+        };
+        rapier::InteractionGroups::new(
+            mask(&self.groups),
+            mask(&self.collides_with),
+            rapier::InteractionTestMode::And,
+        )
     }
-}
-
-fn hull(points: &[[f32; 3]]) -> Result<rapier::SharedShape, Flaw> {
-    const FIELD: &str = "shape.convex_hull.points";
-    require((4..=HULL_POINTS_MAX).contains(&points.len()), FIELD, "a hull has from 4 to 256 points")?;
-    within(FIELD, points.as_flattened(), -SIZES.end()..=*SIZES.end())?;
-    let points: Vec<rapier::Vector> = points.iter().map(|&point| point.into()).collect();
-    // The farthest point from the first, the farthest from their line, and the farthest from that plane.
-    let farthest = |measure: &dyn Fn(rapier::Vector) -> f32| {
-        let offsets = points.iter().map(|&point| point - points[0]);
-        offsets.max_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or_default()
-    };
-    let along = farthest(&|offset| offset.length());
-    let normal = along.cross(farthest(&|offset| along.cross(offset).length())).normalize_or_zero();
-    let depth = normal.dot(farthest(&|offset| normal.dot(offset).abs())).abs();
-    let hull = (depth >= SIZES.start().max(1e-3 * along.length()))
-        .then(|| rapier::SharedShape::convex_hull(&points));
-    hull.flatten().ok_or_else(|| Flaw {
-        field: FIELD,
-        reason: "the points must enclose a solid, and not lie in one plane".to_owned(),
-    })
 }

@@ -1,4 +1,4 @@
-use rapier3d::prelude::{Pose, Rotation};
+use rapier3d::prelude::{Pose, RigidBody, Rotation};
 use serde::{Deserialize, Serialize};
 
 use crate::flaw::{Flaw, PLACES, SPEEDS, unit, within};
@@ -55,6 +55,13 @@ impl Entity {
         pose(self.position, self.rotation).and_then(|_| self.check_velocities())
     }
 
+    pub(crate) fn follow(&mut self, body: &RigidBody) {
+        self.position = body.translation().into();
+        self.rotation = body.rotation().to_array();
+        self.velocity = body.linvel().into();
+        self.angular_velocity = body.angvel().into();
+    }
+
     pub(crate) fn check_velocities(&self) -> Result<(), Flaw> {
         within("velocity", &self.velocity, SPEEDS)?;
         within("angular_velocity", &self.angular_velocity, SPEEDS)
@@ -64,4 +71,17 @@ impl Entity {
 pub(crate) fn pose(position: [f32; 3], rotation: [f32; 4]) -> Result<Pose, Flaw> {
     within("position", &position, PLACES)?;
     Ok(Pose::from_parts(position.into(), Rotation::from_array(unit("rotation", rotation)?)))
+}
+
+/// A quaternion, from one or from an axis as long as the angle about it.
+pub(crate) fn rotation(numbers: Option<&[f32]>) -> Result<[f32; 4], Flaw> {
+    match numbers {
+        None | Some([0.0, 0.0, 0.0]) => Ok([0.0, 0.0, 0.0, 1.0]),
+        Some(&[x, y, z, w]) => Ok([x, y, z, w]),
+        Some(&[x, y, z]) => Ok(Rotation::from_scaled_axis([x, y, z].into()).to_array()),
+        Some(_) => {
+            let reason = "expected 3 numbers, for an axis as long as the angle, or 4, for a quaternion";
+            Err(Flaw { field: "rotation", reason: reason.to_owned() })
+        }
+    }
 }

@@ -22,12 +22,16 @@ mod collider;
 mod entity;
 mod flaw;
 mod joint;
+mod motion;
 mod scene;
+mod shape;
 mod world;
 
-pub use collider::{BodyKind, Collider, Shape};
+pub use collider::{BodyKind, Collider};
 pub use entity::{Entity, EntityId};
 pub use flaw::{Flaw, check_push};
 pub use joint::{Joint, JointId, JointKind};
 pub use scene::{Opening, PHYSICS};
+pub use shape::{Mesh, Shape, ShapePart};
+use world::STEP_SECS;
 pub use world::{Contact, Logic, RayHit, Refusal, STEPS_PER_SECOND, Settings, SnapshotError, Tick, World};

@@ -21,9 +21,9 @@ function develop({ lines, frames: [first, ...rest] }: Replay): Film {
   };
 }
 
-/** A frame has only the bodies that are not fixed. */
-function posesAt({ actors, frames }: Film, index: number): Map<number, number[]> {
-  const moving = frames[index]?.poses.values();
+/** Steps differ in length, so a frame is found by its time. It has only the bodies that are not fixed. */
+function posesAt({ actors, frames }: Film, secs: number): Map<number, number[]> {
+  const moving = frames.findLast(({ time }) => time <= secs)?.poses.values();
   return new Map(
     actors.map(({ id, kind, pose }) => [id, (kind !== "fixed" && moving?.next().value) || pose]),
   );
@@ -39,39 +39,38 @@ export function SceneReplay({
   variant: Variant;
 }) {
   const [iteration, setIteration] = useState(0);
-  const [index, setIndex] = useState(0);
+  const [secs, setSecs] = useState(0);
   const [stage, setStage] = useState<Stage>();
   const [isPlaying, setPlaying] = useState(false);
   const { data: film, error } = useLoad(
     useCallback(async () => develop(await replay(iteration)), [replay, iteration]),
   );
-  const last = (film?.frames.length ?? 1) - 1;
+  const end = film?.frames.at(-1)?.time ?? 0;
 
   useEffect(() => {
     if (!film || !stage) return;
     stage.setActors(film.actors);
     stage.setPoses(posesAt(film, 0));
     stage.aim({ follows: true });
-    setIndex(0);
+    setSecs(0);
     setPlaying(!matchMedia("(prefers-reduced-motion)").matches);
   }, [film, stage]);
-  useEffect(() => film && stage?.setPoses(posesAt(film, index)), [film, stage, index]);
+  useEffect(() => film && stage?.setPoses(posesAt(film, secs)), [film, stage, secs]);
   useEffect(() => {
     if (!film || !isPlaying) return;
     let before = performance.now();
-    const gap = 1000 * (film.frames[1]?.time ?? 1);
     let request = requestAnimationFrame(function advance(now) {
-      const steps = Math.max(0, Math.floor((now - before) / gap));
-      before += steps * gap;
-      setIndex((index) => Math.min(index + steps, last));
+      const elapsed = Math.max(0, now - before) / 1000;
+      before = now;
+      setSecs((secs) => Math.min(secs + elapsed, end));
       request = requestAnimationFrame(advance);
     });
     return () => cancelAnimationFrame(request);
-  }, [film, isPlaying, last]);
-  useEffect(() => void (index === last && last > 0 && setPlaying(false)), [index, last]);
+  }, [film, isPlaying, end]);
+  useEffect(() => void (secs >= end && end > 0 && setPlaying(false)), [secs, end]);
 
   const toggle = () => {
-    if (index === last) setIndex(0);
+    if (secs >= end) setSecs(0);
     setPlaying(!isPlaying);
   };
   const { min_iteration, max_iteration } = variant.metrics[metric] ?? {};
@@ -106,11 +105,12 @@ export function SceneReplay({
         <input
           type="range"
           aria-label="Time"
-          max={last}
-          value={index}
-          onInput={(event) => setIndex(event.currentTarget.valueAsNumber)}
+          max={end}
+          step="any"
+          value={secs}
+          onInput={(event) => setSecs(event.currentTarget.valueAsNumber)}
         />
-        <span class="muted">{(film?.frames[index]?.time ?? 0).toFixed(2)} s</span>
+        <span class="muted">{secs.toFixed(2)} s</span>
       </div>
     </Card>
   );

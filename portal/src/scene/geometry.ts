@@ -4,12 +4,14 @@ import {
   CapsuleGeometry,
   CylinderGeometry,
   Float32BufferAttribute,
+  Quaternion,
   SphereGeometry,
   Vector3,
 } from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
-import type { Shape } from "../api/types";
+import type { Schemas, Shape } from "../api/types";
 
 export const vector = (numbers: ArrayLike<number>): Vector3 => new Vector3().fromArray(numbers);
 
@@ -21,7 +23,30 @@ export function geometryOf(shape: Shape): BufferGeometry {
   if ("cuboid" in shape) return new BoxGeometry(...shape.cuboid.half_extents.map((half) => 2 * half));
   if ("cylinder" in shape)
     return new CylinderGeometry(shape.cylinder.radius, shape.cylinder.radius, 2 * shape.cylinder.half_height);
+  if ("compound" in shape) return mergeGeometries(shape.compound.parts.map(geometryOfPart));
+  if ("mesh" in shape) return geometryOfMesh(shape.mesh);
   return new ConvexGeometry("convex_hull" in shape ? shape.convex_hull.points.map(vector) : []);
+}
+
+/** Parts merge only if they are laid out alike. */
+function geometryOfPart({ shape, position, rotation }: Schemas["ShapePart"]): BufferGeometry {
+  const geometry = geometryOf(shape).deleteAttribute("uv");
+  const { x, y, z } = vector(position ?? [0, 0, 0]);
+  geometry.applyQuaternion(quaternion(rotation ?? [0, 0, 0])).translate(x, y, z);
+  return geometry.index ? geometry.toNonIndexed() : geometry;
+}
+
+/** Three numbers are an axis as long as the angle. */
+function quaternion(numbers: number[]): Quaternion {
+  if (numbers.length === 4) return new Quaternion().fromArray(numbers).normalize();
+  return new Quaternion().setFromAxisAngle(vector(numbers).normalize(), vector(numbers).length());
+}
+
+function geometryOfMesh({ surface }: Schemas["Mesh"]): BufferGeometry {
+  const corners = surface?.triangles.flat().flatMap((vertex) => surface.vertices[vertex] ?? []);
+  const geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(corners ?? [], 3));
+  geometry.computeVertexNormals();
+  return geometry;
 }
 
 /** One line for each edge of a cell: software renderers drop a long line that passes behind the camera. */

@@ -90,6 +90,7 @@ export class Stage {
         (actors.length <= 6 && "cuboid" in shape && groups.size > 1 && members[0]!.kind !== "fixed");
       const material = new three.MeshStandardMaterial({
         roughness: 0.55,
+        side: "mesh" in shape ? three.DoubleSide : three.FrontSide,
         transparent: isGlass,
         opacity: isGlass ? 0.45 : 1,
       });

@@ -9,7 +9,7 @@ mod paired;
 mod ranks;
 mod unseen;
 
-pub(crate) use critical::{chance_unseen, iterations_to_see};
+pub(crate) use critical::{chance_unseen, iterations_to_see, student_t};
 pub(crate) use drawing::drawn_histogram;
 pub(crate) use estimate::Estimate;
 pub(crate) use evidence::Evidence;

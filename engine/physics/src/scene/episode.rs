@@ -1,138 +1,182 @@
 //! One iteration: the scene with its draws filled in, in a world of its own.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use muster_engine_core::{Halt, Stream, Trace, Watch};
 
 use super::frames::Camera;
-use super::parts::{Layout, Push, steps};
-use super::read::{BODY_STEPS_MAX, too_long};
-use super::readings::{Observer, secs};
+use super::log::Log;
+use super::meshes::Meshes;
+use super::parts::{Layout, Length};
+use super::readings::Observer;
+use super::script::Script;
 use super::{Opening, Scene};
-use crate::{
-    BodyKind, Collider, Entity, EntityId, Joint, JointId, Logic, STEPS_PER_SECOND, Settings, Tick, World,
-};
+use crate::world::{FineWorld, Timing};
+use crate::{Entity, EntityId, Logic, Settings, World};
 
-const TRACE_LINES_MAX: usize = 10_000;
+/// These bound the time of one iteration, at some minutes.
+const STEPS_MAX: f64 = 5e7;
+const BODY_STEPS_MAX: f64 = 1e9;
+/// A scene is not given up for a need that lasts fewer steps.
+const BURST_STEPS: u64 = 1000;
 
 /// Why an iteration is invalid.
 pub(super) type Impossible = String;
 
 pub(super) struct Episode<'a> {
-    world: World,
+    settings: Settings,
+    length: Length,
+    entities: BTreeMap<EntityId, Entity>,
     script: Script<'a>,
-    observer: Observer,
-    steps: u64,
-    until_rest: bool,
 }
 
-/// What the scene does to its world.
-pub(super) struct Script<'a> {
-    pub(super) scene: &'a Scene,
-    /// By group.
-    pub(super) colliders: Vec<Cow<'a, Collider>>,
-    joints: Vec<Joint>,
-    /// Each with its bodies and its steps.
-    pushes: Vec<(Cow<'a, Push>, Range<u64>, Range<u64>)>,
+/// Those who see a replay.
+struct Audience<'a> {
+    log: Log<'a>,
+    camera: Option<Camera<'a>>,
+}
+
+enum Stop {
+    Invalid(Impossible),
+    Halted(Halt),
 }
 
 impl<'a> Episode<'a> {
-    pub(super) fn new(scene: &'a Scene, values: &[f64], mut jitter: Stream) -> Result<Self, Impossible> {
-        let (settings, length) = (scene.settings.with(values)?, scene.length.with(values)?);
-        let mut world = World::new(*settings).map_err(|flaw| flaw.to_string())?;
-        let mut script = Script { scene, colliders: Vec::new(), joints: Vec::new(), pushes: Vec::new() };
-        let total = steps(length.duration);
-        if scene.body_count() * total > BODY_STEPS_MAX {
-            return Err(too_long());
-        }
+    pub(super) fn new(
+        scene: &'a Scene,
+        meshes: &Meshes,
+        values: &[f64],
+        mut jitter: Stream,
+    ) -> Result<Self, Impossible> {
+        let settings = *scene.settings.with(values)?;
+        let length = scene.length.with(values)?.into_owned();
+        scene.check_duration(length.duration)?;
+        let mut colliders = Vec::new();
+        let mut entities = BTreeMap::new();
         for group in &scene.groups {
-            let blame = |why| {
-                format!("{}.{}.{why}", if group.grid.is_some() { "grids" } else { "bodies" }, group.name)
-            };
-            script.colliders.push(group.collider.with(values).map_err(blame)?);
+            let blame = |why| format!("{}.{}.{why}", group.section(), group.name);
+            let collider = group.collider.with(values).and_then(|collider| meshes.fill_in(group, collider));
+            colliders.push(collider.map_err(blame)?);
             let first = group.motion.with(values).map_err(blame)?.entity();
             match group.grid.as_ref().map(|grid| grid.with(values)).transpose().map_err(blame)? {
-                Some(layout) => {
-                    lay_out(&layout, &first, group.members.clone(), &mut jitter, &mut world.entities)
-                }
-                None => drop(world.entities.insert(EntityId(group.members.start), first)),
+                Some(layout) => lay_out(&layout, &first, group.members.clone(), &mut jitter, &mut entities),
+                None => drop(entities.insert(EntityId(group.members.start), first)),
             }
         }
-        let members = |name: &str| scene.group(name).map_or(0..0, |group| group.members.clone());
-        for (name, joint) in &scene.joints {
-            let (joint, id) = (joint.with(values).map_err(|why| format!("joints.{name}.{why}"))?, |name| {
-                EntityId(members(name).start)
-            });
-            script.joints.push(
-                joint.between(id(&joint.body), joint.to.as_deref().map(|to| EntityId(members(to).start))),
-            );
-        }
-        for (name, push) in &scene.pushes {
-            let push = push.with(values).map_err(|why| format!("pushes.{name}.{why}"))?;
-            let (bodies, start) = (members(&push.body), steps(push.at));
-            let end = if push.lasts() { push.until.map_or(total, steps) } else { start + 1 };
-            script.pushes.push((push, bodies, start..end));
-        }
-
-        let moving = scene
-            .groups
-            .iter()
-            .zip(&script.colliders)
-            .filter(|(_, collider)| collider.body_kind() != BodyKind::Fixed);
-        let rest_speed = length.rest_speed.unwrap_or(0.01 * settings.length_scale);
-        let observer = Observer::new(
-            scene,
-            &world,
-            &settings,
-            moving.map(|(group, _)| group.members.clone()).collect(),
-            rest_speed,
-        );
-        Ok(Self { world, script, observer, steps: total, until_rest: length.until_rest })
+        let script = Script::new(scene, colliders, values, length.duration)?;
+        Ok(Self { settings, length, entities, script })
     }
 
-    pub(super) fn into_opening(mut self, settings: Settings) -> Opening {
+    pub(super) fn into_opening(mut self) -> Opening {
         let name = |(id, entity): (EntityId, Entity)| {
             let collider = self.script.collider(id, &entity);
             (id, Entity { tag: self.script.name(id), ..entity }, collider)
         };
-        let bodies = self.world.entities.into_iter().map(name).collect();
-        Opening { settings, bodies, joints: self.script.joints }
+        let bodies = self.entities.into_iter().map(name).collect();
+        Opening { settings: self.settings, bodies, joints: self.script.joints }
     }
 
     /// Gives the scene's outputs.
     pub(super) fn play(
         mut self,
+        halves_step: bool,
         watch: &Watch,
-        mut trace: Option<&mut Trace>,
+        trace: Option<&mut Trace>,
     ) -> Result<Result<Vec<f64>, Impossible>, Halt> {
-        let last_push = self.script.pushes.iter().map(|(.., steps)| steps.end).max().unwrap_or(0);
-        let (mut lines, film) = trace.as_mut().map(|trace| (&mut trace.lines, trace.frames.as_mut())).unzip();
-        let mut camera = film.flatten().map(|film| Camera::new(&self.script, &self.world, self.steps, film));
-        while self.world.steps() < self.steps && !(self.until_rest && self.observer.is_at_rest(&self.world)) {
-            if let Some(refusal) = self.world.step(&mut self.script).pop() {
-                let whose = refusal.entity.map(|id| format!("{}.", self.script.name(id))).unwrap_or_default();
-                return Ok(Err(format!("{whose}{}", refusal.flaw)));
-            }
-            self.observer.observe(&self.world, self.world.steps() <= last_push);
-            lines.iter_mut().for_each(|lines| self.explain(lines));
-            camera.iter_mut().for_each(|camera| camera.shoot(&self.world));
-            watch.advance(0)?;
+        let mut world = match self.open(halves_step) {
+            Ok(world) => world,
+            Err(impossible) => return Ok(Err(impossible)),
+        };
+        let mut audience = trace.map(|trace| Audience {
+            log: Log::new(&mut trace.lines, self.length.step.is_some()),
+            camera: trace.frames.as_mut().map(|film| Camera::new(&self.script, &world, film)),
+        });
+        let outcome = self.run(&mut world, watch, audience.as_mut());
+        if let Some(Audience { log, camera }) = audience {
+            log.finish(&world);
+            camera.into_iter().for_each(|camera| camera.finish(&world));
         }
-        camera.into_iter().for_each(|camera| camera.finish(&self.world));
-        Ok(Ok(self.observer.readings(&self.world, self.steps)))
+        match outcome {
+            Ok(readings) => Ok(Ok(readings)),
+            Err(Stop::Invalid(impossible)) => Ok(Err(impossible)),
+            Err(Stop::Halted(halt)) => Err(halt),
+        }
     }
 
-    fn explain(&self, lines: &mut Vec<String>) {
-        for contact in self.world.contacts().iter().take(TRACE_LINES_MAX.saturating_sub(lines.len())) {
-            let ([a, b], verb) = (
-                contact.entities.map(|id| self.script.name(id)),
-                if contact.started { "touches" } else { "leaves" },
-            );
-            lines.push(format!("{:>8.3}  {a} {verb} {b}", secs(self.world.steps())));
-        }
+    fn open(&mut self, halves_step: bool) -> Result<FineWorld, Impossible> {
+        let mut world = World::new(self.settings).map_err(|flaw| flaw.to_string())?;
+        world.entities = std::mem::take(&mut self.entities);
+        let timing = Timing {
+            duration: self.length.duration as f32,
+            step: self.length.step,
+            period: self.script.shortest_period(),
+            halves_step,
+        };
+        FineWorld::new(world, timing, &mut self.script).map_err(|refusal| self.script.blame(&refusal))
     }
+
+    fn run(
+        &mut self,
+        world: &mut FineWorld,
+        watch: &Watch,
+        mut audience: Option<&mut Audience<'_>>,
+    ) -> Result<Vec<f64>, Stop> {
+        let mut observer = Observer::new(self.script.scene, world, &self.settings, &self.length);
+        let mut now = 0.0;
+        let mut hopeless_steps = 0;
+        while now < self.length.duration && !(self.length.until_rest && observer.is_at_rest()) {
+            let longest = f64::from(world.longest_step());
+            let step = now..step_end(now, self.script.next_cue(now), longest);
+            hopeless_steps = if self.can_finish(world, now, longest) { 0 } else { hopeless_steps + 1 };
+            if hopeless_steps > BURST_STEPS {
+                return Err(Stop::Invalid(too_fine(longest)));
+            }
+            self.take_step(world, &step, &mut observer).map_err(Stop::Invalid)?;
+            if let Some(Audience { log, camera }) = &mut audience {
+                log.note(&self.script, world, &step, longest);
+                camera.iter_mut().for_each(|camera| camera.shoot(world, step.end));
+            }
+            watch.advance(0).map_err(Stop::Halted)?;
+            now = step.end;
+        }
+        Ok(observer.readings(world))
+    }
+
+    fn take_step(
+        &mut self,
+        world: &mut FineWorld,
+        step: &Range<f64>,
+        observer: &mut Observer,
+    ) -> Result<(), Impossible> {
+        if self.script.acts_in(step) {
+            world.act(&mut self.script).map_err(|refusal| self.script.blame(&refusal))?;
+            if self.script.is_cue(step.start) {
+                observer.note_jumps(world);
+            }
+        }
+        world.step((step.end - step.start) as f32).map_err(|refusal| self.script.blame(&refusal))?;
+        observer.observe(world, step, self.script.will_push(step.start));
+        Ok(())
+    }
+
+    fn can_finish(&self, world: &FineWorld, now: f64, step: f64) -> bool {
+        let steps = world.legs() as f64 + (self.length.duration - now) / step;
+        steps <= STEPS_MAX && steps * world.movers().len() as f64 <= BODY_STEPS_MAX
+    }
+}
+
+/// The time until the cue is split evenly, so that no sliver of a step is left before it.
+fn step_end(now: f64, cue: f64, longest: f64) -> f64 {
+    let steps = libm::ceil((cue - now) / longest * (1.0 - 1e-6));
+    if steps <= 1.0 { cue } else { now + (cue - now) / steps }
+}
+
+fn too_fine(step: f64) -> Impossible {
+    format!(
+        "steps of {step:.1e} s would be more than {STEPS_MAX:e}, or {BODY_STEPS_MAX:e} for all moving bodies together; \
+         shorten `duration`, or set a longer `step`, under which too stiff a spring acts as a rod"
+    )
 }
 
 /// X runs fastest, then Z, and then Y, so a layer is whole before the next.
@@ -154,65 +198,5 @@ fn lay_out(
                 + shake;
         }
         entities.insert(EntityId(id), entity);
-    }
-}
-
-impl Script<'_> {
-    pub(super) fn name(&self, id: EntityId) -> String {
-        let group = &self.scene.groups[self.scene.group_of(id)];
-        if group.grid.is_some() {
-            format!("{}[{}]", group.name, id.0 - group.members.start)
-        } else {
-            group.name.clone()
-        }
-    }
-}
-
-impl Scene {
-    pub(super) fn group_of(&self, id: EntityId) -> usize {
-        self.groups.partition_point(|group| group.members.end <= id.0)
-    }
-}
-
-impl Logic for Script<'_> {
-    fn on_tick(&mut self, tick: &mut Tick<'_>) {
-        self.joints.drain(..).zip(0..).for_each(|(joint, id)| tick.join(JointId(id), joint));
-        let step = tick.steps_before;
-        for (push, bodies, steps) in
-            self.pushes.iter().filter(|(.., steps)| (steps.start..=steps.end).contains(&step))
-        {
-            // The middle of the step, so that whole periods add up to nothing.
-            let elapsed = ((step - steps.start) as f32 + 0.5) / STEPS_PER_SECOND as f32;
-            let wave = push.period.map_or(1.0, |period| libm::cosf(std::f32::consts::TAU * elapsed / period));
-            let lasting =
-                |vector: [f32; 3]| vector.map(|part| if step < steps.end { part * wave } else { 0.0 });
-            for id in bodies.clone().map(EntityId) {
-                if let Some((velocity, entity)) = push.velocity.zip(tick.entities.get_mut(&id)) {
-                    // A kinematic body stops when its push does, and a dynamic one goes on.
-                    let is_kinematic =
-                        self.colliders[self.scene.group_of(id)].body_kind() == BodyKind::Kinematic;
-                    let is_taken_over = || {
-                        self.pushes.iter().any(|(other, their, steps)| {
-                            other.velocity.is_some() && their == bodies && steps.contains(&step)
-                        })
-                    };
-                    if step < steps.end || (is_kinematic && !is_taken_over()) {
-                        entity.velocity = lasting(velocity);
-                    }
-                }
-                push.force.into_iter().for_each(|force| tick.apply_force(id, lasting(force)));
-                push.torque.into_iter().for_each(|torque| tick.apply_torque(id, lasting(torque)));
-                if step == steps.start {
-                    push.impulse.into_iter().for_each(|impulse| tick.apply_impulse(id, impulse));
-                    push.torque_impulse
-                        .into_iter()
-                        .for_each(|impulse| tick.apply_torque_impulse(id, impulse));
-                }
-            }
-        }
-    }
-
-    fn collider(&mut self, id: EntityId, _: &Entity) -> Collider {
-        self.colliders[self.scene.group_of(id)].clone().into_owned()
     }
 }

@@ -2,17 +2,19 @@
 
 use serde::Serialize;
 
-use super::episode::Script;
-use super::readings::secs;
-use crate::{BodyKind, Entity, EntityId, Shape, World};
+use super::script::Script;
+use crate::world::FineWorld;
+use crate::{BodyKind, Entity, Shape};
 
 /// A longer film skips steps, evenly.
-const POSES_MAX: u64 = 1_000_000;
+const POSES_MAX: usize = 1_000_000;
 
 pub(super) struct Camera<'a> {
     film: &'a mut Vec<String>,
-    moving: Vec<EntityId>,
+    frames: Vec<Frame>,
     steps_per_frame: u64,
+    steps: u64,
+    now: f64,
 }
 
 #[derive(Serialize)]
@@ -42,36 +44,46 @@ fn pose(entity: &Entity) -> [f32; 7] {
 }
 
 impl<'a> Camera<'a> {
-    pub(super) fn new(script: &Script<'_>, world: &World, steps: u64, film: &'a mut Vec<String>) -> Self {
-        let (mut bodies, mut moving) = (Vec::new(), Vec::new());
-        for (&id, entity) in &world.entities {
-            let collider = &script.colliders[script.scene.group_of(id)];
-            let (kind, shape, sensor) = (collider.body_kind(), &collider.shape, collider.sensor);
-            bodies.push(Body { name: script.name(id), kind, shape, sensor, pose: pose(entity) });
-            moving.extend((kind != BodyKind::Fixed).then_some(id));
-        }
-        film.extend(serde_json::to_string(&Cast { bodies }));
-        let mut camera =
-            Self { film, steps_per_frame: (moving.len() as u64 * steps).div_ceil(POSES_MAX).max(1), moving };
-        camera.shoot(world);
+    pub(super) fn new(script: &Script<'_>, world: &FineWorld, film: &'a mut Vec<String>) -> Self {
+        let bodies = world.entities().iter().map(|(&id, entity)| {
+            let collider = script.collider_of(id);
+            Body {
+                name: script.name(id),
+                kind: collider.body_kind(),
+                shape: &collider.shape,
+                sensor: collider.sensor,
+                pose: pose(entity),
+            }
+        });
+        film.extend(serde_json::to_string(&Cast { bodies: bodies.collect() }));
+        let mut camera = Self { film, frames: Vec::new(), steps_per_frame: 1, steps: 0, now: 0.0 };
+        camera.expose(world);
         camera
     }
 
-    pub(super) fn shoot(&mut self, world: &World) {
-        if world.steps().is_multiple_of(self.steps_per_frame) {
+    /// After each step.
+    pub(super) fn shoot(&mut self, world: &FineWorld, now: f64) {
+        self.steps += 1;
+        self.now = now;
+        if self.steps.is_multiple_of(self.steps_per_frame) {
             self.expose(world);
+        }
+        if self.frames.len() * world.movers().len().max(1) > POSES_MAX {
+            self.frames = std::mem::take(&mut self.frames).into_iter().step_by(2).collect();
+            self.steps_per_frame *= 2;
         }
     }
 
     /// The last step is always in the film.
-    pub(super) fn finish(mut self, world: &World) {
-        if !world.steps().is_multiple_of(self.steps_per_frame) {
+    pub(super) fn finish(mut self, world: &FineWorld) {
+        if !self.steps.is_multiple_of(self.steps_per_frame) {
             self.expose(world);
         }
+        self.film.extend(self.frames.iter().flat_map(serde_json::to_string));
     }
 
-    fn expose(&mut self, world: &World) {
-        let poses = self.moving.iter().map(|id| pose(&world.entities[id])).collect();
-        self.film.extend(serde_json::to_string(&Frame { time: secs(world.steps()), poses }));
+    fn expose(&mut self, world: &FineWorld) {
+        let poses = world.movers().iter().map(|mover| pose(&world.entities()[&mover.id])).collect();
+        self.frames.push(Frame { time: self.now, poses });
     }
 }

@@ -2,26 +2,33 @@
 
 mod episode;
 mod frames;
+mod history;
+mod log;
+mod meshes;
 mod parts;
 mod read;
 mod readings;
+mod script;
 mod varying;
 
 use std::sync::Arc;
 
-use muster_engine_core::{Block, Failure, Halt, Host, Intent, Model, ModelKind, Quantity, Runner};
+use muster_engine_core::{
+    Block, Failure, Halt, Host, InputError, Intent, Model, ModelKind, Quantity, Runner,
+};
 
 use self::episode::Episode;
+use self::meshes::Meshes;
 use self::parts::{Layout, Length, Motion, Push};
 use self::varying::Varying;
 use crate::{Collider, Entity, EntityId, Joint, Settings};
 
 pub const PHYSICS: ModelKind = ModelKind {
     name: "physics",
-    engine_version: "physics/1",
+    engine_version: "physics/2",
     needs_trust: false,
     dialect: None,
-    load: |setup| Ok(Arc::new(Physics(Arc::new(Scene::read(&setup)?)))),
+    load: |mut setup| Ok(Arc::new(Physics(Arc::new(Scene::read(&mut setup)?)))),
 };
 
 const JITTER: &str = "jitter";
@@ -40,8 +47,7 @@ impl Opening {
         let Physics(scene) = intent.baseline_model().ok_or("its model is not of the kind `physics`")?;
         let inputs: Vec<_> = intent.inputs_at(0, 0).into_iter().map(|value| vec![value]).collect();
         let values: Vec<_> = scene.quantities.iter().map(|quantity| quantity.values(&inputs, 1)[0]).collect();
-        let settings = *scene.settings.with(&values)?;
-        Ok(Episode::new(scene, &values, intent.model_stream(JITTER, 0))?.into_opening(settings))
+        Ok(Episode::new(scene, &Meshes::default(), &values, intent.model_stream(JITTER, 0))?.into_opening())
     }
 }
 
@@ -66,10 +72,24 @@ struct Group {
     motion: Varying<Motion>,
     grid: Option<Varying<Layout>>,
     members: std::ops::Range<u64>,
+    /// That of its file, if its shape is a mesh.
+    mesh_hash: Option<String>,
 }
 
-#[derive(Debug, Clone)]
+impl Group {
+    fn section(&self) -> &'static str {
+        if self.grid.is_some() { "grids" } else { "bodies" }
+    }
+}
+
+#[derive(Debug)]
 struct Physics(Arc<Scene>);
+
+struct Player {
+    scene: Arc<Scene>,
+    meshes: Meshes,
+    halves_step: bool,
+}
 
 impl Model for Physics {
     fn outputs(&self) -> &[String] {
@@ -80,19 +100,28 @@ impl Model for Physics {
         false
     }
 
-    fn start(&self, _host: &Host) -> Result<Box<dyn Runner>, Failure> {
-        Ok(Box::new(self.clone()))
+    fn has_step(&self) -> bool {
+        true
+    }
+
+    fn check(&self, host: &Host) -> Result<(), InputError> {
+        Meshes::load(&self.0, host).map(drop)
+    }
+
+    fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
+        let meshes = Meshes::load(&self.0, host).map_err(|error| Failure::new(error.to_string()))?;
+        Ok(Box::new(Player { scene: self.0.clone(), meshes, halves_step: host.halves_step }))
     }
 }
 
-impl Runner for Physics {
+impl Runner for Player {
     fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
-        let columns: Vec<_> = self.0.quantities.iter().map(|quantity| block.values(quantity)).collect();
+        let columns: Vec<_> = self.scene.quantities.iter().map(|quantity| block.values(quantity)).collect();
         let jitter = block.streams(JITTER);
         for (row, iteration) in block.iterations.clone().enumerate() {
             let values: Vec<_> = columns.iter().map(|column| column[row]).collect();
-            let played = match Episode::new(&self.0, &values, jitter(iteration)) {
-                Ok(episode) => episode.play(block.watch, block.trace.as_deref_mut())?,
+            let played = match Episode::new(&self.scene, &self.meshes, &values, jitter(iteration)) {
+                Ok(episode) => episode.play(self.halves_step, block.watch, block.trace.as_deref_mut())?,
                 Err(impossible) => Err(impossible),
             };
             match played {

@@ -1,37 +1,42 @@
 //! The tables of a scene that are not the stepping core's own.
 
+use std::ops::RangeInclusive;
+
 use serde::Deserialize;
 
 use super::varying::Part;
+use crate::entity::rotation;
 use crate::flaw::{Flaw, PLACES, SPEEDS, check_push, require, within};
-use crate::{Collider, Entity, Joint, STEPS_PER_SECOND, Settings};
+use crate::{Collider, Entity, Joint, Settings};
 
 pub(super) const SECS_MAX: f32 = 3600.0;
+const STEPS: RangeInclusive<f32> = 1e-7..=1.0;
 
 fn flaws<const N: usize>(checks: [Result<(), Flaw>; N]) -> Vec<Flaw> {
     checks.into_iter().filter_map(Result::err).collect()
 }
 
-pub(super) fn steps(secs: f32) -> u64 {
-    libm::roundf(secs * STEPS_PER_SECOND as f32) as u64
-}
-
 #[derive(Debug, Clone, Deserialize)]
 pub(super) struct Length {
-    pub(super) duration: f32,
+    pub(super) duration: f64,
+    pub(super) step: Option<f32>,
+    /// How long a hard knock is taken to last, for `max_acceleration`.
+    pub(super) impact_duration: Option<f32>,
     #[serde(default)]
     pub(super) until_rest: bool,
     pub(super) rest_speed: Option<f32>,
 }
 
 impl Length {
-    pub(super) const KEYS: [&str; 3] = ["duration", "until_rest", "rest_speed"];
+    pub(super) const KEYS: [&str; 5] = ["duration", "step", "impact_duration", "until_rest", "rest_speed"];
 }
 
 impl Part for Length {
     fn flaws(&self) -> Vec<Flaw> {
         flaws([
-            within("duration", &[self.duration], 0.01..=SECS_MAX),
+            within("duration", &[self.duration as f32], 0.01..=SECS_MAX),
+            within("step", self.step.as_slice(), STEPS),
+            within("impact_duration", self.impact_duration.as_slice(), STEPS),
             within("rest_speed", self.rest_speed.as_slice(), 0.0..=1e4),
         ])
     }
@@ -52,34 +57,15 @@ impl Motion {
     pub(super) const KEYS: [&str; 4] = ["position", "rotation", "velocity", "angular_velocity"];
 
     pub(super) fn entity(&self) -> Entity {
-        let mut entity = Entity {
-            angular_velocity: self.angular_velocity,
-            ..Entity::at(self.position).moving(self.velocity)
-        };
-        match self.rotation.as_deref() {
-            Some(&[x, y, z, w]) => entity.rotation = [x, y, z, w],
-            Some(&[x, y, z]) if [x, y, z] != [0.0; 3] => {
-                let angle = (x * x + y * y + z * z).sqrt();
-                let scale = libm::sinf(angle / 2.0) / angle;
-                entity.rotation = [x * scale, y * scale, z * scale, libm::cosf(angle / 2.0)];
-            }
-            _ => {}
-        }
-        entity
+        let upright = Entity::at(self.position).moving(self.velocity);
+        let rotation = rotation(self.rotation.as_deref()).unwrap_or(upright.rotation);
+        Entity { rotation, angular_velocity: self.angular_velocity, ..upright }
     }
 }
 
 impl Part for Motion {
     fn flaws(&self) -> Vec<Flaw> {
-        let is_rotation = self.rotation.as_ref().is_none_or(|numbers| matches!(numbers.len(), 3 | 4));
-        flaws([
-            require(
-                is_rotation,
-                "rotation",
-                "expected 3 numbers, for an axis as long as the angle, or 4, for a quaternion",
-            ),
-            self.entity().check(),
-        ])
+        flaws([rotation(self.rotation.as_deref()).map(drop), self.entity().check()])
     }
 }
 
@@ -116,8 +102,8 @@ impl Part for Layout {
 pub(super) struct Push {
     pub(super) body: String,
     #[serde(default)]
-    pub(super) at: f32,
-    pub(super) until: Option<f32>,
+    pub(super) at: f64,
+    pub(super) until: Option<f64>,
     /// What lasts is multiplied by a cosine of this period.
     pub(super) period: Option<f32>,
     pub(super) force: Option<[f32; 3]>,
@@ -145,9 +131,9 @@ impl Part for Push {
                 "force",
                 "a push needs `force`, `torque`, `velocity`, `impulse` or `torque_impulse`",
             ),
-            within("at", &[self.at], 0.0..=SECS_MAX),
-            within("until", self.until.as_slice(), 0.0..=SECS_MAX),
-            within("period", self.period.as_slice(), 2.0 / STEPS_PER_SECOND as f32..=1e6),
+            within("at", &[self.at as f32], 0.0..=SECS_MAX),
+            within("until", &[self.until.unwrap_or_default() as f32], 0.0..=SECS_MAX),
+            within("period", self.period.as_slice(), 1e-4..=1e6),
             check_push("force", self.force.unwrap_or_default()),
             check_push("torque", self.torque.unwrap_or_default()),
             within("velocity", &self.velocity.unwrap_or_default(), SPEEDS),

@@ -2,25 +2,26 @@
 
 use muster_engine_core::{Field, InputError, ModelSetup, Table, suggestion};
 
-use super::parts::{Layout, Length, Motion, Push, steps};
+use super::parts::{Layout, Length, Motion, Push};
 use super::varying::{Reader, Varying};
 use super::{Group, Scene, readings};
-use crate::{BodyKind, Collider, Joint, Settings};
+use crate::{BodyKind, Collider, Joint, STEPS_PER_SECOND, Settings};
 
 const BODIES_MAX: u64 = 10_000;
 /// For each of the tables of named things.
 const ENTRIES_MAX: usize = 256;
-/// Bounds the time of one iteration.
-pub(super) const BODY_STEPS_MAX: u64 = 100_000_000;
+/// Bounds the time of one iteration, before it is known how fine its steps will be.
+const BODY_STEPS_MAX: f64 = 1e8;
 const SECTIONS: [&str; 6] = ["kind", "templates", "bodies", "grids", "joints", "pushes"];
 
 impl Scene {
-    pub(super) fn read(setup: &ModelSetup<'_, '_>) -> Result<Self, InputError> {
+    pub(super) fn read(setup: &mut ModelSetup<'_, '_>) -> Result<Self, InputError> {
         let root = setup.table.table(&[&SECTIONS[..], &Settings::KEYS, &Length::KEYS].concat())?;
+        let table = setup.table;
         let mut reader = Reader { setup, quantities: Vec::new() };
         let mut scene = Self {
-            settings: reader.read(&[setup.table], &Settings::KEYS)?,
-            length: reader.read(&[setup.table], &Length::KEYS)?,
+            settings: reader.read(&[table], &Settings::KEYS)?,
+            length: reader.read(&[table], &Length::KEYS)?,
             groups: groups(root, &mut reader)?,
             joints: Vec::new(),
             pushes: Vec::new(),
@@ -28,12 +29,12 @@ impl Scene {
             outputs: Vec::new(),
         };
         if scene.groups.is_empty() {
-            return Err(setup.table.error("a scene needs a body, as in `[model.bodies.ball]`"));
+            return Err(table.error("a scene needs a body, as in `[model.bodies.ball]`"));
         }
         if !scene.length.is_drawn("duration")
-            && scene.body_count() * steps(scene.length.sample.duration) > BODY_STEPS_MAX
+            && let Err(reason) = scene.check_duration(scene.length.sample.duration)
         {
-            return Err(root.require("duration")?.error(too_long()));
+            return Err(root.require("duration")?.error(reason));
         }
         for (name, field) in entries(root, "joints")? {
             scene.check_ends(field.table(&Joint::<String>::KEYS)?)?;
@@ -58,16 +59,21 @@ impl Scene {
             }
         }
         scene.outputs = readings::names(&scene.groups);
+        let Reader { setup, quantities } = reader;
         if let Some(taken) = setup.input_names.iter().find(|name| scene.outputs.contains(name)) {
             return Err(setup
                 .table
                 .error(format!("`{taken}` is both an input and something that the scene measures")));
         }
-        Ok(Self { quantities: reader.quantities, ..scene })
+        Ok(Self { quantities, ..scene })
     }
 
-    pub(super) fn body_count(&self) -> u64 {
-        self.groups.last().map_or(0, |group| group.members.end)
+    pub(super) fn check_duration(&self, secs: f64) -> Result<(), String> {
+        let bodies = self.groups.last().map_or(0, |group| group.members.end);
+        if bodies as f64 * secs * f64::from(STEPS_PER_SECOND) <= BODY_STEPS_MAX {
+            return Ok(());
+        }
+        Err(format!("bodies times steps may be {BODY_STEPS_MAX} at most, at 60 steps a second"))
     }
 
     pub(super) fn group(&self, name: &str) -> Option<&Group> {
@@ -93,10 +99,6 @@ impl Scene {
     }
 }
 
-pub(super) fn too_long() -> String {
-    format!("bodies times steps may be {BODY_STEPS_MAX} at most, at 60 steps a second")
-}
-
 fn entries<'a>(root: Table<'a>, key: &str) -> Result<std::vec::IntoIter<(&'a str, Field<'a>)>, InputError> {
     let entries = root.entries_of(key)?;
     if entries.len() > ENTRIES_MAX {
@@ -110,7 +112,7 @@ fn groups(root: Table<'_>, reader: &mut Reader<'_, '_, '_>) -> Result<Vec<Group>
     let templates: Vec<_> = entries(root, "templates")?.collect();
     for (_, template) in &templates {
         template.table(&body_keys)?;
-        let mut trial = Reader { setup: reader.setup, quantities: Vec::new() };
+        let mut trial = Reader { setup: &mut *reader.setup, quantities: Vec::new() };
         trial.read::<Collider>(&[*template], &Collider::KEYS)?;
         trial.read::<Motion>(&[*template], &Motion::KEYS)?;
     }
@@ -143,7 +145,15 @@ fn groups(root: Table<'_>, reader: &mut Reader<'_, '_, '_>) -> Result<Vec<Group>
         }
         let (collider, motion) =
             (reader.read(&layers, &Collider::KEYS)?, reader.read(&layers, &Motion::KEYS)?);
-        groups.push(Group { name: name.to_owned(), collider, motion, grid, members });
+        let mesh_hash = mesh_file(&layers).map(|file| reader.setup.attach(file)).transpose()?;
+        let mesh_hash = mesh_hash.map(|(_, hash)| hash);
+        groups.push(Group { name: name.to_owned(), collider, motion, grid, members, mesh_hash });
     }
     Ok(groups)
+}
+
+fn mesh_file<'a>(layers: &[Field<'a>]) -> Option<Field<'a>> {
+    let child = |field: Field<'a>, key: &str| field.open_table().ok()?.get(key);
+    let shape = layers.iter().rev().find_map(|layer| child(*layer, "shape"))?;
+    child(child(shape, "mesh")?, "file")
 }

@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use rapier3d::prelude::{Rotation, Vector};
 
+use super::history::History;
+use super::parts::Length;
 use super::{Group, Scene};
-use crate::{Entity, EntityId, STEPS_PER_SECOND, Settings, World};
+use crate::world::FineWorld;
+use crate::{Entity, EntityId, STEP_SECS, Settings};
 
 /// All is at rest once it has been slow for this long, which a pendulum at the end of its swing is not.
-const QUIET_STEPS: u64 = 30;
+const QUIET_SECS: f64 = 0.5;
 /// Slow turning, in radians a second, for each `length_scale` a second of slow moving.
 const SPIN_PER_SPEED: f32 = 5.0;
 
@@ -69,111 +72,90 @@ pub(super) fn names(groups: &[Group]) -> Vec<String> {
     OF_SCENE.map(str::to_owned).into_iter().chain(of_groups).collect()
 }
 
-pub(super) fn secs(steps: u64) -> f64 {
-    steps as f64 / f64::from(STEPS_PER_SECOND)
-}
-
 pub(super) struct Observer {
     /// By group.
     histories: Vec<History>,
-    moving: Vec<Range<u64>>,
     up: Vector,
     rest_speed: f32,
     rest_spin: f32,
-    /// The last step in which anything moved, or was pushed.
-    restless_step: u64,
-}
-
-struct History {
-    members: Range<u64>,
-    is_grid: bool,
-    velocity: Vector,
-    max_y: f32,
-    max_acceleration: f32,
-    contact_count: u64,
-    /// Its step, and where the body then was.
-    first_contact: Option<(u64, [f32; 3])>,
+    duration: f64,
+    now: f64,
+    /// The end of the last step in which anything moved, or had a push to come.
+    restless_until: f64,
 }
 
 impl Observer {
-    pub(super) fn new(
-        scene: &Scene,
-        world: &World,
-        settings: &Settings,
-        moving: Vec<Range<u64>>,
-        rest_speed: f32,
-    ) -> Self {
+    pub(super) fn new(scene: &Scene, world: &FineWorld, settings: &Settings, length: &Length) -> Self {
+        let impact_secs = length.impact_duration.unwrap_or(STEP_SECS);
         let history = |group: &Group| {
-            let Entity { position, velocity, .. } = world.entities[&EntityId(group.members.start)];
-            let (members, is_grid, velocity) = (group.members.clone(), group.grid.is_some(), velocity.into());
-            History {
-                members,
-                is_grid,
-                velocity,
-                max_y: position[1],
-                max_acceleration: 0.0,
-                contact_count: 0,
-                first_contact: None,
-            }
+            History::new(group, &world.entities()[&EntityId(group.members.start)], impact_secs)
         };
+        let rest_speed = length.rest_speed.unwrap_or(0.01 * settings.length_scale);
         Self {
             histories: scene.groups.iter().map(history).collect(),
-            moving,
             up: (-Vector::from(settings.gravity)).normalize_or(Vector::Y),
             rest_speed,
             rest_spin: SPIN_PER_SPEED * rest_speed / settings.length_scale,
-            restless_step: 0,
+            duration: length.duration,
+            now: 0.0,
+            restless_until: 0.0,
+        }
+    }
+
+    /// After a push has begun or ended, and before the step.
+    pub(super) fn note_jumps(&mut self, world: &FineWorld) {
+        for history in self.histories.iter_mut().filter(|history| !history.is_grid) {
+            history.jump(&world.entities()[&EntityId(history.members.start)]);
         }
     }
 
     /// After each step.
-    pub(super) fn observe(&mut self, world: &World, is_pushed: bool) {
-        for id in
-            world.contacts().iter().filter(|contact| contact.started).flat_map(|contact| contact.entities)
-        {
-            let group = self.histories.partition_point(|history| history.members.end <= id.0);
-            let history = &mut self.histories[group];
-            history.contact_count += 1;
-            history.first_contact.get_or_insert_with(|| (world.steps(), world.entities[&id].position));
+    pub(super) fn observe(&mut self, world: &FineWorld, step: &Range<f64>, is_pushed: bool) {
+        self.now = step.end;
+        for event in world.events().iter().filter(|event| event.contact.started) {
+            for (id, position) in event.contact.entities.into_iter().zip(event.positions) {
+                self.history_of(id).touch(step.start + f64::from(event.secs), position);
+            }
         }
-        for (history, entity) in
-            self.histories.iter_mut().take_while(|history| !history.is_grid).zip(world.entities.values())
-        {
-            let change = Vector::from(entity.velocity)
-                .distance(std::mem::replace(&mut history.velocity, entity.velocity.into()));
-            history.max_acceleration = history.max_acceleration.max(change * STEPS_PER_SECOND as f32);
-            history.max_y = history.max_y.max(entity.position[1]);
+        let mut is_restless = is_pushed;
+        for mover in world.movers() {
+            let entity = &world.entities()[&mover.id];
+            is_restless |= Vector::from(entity.velocity).length() > self.rest_speed
+                || Vector::from(entity.angular_velocity).length() > self.rest_spin;
+            let history = self.history_of(mover.id);
+            if !history.is_grid {
+                history.follow(entity, mover, (step.end - step.start) as f32);
+            }
         }
-        let is_fast = |entity: &Entity| {
-            Vector::from(entity.velocity).length() > self.rest_speed
-                || Vector::from(entity.angular_velocity).length() > self.rest_spin
-        };
-        if is_pushed || self.moving.iter().any(|ids| members(world, ids).any(is_fast)) {
-            self.restless_step = world.steps();
+        if is_restless {
+            self.restless_until = step.end;
         }
     }
 
-    pub(super) fn is_at_rest(&self, world: &World) -> bool {
-        world.steps() >= self.restless_step + QUIET_STEPS
+    fn history_of(&mut self, id: EntityId) -> &mut History {
+        let group = self.histories.partition_point(|history| history.members.end <= id.0);
+        &mut self.histories[group]
     }
 
-    /// In the order of [`names`]. What never happened is timed at the scene's `full` length.
-    pub(super) fn readings(&self, world: &World, full: u64) -> Vec<f64> {
-        let is_at_rest = self.is_at_rest(world);
-        let mut readings = vec![
-            secs(world.steps()),
-            secs(if is_at_rest { self.restless_step } else { full }),
-            is_at_rest.into(),
-        ];
+    pub(super) fn is_at_rest(&self) -> bool {
+        // Steps add up to a hair less than they should.
+        self.now - self.restless_until > QUIET_SECS - 1e-9
+    }
+
+    /// In the order of [`names`]. What never happened is timed at the scene's full length.
+    pub(super) fn readings(&self, world: &FineWorld) -> Vec<f64> {
+        let is_at_rest = self.is_at_rest();
+        let time_to_rest = if is_at_rest { self.restless_until } else { self.duration };
+        let mut readings = vec![self.now, time_to_rest, is_at_rest.into()];
         for history in &self.histories {
-            let entity = &world.entities[&EntityId(history.members.start)];
-            let (step, place) = history.first_contact.unwrap_or((full, entity.position));
+            let entity = &world.entities()[&EntityId(history.members.start)];
+            let (time, place) = history.first_contact.unwrap_or((self.duration, entity.position));
             if history.is_grid {
                 readings.extend(extent(members(world, &history.members)).as_flattened());
             } else {
                 readings.extend(self.of_body(entity, history).into_iter().map(f64::from));
             }
-            readings.extend([history.contact_count as f64, secs(step)]);
+            readings.extend([history.contact_count as f64, time]);
             readings.extend(place.into_iter().filter(|_| !history.is_grid).map(f64::from));
         }
         readings
@@ -191,8 +173,8 @@ impl Observer {
     }
 }
 
-fn members<'a>(world: &'a World, ids: &Range<u64>) -> impl Iterator<Item = &'a Entity> + use<'a> {
-    world.entities.range(EntityId(ids.start)..EntityId(ids.end)).map(|(_, entity)| entity)
+fn members<'a>(world: &'a FineWorld, ids: &Range<u64>) -> impl Iterator<Item = &'a Entity> + use<'a> {
+    world.entities().range(EntityId(ids.start)..EntityId(ids.end)).map(|(_, entity)| entity)
 }
 
 /// The least, the mean and the greatest position on each axis.

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::Flaw;
 
 /// The keys whose text is a name.
-const WORDS: [&str; 3] = ["kind", "body", "to"];
+const WORDS: [&str; 4] = ["kind", "body", "to", "file"];
 
 pub(super) trait Part: DeserializeOwned + Clone {
     fn flaws(&self) -> Vec<Flaw>;
@@ -26,7 +26,7 @@ pub(super) struct Varying<T> {
 
 /// Gathers a scene's expressions.
 pub(super) struct Reader<'a, 'b, 'c> {
-    pub(super) setup: &'a ModelSetup<'b, 'c>,
+    pub(super) setup: &'a mut ModelSetup<'b, 'c>,
     pub(super) quantities: Vec<Quantity>,
 }
 
@@ -47,12 +47,7 @@ impl Reader<'_, '_, '_> {
         let (mut tree, mut holes) = (Map::new(), Vec::new());
         for &key in keys {
             if let Some(field) = holder(key).open_table()?.get(key) {
-                let value = if WORDS.contains(&key) {
-                    field.value().clone()
-                } else {
-                    self.walk(field, format!("/{key}"), &mut holes)?
-                };
-                tree.insert(key.to_owned(), value);
+                tree.insert(key.to_owned(), self.walk(field, format!("/{key}"), &mut holes)?);
             }
         }
         let tree = Value::Object(tree);
@@ -75,6 +70,7 @@ impl Reader<'_, '_, '_> {
         holes: &mut Vec<(String, usize)>,
     ) -> Result<Value, InputError> {
         match field.value() {
+            word if pointer.rsplit('/').next().is_some_and(|key| WORDS.contains(&key)) => Ok(word.clone()),
             Value::Array(_) => {
                 let items = field.list()?.into_iter().enumerate();
                 items.map(|(index, item)| self.walk(item, format!("{pointer}/{index}"), holes)).collect()

@@ -23,14 +23,26 @@ pub(super) fn owner(collider: &Collider) -> EntityId {
     EntityId(collider.user_data as u64)
 }
 
-/// Takes one step, and adds its contacts.
-pub(super) fn step(physics: &mut PhysicsWorld, contacts: &mut Vec<Contact>) {
-    let earlier = contacts.len();
-    physics.step_with_events(&(), &Listener(Mutex::new(contacts)));
-    contacts[earlier..].sort_by_key(|contact| contact.entities);
+/// A contact, and where its two entities were.
+pub(crate) struct Event {
+    pub(crate) contact: Contact,
+    pub(crate) positions: [[f32; 3]; 2],
+    /// From the start of the step.
+    pub(crate) secs: f32,
 }
 
-struct Listener<'a>(Mutex<&'a mut Vec<Contact>>);
+/// Takes one of Rapier's steps, which looks for contacts before it moves anything.
+pub(super) fn step(physics: &mut PhysicsWorld, events: &mut Vec<Event>) {
+    physics.step_with_events(&(), &Listener(Mutex::new(events)));
+}
+
+/// Lets Rapier see the bodies that were placed, while no time passes.
+pub(super) fn find(physics: &mut PhysicsWorld, events: &mut Vec<Event>) {
+    physics.integration_parameters.dt = 0.0;
+    step(physics, events);
+}
+
+struct Listener<'a>(Mutex<&'a mut Vec<Event>>);
 
 impl EventHandler for Listener<'_> {
     fn handle_collision_event(
@@ -41,10 +53,14 @@ impl EventHandler for Listener<'_> {
         _: Option<&ContactPair>,
     ) {
         let pair = colliders.get(event.collider1()).zip(colliders.get(event.collider2()));
-        if let Some((a, b)) = pair.filter(|_| !event.removed()).map(|(a, b)| (owner(a), owner(b)))
-            && let Ok(mut contacts) = self.0.lock()
+        if let Some(pair) = pair.filter(|_| !event.removed())
+            && let Ok(mut events) = self.0.lock()
         {
-            contacts.push(Contact { entities: [a.min(b), a.max(b)], started: event.started() });
+            let mut pair = <[&Collider; 2]>::from(pair);
+            pair.sort_by_key(|collider| owner(collider));
+            let contact = Contact { entities: pair.map(owner), started: event.started() };
+            let positions = pair.map(|collider| collider.translation().into());
+            events.push(Event { contact, positions, secs: 0.0 });
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod contacts;
 mod crowding;
+mod fine;
+mod live;
 mod snapshot;
 mod sync;
 mod tick;
@@ -13,12 +15,14 @@ use rapier3d::prelude::{ImpulseJointHandle, PhysicsWorld, RigidBodyHandle};
 use serde::{Deserialize, Serialize};
 
 pub use self::contacts::Contact;
+pub(crate) use self::fine::{FineWorld, Mover, Timing};
 pub use self::snapshot::SnapshotError;
 pub use self::tick::{RayHit, Tick};
 use crate::flaw::{Flaw, SPEEDS, require, within};
 use crate::{Collider, Entity, EntityId, Joint, JointId};
 
 pub const STEPS_PER_SECOND: u32 = 60;
+pub(crate) const STEP_SECS: f32 = 1.0 / STEPS_PER_SECOND as f32;
 /// The accumulator counts in these, so that whole nanoseconds and whole steps both fit exactly.
 const PARTS_PER_STEP: u128 = 1_000_000_000;
 
@@ -114,7 +118,6 @@ impl World {
         settings.check()?;
         let mut physics = PhysicsWorld { gravity: settings.gravity.into(), ..PhysicsWorld::default() };
         let parameters = &mut physics.integration_parameters;
-        parameters.dt = 1.0 / STEPS_PER_SECOND as f32;
         parameters.length_unit = settings.length_scale;
         parameters.num_solver_iterations = settings.solver_iterations.into();
         // Rapier would otherwise slow a fast body down without a word.
@@ -165,9 +168,8 @@ impl World {
                 refusals.push(Refusal { entity: None, flaw });
                 break;
             }
-            contacts::step(&mut self.physics, &mut self.contacts);
+            self.take_step(&mut refusals);
             (self.steps, self.placed) = (self.steps + 1, 0);
-            self.drop_runaways(&mut refusals);
         }
         self.write_out();
         refusals

@@ -8,7 +8,7 @@ use super::tick::{Order, Push};
 use super::{Link, Logic, Refusal, World};
 use crate::entity::pose;
 use crate::flaw::{Flaw, check_push, require};
-use crate::{Entity, EntityId, Joint, JointId};
+use crate::{EntityId, Joint, JointId};
 
 impl World {
     pub(super) fn take_in(
@@ -171,10 +171,7 @@ impl World {
         let mut links = self.links.iter().peekable();
         for (id, entity) in &mut self.entities {
             if let Some((_, link)) = links.next_if(|(linked, _)| *linked == id) {
-                let body = &self.physics.bodies[link.body];
-                let Entity { position, rotation, velocity, angular_velocity, .. } = entity;
-                (*position, *rotation) = (body.translation().into(), body.rotation().to_array());
-                (*velocity, *angular_velocity) = (body.linvel().into(), body.angvel().into());
+                entity.follow(&self.physics.bodies[link.body]);
             }
         }
     }
