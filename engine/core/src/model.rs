@@ -149,7 +149,8 @@ pub trait Model: Any + Debug + Send + Sync {
         1
     }
 
-    /// Looks into the model's files for mistakes that would fail every iteration.
+    /// Looks for mistakes that would fail every iteration, in the model's files too. Unlike `load`, it is
+    /// not asked about a stored job.
     fn check(&self, _host: &Host) -> Result<(), InputError> {
         Ok(())
     }

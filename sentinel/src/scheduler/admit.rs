@@ -121,7 +121,7 @@ impl Scheduler {
         Ok(Ok(ReadJob { labels, terms, intent }))
     }
 
-    /// The owner must have uploaded every file, and the model must find nothing wrong in them.
+    /// The owner must have uploaded every file, and the model must find nothing wrong with the job.
     async fn check_files(
         &self,
         owner: OwnerId,
@@ -129,8 +129,9 @@ impl Scheduler {
     ) -> anyhow::Result<Result<(), InputError>> {
         let hashes =
             intent.artifacts().iter().map(|(_, hash)| hash.parse()).collect::<Result<Vec<Hash>, _>>()?;
-        if hashes.is_empty() {
-            return Ok(Ok(()));
+        if hashes.is_empty() && !intent.kind().needs_trust {
+            let intent = intent.clone();
+            return Ok(spawn_blocking(move || intent.check_artifacts(&Host::default())).await?);
         }
         let mut db = self.store.read().await?;
         let sizes = artifacts::sizes(&mut db, owner, &hashes).await?;

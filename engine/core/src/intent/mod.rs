@@ -212,9 +212,13 @@ impl Intent {
         self.layout().variants_per_report()
     }
 
-    /// Checks the contents of the model's files, which `host` holds.
+    /// Checks that each variant can run with the model's files, which `host` holds.
     pub fn check_artifacts(&self, host: &Host) -> Result<(), InputError> {
-        self.models().into_iter().try_for_each(|model| model.check(host))
+        let mut runs = self.variants.chunk_by(|a, b| std::sync::Arc::ptr_eq(&a.model, &b.model));
+        runs.next().map_or(Ok(()), |run| run[0].model.check(host))?;
+        runs.try_for_each(|run| {
+            run[0].model.check(host).map_err(|error| error.under(&["variants", &run[0].name]))
+        })
     }
 
     pub(crate) fn layout(&self) -> Layout {
