@@ -14,9 +14,9 @@ use schema::Manifest;
 
 /// Each spec, and the manifests that it adds to.
 const SPECS: [(&str, &[&str]); 3] = [
-    ("fire_mage", &["common", "mage"]),
-    ("frost_mage", &["common", "mage"]),
-    ("retribution_paladin", &["common"]),
+    ("fire_mage", &["common", "consumables", "mage"]),
+    ("frost_mage", &["common", "consumables", "mage"]),
+    ("retribution_paladin", &["common", "consumables"]),
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

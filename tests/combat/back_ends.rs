@@ -62,16 +62,16 @@ async fn simcs_profiles_have_one_digest_on_every_back_end() {
 
 /// If a digest here changes, so did some job's bits: raise the engine version.
 #[test]
-fn combat_1_keeps_its_bits() {
+fn combat_2_keeps_its_bits() {
     let digests: Vec<_> = examples().iter().map(|file| bits_digest(file)).collect();
-    assert_eq!(reference(&frost(1)).engine_version, "combat/1");
+    assert_eq!(reference(&frost(1)).engine_version, "combat/2");
     assert_eq!(
         digests,
         [
-            "aa18db559324015f10d16f2d15b23ba5f5b7e0ed474ab70001877183d1c6fa12",
-            "c2d0727321baf6f23b8d9c8ade17efbafc78c43eb1be9d7f983ee189e88ba9b8",
+            "7521fea031013af7af1f8153992e428e0a4e8a8485fb1332a1c165cd2e4d7b6e",
+            "a90b7df9b6f8087b9162a0aab44114f8ff0787eaf07ce575cfd172507dd72699",
             "2fc8b168c467279624ab475221b773606f98fe83067f6c59583400360d577a2b",
-            "ea5608f2fc5e9899bdfc7fc1041e942a732833bc2930644710b6e0eb1601d0a0"
+            "2f0ded57d10a761cf4eaa16d09ae70be32840f8ace9df71683b46657458ce796",
         ]
     );
 }

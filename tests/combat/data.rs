@@ -101,15 +101,22 @@ async fn item_ids_become_stats() {
     let paladin = "paladin=p\nspec=retribution optimal_raid=0 main_hand=,id=7002";
     assert_contains(
         &first_line_of_log(&folder, paladin).await,
-        "primary stat 510, spell power 778, attack power 810",
+        "primary stat 510, spell power 797, attack power 830",
     );
 
-    let folder = folder.and("x.simc", format!("{mage}/82 neck=,id=9"));
-    let refusal = "items that the pack has no data for: neck 9; the effects of: head 7001";
-    folder.muster(&["run", "x.simc", "--pack", "pack.json"]).await.assert_fails(2, refusal);
-    let result: JobResult =
-        folder.muster(&["run", "x.simc", "--pack", "pack.json", "--allow-unmodelled", "--json"]).await.json();
-    assert_contains(&result.warnings.concat(), "not modelled: items that the pack has no data for: neck 9");
+    let enhanced = format!("{mage},gem_id=173127,enchant_id=6230\n# Gear Summary\n# gear_intellect=9");
+    assert_contains(
+        &first_line_of_log(&folder, &enhanced).await,
+        "primary stat 540, spell power 540, attack power 0, crit 7.51%",
+    );
+
+    let run = ["run", "x.simc", "--pack", "pack.json", "--json", "--allow-unmodelled"];
+    let folder = folder.and("x.simc", format!("{mage} neck=,id=9"));
+    folder.muster(&run).await.assert_fails(2, "gear is unknown, since there are no stats for neck 9.");
+    let folder = folder.and("x.simc", format!("{mage}/82"));
+    folder.muster(&run[..5]).await.assert_fails(2, "the effects of: head 7001");
+    let result: JobResult = folder.muster(&run).await.json();
+    assert_contains(&result.warnings.concat(), "not modelled: the effects of: head 7001");
 }
 
 #[tokio::test]

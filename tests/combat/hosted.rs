@@ -32,7 +32,7 @@ async fn a_node_is_told_whether_a_rotation_is_its_owners() {
     let stack = Stack::start("").await;
     let (user, guest) = (stack.owner("user").await, stack.owner("guest").await);
     let mut node = node_of(&stack, &guest, "guest").await;
-    node.heartbeat.engine_versions = vec!["combat/1".into()];
+    node.heartbeat.engine_versions = vec!["combat/2".into()];
     for (owner, is_own) in [(&user, "false"), (&guest, "true")] {
         let id = owner
             .submit(

@@ -3,13 +3,8 @@
 use muster_engine::JobResult;
 use serde_json::Value;
 
-use super::{RETRIBUTION_STATS, alone, assert_within, dps, frost, outside, read};
+use super::{assert_within, dps, frost, read, refusal};
 use crate::support::{Folder, assert_contains, example, intent, read_job, reference};
-
-#[track_caller]
-fn refusal(file: &str) -> String {
-    read_job(file).map(drop).unwrap_err().to_string()
-}
 
 #[test]
 fn profilesets_become_variants_and_options_carry_over() {
@@ -66,17 +61,17 @@ fn mistakes_name_their_cause() {
             "in a circle: a → default → a",
         ),
         ("actions=flurry_bolt", "only follows from other spells"),
-        ("actions=frostbolt,early_chain_if=1", "the action option `early_chain_if`"),
+        ("actions=frostbolt,sync=flurry", "the action option `sync`"),
         ("actions=radiant_spark covenant=kyrian", "the action `radiant_spark`"),
         (&format!("actions=frostbolt,if={}1", "!".repeat(99)), "nest 32 deep"),
         (&format!("actions=frostbolt,if={}1", "1+".repeat(9999)), "500 names"),
         ("talents=4000000", "seven digits from 0 to 3"),
         (
             "race=orc fight_style=HelterSkelter potion=x",
-            "the race `orc`; `fight_style=HelterSkelter`; `potion=x`",
+            "the race `orc`; `potion=x`; `fight_style=HelterSkelter`",
         ),
-        ("head=,id=5,enchant_id=6", "need an imported pack: head 5; `enchant_id=6` on head"),
-        ("spec=arcane", "the spec `arcane_mage` is not modelled"),
+        ("head=,id=5,enchant_id=6", "`enchant_id=6` on head; any effects of items without data: head 5"),
+        ("spec=holy", "the spec `holy_mage` is not modelled"),
         ("target_error=0,2", "decimal point"),
         ("desired_targets=33", "from 1 to 32"),
         ("gear_intellect=-1", "from 0 to 10^9"),
@@ -151,32 +146,4 @@ async fn replay_explains_the_representative_fight() {
     assert_contains(&log, "winters_chill is at 2 on target 1");
     let samples = folder.muster(&["samples", "x.simc"]).await.stdout;
     assert_contains(&samples, &replay["metrics"]["dps"].to_string());
-}
-
-#[tokio::test]
-async fn real_profiles_run_or_say_what_is_not_modelled() {
-    let Some(profiles) = outside("profiles") else { return };
-    let expected = [
-        ("01", "the spec `holy_priest` is not modelled", false),
-        ("03", "`soulbind=pelagos:7,", true),
-        ("05", "the spec `holy_priest` is not modelled", false),
-        ("06", "would include another file", false),
-        ("07", "the spec `havoc_demonhunter` is not modelled", false),
-        ("09", "the race `dark_iron_dwarf`", true),
-        ("10", "level 80 (only 60 is); the talent tree of patch 10.0 or later", false),
-        ("12", "the action `radiant_spark`", true),
-    ];
-    for entry in std::fs::read_dir(profiles).unwrap().map(Result::unwrap) {
-        let name = entry.file_name().into_string().unwrap();
-        let &(_, gap, can_run) = expected.iter().find(|(number, ..)| name.starts_with(number)).unwrap();
-        assert_contains(&refusal(&read(&entry.path())), gap);
-        if can_run {
-            let stats = if name.starts_with("03") { RETRIBUTION_STATS } else { "" };
-            let folder = Folder::empty().and("x.simc", alone(&read(&entry.path()), 20) + stats);
-            let result: JobResult =
-                folder.muster(&["run", "x.simc", "--allow-unmodelled", "--json"]).await.json();
-            assert!(dps(&result, 0) > 0.0);
-            assert_contains(&result.warnings.concat(), gap);
-        }
-    }
 }

@@ -2,8 +2,10 @@
 
 mod back_ends;
 mod data;
+mod gear;
 mod hosted;
 mod inputs;
+mod options;
 mod oracle;
 mod rules;
 
@@ -12,7 +14,7 @@ use std::path::{Path, PathBuf};
 use muster_engine::JobResult;
 use serde_json::Value;
 
-use crate::support::{assert_within, example, reference, shared};
+use crate::support::{assert_within, example, read_job, reference, shared};
 
 /// SimulationCraft's reports and the game's tables, which may not be copied into this repository.
 fn outside(path: &str) -> Option<PathBuf> {
@@ -41,6 +43,13 @@ fn telemetry(file: &str) -> Value {
     reference(file).variants.remove(0).telemetry.unwrap()
 }
 
-/// The stats of the first Retribution report, with its consumables counted in.
-const RETRIBUTION_STATS: &str = "gear_strength=899 gear_stamina=1290 gear_attack_power=20 gear_crit_rating=138 \
+#[track_caller]
+fn refusal(file: &str) -> String {
+    read_job(file).map(drop).unwrap_err().to_string()
+}
+
+const NO_CONSUMABLES: &str = "potion=disabled flask=disabled food=disabled augmentation=disabled";
+
+/// The gear of the first Retribution report.
+const RETRIBUTION_STATS: &str = "gear_strength=791 gear_stamina=1290 gear_crit_rating=138 \
     gear_haste_rating=641 gear_mastery_rating=608 gear_versatility_rating=391 gear_weapon_speed=3.6 gear_weapon_dps=57.917";

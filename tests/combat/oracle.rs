@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use muster_engine::JobResult;
 
-use super::{RETRIBUTION_STATS, alone, assert_within, dps, outside, read, telemetry};
+use super::{NO_CONSUMABLES, RETRIBUTION_STATS, alone, assert_within, dps, outside, read, telemetry};
 use crate::support::{Folder, reference, setting};
 
 type Row = BTreeMap<String, String>;
@@ -36,7 +36,7 @@ async fn run(profile: String, flags: &[&str]) -> JobResult {
 
 async fn check_mage(case: &str, percent: f64) {
     let Some(input) = outside(&format!("oracle/{case}/input.simc")) else { return };
-    let result = run(alone(&read(&input), setting("COMBAT_FIGHTS", 2000)), &[]).await;
+    let result = run(alone(&read(&input), setting("COMBAT_FIGHTS", 4000)), &[]).await;
     assert!(result.warnings.is_empty(), "{:?}", result.warnings);
     let total = number(&rows("totals", case).unwrap()[0], "dps_mean");
     assert_within(case, dps(&result, 0), total, percent);
@@ -61,17 +61,17 @@ async fn check_mage(case: &str, percent: f64) {
 
 #[tokio::test]
 async fn frost_on_one_target_matches_simc() {
-    check_mage("frost_mage_1t", 1.0).await;
+    check_mage("frost_mage_1t", 0.5).await;
 }
 
 #[tokio::test]
 async fn frost_on_five_targets_matches_simc() {
-    check_mage("frost_mage_5t", 1.0).await;
+    check_mage("frost_mage_5t", 0.5).await;
 }
 
 #[tokio::test]
 async fn fire_matches_simc() {
-    check_mage("fire_mage_1t", 1.5).await;
+    check_mage("fire_mage_1t", 0.5).await;
 }
 
 #[tokio::test]
@@ -100,7 +100,7 @@ async fn nearly_all_talent_builds_are_within_two_percent_of_simc() {
 
 #[tokio::test]
 async fn retributions_smallest_hits_match_both_reports() {
-    let second = "gear_strength=913 gear_stamina=1322 gear_crit_rating=182 gear_haste_rating=599 gear_mastery_rating=704 \
+    let second = "gear_strength=805 gear_stamina=1322 gear_crit_rating=182 gear_haste_rating=599 gear_mastery_rating=704 \
                   gear_versatility_rating=307";
     for (case, stats) in [("retribution_paladin_a", ""), ("retribution_paladin_b", second)] {
         let Some(input) = outside(&format!("oracle/{case}/input.simc")) else { return };
@@ -130,7 +130,7 @@ fn the_headline_figures_hold_without_the_reports() {
     let mage = |spec: &str, more: &str| {
         format!(
             "mage=m\nspec={spec} race=troll iterations=1000 gear_intellect=2000 gear_crit_rating=600 gear_haste_rating=600 \
-             gear_mastery_rating=600 gear_versatility_rating=600 {more}"
+             gear_mastery_rating=600 gear_versatility_rating=600 {NO_CONSUMABLES} {more}"
         )
     };
     for (spec, hits) in [

@@ -68,7 +68,31 @@ fn a_channel_keeps_its_ticks_under_haste_and_can_be_cut_short() {
         (total(&figures("beam"), "beam", "ticks"), figures("beam")["auras"]["beam"]["uptime"].as_f64()),
         (4000.0, Some(0.32))
     );
-    assert_eq!(total(&figures("beam,interrupt_if=time>1"), "beam", "ticks"), 2000.0);
+    assert_eq!(total(&figures("beam,cancel_if=time>1"), "beam", "ticks"), 2000.0);
+    assert_eq!(total(&figures("cancel_action,if=time>2/beam"), "beam", "ticks"), 2000.0);
+}
+
+#[test]
+fn a_channel_gives_way_only_to_an_earlier_action_and_chains_without_a_pause() {
+    let manifest = "spells.beam = { gcd = 1.5, spell_power = 1, channel = 'beam' }\nspells.zap = { gcd = 1.5 }\n\
+                    auras.beam = { on_target = true, duration = 4, period = 1, hasted_duration = true, ticks = 'beam' }";
+    let ticks = |secs, rotation: &str| {
+        total(&telemetry(&job(secs, rotation, manifest, "")), "beam", "ticks") / 1000.0
+    };
+    for (rotation, expected) in [
+        ("beam,line_cd=99,interrupt=1/zap", 4.0),
+        ("zap,if=time>0/beam,interrupt_if=time>2.5", 3.0),
+        ("zap,if=time>0/beam,interrupt=1", 2.0),
+        ("zap,if=time>0/beam,interrupt=1,interrupt_immediate=1", 1.0),
+        ("zap,if=time>0/call_action_list,name=x actions.x=beam,interrupt=1", 4.0),
+        ("zap,if=time>0/call_action_list,name=x actions.x=beam,interrupt=1,interrupt_global=1", 2.0),
+        ("zap,if=time>6/beam,chain=1", 8.0),
+        ("beam,chain=1", 40.0),
+        ("beam,early_chain_if=1", 40.0),
+    ] {
+        assert_eq!(ticks(40.5, rotation), expected, "{rotation}");
+    }
+    assert!(ticks(40.5, "beam") < 39.0);
 }
 
 #[test]
@@ -139,7 +163,8 @@ fn a_fight_that_never_ends_fails_and_says_where() {
 
 #[test]
 fn every_talent_of_every_spec_runs_and_the_figures_add_up() {
-    for (class, spec) in [("mage", "frost"), ("mage", "fire"), ("paladin", "retribution")] {
+    for (class, spec) in [("mage", "frost"), ("mage", "fire"), ("paladin", "retribution")]
+    {
         for talents in ["1111111", "2222221", "2333331", "3333333", "0000002"] {
             let file = format!(
                 "{class}=x\nspec={spec} talents={talents} iterations=5 desired_targets=3 gear_weapon_dps=40 vary_combat_length=0"

@@ -1,10 +1,11 @@
 //! The combat model: a discrete-event simulator of World of Warcraft fights.
 //!
-//! A `[model]` table (`settings`), a spec's `manifest` and the game's `data` make a `plan`. A `fight`
+//! A `[model]` table (`settings`, `gear`), a spec's `manifest` and the game's `data` make a `plan`. A `fight`
 //! plays it on one `state` buffer, which the compiled `rotation` reads. Only `hooks` know any class.
 
 mod data;
 mod fight;
+mod gear;
 mod hooks;
 mod manifest;
 mod model;

@@ -6,7 +6,8 @@ use muster_engine_core::{
     Failure, Host, InputError, Metrics, Model, ModelKind, ModelSetup, Runner, Telemetry,
 };
 
-use crate::data::{Gaps, Pack, Resolver};
+use crate::data::{Gaps, Pack, Resolver, equip};
+use crate::gear::require_known;
 use crate::plan::Plan;
 use crate::runner::Fighter;
 use crate::settings::Settings;
@@ -14,7 +15,7 @@ use crate::{simc, telemetry};
 
 pub const COMBAT: ModelKind = ModelKind {
     name: "combat",
-    engine_version: "combat/1",
+    engine_version: "combat/2",
     needs_trust: false,
     dialect: Some(simc::DIALECT),
     load: |mut setup| Ok(Arc::new(Combat::load(&mut setup)?)),
@@ -26,8 +27,9 @@ static OUTPUTS: LazyLock<[String; 1]> = LazyLock::new(|| [DPS.to_owned()]);
 #[derive(Debug)]
 pub(crate) struct Combat {
     pub(crate) settings: Arc<Settings>,
-    /// All that is known to be left out before any pack is opened.
+    /// All that is known to be left out, apart from the items.
     unmodelled: Vec<String>,
+    notes: Vec<String>,
 }
 
 impl Combat {
@@ -37,19 +39,33 @@ impl Combat {
         let trial = Plan::new(&settings, Resolver::built_in(settings.pack.is_some()));
         let mut unmodelled = settings.unmodelled.clone();
         unmodelled.extend(trial.iter().flat_map(|plan| plan.rotation.unmodelled.clone()));
-        // A profile of another patch has many unknown names, and the patch is the cause.
-        refuse(&settings, &unmodelled)?;
-        trial?;
-        Ok(Self { settings: Arc::new(settings), unmodelled })
+        if !settings.allows_unmodelled {
+            let mut all = unmodelled.clone();
+            if settings.pack.is_none() {
+                let equipment = equip(&settings, None);
+                all.extend(equipment.gaps.unmodelled(&settings));
+                // The flag is no advice for unknown gear. Where nothing else is refused that waits for
+                // `check`, since a stored intent that has it must still open.
+                if !all.is_empty() {
+                    require_known(&settings, &equipment)?;
+                }
+            }
+            // A profile of another patch has many unknown names, and the patch is the cause.
+            refuse(&settings, &all)?;
+        }
+        let notes = settings.notes.iter().cloned().chain(trial?.unused_consumables(&settings)).collect();
+        Ok(Self { settings: Arc::new(settings), unmodelled, notes })
     }
 
     pub(crate) fn plan(&self, host: &Host) -> Result<Plan, InputError> {
+        let settings = &self.settings;
         let bad_pack = |message: String| InputError::new(message).under(&["model", "data"]);
         let open =
             |hash: &String| Pack::shared(hash, host.artifact(hash).map_err(|failure| failure.message)?);
-        let pack = self.settings.pack.as_ref().map(open).transpose().map_err(bad_pack)?;
-        let plan = Plan::new(&self.settings, Resolver::new(pack.as_deref()))?;
-        refuse(&self.settings, &plan.gaps.unmodelled(&self.settings))?;
+        let pack = settings.pack.as_ref().map(open).transpose().map_err(bad_pack)?;
+        require_known(settings, &equip(settings, pack.as_deref()))?;
+        let plan = Plan::new(settings, Resolver::new(pack.as_deref()))?;
+        refuse(settings, &plan.gaps.unmodelled(settings))?;
         Ok(plan)
     }
 }
@@ -79,7 +95,10 @@ impl Model for Combat {
     }
 
     fn check(&self, host: &Host) -> Result<(), InputError> {
-        self.settings.pack.as_ref().map_or(Ok(()), |_| self.plan(host).map(drop))
+        match self.settings.pack {
+            Some(_) => self.plan(host).map(drop),
+            None => require_known(&self.settings, &equip(&self.settings, None)),
+        }
     }
 
     fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
@@ -99,6 +118,6 @@ impl Model for Combat {
         let gaps = Gaps::from_telemetry(totals);
         let unmodelled = self.unmodelled.iter().cloned().chain(gaps.unmodelled(&self.settings));
         let warnings = unmodelled.map(|what| format!("not modelled: {what}"));
-        warnings.chain(gaps.warning()).chain(self.settings.notes.iter().cloned()).collect()
+        warnings.chain(gaps.warnings(&self.settings)).chain(self.notes.iter().cloned()).collect()
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use muster_engine_core::{Block, Failure, Halt, Host, Intent, Runner, Stream};
 
 use crate::fight::{Arena, Dice, Fight};
+use crate::gear::STAT_NAMES;
 use crate::model::Combat;
 use crate::plan::Plan;
 use crate::rotation::{Decider, Mode, Registers};
-use crate::settings::{STAT_NAMES, Settings, is_possible};
+use crate::settings::Settings;
 use crate::state::{State, whole};
 
 pub(crate) struct Fighter {
@@ -22,7 +23,7 @@ pub(crate) struct Fighter {
 impl Fighter {
     pub(crate) fn new(settings: Arc<Settings>, plan: Plan, allows_jit: bool) -> Self {
         let decider = |mode: Mode| {
-            let is_used = mode == Mode::Free || !plan.woven[mode as usize].is_empty();
+            let is_used = mode == Mode::Free || !plan.choices[mode as usize].is_empty();
             Decider::new(plan.programs[mode as usize].clone(), allows_jit && is_used)
         };
         Self { deciders: Mode::ALL.map(decider), arena: Arena::new(&settings, &plan), settings, plan }
@@ -33,17 +34,19 @@ impl Runner for Fighter {
     fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
         let Self { settings, plan, deciders, arena } = self;
         let given: Vec<_> =
-            settings.stats.iter().map(|(stat, quantity)| (*stat, block.values(quantity))).collect();
+            settings.gear.given.iter().map(|given| (given, block.values(&given.quantity))).collect();
         let [lengths, crits, procs, delays] =
             ["length", "crits", "procs", "delays"].map(|name| block.streams(name));
 
         for (row, iteration) in block.iterations.clone().enumerate() {
-            if let Some((stat, values)) = given.iter().find(|(stat, values)| !is_possible(*stat, values[row]))
-            {
-                block.invalidate(iteration, format!("`{}` cannot be {:?}", STAT_NAMES[*stat], values[row]));
+            if let Some((given, values)) = given.iter().find(|(given, values)| !given.allows(values[row])) {
+                block.invalidate(
+                    iteration,
+                    format!("`{}` cannot be {:?}", STAT_NAMES[given.stat], values[row]),
+                );
             } else {
                 let mut gear = plan.character.gear;
-                given.iter().for_each(|(stat, values)| gear[*stat] = values[row]);
+                given.iter().for_each(|(given, values)| given.apply(values[row], &mut gear));
                 let stretch = 1.0 + settings.fight.spread * (2.0 * lengths(iteration).uniform() - 1.0);
                 let dice =
                     Dice { crits: crits(iteration), procs: procs(iteration), delays: delays(iteration) };
@@ -80,10 +83,9 @@ impl Decisions {
         let combat: &Combat = intent.baseline_model()?;
         let (settings, plan) = (combat.settings.clone(), combat.plan(&Host::default()).ok()?);
         let mut gear = plan.character.gear;
-        settings
-            .stats
-            .iter()
-            .try_for_each(|(stat, quantity)| quantity.fixed().map(|value| gear[*stat] = value))?;
+        for given in &settings.gear.given {
+            given.apply(given.quantity.fixed()?, &mut gear);
+        }
         let deciders = [false, true]
             .map(|is_native| Decider::new(plan.programs[Mode::Free as usize].clone(), is_native));
         let mut fighter = Fighter::new(settings, plan, false);

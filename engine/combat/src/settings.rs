@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use muster_engine_core::{Field, InputError, ModelSetup, Quantity, Table};
-use serde::{Deserialize, Serialize};
+use muster_engine_core::{Field, InputError, ModelSetup, Table};
 
+use crate::data::unmodelled_enhancements;
+use crate::gear::{Consumables, Gear};
 use crate::manifest::{Spec, unknown};
 use crate::rotation::Rotation;
 use crate::state::TARGETS_MAX;
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 19] = [
     "kind",
     "spec",
     "manifest",
@@ -20,7 +21,11 @@ const KEYS: [&str; 15] = [
     "talents",
     "covenant",
     "stats",
+    "extra_stats",
     "gear",
+    "gear_summary",
+    "stale_totals",
+    "consumables",
     "fight",
     "rotation",
     "unmodelled",
@@ -29,62 +34,11 @@ const KEYS: [&str; 15] = [
 ];
 pub(crate) const LEVEL: u32 = 60;
 const FIGHT_SECS_MAX: f64 = 1800.0;
+pub(crate) const AFTER_ANY_FIGHT: f64 = 2.0 * FIGHT_SECS_MAX;
+const POSITIONS: [(&str, bool); 2] = [("back", false), ("front", true)];
 const REMARKS_MAX: usize = 200;
 const COVENANTS: [(&str, &str); 4] =
     [("kyrian", "kyrian"), ("necrolord", "necrolord"), ("night_fae", "night_fae"), ("venthyr", "venthyr")];
-
-pub(crate) const SLOTS: [&str; 16] = [
-    "head",
-    "shoulders",
-    "chest",
-    "wrists",
-    "hands",
-    "waist",
-    "legs",
-    "feet",
-    "neck",
-    "back",
-    "finger1",
-    "finger2",
-    "trinket1",
-    "trinket2",
-    "main_hand",
-    "off_hand",
-];
-const ARMOR_SLOTS: usize = 8;
-
-/// What gear gives, in the order of [`STAT_NAMES`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Stat {
-    Strength,
-    Agility,
-    Intellect,
-    Stamina,
-    AttackPower,
-    SpellPower,
-    CritRating,
-    HasteRating,
-    MasteryRating,
-    VersatilityRating,
-    WeaponDps,
-    WeaponSpeed,
-}
-
-pub(crate) const STAT_NAMES: [&str; 12] = [
-    "strength",
-    "agility",
-    "intellect",
-    "stamina",
-    "attack_power",
-    "spell_power",
-    "crit_rating",
-    "haste_rating",
-    "mastery_rating",
-    "versatility_rating",
-    "weapon_dps",
-    "weapon_speed",
-];
-pub(crate) type GearStats = [f64; STAT_NAMES.len()];
 
 #[derive(Debug)]
 pub(crate) struct Settings {
@@ -95,24 +49,12 @@ pub(crate) struct Settings {
     pub(crate) race: Option<String>,
     pub(crate) talents: BTreeSet<String>,
     pub(crate) covenant: Option<String>,
-    /// Totals that take the place of what the items give, each with its position in [`GearStats`].
-    pub(crate) stats: Vec<(usize, Quantity)>,
-    pub(crate) gear: Vec<Item>,
+    pub(crate) gear: Gear,
+    pub(crate) consumables: Consumables,
     pub(crate) fight: Encounter,
     pub(crate) unmodelled: Vec<String>,
     pub(crate) allows_unmodelled: bool,
     pub(crate) notes: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Item {
-    pub(crate) slot: String,
-    pub(crate) id: u32,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) bonus_ids: Vec<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) level: Option<u32>,
 }
 
 pub(crate) const RAID_BUFFS: [&str; 7] = [
@@ -131,7 +73,11 @@ pub(crate) struct Encounter {
     /// Each fight is up to this share longer or shorter.
     pub(crate) spread: f64,
     pub(crate) targets: u8,
+    /// Below 0, it counts back from the end.
     pub(crate) bloodlust_time: f64,
+    /// Bloodlust comes sooner if the boss's health falls below this.
+    pub(crate) bloodlust_percent: f64,
+    is_in_front: bool,
     distance: Option<f64>,
     raid_buffs: Vec<&'static str>,
 }
@@ -150,19 +96,8 @@ impl Settings {
         };
         let rotation =
             table.optional("rotation", Rotation::read)?.map(Arc::new).or_else(|| spec.rotation.clone());
-        let mut stats = Vec::new();
-        for (name, field) in
-            table.optional("stats", |stats| stats.table(&STAT_NAMES))?.into_iter().flat_map(Table::entries)
-        {
-            let (stat, quantity) =
-                (STAT_NAMES.iter().take_while(|known| **known != name).count(), setup.quantity(field)?);
-            if quantity.fixed().is_some_and(|value| !is_possible(stat, value)) {
-                return Err(
-                    field.error("a stat is from 0 to 10^9, and a weapon's speed from 0.1 to 10 seconds")
-                );
-            }
-            stats.push((stat, quantity));
-        }
+        let gear = Gear::read(setup, table)?;
+        let consumables = Consumables::read(table, &spec, &gear)?;
         let mut settings = Self {
             rotation: rotation.ok_or_else(|| setup.table.error("`rotation` is missing"))?,
             spec,
@@ -170,8 +105,8 @@ impl Settings {
             race: table.optional("race", Field::text)?.map(str::to_ascii_lowercase),
             talents: BTreeSet::new(),
             covenant: table.optional("covenant", covenant)?.flatten(),
-            stats,
-            gear: table.optional("gear", gear)?.unwrap_or_default(),
+            gear,
+            consumables,
             fight: Encounter::read(table)?,
             unmodelled: Vec::new(),
             allows_unmodelled: table.optional("allow_unmodelled", Field::flag)?.unwrap_or(false),
@@ -228,44 +163,39 @@ impl Settings {
         let manifest = &self.spec.manifest;
         let talents = self.talents.iter().filter(|talent| manifest.talents[*talent].unmodelled);
         self.unmodelled.extend(talents.map(|talent| format!("the talent `{talent}`")));
+        // A rotation would wait for ever for the spell of a talent that it saw as taken.
+        self.talents.retain(|talent| !manifest.talents[talent].unmodelled);
         let race = self.race.iter().filter(|race| !manifest.races.contains(race));
         self.unmodelled.extend(race.map(|race| format!("the race `{race}`")));
-        let trinkets = self.gear.iter().filter(|item| item.slot.starts_with("trinket"));
+        let trinkets = self.gear.items.iter().filter(|item| item.slot.starts_with("trinket") && item.id > 0);
         self.unmodelled.extend(trinkets.map(|item| format!("the effect of {}", item.name())));
-        if self.pack.is_none() && !self.gear.is_empty() {
-            let items = self.gear.iter().map(Item::name).collect::<Vec<_>>().join(", ");
-            self.unmodelled.push(format!("items without data, which need an imported pack: {items}"));
+        self.unmodelled.extend(self.gear.items.iter().flat_map(unmodelled_enhancements));
+        self.unmodelled.append(&mut self.consumables.unmodelled);
+        if self.gear.is_absent() {
+            self.notes.push("no gear is given, so the character wears none".to_owned());
         }
-        let has_weapon = self.stats.iter().any(|(stat, _)| *stat == Stat::WeaponDps as usize)
-            || (self.pack.is_some() && self.gear.iter().any(|item| item.slot == "main_hand"));
-        if !manifest.swings.is_empty() && !has_weapon {
-            self.unmodelled
-                .push("a weapon without figures: give the stats `weapon_dps` and `weapon_speed`".to_owned());
+        if self.fight.is_in_front && !manifest.swings.is_empty() {
+            self.unmodelled.push("`position=front`, where the boss parries and blocks".to_owned());
         }
     }
 
     pub(crate) fn distance(&self) -> f64 {
         self.fight.distance.or(self.spec.manifest.distance).unwrap_or(0.0)
     }
-
-    pub(crate) fn wears_full_armor(&self) -> bool {
-        SLOTS[..ARMOR_SLOTS].iter().all(|slot| self.gear.iter().any(|item| item.slot == *slot))
-    }
-}
-
-pub(crate) fn is_possible(stat: usize, value: f64) -> bool {
-    if stat == Stat::WeaponSpeed as usize { 0.1..=10.0 } else { 0.0..=1e9 }.contains(&value)
-}
-
-impl Item {
-    pub(crate) fn name(&self) -> String {
-        format!("{} {}", self.slot, self.id)
-    }
 }
 
 impl Encounter {
     fn read(model: Table<'_>) -> Result<Self, InputError> {
-        let keys = ["duration", "duration_spread", "targets", "distance", "raid_buffs", "bloodlust_time"];
+        let keys = [
+            "duration",
+            "duration_spread",
+            "targets",
+            "distance",
+            "position",
+            "raid_buffs",
+            "bloodlust_time",
+            "bloodlust_percent",
+        ];
         let table = model.optional("fight", |fight| fight.table(&keys))?;
         let get = |key| table.and_then(|table| table.get(key));
         let within = |key, low: f64, high: f64| {
@@ -284,7 +214,9 @@ impl Encounter {
                 .map(|count| count.integer(1..=TARGETS_MAX as u8))
                 .transpose()?
                 .unwrap_or(1),
-            bloodlust_time: within("bloodlust_time", 0.0, 2.0 * FIGHT_SECS_MAX)?.unwrap_or(1.0),
+            bloodlust_time: within("bloodlust_time", -AFTER_ANY_FIGHT, AFTER_ANY_FIGHT)?.unwrap_or(1.0),
+            bloodlust_percent: within("bloodlust_percent", 0.0, 100.0)?.unwrap_or(0.0),
+            is_in_front: get("position").map(|field| field.word(&POSITIONS)).transpose()?.unwrap_or(false),
             distance: within("distance", 0.0, 100.0)?,
             raid_buffs: raid_buffs.unwrap_or_else(|| RAID_BUFFS.to_vec()),
         })
@@ -309,18 +241,6 @@ fn covenant(field: Field<'_>) -> Result<Option<String>, InputError> {
         return Ok(None);
     }
     Ok(Some(field.word(&COVENANTS).map_err(|error| error.quoting("covenant="))?.to_owned()))
-}
-
-fn gear(field: Field<'_>) -> Result<Vec<Item>, InputError> {
-    let mut gear: Vec<Item> = Vec::new();
-    for entry in field.list()? {
-        let slot = entry.open_table()?.require("slot")?.word(&SLOTS.map(|slot| (slot, slot)))?;
-        if gear.iter().any(|item| item.slot == slot) {
-            return Err(entry.error(format!("there is already an item for `{slot}`")));
-        }
-        gear.push(Item { slot: slot.to_owned(), ..entry.parse()? });
-    }
-    Ok(gear)
 }
 
 fn remarks(field: Field<'_>) -> Result<Vec<String>, InputError> {

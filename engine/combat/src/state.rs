@@ -66,6 +66,10 @@ pub(crate) struct Player {
     pub(crate) casting: f64,
     pub(crate) cast_ends_at: f64,
     pub(crate) cast_was_instant: f64,
+    pub(crate) cast_cost: f64,
+    pub(crate) is_in_combat: f64,
+    /// Of a whole tick, for the one that is happening.
+    pub(crate) tick_share: f64,
     pub(crate) previous: f64,
     pub(crate) previous_on_gcd: [f64; HISTORY],
     pub(crate) gcd_count: f64,
@@ -111,6 +115,7 @@ pub(crate) struct Hit {
 #[repr(C)]
 pub(crate) struct Resource {
     pub(crate) amount: f64,
+    pub(crate) max: f64,
     pub(crate) per_second: f64,
     pub(crate) settled_at: f64,
 }

@@ -184,6 +184,7 @@ pub(crate) mod effect_type {
 pub(crate) mod aura_type {
     pub(crate) const PERIODIC_DAMAGE: u32 = 3;
     pub(crate) const SPELL_CRIT: u32 = 57;
+    pub(crate) const COST_PERCENT: u32 = 72;
     pub(crate) const DAMAGE_TAKEN: u32 = 87;
     pub(crate) const FLAT_MODIFIER: u32 = 107;
     pub(crate) const PERCENT_MODIFIER: u32 = 108;

@@ -24,13 +24,13 @@ const TABLES: [(&str, &[&str]); 8] = [
 const ARMOR_REDUCTION_MAX: f64 = 0.85;
 
 pub(crate) struct Resolver<'a> {
-    pub(super) pack: Option<&'a Pack>,
+    pub(crate) pack: Option<&'a Pack>,
     /// The real pack is not at hand, so any spell may be in it.
     pub(crate) is_trial: bool,
     /// Each with its spell's family.
     passive_effects: Vec<(u32, Effect)>,
     /// The spells for which the imported pack was not enough.
-    pub(super) borrowed: RefCell<BTreeSet<u32>>,
+    borrowed: RefCell<BTreeSet<u32>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -140,6 +140,11 @@ impl<'a> Resolver<'a> {
             "speed" => spell.speed,
             _ => return Err(bad()),
         })
+    }
+
+    /// Ask last, when every spell has been looked up.
+    pub(crate) fn borrowed_spells(&self) -> u64 {
+        self.borrowed.borrow().len() as u64
     }
 
     pub(crate) fn level(&self) -> f64 {

@@ -42,7 +42,7 @@ impl Fight<'_> {
         self.expire_at(id, target, now + duration);
         self.tally.note_application(id);
         self.set_stacks(id, target, before + stacks);
-        if plan.ticks_at_once && plan.period > 0.0 && before == 0.0 {
+        if plan.ticks_at_once && plan.period > 0.0 && (before == 0.0 || plan.is_channel) {
             self.tick(plan, target, 1.0);
         }
     }
@@ -50,20 +50,28 @@ impl Fight<'_> {
     /// Gives the duration that its ticks need.
     #[inline(never)]
     fn prepare_ticks(&mut self, plan: &AuraPlan, target: Target, duration: f64) -> f64 {
-        let (now, period) = (self.state.now, self.period(plan));
+        let now = self.state.now;
+        let quickened = plan.quickened.filter(|quickened| self.aura(quickened.by, 0).stacks > 0.0);
+        let period = match quickened {
+            Some(quickened) => whole(quickened.period * self.state.stats.pace).max(1.0),
+            None => self.period(plan),
+        };
         let snapshot = plan.snapshot.now(self.state, target, 0.0);
         let aura = self.aura_mut(plan.id, target);
         let (is_new, until_tick) = (aura.stacks == 0.0, aura.ticks_at - now);
         if !plan.is_rolling {
             aura.value = snapshot;
         }
+        if is_new || plan.is_channel {
+            aura.period = period;
+        }
         if is_new {
-            (aura.period, aura.ticks_at) = (period, now + period);
+            aura.ticks_at = now + period;
             self.schedule(now + period, Event::Ticks { aura: plan.id, target });
         }
-        let duration =
-            if plan.is_duration_hasted { whole(duration / plan.period * period) } else { duration };
-        if plan.is_rolling && !is_new { duration + until_tick } else { duration }
+        let ticks = quickened.map_or(duration / plan.period, |quickened| quickened.ticks);
+        let duration = if plan.is_duration_hasted { whole(ticks * period) } else { duration };
+        if (plan.is_rolling || plan.is_channel) && !is_new { duration + until_tick } else { duration }
     }
 
     fn period(&self, plan: &AuraPlan) -> f64 {
@@ -160,6 +168,7 @@ impl Fight<'_> {
                 self.end_channel(plan.id);
             }
         }
+        self.run(&plan.on_end, target);
     }
 
     pub(super) fn close_uptimes(&mut self) {
@@ -228,7 +237,7 @@ impl Fight<'_> {
         self.schedule(now + period, Event::Ticks { aura: id, target });
         self.tick(plan, target, 1.0);
         if plan.is_channel {
-            self.consider_interrupting(id);
+            self.reconsider_channel(id);
         }
     }
 
@@ -247,7 +256,9 @@ impl Fight<'_> {
                 ),
             };
             self.record(*spell, true, target, roll);
+            self.state.hit.amount = roll.amount;
         }
+        self.state.player.tick_share = share;
         self.run(&plan.on_tick, target);
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Event, Fight};
 use crate::rotation::{Deed, Mode, NOTHING};
-use crate::state::whole;
+use crate::state::{SpellId, whole};
 
 /// How often a player with nothing to do looks again.
 const POLL: f64 = 100.0;
@@ -10,17 +10,18 @@ const POLL: f64 = 100.0;
 impl Fight<'_> {
     /// Casts take no time here, and only the first hostile one counts.
     pub(super) fn run_precombat(&mut self) {
-        let (plan, mut has_pulled) = (self.plan, false);
+        let plan = self.plan;
         self.state.player.cast_was_instant = 1.0;
         for program in &plan.precombat {
             let line = plan.rotation.lines.get(program.run(self.state, self.registers, |_, _| {}) as usize);
             let Some(Deed::Cast(spell)) = line.map(|line| &line.deed) else { continue };
             let is_hostile = plan.spells[spell.index()].is_hostile();
-            if !(is_hostile && std::mem::replace(&mut has_pulled, true)) {
+            if !(is_hostile && std::mem::replace(&mut self.state.player.is_in_combat, 1.0) != 0.0) {
                 log!(self, "precombat {}", plan.spells[spell.index()].name);
                 self.use_spell(*spell);
             }
         }
+        self.state.player.is_in_combat = 1.0;
     }
 
     pub(super) fn decide(&mut self) {
@@ -39,7 +40,7 @@ impl Fight<'_> {
     #[inline]
     pub(super) fn start_weaving(&mut self, mode: Mode, until: f64) {
         self.busy_until = until;
-        if !self.plan.woven[mode as usize].is_empty() {
+        if !self.plan.choices[mode as usize].is_empty() {
             self.weave_at(self.state.now, mode);
         }
     }
@@ -51,8 +52,9 @@ impl Fight<'_> {
     }
 
     pub(super) fn weave(&mut self, mode: Mode) {
-        let spells = &self.plan.woven[mode as usize];
-        if spells.iter().all(|spell| self.state.spells[spell.index()].ready_at >= self.busy_until) {
+        let choices = &self.plan.choices[mode as usize];
+        let comes_too_late = |spell: &SpellId| self.state.spells[spell.index()].ready_at >= self.busy_until;
+        if !choices.can_cancel && choices.spells.iter().all(comes_too_late) {
             return;
         }
         self.settle_resources();
@@ -73,8 +75,7 @@ impl Fight<'_> {
     pub(super) fn take_line(&mut self, line: u32, mode: Mode) {
         let now = self.state.now;
         let Deed::Cast(spell) = self.plan.rotation.lines[line as usize].deed else {
-            let wait = whole(1000.0 * self.state.player.wait_secs).max(1.0);
-            return self.schedule(now + wait, Event::Decide);
+            return self.take_other_line(line, mode);
         };
         let ready_at = self.state.spells[spell.index()].ready_at;
         if ready_at > now {
@@ -91,6 +92,23 @@ impl Fight<'_> {
         self.use_spell(spell);
         if turn == self.turn {
             self.weave_at(now, mode);
+        }
+    }
+
+    /// One that casts nothing.
+    #[inline(never)]
+    fn take_other_line(&mut self, line: u32, mode: Mode) {
+        let now = self.state.now;
+        match self.plan.rotation.lines[line as usize].deed {
+            Deed::CancelCast => self.cancel_cast(),
+            Deed::CancelAura(aura) => {
+                self.remove(aura, 0);
+                match mode {
+                    Mode::Free => self.schedule(now, Event::Decide),
+                    _ => self.weave_at(now, mode),
+                }
+            }
+            _ => self.schedule(now + whole(1000.0 * self.state.player.wait_secs).max(1.0), Event::Decide),
         }
     }
 }

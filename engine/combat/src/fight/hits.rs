@@ -53,9 +53,16 @@ impl Fight<'_> {
         let Some(damage) = spell.direct.as_ref().filter(|_| !spell.rolls_on_landing) else {
             return self.schedule(lands_at, Event::Lands { spell: spell.id, target: aimed_at, roll: None });
         };
-        for (&share, place) in spell.shares.iter().zip(0..) {
+        for (&share, place) in self.shares(spell).iter().zip(0..) {
             self.send(spell, damage, victim(aimed_at, place), share, place == 0, lands_at);
         }
+    }
+
+    /// For each target that a spell hits now.
+    #[inline(always)]
+    fn shares<'s>(&self, spell: &'s SpellPlan) -> &'s [f64] {
+        let Some(reach) = &spell.reach else { return &spell.shares };
+        &spell.shares[..(reach.now(self.state, 0, 0.0) as usize).clamp(1, spell.shares.len())]
     }
 
     /// Kept out of its caller's loop, as is [`Self::strike`]. The loop mostly runs once, and the compiler
@@ -95,7 +102,7 @@ impl Fight<'_> {
     #[inline(always)]
     fn land(&mut self, spell: &SpellPlan, aimed_at: Target) {
         if let Some(damage) = &spell.direct {
-            for (&share, place) in spell.shares.iter().zip(0..) {
+            for (&share, place) in self.shares(spell).iter().zip(0..) {
                 self.strike(spell, damage, victim(aimed_at, place), share, place == 0);
             }
         }

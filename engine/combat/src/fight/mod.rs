@@ -13,6 +13,7 @@ macro_rules! log {
 }
 
 mod auras;
+mod channels;
 mod decisions;
 mod explain;
 mod hits;
@@ -30,10 +31,11 @@ use muster_engine_core::Stream;
 use self::hits::Roll;
 use self::steps::Proc;
 use self::wheel::Wheel;
+use crate::gear::GearStats;
 use crate::plan::Plan;
 use crate::rotation::{Decider, Mode, Registers};
-use crate::settings::{GearStats, Settings};
-use crate::state::{Aura, AuraId, NEVER, PETS_MAX, Resource, Spell, SpellId, State, Target};
+use crate::settings::Settings;
+use crate::state::{Aura, AuraId, NEVER, PETS_MAX, Spell, SpellId, State, Target};
 use crate::telemetry::Tally;
 
 /// Keeps what a log line needs out of the registers and the stack frame of the code around it.
@@ -177,9 +179,7 @@ impl<'a> Fight<'a> {
         (state.now, state.end) = (0.0, length);
         (state.player, state.stats, state.hit, state.pets) = Zeroable::zeroed();
         state.variables[..plan.rotation.variables.len()].copy_from_slice(&plan.rotation.variables);
-        for (resource, plan) in state.resources.iter_mut().zip(&plan.resources) {
-            *resource = Resource { amount: plan.start, per_second: 0.0, settled_at: 0.0 };
-        }
+        state.resources = Zeroable::zeroed();
         state.spells[..plan.spells.len()].fill(Spell {
             used_at: NEVER,
             off_gcd_count: -1.0,
@@ -195,6 +195,9 @@ impl<'a> Fight<'a> {
         self.procs.fill(Proc::default());
         self.wheel.clear();
         self.refresh_stats();
+        for (resource, plan) in self.state.resources.iter_mut().zip(&plan.resources) {
+            resource.amount = plan.start.map_or(resource.max, |start| start.min(resource.max).max(0.0));
+        }
     }
 
     fn pull(&mut self) {

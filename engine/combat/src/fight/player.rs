@@ -2,11 +2,10 @@
 
 use super::{Event, Fight};
 use crate::rotation::Mode;
-use crate::state::{AuraId, HISTORY, SpellId, whole};
+use crate::state::{HISTORY, SpellId, whole};
 
-/// The mean and deviation of the input delay after a queued cast, and after a channel.
+/// The mean and deviation of the input delay after a queued cast.
 const QUEUE_LAG: (f64, f64) = (5.0, 1.0);
-const CHANNEL_LAG: (f64, f64) = (250.0, 62.0);
 
 impl Fight<'_> {
     pub(super) fn remember(&mut self, spell: SpellId) {
@@ -41,7 +40,7 @@ impl Fight<'_> {
         }
     }
 
-    fn occupy(&mut self, spell: SpellId, until: f64) {
+    pub(super) fn occupy(&mut self, spell: SpellId, until: f64) {
         self.turn += 1;
         (self.state.player.casting, self.state.player.cast_ends_at) = (spell.code(), until);
         self.start_weaving(Mode::Casting, until);
@@ -52,23 +51,25 @@ impl Fight<'_> {
         (self.state.player.casting, self.state.player.cast_was_instant) = (0.0, was_instant.into());
         self.use_spell(id);
         if let Some(channel) = spell.channel {
-            self.apply(channel, 0, 1.0, None);
-            return self.occupy(id, self.aura(channel, 0).expires_at);
+            return self.channel(id, channel);
         }
         let lag = if spell.gcd > 0.0 { self.queue_lag() } else { 0.0 };
         self.rest(lag);
     }
 
-    /// Pays for a spell, starts its cooldown, and sets it off.
+    /// Pays for a spell, starts its cooldown, and sets it off. Before the pull there is time to drink.
     pub(super) fn use_spell(&mut self, id: SpellId) {
-        if let Some(resource) = self.plan.spells[id.index()].resource {
+        self.state.player.cast_cost = 0.0;
+        if let Some(resource) = self.plan.spells[id.index()].resource
+            && self.state.player.is_in_combat != 0.0
+        {
             self.pay(resource, self.state.spells[id.index()].cost);
         }
         self.start_cooldown(id);
         self.execute(id, 0);
     }
 
-    fn rest(&mut self, lag: f64) {
+    pub(super) fn rest(&mut self, lag: f64) {
         self.turn += 1;
         let ready_at = self.state.player.gcd_ends_at.max(self.state.now) + lag;
         self.schedule(ready_at, Event::Decide);
@@ -79,32 +80,5 @@ impl Fight<'_> {
 
     pub(super) fn queue_lag(&mut self) -> f64 {
         whole(QUEUE_LAG.0 + QUEUE_LAG.1 * self.dice.delays.normal())
-    }
-
-    fn is_channelling(&self, aura: AuraId) -> bool {
-        let casting = self.plan.spells.get((self.state.player.casting as usize).wrapping_sub(1));
-        casting.is_some_and(|spell| spell.channel == Some(aura))
-    }
-
-    /// For an aura that has just ended.
-    pub(super) fn end_channel(&mut self, aura: AuraId) {
-        if self.is_channelling(aura) {
-            self.state.player.casting = 0.0;
-            let lag = whole(CHANNEL_LAG.0 + CHANNEL_LAG.1 * self.dice.delays.normal());
-            self.rest(lag);
-        }
-    }
-
-    /// For an aura that has just ticked.
-    pub(super) fn consider_interrupting(&mut self, aura: AuraId) {
-        let plan = self.plan;
-        if self.is_channelling(aura)
-            && let Some(condition) = &plan.rotation.lines[self.line as usize].interrupt_if
-        {
-            self.settle_resources();
-            if condition.value(self.state, self.registers) != 0.0 {
-                self.remove(aura, 0);
-            }
-        }
     }
 }

@@ -20,11 +20,26 @@ impl Fight<'_> {
     #[inline]
     fn fill(&mut self, resource: usize, amount: f64) {
         let (pool, flow) = (&mut self.state.resources[resource], &mut self.tally.flows[resource]);
-        let room = self.plan.resources[resource].max - pool.amount;
+        let room = pool.max - pool.amount;
         let gained = if amount < room { amount } else { room };
         pool.amount += gained;
         flow.gained += gained;
         flow.wasted += amount - gained;
+    }
+
+    /// A pool whose size changes stays as full as it was.
+    pub(super) fn refresh_resources(&mut self) {
+        self.settle_resources();
+        for plan in &self.plan.resources {
+            let max = self.amount(&plan.max).max(0.0);
+            let per_second = self.amount(&plan.per_second).max(0.0);
+            let pool = &mut self.state.resources[plan.index];
+            if pool.max != max && pool.max > 0.0 {
+                pool.amount = pool.amount / pool.max * max;
+            }
+            pool.max = max;
+            pool.per_second = if plan.is_hasted { per_second / self.state.stats.pace } else { per_second };
+        }
     }
 
     pub(super) fn gain(&mut self, resource: usize, amount: f64) {
@@ -43,6 +58,7 @@ impl Fight<'_> {
         let pool = &mut self.state.resources[resource];
         let spent = cost.min(pool.amount);
         pool.amount -= spent;
+        self.state.player.cast_cost = spent;
         self.tally.flows[resource].spent += spent;
     }
 
@@ -65,6 +81,11 @@ impl Fight<'_> {
     pub(super) fn reset_cooldown(&mut self, id: SpellId) {
         self.reduce_cooldown(id, self.state.spells[id.index()].recharge);
         log!(self, "  {} is reset", self.plan.spells[id.index()].name);
+    }
+
+    /// Starts the whole cooldown afresh.
+    pub(super) fn restart_cooldown(&mut self, id: SpellId) {
+        self.set_full_at(id, self.state.now + self.state.spells[id.index()].recharge);
     }
 
     /// A running cooldown keeps its progress.

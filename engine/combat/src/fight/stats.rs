@@ -1,9 +1,9 @@
 //! The character's stats, worked out again whenever an aura that changes them comes or goes.
 
 use super::Fight;
+use crate::gear::Stat;
 use crate::manifest::schema::Boost;
 use crate::plan::{BOOSTS, FULL_GCD, SHORTEST_GCD};
-use crate::settings::Stat;
 use crate::state::{SpellId, Stats, whole};
 
 const BASE_CRIT_PERCENT: f64 = 5.0;
@@ -26,6 +26,9 @@ impl Fight<'_> {
         }
         let stats = self.stats(|boost| sums[boost as usize], |boost| products[boost as usize]);
         let old = std::mem::replace(&mut self.state.stats, stats);
+        if old.pace != stats.pace || self.plan.has_varying_resources {
+            self.refresh_resources();
+        }
         if old.pace != stats.pace {
             self.refresh_pace();
         }
@@ -47,8 +50,10 @@ impl Fight<'_> {
             interpolate(&character.diminishing_returns, ratings[at] / character.ratings_per_percent[at])
         });
 
-        let primary =
-            libm::floor((character.base_primary + gear(character.primary)) * product(Boost::PrimaryPercent));
+        let primary = libm::floor(
+            (character.base_primary + gear(character.primary) + sum(Boost::Primary))
+                * product(Boost::PrimaryPercent),
+        );
         let is_caster = character.primary == Stat::Intellect;
         let unarmed_power = if is_caster { 0.0 } else { primary } + gear(Stat::AttackPower);
         let weapon_power = libm::floor(ATTACK_POWER_PER_DPS * gear(Stat::WeaponDps));
@@ -82,11 +87,6 @@ impl Fight<'_> {
 
     fn refresh_pace(&mut self) {
         let (plan, pace) = (self.plan, self.state.stats.pace);
-        self.settle_resources();
-        for (resource, own) in plan.resources.iter().zip(&mut self.state.resources) {
-            own.per_second =
-                if resource.is_hasted { resource.per_second / pace } else { resource.per_second };
-        }
         for spell in plan.spells.iter().filter(|spell| spell.is_known) {
             let gcd =
                 if spell.gcd >= FULL_GCD { whole(spell.gcd * pace).max(SHORTEST_GCD) } else { spell.gcd };
@@ -107,12 +107,13 @@ impl Fight<'_> {
     }
 }
 
-/// Flat past the ends of the curve.
+/// Flat past the end of the curve. Below 0, where a stat weight may look, nothing diminishes.
 fn interpolate(curve: &[[f64; 2]], x: f64) -> f64 {
     let after = curve.iter().position(|point| point[0] > x).unwrap_or(curve.len());
     match (after.checked_sub(1).map(|before| curve[before]), curve.get(after)) {
         (Some([x0, y0]), Some([x1, y1])) => y0 + (x - x0) * (y1 - y0) / (x1 - x0),
-        (Some([_, y]), None) | (None, Some(&[_, y])) => y,
+        (Some([_, y]), None) => y,
+        (None, Some(&[_, y])) => y.min(x),
         (None, None) => x,
     }
 }

@@ -64,7 +64,10 @@ impl Fight<'_> {
             .as_ref()
             .is_none_or(|condition| condition.value(self.state, self.registers) != 0.0)
             && self.procs[step].ready_at <= now
-            && gate.chance.is_none_or(|chance| self.dice.procs.uniform() < chance)
+            && gate
+                .chance
+                .as_ref()
+                .is_none_or(|percent| self.dice.procs.uniform() < self.amount(percent) / 100.0)
             && gate.per_minute.as_ref().is_none_or(|rate| self.rolls_per_minute(rate, step));
         if passes {
             self.procs[step].ready_at = now + gate.cooldown;
@@ -138,6 +141,7 @@ impl Fight<'_> {
             }
             Verb::Reduce(spell) => self.reduce_cooldown(spell, whole(1000.0 * amount)),
             Verb::Reset(spell) => self.reset_cooldown(spell),
+            Verb::Restart(spell) => self.restart_cooldown(spell),
             Verb::Apply { aura, ref duration, is_expected } if amount >= 1.0 => {
                 let duration = duration.as_ref().map(|secs| self.millis(secs));
                 self.apply(aura, target, whole(amount), duration);
@@ -159,6 +163,7 @@ impl Fight<'_> {
             Verb::Raise(Raise::SpellPower) => self.state.hit.spell_power += amount,
             Verb::Raise(Raise::Mark) => self.state.hit.mark = amount,
             Verb::Hook(hook) => hook(self, target, amount),
+            Verb::Settle => self.settle_resources(),
         }
     }
 

@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use muster_engine_core::{Field, InputError, suggestion};
-use schema::Manifest;
+use schema::{Manifest, Primary};
 
+use crate::gear::Stat;
 use crate::hooks::Hook;
 use crate::rotation::Rotation;
 use crate::state::{AURAS_MAX, AuraId, PETS_MAX, RESOURCES_MAX, SPELLS_MAX, SpellId};
@@ -62,14 +63,18 @@ impl Spec {
     }
 
     pub(crate) fn built_in(field: Field<'_>) -> Result<Arc<Self>, InputError> {
-        let (name, names) = (field.text()?, || SOURCES.iter().map(|source| source.name));
-        let position = names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let known = names().collect::<Vec<_>>().join("`, `");
+        let name = field.text()?;
+        Self::named(name).ok_or_else(|| {
+            let known = SOURCES.iter().map(|source| source.name).collect::<Vec<_>>().join("`, `");
             field
                 .error(format!("the spec `{name}` is not modelled; those that are: `{known}`"))
                 .quoting("spec=")
-        })?;
-        Ok(BUILT_IN[position].clone())
+        })
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Arc<Self>> {
+        let position = SOURCES.iter().position(|source| source.name.eq_ignore_ascii_case(name))?;
+        Some(BUILT_IN[position].clone())
     }
 
     /// A job's own manifest.
@@ -114,6 +119,14 @@ impl Spec {
         Ok(Arc::new(Self::new(manifest, &[], None)))
     }
 
+    pub(crate) fn primary(&self) -> Stat {
+        match self.manifest.primary {
+            Some(Primary::Strength) => Stat::Strength,
+            Some(Primary::Agility) => Stat::Agility,
+            _ => Stat::Intellect,
+        }
+    }
+
     pub(crate) fn spell(&self, name: &str) -> Option<SpellId> {
         position(&self.manifest.spells, name).map(SpellId)
     }
@@ -124,7 +137,9 @@ impl Spec {
 
     /// Whether a rotation may use the name although there is nothing behind it.
     pub(crate) fn lacks(&self, name: &str) -> bool {
-        self.manifest.absent.iter().any(|absent| absent == name)
+        // SimC names an item's cooldown after the item and its spell's id.
+        let stem = name.rsplit_once('_').filter(|(_, id)| id.parse::<u32>().is_ok()).map(|(stem, _)| stem);
+        self.manifest.absent.iter().any(|absent| absent == name || Some(absent.as_str()) == stem)
             || self.manifest.unmodelled.contains_key(name)
     }
 }

@@ -26,7 +26,7 @@ pub(crate) fn steps(manifest: &Manifest) -> Vec<(Path, &Step)> {
         lists.extend(own.map(|(key, steps)| (path(&["spells", name, key]), steps)));
     }
     for (name, aura) in &manifest.auras {
-        let own = [("on_tick", &aura.on_tick), ("on_expire", &aura.on_expire)];
+        let own = [("on_tick", &aura.on_tick), ("on_expire", &aura.on_expire), ("on_end", &aura.on_end)];
         lists.extend(own.map(|(key, steps)| (path(&["auras", name, key]), steps)));
     }
     for trigger in &manifest.triggers {
@@ -53,6 +53,8 @@ pub(crate) fn check(manifest: &Manifest) -> Result<(), Flaw> {
     for (name, aura) in &manifest.auras {
         find("spell", &spells, &aura.ticks, &path(&["auras", name, "ticks"]))?;
         find("aura", &auras, &aura.snapshots, &path(&["auras", name, "snapshots"]))?;
+        let quickener = aura.quickened.as_ref().map(|quickened| &quickened.by);
+        find("aura", &auras, quickener, &path(&["auras", name, "quickened"]))?;
         find(
             "spell",
             &spells,
@@ -72,14 +74,17 @@ pub(crate) fn check(manifest: &Manifest) -> Result<(), Flaw> {
 
     for (path, step) in steps(manifest) {
         let verbs =
-            find("spell", &spells, [&step.cast, &step.reduce, &step.reset].into_iter().flatten(), &path)?
-                + find(
-                    "aura",
-                    &auras,
-                    [&step.apply, &step.consume, &step.remove].into_iter().flatten(),
-                    &path,
-                )?
-                + find("aura", &auras, [&step.extend, &step.stack, &step.feed].into_iter().flatten(), &path)?
+            find(
+                "spell",
+                &spells,
+                [&step.cast, &step.reduce, &step.reset, &step.restart].into_iter().flatten(),
+                &path,
+            )? + find(
+                "aura",
+                &auras,
+                [&step.apply, &step.consume, &step.remove].into_iter().flatten(),
+                &path,
+            )? + find("aura", &auras, [&step.extend, &step.stack, &step.feed].into_iter().flatten(), &path)?
                 + find("resource", &resources, &step.gain, &path)?
                 + find("pet", &pets, &step.summon, &path)?
                 + find("counter", &counters, &step.set, &path)?

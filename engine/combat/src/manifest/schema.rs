@@ -24,6 +24,8 @@ pub(crate) struct Manifest {
     /// Passives whose effects grow with mastery.
     pub(crate) mastery: Vec<u32>,
     pub(crate) races: Vec<String>,
+    /// Its damage depends on its health, so its gear's stamina must be known.
+    pub(crate) uses_stamina: bool,
     /// The spells that swing by themselves, one for each hand.
     pub(crate) swings: Vec<String>,
     pub(crate) counters: Vec<String>,
@@ -147,10 +149,13 @@ pub(crate) struct Aura {
     pub(crate) charges: bool,
     /// Takes the place of each effect's value.
     pub(crate) value: Option<Formula>,
+    /// The numbers of the effects that count, if not all do.
+    pub(crate) effects: Option<Vec<u32>>,
     pub(crate) grants: Vec<Grant>,
     pub(crate) period: Option<Formula>,
     pub(crate) hasted_ticks: Option<bool>,
     pub(crate) ticks_at_once: bool,
+    pub(crate) quickened: Option<Quickened>,
     /// The spell whose periodic damage it deals.
     pub(crate) ticks: Option<String>,
     pub(crate) rolling: bool,
@@ -158,6 +163,17 @@ pub(crate) struct Aura {
     pub(crate) snapshots: Vec<String>,
     pub(crate) on_tick: Vec<Step>,
     pub(crate) on_expire: Vec<Step>,
+    /// However it ends.
+    pub(crate) on_end: Vec<Step>,
+}
+
+/// The figures that a channel has instead, if it starts while the aura `by` is up.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Quickened {
+    pub(crate) by: String,
+    pub(crate) duration: Formula,
+    pub(crate) period: Formula,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -186,6 +202,7 @@ pub(crate) enum Boost {
     HasteRatingPercent,
     MasteryRatingPercent,
     VersatilityRatingPercent,
+    Primary,
     PrimaryPercent,
     StaminaPercent,
     AttackPowerPercent,
@@ -222,6 +239,7 @@ pub(crate) struct Step {
     pub(crate) cast: Option<String>,
     pub(crate) reduce: Option<String>,
     pub(crate) reset: Option<String>,
+    pub(crate) restart: Option<String>,
     pub(crate) apply: Option<String>,
     pub(crate) consume: Option<String>,
     pub(crate) remove: Option<String>,
@@ -264,6 +282,7 @@ impl Manifest {
         self.class = more.class.or(self.class.take());
         self.primary = more.primary.or(self.primary);
         self.distance = more.distance.or(self.distance);
+        self.uses_stamina |= more.uses_stamina;
         macro_rules! join {
             ($($field:ident),+) => { $(self.$field.extend(more.$field);)+ };
         }

@@ -27,6 +27,7 @@ pub(crate) struct AuraPlan {
     pub(crate) period: f64,
     pub(crate) are_ticks_hasted: bool,
     pub(crate) ticks_at_once: bool,
+    pub(crate) quickened: Option<Quickened>,
     pub(crate) ticks: Option<(SpellId, Damage)>,
     pub(crate) is_rolling: bool,
     /// The part of its ticks' multiplier that is frozen when it is applied.
@@ -37,6 +38,16 @@ pub(crate) struct AuraPlan {
     pub(crate) is_watched: bool,
     pub(crate) on_tick: Steps,
     pub(crate) on_expire: Steps,
+    pub(crate) on_end: Steps,
+}
+
+/// What takes the place of the period and the duration while the aura `by` is up.
+#[derive(Clone, Copy)]
+pub(crate) struct Quickened {
+    pub(crate) by: AuraId,
+    pub(crate) period: f64,
+    /// The duration stretches to a whole number of ticks.
+    pub(crate) ticks: f64,
 }
 
 impl AuraPlan {
@@ -73,7 +84,10 @@ fn plan(
     let mut ticks = ticking.and_then(|spell| Some((spell.id, spell.periodic.clone()?)));
     let frozen: Vec<_> = written.snapshots.iter().filter_map(|aura| spec.aura(aura)).collect();
     let snapshot = ticks.as_mut().map_or(Scaled::fixed(1.0), |(_, damage)| damage.scale.split_off(&frozen));
-    let does_tick = written.ticks.is_some() || !written.on_tick.is_empty();
+    let is_channel = spells.iter().any(|spell| spell.channel == Some(id));
+    // A channel's ticks are also the moments at which it can be cut short.
+    let does_tick =
+        written.ticks.is_some() || !written.on_tick.is_empty() || (is_channel && written.period.is_some());
     let listed = data.effects.iter().filter(|effect| effect.period_ms > 0.0);
     let listed =
         listed.max_by_key(|effect| effect.aura == aura_type::PERIODIC_DAMAGE).map(|effect| effect.period_ms);
@@ -84,6 +98,9 @@ fn plan(
         );
     }
 
+    if written.quickened.is_some() && !(is_channel && does_tick && written.hasted_duration) {
+        return Err("only a channel that ticks, and has a `hasted_duration`, can be `quickened`".to_owned());
+    }
     let changed = spells.iter().filter(|spell| spell.cast_time.depends_on(id) || spell.cost.depends_on(id));
     Ok(AuraPlan {
         id,
@@ -91,15 +108,16 @@ fn plan(
         is_known,
         is_on_target: written.on_target,
         is_hidden: written.hidden,
-        is_channel: spells.iter().any(|spell| spell.channel == Some(id)),
+        is_channel,
         duration: if duration > 0.0 { whole(duration) } else { f64::INFINITY },
         is_duration_hasted: written.hasted_duration && duration > 0.0,
-        has_pandemic: written.pandemic.unwrap_or(ticks.is_some() && !written.rolling),
+        has_pandemic: written.pandemic.unwrap_or(ticks.is_some() && !written.rolling && !is_channel),
         max_stacks,
         max_strength: if written.charges { 1.0 } else { max_stacks },
         period,
         are_ticks_hasted: written.hasted_ticks.unwrap_or(data.traits.contains(&Trait::HastedTicks)),
         ticks_at_once: written.ticks_at_once || data.traits.contains(&Trait::TicksAtOnce),
+        quickened: quickened(scope, written)?,
         ticks,
         is_rolling: written.rolling && period > 0.0,
         snapshot,
@@ -108,5 +126,13 @@ fn plan(
         is_watched: false,
         on_tick: Steps::default(),
         on_expire: Steps::default(),
+        on_end: Steps::default(),
     })
+}
+
+fn quickened(scope: &Scope<'_>, written: &Aura) -> Result<Option<Quickened>, String> {
+    let Some(written) = &written.quickened else { return Ok(None) };
+    let period = (1000.0 * scope.number(&written.period)?).max(1.0);
+    let ticks = libm::round(1000.0 * scope.number(&written.duration)? / period).max(1.0);
+    Ok(scope.settings.spec.aura(&written.by).map(|by| Quickened { by, period, ticks }))
 }

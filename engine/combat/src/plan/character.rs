@@ -3,9 +3,9 @@
 use super::modifiers::{Effects, Source};
 use super::{Amount, millis};
 use crate::data::{Effect, aura_type};
-use crate::manifest::schema::{Boost, Primary};
+use crate::gear::{GearStats, Stat};
+use crate::manifest::schema::Boost;
 use crate::rotation::Scope;
-use crate::settings::{GearStats, Stat};
 use crate::state::{AuraId, SpellId};
 
 pub(crate) const BOOSTS: usize = Boost::ResourceGain as usize + 1;
@@ -40,9 +40,11 @@ pub(crate) struct StatBoost {
 pub(crate) struct ResourcePlan {
     pub(crate) index: usize,
     pub(crate) name: String,
-    pub(crate) max: f64,
-    pub(crate) start: f64,
-    pub(crate) per_second: f64,
+    /// It and the regeneration are read again whenever the stats change, or an aura that they name.
+    pub(crate) max: Amount,
+    pub(crate) per_second: Amount,
+    /// None for a full pool.
+    pub(crate) start: Option<f64>,
     pub(crate) is_hasted: bool,
 }
 
@@ -54,14 +56,16 @@ pub(crate) struct PetPlan {
     pub(crate) duration: Option<f64>,
 }
 
+impl ResourcePlan {
+    pub(super) fn varies(&self) -> bool {
+        self.max.term().fixed().is_none() || self.per_second.term().fixed().is_none()
+    }
+}
+
 impl Character {
     pub(super) fn new(scope: &Scope<'_>, effects: &Effects) -> Result<Self, String> {
         let manifest = &scope.settings.spec.manifest;
-        let primary = match manifest.primary {
-            Some(Primary::Strength) => Stat::Strength,
-            Some(Primary::Agility) => Stat::Agility,
-            _ => Stat::Intellect,
-        };
+        let primary = scope.settings.spec.primary();
         let mut boosts = Vec::new();
         for held in effects.0.iter().filter(|held| held.effect.value != 0.0) {
             let aura = match held.source {
@@ -128,15 +132,19 @@ fn boosts_of(effect: &Effect, primary: Stat) -> Vec<Boost> {
 pub(super) fn resources(scope: &Scope<'_>) -> Result<Vec<ResourcePlan>, String> {
     let mut resources = Vec::new();
     for (index, (name, written)) in scope.settings.spec.manifest.resources.iter().enumerate() {
-        let max = scope.number(&written.max)?.max(0.0);
-        let start = scope.optional(&written.start)?.unwrap_or(max).clamp(0.0, max);
-        let per_second = scope.optional(&written.per_second)?.unwrap_or(0.0).max(0.0);
+        let amount = |formula| {
+            let term = scope.formula(formula)?;
+            match term.fixed() {
+                Some(_) => Ok(Amount::fixed(scope.number(formula)?.max(0.0))),
+                None => Amount::new(term),
+            }
+        };
         resources.push(ResourcePlan {
             index,
             name: name.clone(),
-            max,
-            start,
-            per_second,
+            max: amount(&written.max)?,
+            per_second: written.per_second.as_ref().map_or(Ok(Amount::fixed(0.0)), amount)?,
+            start: scope.optional(&written.start)?,
             is_hasted: written.hasted,
         });
     }

@@ -13,7 +13,8 @@ pub(crate) use self::character::{BOOSTS, Character, PetPlan, ResourcePlan};
 use self::modifiers::Effects;
 pub(crate) use self::spells::{Damage, SpellPlan};
 pub(crate) use self::steps::{Amount, Gate, Step, Steps, Timing, Verb};
-use crate::data::{Gaps, Resolver};
+use crate::data::{Equipment, Gaps, Resolver, equip};
+use crate::gear::TEMPORARY_ENCHANT;
 use crate::manifest::schema::Formula;
 use crate::rotation::{Bound, Deed, Mode, Program, Scope};
 use crate::settings::Settings;
@@ -29,6 +30,7 @@ pub(crate) struct Plan {
     pub(crate) targets: u8,
     pub(crate) character: Character,
     pub(crate) resources: Vec<ResourcePlan>,
+    pub(crate) has_varying_resources: bool,
     pub(crate) spells: Vec<SpellPlan>,
     pub(crate) auras: Vec<AuraPlan>,
     pub(crate) pets: Vec<PetPlan>,
@@ -36,12 +38,19 @@ pub(crate) struct Plan {
     pub(crate) steps: Vec<Step>,
     pub(crate) on_pull: Steps,
     pub(crate) rotation: Bound,
-    /// For each of [`Mode::ALL`]: the lowered rotation, and the spells that it can choose.
+    /// For each of [`Mode::ALL`]: the lowered rotation, and what it can choose.
     pub(crate) programs: [Program; 3],
-    pub(crate) woven: [Vec<SpellId>; 3],
+    pub(crate) choices: [Choices; 3],
     /// One for each line.
     pub(crate) precombat: Vec<Program>,
     pub(crate) gaps: Gaps,
+}
+
+/// What a rotation can choose in one mode.
+pub(crate) struct Choices {
+    pub(crate) spells: Vec<SpellId>,
+    /// It can cancel a cast or an aura, for which no cooldown has to end.
+    pub(crate) can_cancel: bool,
 }
 
 /// Places a mistake in the manifest.
@@ -55,12 +64,14 @@ impl Plan {
         data.learn(&passives).map_err(at(&["passives"]))?;
         let (scope, spec) = (Scope::new(settings, &data), &settings.spec);
 
-        let resources = character::resources(&scope).map_err(at(&["resources"]))?;
         let effects = Effects::gather(&scope, &passives)?;
         let mut spells = spells::all(&scope, &effects)?;
         let mut auras = auras::all(&scope, &spells)?;
         let pets = character::pets(&scope).map_err(at(&["pets"]))?;
 
+        let scope = scope.with(&spells, &auras, &[]);
+        let resources = character::resources(&scope).map_err(at(&["resources"]))?;
+        let read_by_resources = scope.named_auras.get();
         let scope = scope.with(&spells, &auras, &resources);
         let mut character = Character::new(&scope, &effects).map_err(at(&[]))?;
         let steps = steps::Builder::new(&scope).finish()?;
@@ -78,15 +89,18 @@ impl Plan {
             [spell.on_cast, spell.on_land, spell.before_hit, spell.on_hit] = own;
         }
         for (aura, own) in auras.iter_mut().zip(steps.of_auras) {
-            [aura.on_tick, aura.on_expire] = own;
+            [aura.on_tick, aura.on_expire, aura.on_end] = own;
             aura.is_watched = watched >> aura.id.index() & 1 == 1;
-            aura.changes_stats = character.boosts.iter().any(|boost| boost.aura == Some(aura.id));
+            aura.changes_stats = read_by_resources >> aura.id.index() & 1 == 1
+                || character.boosts.iter().any(|boost| boost.aura == Some(aura.id));
         }
-        let (gear, gaps) = data.equip(settings);
-        character.gear = gear;
+        let Equipment { stats, mut gaps } = equip(settings, data.pack);
+        gaps.borrowed_spells = data.borrowed_spells();
+        character.gear = stats;
         Ok(Self {
             targets: settings.fight.targets,
             character,
+            has_varying_resources: resources.iter().any(ResourcePlan::varies),
             resources,
             spells,
             auras,
@@ -95,11 +109,26 @@ impl Plan {
             steps: steps.all,
             on_pull: steps.on_pull,
             programs: [free?, on_gcd?, casting?],
-            woven: Mode::ALL.map(|mode| castable(&rotation, mode)),
+            choices: Mode::ALL.map(|mode| Choices::new(&rotation, mode)),
             precombat,
             rotation,
             gaps,
         })
+    }
+
+    /// As in SimC, a consumable counts only once an action takes it.
+    pub(crate) fn unused_consumables(&self, settings: &Settings) -> Vec<String> {
+        let is_taken = |kind: &str| {
+            settings
+                .spec
+                .spell(kind)
+                .is_some_and(|spell| self.choices[Mode::Free as usize].spells.contains(&spell))
+        };
+        let named = settings.consumables.named.iter();
+        let unused = named.filter(|&&kind| kind != TEMPORARY_ENCHANT && !is_taken(kind));
+        unused
+            .map(|kind| format!("the `{kind}` does nothing: no action takes it, or it has no stat of use"))
+            .collect()
     }
 }
 
@@ -113,13 +142,22 @@ fn passives(scope: &Scope<'_>) -> Result<Vec<u32>, String> {
     Ok(passives)
 }
 
-fn castable(rotation: &Bound, mode: Mode) -> Vec<SpellId> {
-    let lines = rotation.lines.iter().filter(|line| mode.allows(line));
-    let mut spells: Vec<_> =
-        lines.filter_map(|line| if let Deed::Cast(spell) = line.deed { Some(spell) } else { None }).collect();
-    spells.sort_by_key(|spell| spell.0);
-    spells.dedup();
-    spells
+impl Choices {
+    fn new(rotation: &Bound, mode: Mode) -> Self {
+        let deeds = || rotation.lines.iter().filter(|line| mode.allows(line)).map(|line| &line.deed);
+        let mut spells: Vec<_> = deeds().filter_map(Deed::spell).collect();
+        spells.sort_by_key(|spell| spell.0);
+        spells.dedup();
+        Self {
+            spells,
+            can_cancel: deeds().any(|deed| matches!(deed, Deed::CancelCast | Deed::CancelAura(_))),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.spells.is_empty() && !self.can_cancel
+    }
 }
 
 /// A time that a manifest gives in seconds.

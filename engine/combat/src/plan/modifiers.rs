@@ -4,7 +4,7 @@ use muster_engine_core::InputError;
 
 use super::at;
 use crate::data::{Effect, SpellData, aura_type};
-use crate::manifest::schema::Boost;
+use crate::manifest::schema::{Aura, Boost};
 use crate::rotation::Scope;
 use crate::state::{AuraId, State, Target, WORDS_PER_TARGET, Word, word};
 
@@ -49,10 +49,10 @@ impl Effects {
     pub(super) fn gather(scope: &Scope<'_>, passives: &[u32]) -> Result<Self, InputError> {
         let (manifest, mut effects) = (&scope.settings.spec.manifest, Self(Vec::new()));
         for &id in passives {
-            effects.add(scope, id, Source::Passive, None).map_err(at(&["passives"]))?;
+            effects.add(scope, id, Source::Passive, &Aura::default()).map_err(at(&["passives"]))?;
         }
         for &id in &manifest.mastery {
-            effects.add(scope, id, Source::Mastery, None).map_err(at(&["mastery"]))?;
+            effects.add(scope, id, Source::Mastery, &Aura::default()).map_err(at(&["mastery"]))?;
         }
         for ((name, aura), id) in manifest.auras.iter().zip(0..) {
             let source = Source::Aura { id: AuraId(id), is_on_target: aura.on_target };
@@ -60,7 +60,7 @@ impl Effects {
                 if !scope.holds(&aura.known)? {
                     return Ok(());
                 }
-                aura.id.map_or(Ok(()), |id| effects.add(scope, id, source, scope.optional(&aura.value)?))?;
+                aura.id.map_or(Ok(()), |id| effects.add(scope, id, source, aura))?;
                 for grant in aura.grants.iter().filter(|grant| grant.boost == Boost::Damage) {
                     let effect = Effect { value: scope.number(&grant.amount)?, ..Effect::default() };
                     effects.0.push(Held { source, family: 0, effect, spells: Some(grant.spells.clone()) });
@@ -72,9 +72,12 @@ impl Effects {
         Ok(effects)
     }
 
-    fn add(&mut self, scope: &Scope<'_>, id: u32, source: Source, value: Option<f64>) -> Result<(), String> {
+    fn add(&mut self, scope: &Scope<'_>, id: u32, source: Source, written: &Aura) -> Result<(), String> {
         let spell = scope.data.spell(id)?;
-        for effect in spell.effects.iter().filter(|effect| effect.aura != 0) {
+        let value = scope.optional(&written.value)?;
+        let counts =
+            |effect: &&Effect| written.effects.as_ref().is_none_or(|only| only.contains(&effect.number));
+        for effect in spell.effects.iter().filter(|effect| effect.aura != 0).filter(counts) {
             // A mastery's effects keep their worth for each point where others keep spell power.
             let own =
                 if source == Source::Mastery { effect.spell_power } else { scope.data.value(&spell, effect) };
@@ -134,6 +137,10 @@ impl Scaled {
     /// With no aura up.
     pub(super) fn at_rest(&self) -> f64 {
         self.base * self.factor
+    }
+
+    pub(super) fn is_fixed(&self) -> bool {
+        self.flat.is_empty() && self.percent.is_empty()
     }
 
     pub(super) fn depends_on(&self, aura: AuraId) -> bool {

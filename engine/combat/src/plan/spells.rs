@@ -35,6 +35,8 @@ pub(crate) struct SpellPlan {
     pub(crate) rolls_on_landing: bool,
     /// For each target that it hits, the first one first: the share of the damage.
     pub(crate) shares: Vec<f64>,
+    /// How many of those it hits, where auras change that.
+    pub(crate) reach: Option<Scaled>,
     pub(crate) direct: Option<Damage>,
     pub(crate) periodic: Option<Damage>,
     pub(crate) on_cast: Steps,
@@ -126,6 +128,8 @@ impl Planner<'_> {
             true => (direct, has_own_damage.as_ref()),
             false => (direct.or(has_own_damage.as_ref().filter(|_| !is_ticked)), periodic),
         };
+        let cap = scope.optional(&written.targets)?.unwrap_or(cast.max_targets.max(1.0));
+        let reach = self.scaled(operation::TARGETS, cap, 1.0);
         Ok(SpellPlan {
             id,
             name: self.name.to_owned(),
@@ -148,7 +152,8 @@ impl Planner<'_> {
             lockout: if has_charges { cast.cooldown_ms } else { 0.0 },
             travel: self.travel()?,
             rolls_on_landing: written.rolls_on_landing,
-            shares: self.shares()?,
+            shares: self.shares(&reach)?,
+            reach: self.has_varying_reach(&reach).then_some(reach),
             direct: direct.map(|effect| self.damage(effect, false)).transpose()?,
             periodic: periodic.map(|effect| self.damage(effect, true)).transpose()?,
             on_cast: Steps::default(),
@@ -191,7 +196,19 @@ impl Planner<'_> {
         if amount.is_some() && resource.is_none() {
             return Err("a `cost` needs a `resource`".to_owned());
         }
-        Ok((resource, self.scaled(operation::COST, amount.unwrap_or(0.0), 1.0)))
+        let mut cost = self.scaled(operation::COST, amount.unwrap_or(0.0), 1.0);
+        let power_type =
+            resource.and_then(|at| manifest.resources.values().nth(at)).map(|own| own.power_type);
+        let has_bit = |mask: i64, bit: i64| (0..32).contains(&bit) && mask >> bit & 1 == 1;
+        for held in self.effects.of_type(aura_type::COST_PERCENT) {
+            let [schools, power_types] = held.effect.misc;
+            if schools as u32 & self.records[0].school.max(PHYSICAL) != 0
+                && power_type.is_some_and(|power_type| has_bit(power_types, power_type))
+            {
+                cost.multiply(held);
+            }
+        }
+        Ok((resource, cost))
     }
 
     fn gains(&self) -> Vec<(usize, f64)> {
@@ -214,11 +231,14 @@ impl Planner<'_> {
         )
     }
 
-    fn shares(&self) -> Result<Vec<f64>, String> {
-        let cap = self.scope.optional(&self.written.targets)?.unwrap_or(self.records[0].max_targets.max(1.0));
-        let count =
-            self.scaled(operation::TARGETS, cap, 1.0).at_rest().min(self.scope.settings.fight.targets.into());
-        let count = libm::floor(count).max(1.0);
+    /// Under the other falloffs, each target's share would change with their number.
+    fn has_varying_reach(&self, reach: &Scaled) -> bool {
+        !reach.is_fixed() && matches!(self.written.falloff, None | Some(Falloff::Chain(_)))
+    }
+
+    fn shares(&self, reach: &Scaled) -> Result<Vec<f64>, String> {
+        let targets = f64::from(self.scope.settings.fight.targets);
+        let count = libm::floor(reach.at_rest().min(targets)).max(1.0);
         let crowding = (AREA_TARGETS_MAX / count).min(1.0);
         let softened = |cap| {
             Ok::<_, String>(
@@ -235,7 +255,8 @@ impl Planner<'_> {
             }
         };
         let others = std::iter::successors(Some(second), |share| Some(share * decay));
-        Ok([first].into_iter().chain(others).take(count as usize).collect())
+        let most = if self.has_varying_reach(reach) { targets } else { count };
+        Ok([first].into_iter().chain(others).take(most as usize).collect())
     }
 
     fn damage(&self, effect: &Effect, is_dot: bool) -> Result<Damage, String> {

@@ -42,7 +42,8 @@ pub(crate) struct Timing {
 
 pub(crate) struct Gate {
     pub(crate) condition: Option<Reading>,
-    pub(crate) chance: Option<f64>,
+    /// In percent.
+    pub(crate) chance: Option<Amount>,
     pub(crate) per_minute: Option<Amount>,
     pub(crate) cooldown: f64,
 }
@@ -52,7 +53,12 @@ pub(crate) enum Verb {
     Cast(SpellId),
     Reduce(SpellId),
     Reset(SpellId),
-    Apply { aura: AuraId, duration: Option<Amount>, is_expected: bool },
+    Restart(SpellId),
+    Apply {
+        aura: AuraId,
+        duration: Option<Amount>,
+        is_expected: bool,
+    },
     Consume(AuraId),
     Remove(AuraId),
     Extend(AuraId),
@@ -63,6 +69,8 @@ pub(crate) enum Verb {
     Set(usize),
     Raise(Raise),
     Hook(Hook),
+    /// Brings the resources up to date for the steps that read them.
+    Settle,
 }
 
 impl Amount {
@@ -84,8 +92,8 @@ pub(super) struct Built {
     pub(super) all: Vec<Step>,
     /// On cast, on landing, before a hit and on a hit.
     pub(super) of_spells: Vec<[Steps; 4]>,
-    /// On a tick and on expiry.
-    pub(super) of_auras: Vec<[Steps; 2]>,
+    /// On a tick, on expiry and at any end.
+    pub(super) of_auras: Vec<[Steps; 3]>,
     pub(super) on_pull: Steps,
 }
 
@@ -118,9 +126,9 @@ impl<'a> Builder<'a> {
             self.built.of_spells.push([a?, b?, c?, d?]);
         }
         for ((name, aura), plan) in manifest.auras.iter().zip(scope.auras) {
-            let [a, b] = [&aura.on_tick, &aura.on_expire]
+            let [a, b, c] = [&aura.on_tick, &aura.on_expire, &aura.on_end]
                 .map(|steps| self.list(plan.is_known, steps).map_err(at(&["auras", name])));
-            self.built.of_auras.push([a?, b?]);
+            self.built.of_auras.push([a?, b?, c?]);
         }
         self.built.on_pull = self.list(true, &manifest.on_pull).map_err(at(&["on_pull"]))?;
         Ok(self.built)
@@ -132,9 +140,21 @@ impl<'a> Builder<'a> {
         written: impl IntoIterator<Item = &'b schema::Step>,
     ) -> Result<Steps, String> {
         let start = self.built.all.len();
+        let mut has_settled = false;
         for step in written.into_iter().filter(|_| is_known) {
-            let step = self.step(step)?;
-            self.built.all.extend(step);
+            self.scope.has_read_resource.set(false);
+            let Some(step) = self.step(step)? else { continue };
+            if self.scope.has_read_resource.get() && !std::mem::replace(&mut has_settled, true) {
+                let amount = Amount::fixed(0.0);
+                self.built.all.push(Step {
+                    verb: Verb::Settle,
+                    amount,
+                    gate: None,
+                    timing: None,
+                    is_on_others: false,
+                });
+            }
+            self.built.all.push(step);
         }
         if self.built.all.len() > STEPS_MAX {
             return Err(format!("with its triggers written out, the manifest has over {STEPS_MAX} steps"));
@@ -151,7 +171,7 @@ impl<'a> Builder<'a> {
         let Some(verb) = self.verb(written)? else { return Ok(None) };
         let gate = Gate {
             condition: condition.fixed().is_none().then(|| Reading::new(&condition)).transpose()?,
-            chance: self.scope.optional(&written.chance)?.map(|percent| percent / 100.0),
+            chance: self.amount(&written.chance)?,
             per_minute: self.amount(&written.per_minute)?,
             cooldown: millis(self.scope, &written.cooldown)?.unwrap_or(0.0),
         };
@@ -199,6 +219,7 @@ impl<'a> Builder<'a> {
             spell(&written.cast).map(Verb::Cast),
             spell(&written.reduce).map(Verb::Reduce),
             spell(&written.reset).map(Verb::Reset),
+            spell(&written.restart).map(Verb::Restart),
             aura(&written.consume).map(Verb::Consume),
             aura(&written.remove).map(Verb::Remove),
             aura(&written.extend).map(Verb::Extend),

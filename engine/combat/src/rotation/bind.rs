@@ -2,13 +2,15 @@
 
 use muster_engine_core::{InputError, suggestion};
 
-use super::bytecode::{Program, Skip};
+use super::bytecode::Skip;
+use super::channel::Channelling;
 use super::fields::{self, now};
 use super::scope::{Place, Scope};
 use super::term::Term;
 use super::tree::{Action, Kind, MAIN, PRECOMBAT, Rotation, Test};
+use crate::manifest::schema::Formula;
 use crate::plan::SpellPlan;
-use crate::state::{SpellId, VARIABLES_MAX, Word, word};
+use crate::state::{AuraId, SpellId, VARIABLES_MAX, Word, word};
 
 const CALL_DEPTH_MAX: usize = 16;
 const RETRY_SECS: f64 = 0.1;
@@ -22,6 +24,8 @@ pub(crate) struct Bound {
     /// The starting values of the state's variables.
     pub(crate) variables: Vec<f64>,
     pub(crate) unmodelled: Vec<String>,
+    /// One of those is an ability of the character's covenant.
+    misses_covenant: bool,
 }
 
 pub(crate) struct Line {
@@ -31,7 +35,7 @@ pub(crate) struct Line {
     pub(super) cooldown: Option<(Word, Term)>,
     pub(super) off_gcd: bool,
     pub(super) while_casting: bool,
-    pub(crate) interrupt_if: Option<Program>,
+    pub(crate) channelling: Option<Box<Channelling>>,
     pub(crate) place: String,
     pub(crate) text: String,
 }
@@ -42,6 +46,14 @@ pub(crate) enum Deed {
     Set(Word, Term),
     Call(usize),
     Run(usize),
+    CancelCast,
+    CancelAura(AuraId),
+}
+
+impl Deed {
+    pub(crate) fn spell(&self) -> Option<SpellId> {
+        if let Self::Cast(spell) = *self { Some(spell) } else { None }
+    }
 }
 
 pub(super) fn blame(list: &str, index: usize, text: &str, message: String) -> InputError {
@@ -50,11 +62,30 @@ pub(super) fn blame(list: &str, index: usize, text: &str, message: String) -> In
 
 impl Rotation {
     pub(crate) fn bind(&self, scope: &Scope<'_>) -> Result<Bound, InputError> {
+        let first = self.bind_once(scope)?;
+        if !first.misses_covenant {
+            return Ok(first);
+        }
+        // The rotation may wait for that ability for ever, so it is played as by a character with no covenant.
+        scope.hides_covenant.set(true);
+        let mut second = self.bind_once(scope)?;
+        second.unmodelled.retain(|what| !first.unmodelled.contains(what));
+        second.unmodelled = [first.unmodelled, second.unmodelled].concat();
+        Ok(second)
+    }
+
+    fn bind_once(&self, scope: &Scope<'_>) -> Result<Bound, InputError> {
         if self.lists.get(MAIN).is_none_or(Vec::is_empty) {
             return Err(InputError::new("the rotation has no main list of `actions`"));
         }
         let mut variables = vec![0.0; scope.settings.spec.manifest.counters.len()];
-        variables.extend(self.variables.values());
+        for (name, start) in &self.variables {
+            let blame = |why: &str| InputError::new(format!("the `default` of the variable `{name}`: {why}"));
+            let start = scope.term(start, Place::default()).map_err(|why| blame(&why))?;
+            let start = start.fixed().filter(|start| start.is_finite());
+            variables
+                .push(start.ok_or_else(|| blame("it must be a number that is settled before the pull"))?);
+        }
         if variables.len() > VARIABLES_MAX {
             return Err(InputError::new(too_many_variables()));
         }
@@ -81,6 +112,7 @@ impl Rotation {
         for list in 0..self.lists.len() {
             self.depth(&binder.bound, list, &mut Vec::new(), &mut depths).map_err(InputError::new)?;
         }
+        binder.bound.find_rivals().map_err(InputError::new)?;
         Ok(binder.bound)
     }
 
@@ -117,6 +149,10 @@ impl Rotation {
     }
 }
 
+fn all_hold(tests: &[(Skip, Term)]) -> Term {
+    tests.iter().fold(true.into(), |all: Term, (_, test)| all.and(test.clone()))
+}
+
 fn too_many_variables() -> String {
     format!("there may be {VARIABLES_MAX} counters, variables and line cooldowns at most")
 }
@@ -149,7 +185,7 @@ impl<'a> Binder<'a> {
             Kind::Run(list) => Deed::Run(self.list(list)?),
             Kind::Set(name, value) => {
                 let word = scope.variable(name, place)?;
-                let value = value.as_ref().map_or(Ok(self.rotation.variables[name].into()), term)?;
+                let value = scope.term(value.as_ref().unwrap_or(&self.rotation.variables[name]), place)?;
                 if !self.rotation.lists.values().flatten().any(|other| other.depends_on(name)) {
                     return Ok(None);
                 }
@@ -168,6 +204,15 @@ impl<'a> Binder<'a> {
                 Deed::Wait(RETRY_SECS.into())
             }
             Kind::UseItem => return Ok(None),
+            Kind::CancelCast => {
+                tests.push((Skip::Requirement, Term::Load(word!(player.casting))));
+                Deed::CancelCast
+            }
+            Kind::CancelAura(name) => {
+                tests.push((Skip::Requirement, scope.aura(name, "up")?));
+                let Some(aura) = scope.settings.spec.aura(name) else { return Ok(None) };
+                Deed::CancelAura(aura)
+            }
         };
         let cooldown = self.line_cooldown(action.line_cooldown_secs)?;
         tests.extend(
@@ -183,21 +228,21 @@ impl<'a> Binder<'a> {
         for option in action.unmodelled_options.iter().chain(targeting) {
             self.note(format!("the action option `{option}`"));
         }
-        let is_set = matches!(deed, Deed::Set(..));
+        let takes_no_time = matches!(deed, Deed::Set(..) | Deed::CancelCast | Deed::CancelAura(_));
+        let channelling = match spell.and_then(|spell| spell.channel) {
+            Some(_) => action.channel.bind(all_hold(&tests), |condition| scope.term(condition, place))?,
+            None => None,
+        };
         let woven =
             spell.filter(|spell| spell.gcd == 0.0 && spell.channel.is_none() && spell.is_always_instant());
         Ok(Some(Line {
             deed,
             tests,
             cooldown,
-            off_gcd: action.off_gcd && (is_set || woven.is_some()),
+            off_gcd: action.off_gcd && (takes_no_time || woven.is_some()),
             while_casting: action.while_casting
-                && (is_set || woven.is_some_and(|spell| spell.is_usable_while_casting)),
-            interrupt_if: action
-                .interrupt_if
-                .as_ref()
-                .map(|condition| term(condition)?.lower())
-                .transpose()?,
+                && (takes_no_time || woven.is_some_and(|spell| spell.is_usable_while_casting)),
+            channelling: channelling.map(Box::new),
             place: String::new(),
             text: action.text.clone(),
         }))
@@ -221,12 +266,14 @@ impl<'a> Binder<'a> {
     fn castable(&mut self, name: &str, action: &Action) -> Result<Option<&'a SpellPlan>, String> {
         let spec = &self.scope.settings.spec;
         let Some(spell) = self.scope.known_spell(name)? else {
-            let has_it =
-                spec.manifest.unmodelled.get(name).map(|has_it| self.scope.number(has_it)).transpose()?;
+            let condition = spec.manifest.unmodelled.get(name);
+            let has_it = condition.map(|condition| self.scope.number(condition)).transpose()?;
             if has_it.is_some_and(|has_it| has_it != 0.0)
                 && self.condition(action).ok().and_then(|term| term.fixed()) != Some(0.0)
             {
                 self.note(format!("the action `{name}`"));
+                self.bound.misses_covenant |=
+                    matches!(condition, Some(Formula::Text(text)) if text.starts_with("covenant."));
             }
             return Ok(None);
         };

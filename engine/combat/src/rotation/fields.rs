@@ -1,8 +1,9 @@
 //! The table of fields: what each name in a rotation reads from the state. Rotations count in seconds.
 
 use super::term::Term::{self, Fixed, Load};
-use super::tree::{Test, Unary};
+use super::tree::{Binary, Test, Unary};
 use crate::plan::{AuraPlan, FULL_GCD, PANDEMIC_SHARE, ResourcePlan, SHORTEST_GCD, SpellPlan};
+use crate::settings::Encounter;
 use crate::state::{Word, word};
 
 /// A line may be chosen this long before its cooldown ends, and then waits for it.
@@ -33,7 +34,7 @@ pub(super) fn secs_to_health(percent: f64) -> Term {
 
 pub(super) const FIGHT: Fields<()> = &[
     ("time", |()| secs(word!(now))),
-    ("fight_remains target.time_to_die time_to_die", |()| secs_until(word!(end))),
+    ("fight_remains interpolated_fight_remains target.time_to_die time_to_die", |()| secs_until(word!(end))),
     ("expected_combat_length", |()| secs(word!(end))),
     ("target.health.pct", |()| health_percent()),
     ("gcd gcd.max", |()| (Load(word!(stats.pace)) * FULL_GCD).max(SHORTEST_GCD) / 1000.0),
@@ -49,9 +50,11 @@ pub(super) const FIGHT: Fields<()> = &[
     ("attack_power", |()| Load(word!(stats.attack_power))),
     ("health health.max", |()| Load(word!(stats.health))),
     ("health.pct", |()| Fixed(100.0)),
-    ("in_combat", |()| Fixed(1.0)),
-    ("moving movement.distance movement.remains stealthed", |()| Fixed(0.0)),
+    ("in_combat", |()| Load(word!(player.is_in_combat))),
+    ("moving movement.distance movement.remains stealthed ptr", |()| Fixed(0.0)),
     ("cast.was_instant", |()| Load(word!(player.cast_was_instant))),
+    ("cast.cost", |()| Load(word!(player.cast_cost))),
+    ("tick.share", |()| Load(word!(player.tick_share))),
     ("hit.amount", |()| Load(word!(hit.amount))),
     ("hit.is_crit", |()| Load(word!(hit.is_crit))),
     ("hit.is_main", |()| Load(word!(hit.is_main))),
@@ -86,6 +89,7 @@ pub(super) const AURA: Fields<AuraPlan> = &[
         Load(aura!(aura.stacks)).choose(Term::unary(Unary::Ceil, after_next) + 1.0, 0.0)
     }),
     ("tick_dmg pmultiplier", |aura| Load(aura!(aura.stacks)).choose(Load(aura!(aura.value)), 0.0)),
+    ("expiration_delay_remains", |_| Fixed(0.0)),
     ("holders", |aura| Load(aura!(aura.holders))),
 ];
 
@@ -135,6 +139,33 @@ fn charges(spell: &SpellPlan) -> Term {
     Fixed(spell.charges) - (Load(spell!(spell.full_at)) - now()).max(0.0) / Load(spell!(spell.recharge))
 }
 
+/// The cast and the channel after it.
+pub(super) fn channel_secs(spell: &SpellPlan, channel: &AuraPlan) -> Term {
+    let length = match channel.quickened {
+        Some(quickened) => {
+            let is_quick = Load(word!(auras[quickened.by.index()]: Aura.stacks));
+            is_quick.choose(quickened.ticks * quickened.period, channel.duration)
+        }
+        None => Fixed(channel.duration),
+    };
+    let pace = if channel.is_duration_hasted { Load(word!(stats.pace)) } else { Fixed(1.0) };
+    (Load(spell!(spell.cast_time)) + length * pace) / 1000.0
+}
+
+/// As SimC does, it looks once a second whether the end or the boss's health is near enough.
+pub(super) fn bloodlust_secs(fight: &Encounter) -> Term {
+    let next_second = |secs: Term| Term::unary(Unary::Floor, secs.max(0.0)) + 1.0;
+    let length = || secs(word!(end));
+    let timed = match fight.bloodlust_time {
+        time if time < 0.0 => next_second(length() + time),
+        time => Fixed(time),
+    };
+    match fight.bloodlust_percent {
+        0.0 => timed,
+        percent => Term::binary(Binary::Min, timed, next_second(length() * (1.0 - percent / 100.0))),
+    }
+}
+
 fn is_casting(spell: &SpellPlan) -> Term {
     Load(word!(player.casting)).is(Test::Equal, spell.id.code())
 }
@@ -160,18 +191,22 @@ fn amount(resource: &ResourcePlan) -> Term {
     Load(word!(resources[resource.index]: Resource.amount))
 }
 
+fn max(resource: &ResourcePlan) -> Term {
+    resource.max.term().fixed().map_or(Load(word!(resources[resource.index]: Resource.max)), Fixed)
+}
+
 fn regen(resource: &ResourcePlan) -> Term {
     Load(word!(resources[resource.index]: Resource.per_second))
 }
 
 pub(super) const RESOURCE: Fields<ResourcePlan> = &[
     ("current", amount),
-    ("max", |resource| Fixed(resource.max)),
-    ("pct", |resource| amount(resource) * 100.0 / resource.max),
-    ("deficit", |resource| Fixed(resource.max) - amount(resource)),
-    ("deficit_pct", |resource| Fixed(100.0) - amount(resource) * 100.0 / resource.max),
+    ("max", max),
+    ("pct", |resource| amount(resource) * 100.0 / max(resource)),
+    ("deficit", |resource| max(resource) - amount(resource)),
+    ("deficit_pct", |resource| Fixed(100.0) - amount(resource) * 100.0 / max(resource)),
     ("regen", regen),
-    ("time_to_max", |resource| (Fixed(resource.max) - amount(resource)) / regen(resource)),
+    ("time_to_max", |resource| (max(resource) - amount(resource)) / regen(resource)),
 ];
 
 /// By the pet's position in the manifest.

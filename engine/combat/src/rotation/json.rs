@@ -2,18 +2,20 @@
 
 use muster_engine_core::{Field, InputError, Table};
 
+use super::channel::ChannelOptions;
 use super::expression::{function, operator, parse, too_long};
 use super::tree::{ACTIONS_MAX, Action, Binary, Expression, Kind, MAIN, NODES_MAX, PRECOMBAT, Rotation};
 
 const VERBS: [&str; 8] = ["cast", "call", "run", "set", "wait", "wait_until", "pool", "use_item"];
-const OPTIONS: [&str; 7] = ["if", "op", "value", "off_gcd", "while_casting", "line_cooldown", "interrupt_if"];
+const OPTIONS: [&str; 8] =
+    ["if", "op", "value", "off_gcd", "while_casting", "line_cooldown", "interrupt_if", "chain"];
 
 impl Rotation {
     pub(super) fn from_json(field: Field<'_>) -> Result<Self, InputError> {
         let (root, mut rotation) =
             (field.table(&["variables", "precombat", "actions", "lists"])?, Self::default());
         for (name, start) in root.entries_of("variables")? {
-            rotation.variables.insert(name.to_ascii_lowercase(), start.number()?);
+            rotation.variables.insert(name.to_ascii_lowercase(), Expression::Number(start.number()?));
         }
         let fixed = [(MAIN, Some(root.require("actions")?)), (PRECOMBAT, root.get("precombat"))];
         let fixed = fixed.into_iter().filter_map(|(name, list)| Some((name, list?)));
@@ -61,7 +63,11 @@ fn action(field: Field<'_>) -> Result<Action, InputError> {
         off_gcd: flag("off_gcd")?,
         while_casting: flag("while_casting")?,
         line_cooldown_secs: table.optional("line_cooldown", Field::positive)?.unwrap_or(0.0),
-        interrupt_if: table.optional("interrupt_if", expression)?,
+        channel: ChannelOptions {
+            cancel_if: table.optional("interrupt_if", expression)?,
+            chains: flag("chain")?,
+            ..ChannelOptions::default()
+        },
         ..Action::new(kind, field.value().to_string())
     })
 }

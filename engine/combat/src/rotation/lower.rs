@@ -7,6 +7,7 @@ use super::tree::{Binary, Test, Unary};
 use crate::state::{Word, word};
 
 const OPS_MAX: usize = 50_000;
+const RIVAL_OPS_MAX: usize = 4 * OPS_MAX;
 
 /// When a decision is made, which settles the lines that it may choose.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,12 +29,48 @@ impl Mode {
     }
 }
 
+/// How a rotation's lines are gone through.
+#[derive(Clone, Copy)]
+struct Scan {
+    mode: Mode,
+    is_traced: bool,
+    /// The line of a running channel. Its list ends there, and what is chosen is not yet taken up.
+    rivals_of: Option<u32>,
+}
+
 impl Bound {
     /// Scans `lines` from the top.
     pub(crate) fn lower(&self, lines: &[u32], mode: Mode, is_traced: bool) -> Result<Program, String> {
+        self.scan(lines, Scan { mode, is_traced, rivals_of: None })
+    }
+
+    fn scan(&self, lines: &[u32], scan: Scan) -> Result<Program, String> {
         let mut writer = Writer::default();
-        writer.list(self, lines, mode, is_traced)?;
+        writer.list(self, lines, scan)?;
         Ok(writer.finish())
+    }
+
+    /// Gives each line with options for its channel the lines that could take its place.
+    pub(super) fn find_rivals(&mut self) -> Result<(), String> {
+        let mut written = 0;
+        for list in 0..self.lists.len() {
+            for number in self.lists[list].clone() {
+                let Some(own) = &self.lines[number as usize].channelling else { continue };
+                let lines = if own.looks_everywhere { &self.main } else { &self.lists[list] };
+                let rivals =
+                    self.scan(lines, Scan { mode: Mode::Free, is_traced: false, rivals_of: Some(number) })?;
+                written += rivals.0.len();
+                if written > RIVAL_OPS_MAX {
+                    return Err(format!(
+                        "the lines before those that chain or interrupt come to over {RIVAL_OPS_MAX} operations"
+                    ));
+                }
+                if let Some(own) = &mut self.lines[number as usize].channelling {
+                    own.rivals = rivals;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -53,24 +90,27 @@ struct Writer {
 }
 
 impl Writer {
-    fn list(&mut self, bound: &Bound, lines: &[u32], mode: Mode, is_traced: bool) -> Result<(), String> {
-        for &number in lines.iter().filter(|&&number| mode.allows(&bound.lines[number as usize])) {
+    fn list(&mut self, bound: &Bound, lines: &[u32], scan: Scan) -> Result<(), String> {
+        let lines = lines.iter().take_while(|&&number| Some(number) != scan.rivals_of);
+        for &number in lines.filter(|&&number| scan.mode.allows(&bound.lines[number as usize])) {
             let (line, skipped) = (&bound.lines[number as usize], self.label());
-            let note = |skip| is_traced.then_some(Op::Note { line: number, skip });
+            let note = |skip| scan.is_traced.then_some(Op::Note { line: number, skip });
             for (skip, test) in &line.tests {
                 self.ops.extend(note(*skip));
                 self.jump_if(test, false, skipped, 0)?;
             }
             self.ops.extend(note(Skip::None));
-            if let Some((word, until)) = &line.cooldown {
+            if let Some((word, until)) = line.cooldown.as_ref().filter(|_| scan.rivals_of.is_none()) {
                 self.store(*word, until)?;
             }
             match &line.deed {
-                Deed::Cast(_) => self.ops.push(Op::Return { line: number }),
+                Deed::Cast(_) | Deed::CancelCast | Deed::CancelAura(_) => {
+                    self.ops.push(Op::Return { line: number })
+                }
                 Deed::Set(word, value) => self.store(*word, value)?,
-                Deed::Call(list) => self.list(bound, &bound.lists[*list], mode, is_traced)?,
+                Deed::Call(list) => self.list(bound, &bound.lists[*list], scan)?,
                 Deed::Run(list) => {
-                    self.list(bound, &bound.lists[*list], mode, is_traced)?;
+                    self.list(bound, &bound.lists[*list], scan)?;
                     self.ops.push(Op::Return { line: NOTHING });
                 }
                 Deed::Wait(secs) => {

@@ -3,6 +3,7 @@
 
 mod bind;
 mod bytecode;
+mod channel;
 mod expression;
 mod fields;
 mod json;
@@ -17,6 +18,7 @@ mod tree;
 
 pub(crate) use bind::{Bound, Deed};
 pub(crate) use bytecode::{NOTHING, Program, Registers, Skip};
+pub(crate) use channel::Channelling;
 pub(crate) use lower::Mode;
 pub(crate) use reading::Reading;
 pub(crate) use scope::Scope;

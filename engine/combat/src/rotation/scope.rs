@@ -9,6 +9,7 @@ use super::fields::{self, AURA, FIGHT, Fields, PET, RESOURCE, SPELL};
 use super::term::Term::{self, Fixed, Load};
 use super::tree::{Expression, Test};
 use crate::data::Resolver;
+use crate::gear::CONSUMABLES;
 use crate::manifest::schema::Formula;
 use crate::manifest::{position, unknown};
 use crate::plan::{AuraPlan, ResourcePlan, SpellPlan};
@@ -30,6 +31,11 @@ pub(crate) struct Scope<'a> {
     pub(crate) resources: &'a [ResourcePlan],
     /// A bit for each aura that something reacts to. No other needs a reaction time drawn.
     pub(crate) watched: Cell<u64>,
+    /// A bit for each aura that has been read so far.
+    pub(crate) named_auras: Cell<u64>,
+    pub(crate) has_read_resource: Cell<bool>,
+    /// Every covenant reads as not chosen.
+    pub(super) hides_covenant: Cell<bool>,
     terms: Cell<usize>,
 }
 
@@ -51,6 +57,9 @@ impl<'a> Scope<'a> {
             auras: &[],
             resources: &[],
             watched: Cell::new(0),
+            named_auras: Cell::new(0),
+            has_read_resource: Cell::new(false),
+            hides_covenant: Cell::new(false),
             terms: Cell::new(0),
         }
     }
@@ -138,8 +147,12 @@ impl<'a> Scope<'a> {
             return Ok(Fixed(fixed));
         }
         let resource = self.resources.iter().find(|resource| resource.name == parts[0]);
+        self.has_read_resource.set(self.has_read_resource.get() || resource.is_some());
         match (&parts[..], resource) {
-            (["buff" | "debuff" | "dot", aura, field], _) => self.aura(aura, field),
+            (["buff" | "debuff" | "dot", aura, field] | ["target", "debuff" | "dot", aura, field], _) => {
+                self.aura(aura, field)
+            }
+            (["bloodlust_time"], _) => Ok(fields::bloodlust_secs(&self.settings.fight)),
             (["active_dot", aura], _) => self.aura(aura, "holders"),
             (["cooldown" | "action", spell, field], _) => self.spell(spell, field),
             (["spell_targets", spell], _) if self.settings.spec.lacks(spell) => {
@@ -180,9 +193,10 @@ impl<'a> Scope<'a> {
                 settings.talents.contains(talent).into()
             }
             ["race", race] => (settings.race.as_deref() == Some(race)).into(),
+            ["covenant", _, ..] if self.hides_covenant.get() => 0.0,
             ["covenant", covenant, ..] => (settings.covenant.as_deref() == Some(covenant)).into(),
             ["runeforge", runeforge, ..] => {
-                let is_worn = |bonus| settings.gear.iter().any(|item| item.bonus_ids.contains(bonus));
+                let is_worn = |bonus| settings.gear.items.iter().any(|item| item.bonus_ids.contains(bonus));
                 manifest.runeforges.get(runeforge).is_some_and(is_worn).into()
             }
             [
@@ -193,8 +207,10 @@ impl<'a> Scope<'a> {
             ["raid_event", _, "in"] => NO_EVENT_SECS,
             ["raid_event", _, _] => 0.0,
             ["raid", buff] => settings.fight.has(buff)?.into(),
-            ["bloodlust_time"] => settings.fight.bloodlust_time,
-            ["wears_full_armor"] => settings.wears_full_armor().into(),
+            ["consumable", kind] if CONSUMABLES.contains(&kind) => {
+                settings.consumables.amount(kind, settings.spec.primary())
+            }
+            ["wears_full_armor"] => settings.gear.has_full_armor().into(),
             ["active_enemies" | "desired_targets"] => settings.fight.targets.into(),
             ["level"] => self.data.level(),
             ["target", "level"] => self.data.level() + 3.0,
@@ -211,7 +227,7 @@ impl<'a> Scope<'a> {
         Ok(word!(variables[self.settings.spec.manifest.counters.len() + index]))
     }
 
-    fn aura(&self, name: &str, field: &str) -> Result<Term, String> {
+    pub(super) fn aura(&self, name: &str, field: &str) -> Result<Term, String> {
         let spec = &self.settings.spec;
         let aura = match spec.aura(name) {
             Some(id) => Some(self.auras.get(id.index()).ok_or("this figure cannot depend on an aura")?),
@@ -223,11 +239,15 @@ impl<'a> Scope<'a> {
             return Ok(matches!(field, "down" | "max_stack" | "refreshable").into());
         };
         self.watched.set(self.watched.get() | u64::from(field == "react") << aura.id.index());
+        self.named_auras.set(self.named_auras.get() | 1 << aura.id.index());
         Ok(read(aura))
     }
 
     fn spell(&self, name: &str, field: &str) -> Result<Term, String> {
         match self.known_spell(name)? {
+            Some(spell @ SpellPlan { channel: Some(channel), .. }) if field == "execute_time" => {
+                Ok(fields::channel_secs(spell, &self.auras[channel.index()]))
+            }
             Some(spell) => Ok(find(SPELL, field)?(spell)),
             None => Ok(matches!(field, "ready" | "up").into()),
         }

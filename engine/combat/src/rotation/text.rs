@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use muster_engine_core::InputError;
 
+use super::channel::ChannelOptions;
 use super::expression::parse;
 use super::tree::{ACTIONS_MAX, Action, Expression, Kind, MAIN, Rotation};
 use crate::simc::assignments;
@@ -14,11 +15,18 @@ const POOL_SECS: f64 = 0.25;
 impl Rotation {
     pub(crate) fn from_text(text: &str) -> Result<Self, InputError> {
         let mut lists = BTreeMap::<String, String>::new();
+        let mut starts = BTreeMap::new();
         for assignment in assignments(text) {
             let assignment =
                 assignment.map_err(|(span, message)| InputError::new(message).quoting(&text[span]))?;
             let name = match assignment.key.split_once('.') {
                 Some(("actions", name)) => name,
+                Some(("apl_variable", name)) => {
+                    let start = Options([(name, &*assignment.value)].into()).number(name);
+                    let start = start.map_err(|why| InputError::new(why).quoting(&text[assignment.span]))?;
+                    starts.insert(name.to_ascii_lowercase(), start.unwrap_or_default());
+                    continue;
+                }
                 None if assignment.key == "actions" => MAIN,
                 _ => {
                     let message =
@@ -48,11 +56,15 @@ impl Rotation {
             }
             rotation.lists.insert(name, actions);
         }
+        for (name, start) in starts {
+            let unknown = || InputError::new(format!("`apl_variable.{name}`: there is no such variable"));
+            *rotation.variables.get_mut(&name).ok_or_else(unknown)? = Expression::Number(start);
+        }
         Ok(rotation)
     }
 }
 
-fn action(text: &str, variables: &mut BTreeMap<String, f64>) -> Result<Action, String> {
+fn action(text: &str, variables: &mut BTreeMap<String, Expression>) -> Result<Action, String> {
     let lowercase = text.to_ascii_lowercase();
     let mut parts = lowercase.split(',').filter(|part| !part.is_empty());
     let verb = parts.next().unwrap_or_default();
@@ -71,6 +83,8 @@ fn action(text: &str, variables: &mut BTreeMap<String, f64>) -> Result<Action, S
             options.0.retain(|&key, _| key == "if");
             Kind::UseItem
         }
+        "cancel_action" => Kind::CancelCast,
+        "cancel_buff" => Kind::CancelAura(options.name()?),
         spell => Kind::Cast(spell.to_owned()),
     };
     let mut action = Action::new(kind, text.to_owned());
@@ -78,7 +92,8 @@ fn action(text: &str, variables: &mut BTreeMap<String, f64>) -> Result<Action, S
     action.off_gcd = options.flag("use_off_gcd")?;
     action.while_casting = options.flag("use_while_casting")?;
     action.line_cooldown_secs = options.number("line_cd")?.unwrap_or(0.0);
-    action.interrupt_if = options.expression("interrupt_if")?;
+    action.while_casting |= matches!(action.kind, Kind::CancelCast);
+    action.channel = options.channel()?;
     if options.flag("moving")? {
         action.condition = Some(Expression::Number(0.0));
     }
@@ -95,10 +110,12 @@ fn action(text: &str, variables: &mut BTreeMap<String, f64>) -> Result<Action, S
     Ok(action)
 }
 
-fn variable(options: &mut Options<'_>, variables: &mut BTreeMap<String, f64>) -> Result<Kind, String> {
+fn variable(options: &mut Options<'_>, variables: &mut BTreeMap<String, Expression>) -> Result<Kind, String> {
     let name = options.name()?;
-    let start = variables.entry(name.clone()).or_default();
-    *start = options.number("default")?.unwrap_or(*start);
+    let start = variables.entry(name.clone()).or_insert(Expression::Number(0.0));
+    if let Some(default) = options.expression("default")? {
+        *start = default;
+    }
     let (operation, value) = (options.0.remove("op").unwrap_or("set"), options.expression("value")?);
     if operation != "setif" {
         return Kind::update(&name, operation, value);
@@ -115,6 +132,18 @@ struct Options<'a>(BTreeMap<&'a str, &'a str>);
 impl Options<'_> {
     fn name(&mut self) -> Result<String, String> {
         Ok(self.0.remove("name").ok_or("`name` is missing")?.to_owned())
+    }
+
+    fn channel(&mut self) -> Result<ChannelOptions, String> {
+        let always = self.flag("interrupt")?.then_some(Expression::Number(1.0));
+        Ok(ChannelOptions {
+            cancel_if: self.expression("cancel_if")?,
+            interrupt_if: always.or(self.expression("interrupt_if")?),
+            early_chain_if: self.expression("early_chain_if")?,
+            chains: self.flag("chain")?,
+            interrupts_at_once: self.flag("interrupt_immediate")?,
+            looks_everywhere: self.flag("interrupt_global")?,
+        })
     }
 
     fn expression(&mut self, key: &str) -> Result<Option<Expression>, String> {

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use muster_engine_core::{Field, InputError};
 
+use super::channel::ChannelOptions;
+
 pub(super) const MAIN: &str = "default";
 pub(super) const PRECOMBAT: &str = "precombat";
 pub(super) const ACTIONS_MAX: usize = 2000;
@@ -12,8 +14,8 @@ pub(super) const NODES_MAX: usize = 500;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rotation {
-    /// With their starting values.
-    pub(super) variables: BTreeMap<String, f64>,
+    /// With their starting values, which must be settled before the pull.
+    pub(super) variables: BTreeMap<String, Expression>,
     pub(super) lists: BTreeMap<String, Vec<Action>>,
 }
 
@@ -24,8 +26,7 @@ pub(super) struct Action {
     pub(super) off_gcd: bool,
     pub(super) while_casting: bool,
     pub(super) line_cooldown_secs: f64,
-    /// Cuts a channel short after a tick.
-    pub(super) interrupt_if: Option<Expression>,
+    pub(super) channel: ChannelOptions,
     /// An option that picks among targets, which matters only if there are several.
     pub(super) targeting: Option<String>,
     pub(super) unmodelled_options: Vec<String>,
@@ -44,6 +45,8 @@ pub(super) enum Kind {
     /// Waits while only its cost holds the next action back.
     PoolForNext,
     UseItem,
+    CancelCast,
+    CancelAura(String),
 }
 
 #[derive(Debug, Clone)]
@@ -106,7 +109,7 @@ impl Action {
             off_gcd: false,
             while_casting: false,
             line_cooldown_secs: 0.0,
-            interrupt_if: None,
+            channel: ChannelOptions::default(),
             targeting: None,
             unmodelled_options: Vec::new(),
             text,
@@ -122,9 +125,10 @@ impl Action {
             _ => None,
         };
         let is_it = |part: &Expression| matches!(part, Expression::Read(name) if name.strip_prefix("variable.") == Some(variable));
-        [value, self.condition.as_ref(), self.interrupt_if.as_ref()]
+        [value, self.condition.as_ref()]
             .into_iter()
             .flatten()
+            .chain(self.channel.conditions())
             .any(|whole| whole.count(&is_it) > 0)
     }
 }

@@ -28,9 +28,13 @@ pub(super) fn include(model: &mut Map<String, Value>, files: &mut dyn FileSource
         *rotation = open("rotation", rotation, &|document| Ok(document.text().into()))?;
     }
     if let Some(path) = model.remove("profile")
-        && let Value::Object(profile) =
-            open("profile", &path, &|document| Ok(super::read(document.text())?.0.model()?.into()))?
+        && let Value::Object(mut profile) =
+            open("profile", &path, &|document| Ok(super::read(document.text())?.0.model(&[])?.into()))?
     {
+        if model.contains_key("gear") {
+            // It sums the profile's own items.
+            profile.remove("gear_summary");
+        }
         fill_in(model, profile);
     }
     Ok(())

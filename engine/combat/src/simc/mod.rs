@@ -1,13 +1,17 @@
 //! SimulationCraft profiles and addon exports, as job files.
 
+mod fight;
 mod gear;
 mod include;
 mod lines;
+mod options;
 mod profile;
+mod values;
+mod weights;
 
 use std::collections::BTreeMap;
 
-use muster_engine_core::{Dialect, InputError};
+use muster_engine_core::{Dialect, InputError, number};
 use serde_json::{Map, Value, json};
 
 use self::lines::Assignment;
@@ -38,13 +42,19 @@ fn recognizes(text: &str) -> bool {
 
 fn translate(text: &str) -> Result<Value, InputError> {
     let (base, sets) = read(text)?;
-    let model = base.model()?;
+    let steps = base.weighed_stats()?;
+    let weighed: Vec<_> = steps.keys().copied().collect();
+    let model = base.model(&weighed)?;
     let mut job = json!({ "name": base.name, "iterations": base.iterations.unwrap_or(DEFAULT_ITERATIONS), "model": model });
     if let Some(percent) = base.target_error.or(base.iterations.is_none().then_some(DEFAULT_TARGET_ERROR)) {
         job["target_error"] = format!("{percent}%").into();
     }
     if let Some(seed) = base.seed {
         job["seed"] = seed.into();
+    }
+    for (&stat, &step) in &steps {
+        job["inputs"][stat] = 0.into();
+        job["sensitivity"][stat] = number(step);
     }
     if sets.len().saturating_mul(Value::from(model.clone()).to_string().len()) > PROFILESET_BYTES_MAX {
         return Err(InputError::new(format!(
@@ -54,8 +64,13 @@ fn translate(text: &str) -> Result<Value, InputError> {
     }
     for (name, changes) in sets {
         let mut profile = base.clone();
+        profile.is_about_enemy = false;
         changes.iter().try_for_each(|change| profile.apply(change))?;
-        job["variants"][name] = json!({ "model": differences(&model, profile.model()?) });
+        let mut overrides = differences(&model, profile.model(&weighed)?);
+        if profile.outfit.has_outgrown(&base.outfit) {
+            overrides.insert("stale_totals".to_owned(), true.into());
+        }
+        job["variants"][name] = json!({ "model": overrides });
     }
     Ok(job)
 }
@@ -77,6 +92,7 @@ fn read(text: &str) -> Result<(Profile, Profilesets), InputError> {
         let inner = Assignment::parse(&outer.value, outer.span.clone());
         changes.push(inner.map_err(|(span, message)| InputError::at(Some(span), message))?);
     }
+    base.gear_summary = base.outfit.summary(text)?;
     Ok((base, sets))
 }
 
