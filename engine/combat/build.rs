@@ -13,7 +13,8 @@ use std::{env, fs};
 use schema::Manifest;
 
 /// Each spec, and the manifests that it adds to.
-const SPECS: [(&str, &[&str]); 3] = [
+const SPECS: [(&str, &[&str]); 4] = [
+    ("arcane_mage", &["common", "consumables", "mage"]),
     ("fire_mage", &["common", "consumables", "mage"]),
     ("frost_mage", &["common", "consumables", "mage"]),
     ("retribution_paladin", &["common", "consumables"]),

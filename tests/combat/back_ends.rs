@@ -35,6 +35,7 @@ fn examples() -> Vec<String> {
         alone(&read(&example("combat/fire.simc")), 20),
         shrunk("combat/own-spec.toml"),
         paladin.to_owned(),
+        alone(&read(&example("combat/arcane.simc")), 20),
     ]
 }
 
@@ -56,6 +57,8 @@ async fn simcs_profiles_have_one_digest_on_every_back_end() {
         ("frost_mage_5t", "0000000"),
         ("fire_mage_1t", "0000000"),
         ("fire_mage_1t", "1023023"),
+        ("arcane_mage_1t", "1032021"),
+        ("arcane_mage_1t", "3013033"),
     ];
     assert_one_digest(&builds.map(|(case, talents)| profile(case, talents))).await;
 }
@@ -72,6 +75,7 @@ fn combat_2_keeps_its_bits() {
             "a90b7df9b6f8087b9162a0aab44114f8ff0787eaf07ce575cfd172507dd72699",
             "2fc8b168c467279624ab475221b773606f98fe83067f6c59583400360d577a2b",
             "2f0ded57d10a761cf4eaa16d09ae70be32840f8ace9df71683b46657458ce796",
+            "40d0121a03d363d17dd0851da593899a0127d14e1ced510f7eaa2f73552bae06"
         ]
     );
 }

@@ -1,5 +1,6 @@
 //! The combat model.
 
+mod arcane;
 mod back_ends;
 mod data;
 mod gear;

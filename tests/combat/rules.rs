@@ -163,7 +163,7 @@ fn a_fight_that_never_ends_fails_and_says_where() {
 
 #[test]
 fn every_talent_of_every_spec_runs_and_the_figures_add_up() {
-    for (class, spec) in [("mage", "frost"), ("mage", "fire"), ("paladin", "retribution")]
+    for (class, spec) in [("mage", "arcane"), ("mage", "frost"), ("mage", "fire"), ("paladin", "retribution")]
     {
         for talents in ["1111111", "2222221", "2333331", "3333333", "0000002"] {
             let file = format!(
