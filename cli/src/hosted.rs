@@ -23,6 +23,7 @@ const PAGE_MAX: usize = 1000;
 
 pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
     let loaded = job_file::load(&args.file, &args.overrides)?;
+    render::check_compared(&args.format.compare, &Vec::from_iter(loaded.job.intent.variant_names()))?;
     let client = Client::new(args.server)?;
     upload(&client, &loaded.host).await?;
     let request = client.request(Method::POST, "/v1/jobs").header("content-type", "application/json");
@@ -33,21 +34,21 @@ pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
         return render::print(job.id);
     }
     eprintln!("submitted job {}; Ctrl-C stops watching and leaves it running", job.id);
-    follow(&client, job.id, args.format).await
+    follow(&client, job.id, &args.format).await
 }
 
 pub(crate) async fn watch(args: args::JobResult) -> anyhow::Result<()> {
     let client = Client::new(args.server)?;
     client.get(&format!("/v1/jobs/{}", args.id)).await?;
-    follow(&client, args.id, args.format).await
+    follow(&client, args.id, &args.format).await
 }
 
 pub(crate) async fn result(args::Revision { revision, job: args }: args::Revision) -> anyhow::Result<()> {
     let client = Client::new(args.server)?;
     let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{}", args.id)).await?)?;
-    let Some(revision) = revision else { return print_result(&client, &job, args.format).await };
+    let Some(revision) = revision else { return print_result(&client, &job, &args.format).await };
     let json = client.get(&format!("/v1/jobs/{}/revisions/{revision}", job.id)).await?;
-    render::print_result(job.name.as_deref(), &json, args.format)
+    render::print_result(job.name.as_deref(), &json, &args.format)
 }
 
 pub(crate) async fn recompute(args::Recompute { detach, job: args }: args::Recompute) -> anyhow::Result<()> {
@@ -59,7 +60,7 @@ pub(crate) async fn recompute(args::Recompute { detach, job: args }: args::Recom
     }
     client.send(client.request(Method::POST, &format!("/v1/jobs/{id}/recompute"))).await?;
     eprintln!("recomputing job {id} as revision {}", job.revision + 1);
-    if detach { Ok(()) } else { follow(&client, id, args.format).await }
+    if detach { Ok(()) } else { follow(&client, id, &args.format).await }
 }
 
 pub(crate) async fn status(args: args::OneJob) -> anyhow::Result<()> {
@@ -141,7 +142,7 @@ async fn upload(client: &Client, host: &Host) -> anyhow::Result<()> {
 }
 
 /// Outlasts sentinels that die meanwhile: the job is in the database, not in them.
-async fn follow(client: &Client, id: JobId, format: ResultFormat) -> anyhow::Result<()> {
+async fn follow(client: &Client, id: JobId, format: &ResultFormat) -> anyhow::Result<()> {
     let bar = ProgressBar::new();
     let job = loop {
         match wait_for_end(client, id, &bar).await {
@@ -172,7 +173,7 @@ async fn wait_for_end(client: &Client, id: JobId, bar: &ProgressBar) -> anyhow::
 }
 
 /// A failed job's figures are printed as far as it got, and its failure is still the error.
-async fn print_result(client: &Client, job: &Job, format: ResultFormat) -> anyhow::Result<()> {
+async fn print_result(client: &Client, job: &Job, format: &ResultFormat) -> anyhow::Result<()> {
     let path = format!("/v1/jobs/{}/result", job.id);
     let print = |json: String| render::print_result(job.name.as_deref(), &json, format);
     let Some(failure) = &job.failure else { return print(client.get(&path).await?) };

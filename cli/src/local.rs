@@ -25,6 +25,7 @@ const REDRAW: Duration = Duration::from_millis(100);
 
 pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     let Loaded { job, mut host } = job_file::load_whole(&args.file, &args.overrides)?;
+    render::check_compared(&args.format.compare, &Vec::from_iter(job.intent.variant_names()))?;
     host.allows_jit = args.compiling.jit.allows(true);
     let watches: Arc<[Watch]> = (0..or_cores(args.threads.threads)).map(|_| Watch::default()).collect();
     let (mut stop_requests, on_stop) = (signals::stop_requests()?, watches.clone());
@@ -41,7 +42,7 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
         .as_ref()
         .is_none_or(|failure| result.iterations > 0 && !Failure::voids_figures(&failure.message))
     {
-        render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, args.format)?;
+        render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, &args.format)?;
     }
     if let Some(failure) = failure {
         bail!(render::local_failure(failure, &args.file.to_string_lossy()));

@@ -113,6 +113,11 @@ test("a pasted SimC profile gives its ranking, its spells and a fight's timeline
   await expect(page.getByTestId("digest")).toHaveText(await stack.nativeDigest(profile));
   await button(page, "Glacial Spike").click();
   await expect(page.getByRole("table", { name: "Spells" })).toContainText("glacial spike");
+  await page.getByRole("combobox", { name: "Compare with" }).selectOption("Ray of Frost");
+  const damage = page.getByRole("table", { name: "Damage side by side" });
+  await expect(damage.getByRole("row", { name: /^glacial spike/ })).toContainText("+");
+  await expect(damage.getByRole("row", { name: /^ray of frost/ })).toContainText("-");
+  await expect(page.getByRole("table", { name: "Uptime side by side" })).toContainText("icy veins");
   await expect(page.getByRole("img", { name: "When each spell is cast" })).toContainText(
     /glacial spike.*icy veins /,
   );

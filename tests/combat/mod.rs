@@ -9,6 +9,7 @@ mod inputs;
 mod options;
 mod oracle;
 mod rules;
+mod side_by_side;
 
 use std::path::{Path, PathBuf};
 

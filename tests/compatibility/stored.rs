@@ -35,7 +35,8 @@ async fn what_each_release_stored_opens_whole() {
 
 pub(super) async fn record(folder: &Path) {
     let mut stack = Stack::start("").await;
-    let (user, node) = (stack.owner("user").await, stack.start_node("a", &mut node_command(&stack, "a")).await);
+    let (user, node) =
+        (stack.owner("user").await, stack.start_node("a", &mut node_command(&stack, "a")).await);
 
     let study = "objective = 'margin'\nstrategy = 'tournament'\nvariants.weak.inputs.strength = 4";
     let raced = user.submit(&job(2000, study)).await;

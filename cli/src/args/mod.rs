@@ -144,13 +144,16 @@ pub(crate) struct Format {
     pub(crate) json: bool,
 }
 
-#[derive(clap::Args, Clone, Copy)]
+#[derive(clap::Args)]
 pub(crate) struct ResultFormat {
     #[command(flatten)]
     pub(crate) plain: Format,
     /// Print the table of variants as CSV, whatever --json says
     #[arg(long, env = "MUSTER_CSV", value_parser = BoolishValueParser::new())]
     pub(crate) csv: bool,
+    /// Combat: show this variant beside the baseline, by spell and aura; given twice, those two [default: the best]
+    #[arg(long, env = "MUSTER_COMPARE", value_name = "VARIANT", allow_hyphen_values = true)]
+    pub(crate) compare: Vec<String>,
 }
 
 /// What a SimC profile has no words for. Each takes the place of what a job file says.

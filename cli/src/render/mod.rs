@@ -9,6 +9,7 @@ mod lists;
 mod metrics;
 mod progress;
 mod result;
+mod side_by_side;
 mod step_shifts;
 mod table;
 #[cfg(feature = "physics")]
@@ -21,6 +22,7 @@ use muster_protocol::Failure;
 
 pub(crate) use lists::{contributions, job, jobs, nodes};
 pub(crate) use progress::ProgressBar;
+pub(crate) use side_by_side::check_compared;
 pub(crate) use step_shifts::step_shifts;
 pub(crate) use table::table;
 
@@ -32,7 +34,7 @@ pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
 }
 
 /// `json` is printed as it came, so that fields from a later sentinel are passed on.
-pub(crate) fn print_result(name: Option<&str>, json: &str, format: ResultFormat) -> anyhow::Result<()> {
+pub(crate) fn print_result(name: Option<&str>, json: &str, format: &ResultFormat) -> anyhow::Result<()> {
     match (format.csv, format.plain.json) {
         (true, _) => {
             let result: muster_engine::JobResult = serde_json::from_str(json)?;
@@ -40,7 +42,12 @@ pub(crate) fn print_result(name: Option<&str>, json: &str, format: ResultFormat)
             Ok(muster_engine::csv::write_variants(&result, std::io::stdout().lock())?)
         }
         (_, true) => print(json),
-        _ => print(result::render(name, serde_json::from_str(json)?)),
+        _ => {
+            let result: muster_engine::JobResult = serde_json::from_str(json)?;
+            let variants: Vec<_> = result.variants.iter().map(|variant| variant.name.as_str()).collect();
+            check_compared(&format.compare, &variants)?;
+            print(result::render(name, result, &format.compare))
+        }
     }
 }
 

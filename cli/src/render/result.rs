@@ -9,12 +9,13 @@ use super::digits::count;
 use super::figures::{doubt, explained, with_error};
 use super::metrics::metrics;
 use super::printable;
+use super::side_by_side::side_by_side;
 use super::table::table;
 
 /// With more variants than this, only the first in rank and the baseline have their distributions shown.
 const DETAILED_VARIANTS_MAX: usize = 4;
 
-pub(super) fn render(name: Option<&str>, mut result: JobResult) -> String {
+pub(super) fn render(name: Option<&str>, mut result: JobResult, compared: &[String]) -> String {
     if result.method == 1 {
         // Under that method an invalid iteration was left out of every metric.
         for variant in &mut result.variants {
@@ -31,6 +32,7 @@ pub(super) fn render(name: Option<&str>, mut result: JobResult) -> String {
             sections.extend(variant.telemetry.as_ref().and_then(super::combat::spells));
         }
     }
+    sections.extend(side_by_side(&result, compared));
     if !result.sensitivity.is_empty() {
         sections.push(stat_weights(&result));
     }
@@ -106,7 +108,8 @@ mod tests {
     }
 
     fn render(result: Value) -> String {
-        console::strip_ansi_codes(&super::render(None, serde_json::from_value(result).unwrap())).into_owned()
+        console::strip_ansi_codes(&super::render(None, serde_json::from_value(result).unwrap(), &[]))
+            .into_owned()
     }
 
     #[test]

@@ -13,6 +13,7 @@ import { Comparison, VariantHeading } from "./comparison";
 import { Distribution } from "./distribution";
 import { headlineMetric } from "./estimates";
 import { Invalid } from "./invalid";
+import { SideBySide } from "./side-by-side";
 import { leaderOf } from "./standing";
 import { StatWeights } from "./stat-weights";
 import { Summary } from "./summary";
@@ -62,10 +63,13 @@ export function Result({ result: stored, loadWork }: { result: JobResult; loadWo
         <button onClick={() => showAll(true)}>Show all {metrics.length} metrics</button>
       )}
       {version.startsWith("combat/") && variant.telemetry && (
-        <Combat
-          telemetry={variant.telemetry as unknown as CombatTelemetry}
-          replay={result.provisional ? undefined : replay}
-        />
+        <>
+          <SideBySide result={result} variant={variant} />
+          <Combat
+            telemetry={variant.telemetry as unknown as CombatTelemetry}
+            replay={result.provisional ? undefined : replay}
+          />
+        </>
       )}
       {version.startsWith("physics/") && !result.provisional && (
         <Suspense fallback={<Loading />}>
