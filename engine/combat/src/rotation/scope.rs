@@ -134,10 +134,10 @@ impl<'a> Scope<'a> {
             return Ok(Load(word!(variables[counter])));
         }
         if let Some(own) = place.spell {
-            if self.settings.spec.aura(own).is_some() && find(AURA, name).is_ok() {
+            if self.settings.spec.aura(own).is_some() && field_named(AURA, name).is_some() {
                 return self.aura(own, name);
             }
-            if find(SPELL, name).is_ok() {
+            if field_named(SPELL, name).is_some() {
                 return self.spell(own, name);
             }
         }
@@ -271,8 +271,13 @@ impl<'a> Scope<'a> {
     }
 }
 
-fn find<T>(fields: Fields<T>, name: &str) -> Result<fn(&T) -> Term, String> {
+fn field_named<T>(fields: Fields<T>, name: &str) -> Option<fn(&T) -> Term> {
     let found = fields.iter().find(|(names, _)| names.split(' ').any(|known| known == name));
+    found.map(|&(_, read)| read)
+}
+
+/// For a name that must exist: working out the suggestion is slow.
+fn find<T>(fields: Fields<T>, name: &str) -> Result<fn(&T) -> Term, String> {
     let known = || fields.iter().flat_map(|(names, _)| names.split(' '));
-    found.map(|&(_, read)| read).ok_or_else(|| format!("unknown name `{name}`{}", suggestion(name, known())))
+    field_named(fields, name).ok_or_else(|| format!("unknown name `{name}`{}", suggestion(name, known())))
 }
