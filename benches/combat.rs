@@ -48,11 +48,13 @@ fn main() -> ExitCode {
 /// Over the states of a real fight. The back ends take turns, and each keeps its best of five.
 fn nanos_per_decision(profile: &str) -> [f64; 2] {
     let job = JobFile::read(&Document::decode(profile.as_bytes()).unwrap(), MODELS, &mut NoFiles).unwrap();
-    let (mut decisions, mut best, mut choices) =
-        (Decisions::record(&job.intent).unwrap(), [f64::INFINITY; 2], [0; 2]);
+    let mut decisions = Decisions::record(&job.intent).unwrap();
+    let mut best = [f64::INFINITY; 2];
+    let mut choices = [0; 2];
     for back_end in [0, 1].repeat(5) {
         let started = Instant::now();
-        let (count, sum) = black_box(decisions.repeat(back_end == 1, 2000));
+        let sum = black_box(decisions.repeat(back_end == 1, 2000));
+        let count = 2000 * decisions.count();
         best[back_end] = best[back_end].min(1e9 * started.elapsed().as_secs_f64() / count as f64);
         choices[back_end] = sum;
     }

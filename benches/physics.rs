@@ -53,7 +53,8 @@ fn main() -> ExitCode {
 /// Each engine's milliseconds a step, and its pile's height at the end.
 fn race(pile: &Pile) -> ([f64; 3], [f64; 3]) {
     let mut engines: [&mut dyn Engine; 3] = [&mut Ours::new(pile), &mut bare(pile), &mut PyBullet::new(pile)];
-    let (mut millis, mut heights) = ([0.0; 3], [0.0; 3]);
+    let mut millis = [0.0; 3];
+    let mut heights = [0.0; 3];
     for _ in 0..TURNS {
         for (at, engine) in engines.iter_mut().enumerate() {
             let [secs, height] = engine.turn();

@@ -47,14 +47,16 @@ async fn main() -> ExitCode {
 
 async fn huge_job() -> Vec<Finding> {
     let stack = Stack::start_durable("").await;
-    let (node, submitted) = (stack.node("node").await, Instant::now());
+    let node = stack.node("node").await;
+    let submitted = Instant::now();
     let id = stack.api.submit(&job(1_000_000_000_000, "")).await;
     let accepted_in = submitted.elapsed();
     let memory_after = async |chunks: u64| {
         stack.until_any(&format!("muster.jobs WHERE chunks_done >= {chunks}")).await;
         node.resident_megabytes() + stack.sentinel.resident_megabytes()
     };
-    let (early, late) = (memory_after(10).await, memory_after(60).await);
+    let early = memory_after(10).await;
+    let late = memory_after(60).await;
 
     let cancelled = Instant::now();
     stack.api.cancel(id).await;
@@ -142,7 +144,8 @@ async fn bloat() -> Vec<Finding> {
         delays.sort();
         delays[494]
     };
-    let (at_first, first) = (p99_claim_time().await, churn(&stack, 10, CHUNKS).await);
+    let at_first = p99_claim_time().await;
+    let first = churn(&stack, 10, CHUNKS).await;
     let snapshot = old_transaction(&stack).await;
     churn(&stack, 20, CHUNKS).await;
     drop(snapshot);

@@ -89,9 +89,11 @@ fn quantile(figures: &mut [f32], share: f32) -> f32 {
 
 /// Each viewer counts the messages that it reads.
 async fn watch(world: &Live, viewers: u32, query: &str) -> (JoinSet<()>, Arc<AtomicU64>) {
-    let (mut tasks, frames) = (JoinSet::new(), Arc::new(AtomicU64::new(0)));
+    let mut tasks = JoinSet::new();
+    let frames = Arc::new(AtomicU64::new(0));
     for _ in 0..viewers {
-        let (mut viewer, frames) = (world.watch(query).await, frames.clone());
+        let mut viewer = world.watch(query).await;
+        let frames = frames.clone();
         tasks.spawn(async move {
             loop {
                 let is_frame = viewer.raw().await.len() > 40_000;
@@ -104,7 +106,8 @@ async fn watch(world: &Live, viewers: u32, query: &str) -> (JoinSet<()>, Arc<Ato
 
 /// With one viewer. Says whether the world fits its budget.
 async fn tick_times(name: &str, world: &Live) -> bool {
-    let (_viewer, mut paces) = (watch(world, 1, "frames=binary").await, Vec::new());
+    let _viewer = watch(world, 1, "frames=binary").await;
+    let mut paces = Vec::new();
     while paces.len() < MEASURED_SECS {
         tokio::time::sleep(Duration::from_millis(200)).await;
         paces.extend(world.get().await.sectors.remove(0).pace);
@@ -113,7 +116,8 @@ async fn tick_times(name: &str, world: &Live) -> bool {
     let mean = |figure: fn(&muster_worlds::api::Pace) -> f32| {
         paces.iter().map(figure).sum::<f32>() / paces.len() as f32
     };
-    let (rate, millis) = (mean(|pace| pace.ticks_per_sec), mean(|pace| pace.mean_tick_millis));
+    let rate = mean(|pace| pace.ticks_per_sec);
+    let millis = mean(|pace| pace.mean_tick_millis);
     let mut longest = Vec::from_iter(paces.iter().map(|pace| pace.max_tick_millis));
     println!(
         "| {name} | {rate:.1} | {millis:.1} | {:.1} | {:.1} |",
@@ -124,7 +128,8 @@ async fn tick_times(name: &str, world: &Live) -> bool {
 }
 
 async fn latency(name: &str, world: &Live, viewers: u32, query: &str) {
-    let ((_viewers, frames), started) = (watch(world, viewers, query).await, Instant::now());
+    let (_viewers, frames) = watch(world, viewers, query).await;
+    let started = Instant::now();
     let requests = [
         world.request("PUT /bodies/1/force", &json!({ "force": [0, 1, 0] })),
         world.request("GET /bodies?ids=1", &json!({})),

@@ -1,5 +1,5 @@
--- Both before any work is done, so that a deadlock with a running sentinel is unlikely, and cheap to try again.
-LOCK muster.jobs, muster.nodes;
+-- All before any work is done, so that a deadlock with a running sentinel is unlikely, and cheap to try again.
+LOCK muster.jobs, muster.claims, muster.nodes;
 
 -- A job's method is the version of its planner, and its features are what it needs of a node. The defaults
 -- describe the jobs and nodes of release 0.1.
@@ -27,3 +27,7 @@ CREATE TABLE muster.failed_figures (
 );
 
 ALTER TABLE muster.nodes ADD features text[] NOT NULL DEFAULT '{}'; -- from its last heartbeat
+
+-- The claim that stands for a queued chunk has no node.
+ALTER TABLE muster.claims ALTER node_id DROP NOT NULL;
+UPDATE muster.claims SET node_id = NULL WHERE node_id = decode(repeat('00', 32), 'hex');

@@ -10,6 +10,7 @@ mod hosted;
 mod operations;
 mod physics;
 mod receipts;
+mod rules;
 mod scenarios;
 mod simulation;
 mod support;

@@ -9,7 +9,7 @@ use futures_util::StreamExt;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
-use crate::listener::Messages;
+use crate::channel::Messages;
 use crate::{BeaconError, Channel};
 
 /// A listener this far behind misses messages rather than holding memory.

@@ -1,9 +1,14 @@
 use std::fmt;
 
+use bytes::Bytes;
+use futures_util::stream::BoxStream;
 use muster_protocol::{JobId, NodeId};
 
+use crate::BeaconError;
+
+pub(crate) type Messages = BoxStream<'static, Result<Bytes, BeaconError>>;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Channel {
     /// New claims for one node.
     Chunks(NodeId),

@@ -4,10 +4,12 @@
 mod builtin;
 mod centrifugo;
 mod channel;
+mod error;
 mod listener;
 mod nats;
 mod quiet;
 mod relay;
+mod sentinel;
 
 use bytes::Bytes;
 use muster_protocol::api::JobBeacon;
@@ -17,22 +19,13 @@ use muster_protocol::{JobId, NodeId, OwnerId};
 pub use builtin::Subscription;
 pub use centrifugo::Centrifugo;
 pub use channel::Channel;
-pub use listener::{Heard, Sentinel, listen};
+pub use error::BeaconError;
+pub use listener::{Heard, listen};
 pub use relay::Relay;
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct BeaconError(String);
-
-impl BeaconError {
-    pub fn new(cause: impl std::fmt::Display) -> Self {
-        Self(cause.to_string())
-    }
-}
+pub use sentinel::Sentinel;
 
 /// Which broker carries pushes, besides the sentinel's own streams.
 #[derive(Clone)]
-#[non_exhaustive]
 pub enum Transport {
     Builtin,
     /// Nodes are told `node_url`, credentials and all, so this is for private networks.
@@ -47,6 +40,12 @@ pub enum Transport {
 pub struct Beacon {
     hub: builtin::Hub,
     broker: Option<Broker>,
+}
+
+/// The nodes that are connected to a broker.
+pub struct Presence {
+    pub transport: &'static str,
+    pub nodes: Vec<NodeId>,
 }
 
 enum Broker {
@@ -131,12 +130,12 @@ impl Beacon {
         Some(centrifugo.api.settings.job_access(owner, job, now))
     }
 
-    /// The transport's name and the nodes connected to it, if it keeps count and answers.
-    pub async fn presence(&self) -> Option<(&'static str, Vec<NodeId>)> {
+    /// None unless the transport keeps count, and answers.
+    pub async fn presence(&self) -> Option<Presence> {
         let Some(Broker::Centrifugo(centrifugo)) = &self.broker else { return None };
         let nodes =
             centrifugo.api.present_nodes().await.inspect_err(|error| tracing::debug!(%error, "no presence"));
-        Some((centrifugo::NAME, nodes.ok()?))
+        Some(Presence { transport: centrifugo::NAME, nodes: nodes.ok()? })
     }
 
     /// Waits for an answer from the broker, which from a NATS that is down never comes.

@@ -2,24 +2,15 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
 use futures_util::StreamExt;
-use futures_util::stream::BoxStream;
 use muster_protocol::NodeId;
 use muster_protocol::node::{BeaconAccess, Push};
 
-use crate::{BeaconError, builtin, centrifugo, nats};
+use crate::channel::Messages;
+use crate::{BeaconError, Sentinel, builtin, centrifugo, nats};
 
 /// While a broker is down, how long to stay on the builtin stream before trying it again.
 const BROKER_RETRY: Duration = Duration::from_secs(5);
-
-pub(crate) type Messages = BoxStream<'static, Result<Bytes, BeaconError>>;
-
-/// The signed requests that listening needs.
-pub trait Sentinel: Clone + Send + Sync + 'static {
-    fn beacon_access(&self) -> impl Future<Output = Result<BeaconAccess, BeaconError>> + Send;
-    fn open_stream(&self) -> impl Future<Output = Result<reqwest::Response, BeaconError>> + Send;
-}
 
 #[derive(Debug)]
 pub enum Heard {

@@ -9,7 +9,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 use muster_protocol::NodeId;
 use tokio_util::sync::CancellationToken;
 
-use crate::listener::Messages;
+use crate::channel::Messages;
 use crate::quiet::on_quiet_thread;
 use crate::{BeaconError, Channel};
 

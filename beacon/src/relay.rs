@@ -126,8 +126,9 @@ struct Joiner(VecDeque<(u64, Vec<Bytes>)>);
 impl Joiner {
     /// Gives the message that this part finishes. One that has lost a part is dropped.
     fn add(&mut self, mut part: Bytes) -> Option<Bytes> {
-        let (number, index, count) =
-            (part.try_get_u64().ok()?, part.try_get_u32().ok()?, part.try_get_u32().ok()?);
+        let number = part.try_get_u64().ok()?;
+        let index = part.try_get_u32().ok()?;
+        let count = part.try_get_u32().ok()?;
         let earlier = self.0.iter().position(|(known, _)| *known == number).and_then(|at| self.0.remove(at));
         let mut parts = Some(earlier.unwrap_or_default().1).filter(|parts| parts.len() == index as usize)?;
         parts.push(part);

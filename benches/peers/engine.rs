@@ -39,7 +39,8 @@ pub(crate) async fn hosted_against_local() -> Vec<Target> {
 
 /// Muster's time is that of its whole process. NumPy's leaves out Python's start and its imports.
 pub(crate) async fn viscometer() -> Vec<Target> {
-    let (folder, mut all_figures) = (Folder::empty(), Vec::new());
+    let folder = Folder::empty();
+    let mut all_figures = Vec::new();
     let [ours, numpy] = take_turns("milliseconds on one core", ["Muster", "NumPy"], async |&who| {
         let (figures, secs) = if who == "Muster" {
             let mut command = muster(folder.path());
@@ -75,7 +76,8 @@ pub(crate) async fn tournament() -> Vec<Target> {
     let run = async |strategy| {
         timed(muster(folder.path()).args(["run", "builds.simc", "--strategy", strategy])).await
     };
-    let ((raced, _), (all, _)) = (run("tournament").await, run("all").await);
+    let (raced, _) = run("tournament").await;
+    let (all, _) = run("all").await;
     for (strategy, result) in [("tournament", &raced), ("all", &all)] {
         let best = result.variants.iter().find(|variant| variant.rank == Some(1)).unwrap();
         let dps = &best.metrics["dps"];

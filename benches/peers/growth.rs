@@ -10,11 +10,13 @@ const GROWTH_MAX: f64 = 1.5;
 
 /// Nodes of one slot whose chunks pretend to take as long as the sentinel would make them.
 pub(crate) async fn fleet() -> Vec<Target> {
-    let (mut megabytes, mut reclaims) = (0.0f64, 0);
+    let mut megabytes = 0.0f64;
+    let mut reclaims = 0;
     let sizes = [100, setting("NODES", 1000)];
     let [few, many] = take_turns("sentinel's CPU µs a completion, by nodes", sizes, async |&nodes| {
         let iterations = (nodes / 20).max(100);
-        let (stack, file) = (Stack::start_durable("").await, chunked_job(1 << 30, iterations));
+        let stack = Stack::start_durable("").await;
+        let file = chunked_job(1 << 30, iterations);
         let mut swarm = Swarm::new(&stack.api, &file);
         (0..nodes).for_each(|number| drop(swarm.add(&format!("node-{number}"), Duration::from_millis(10))));
         stack.until_listening(nodes as usize).await;
@@ -23,7 +25,8 @@ pub(crate) async fn fleet() -> Vec<Target> {
             stack.until_any(&format!("muster.jobs WHERE chunks_done > {}", chunks_each * nodes)).await;
             (stack.sentinel.cpu_secs(), stack.api.completions("accepted").await as f64)
         };
-        let (early, late) = (after(4).await, after(16).await);
+        let early = after(4).await;
+        let late = after(16).await;
         megabytes = megabytes.max(stack.sentinel.peak_resident_megabytes());
         reclaims += stack.api.metric("reclaims_total").await;
         1e6 * (late.0 - early.0) / (late.1 - early.1)
@@ -43,12 +46,14 @@ pub(crate) async fn queue_and_history() -> Vec<Target> {
     let stack_of = |size: u64| &stacks[usize::from(size > SIZES[0])];
     let file = |seed: u64| format!("{}seed = {seed}", trivial_job(1));
     let [short, long] = take_turns("µs a job, by jobs queued", SIZES, async |&jobs| {
-        let (stack, started) = (stack_of(jobs), Instant::now());
+        let stack = stack_of(jobs);
+        let started = Instant::now();
         for seed in 0..jobs {
             stack.api.submit(&file(seed)).await;
         }
         let queueing = started.elapsed();
-        let (mut node, started) = (stack.start_node("node", &mut node_command(stack)).await, Instant::now());
+        let mut node = stack.start_node("node", &mut node_command(stack)).await;
+        let started = Instant::now();
         stack
             .until_any("muster.owners WHERE NOT EXISTS (SELECT FROM muster.jobs WHERE finished_at IS NULL)")
             .await;
@@ -63,7 +68,8 @@ pub(crate) async fn queue_and_history() -> Vec<Target> {
     let [young, old] =
         take_turns("µs to run a job and list the latest, by jobs finished", histories, async |&size| {
             let stack = stack_of(size / setting("TURNS", 3));
-            let (_node, started) = (stack.start_node("node", &mut node_command(stack)).await, Instant::now());
+            let _node = stack.start_node("node", &mut node_command(stack)).await;
+            let started = Instant::now();
             for seed in 0..100 {
                 stack.api.awaited_result(stack.api.submit(&file(seed)).await).await;
                 stack.api.get::<serde_json::Value>("/v1/jobs").await;

@@ -52,8 +52,11 @@ fn import(args: &Import) -> anyhow::Result<()> {
         anyhow::Ok(file.persist(&args.output)?)
     };
     write().with_context(|| format!("cannot write {}", args.output.display()))?;
-    let (path, hash) = (args.output.to_string_lossy(), content_hash(&imported.pack));
-    let (spells, items, trees) = (imported.spells, imported.items, imported.talent_trees);
+    let path = args.output.to_string_lossy();
+    let hash = content_hash(&imported.pack);
+    let spells = imported.spells;
+    let items = imported.items;
+    let trees = imported.talent_trees;
     if args.format.json {
         return render::print(json!({
             "path": path, "hash": hash, "spells": spells, "items": items, "talent_trees": trees, "missing": imported.missing,

@@ -52,7 +52,8 @@ pub(crate) async fn result(args::Revision { revision, job: args }: args::Revisio
 }
 
 pub(crate) async fn recompute(args::Recompute { detach, job: args }: args::Recompute) -> anyhow::Result<()> {
-    let (client, id) = (Client::new(args.server)?, args.id);
+    let client = Client::new(args.server)?;
+    let id = args.id;
     let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{id}")).await?)?;
     if job.status != JobStatus::Completed || !job.flagged {
         let state = if job.flagged { job.status.to_string() } else { "not flagged".to_owned() };
@@ -201,7 +202,8 @@ pub(crate) async fn list(
     filter: &str,
     limit: usize,
 ) -> anyhow::Result<Value> {
-    let (mut items, mut position) = (Vec::new(), String::new());
+    let mut items = Vec::new();
+    let mut position = String::new();
     while items.len() < limit {
         let size = PAGE_MAX.min(limit - items.len());
         let mut page: Value =

@@ -28,13 +28,15 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     render::check_compared(&args.format.compare, &Vec::from_iter(job.intent.variant_names()))?;
     host.allows_jit = args.compiling.jit.allows(true);
     let watches: Arc<[Watch]> = (0..or_cores(args.threads.threads)).map(|_| Watch::default()).collect();
-    let (mut stop_requests, on_stop) = (signals::stop_requests()?, watches.clone());
+    let mut stop_requests = signals::stop_requests()?;
+    let on_stop = watches.clone();
     tokio::spawn(async move {
         stop_requests.next().await;
         on_stop.iter().for_each(Watch::cancel);
     });
 
-    let (intent, fixed_size) = (Arc::new(job.intent), job.schedule.chunk_iterations);
+    let intent = Arc::new(job.intent);
+    let fixed_size = job.schedule.chunk_iterations;
     let Outcome { mut result, failure } =
         tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches)).await?;
     result.order_metrics(&job.metric_order);
@@ -69,11 +71,13 @@ struct SharedRound {
 
 /// One thread for each watch. Each keeps its started model from round to round.
 fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches: &[Watch]) -> Outcome {
-    let (mut planner, bar) = (Planner::new(intent.clone()), ProgressBar::new());
+    let mut planner = Planner::new(intent.clone());
+    let bar = ProgressBar::new();
     std::thread::scope(|scope| {
         let start_thread = |watch| {
             let (rounds, queue) = mpsc::channel::<Arc<SharedRound>>();
-            let (intent, threads) = (&*intent, watches.len());
+            let intent = &*intent;
+            let threads = watches.len();
             scope.spawn(move || {
                 let workspace = Workspace::new(host.clone());
                 let mut worker = Worker {
@@ -103,7 +107,8 @@ fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches
             threads.iter().for_each(|thread| drop(thread.send(shared.clone())));
             drop(shared);
 
-            let (mut totals, mut halts) = (Report::default(), Vec::new());
+            let mut totals = Report::default();
+            let mut halts = Vec::new();
             loop {
                 match finished.recv_timeout(REDRAW) {
                     Ok((share, halt)) => {

@@ -15,6 +15,7 @@ mod operate;
 mod receipts;
 mod render;
 mod serve;
+mod settings;
 mod signals;
 mod up;
 #[cfg(feature = "physics")]

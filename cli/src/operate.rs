@@ -1,18 +1,16 @@
 //! `muster doctor` and `muster burst`. Both go to the database themselves, and need no sentinel.
 
-use std::time::Duration;
-
 use anyhow::ensure;
-use muster_sentinel::burst::{self, Offer, Overview, Policy, Recipe, Settings};
+use muster_sentinel::burst::{self, Overview};
 
 use crate::args::{self, BurstCall, BurstCommand};
 use crate::error::BadInput;
 use crate::render::{self, printable, table};
-use crate::serve;
+use crate::settings::{burst_settings, sentinel_config};
 
 pub(crate) async fn doctor(args: args::Sentinel) -> anyhow::Result<()> {
     let findings =
-        muster_sentinel::examine(&serve::sentinel_config(args.database.database_url, args.options)?).await;
+        muster_sentinel::examine(&sentinel_config(args.database.database_url, args.options)?).await;
     for finding in &findings {
         let (verdict, remedy) = finding
             .remedy
@@ -24,43 +22,6 @@ pub(crate) async fn doctor(args: args::Sentinel) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// None unless there is a key for the provider. Then nothing that bounds the cost may be left to a default.
-pub(crate) fn burst_settings(flags: args::Burst) -> Result<Option<Settings>, BadInput> {
-    fn needed<T>(value: Option<T>, flag: &str) -> Result<T, BadInput> {
-        value.ok_or_else(|| BadInput(format!("--burst-latitude-key also needs --burst-{flag}")))
-    }
-    let Some(key) = flags.burst_latitude_key else { return Ok(None) };
-    let secs = |secs: u32| Duration::from_secs(secs.into());
-    Ok(Some(Settings {
-        offer: Offer {
-            api_url: flags.burst_latitude_url,
-            api_key: key,
-            project: needed(flags.burst_project, "project")?,
-            plan: needed(flags.burst_plan, "plan")?,
-            site: flags.burst_site,
-            os: flags.burst_os,
-            ssh_keys: flags.burst_ssh_keys,
-        },
-        policy: Policy {
-            server_slots: needed(flags.burst_server_slots, "server-slots")?,
-            hourly_cents: needed(flags.burst_hourly_price, "hourly-price")?,
-            monthly_cents_max: needed(flags.burst_monthly_cap, "monthly-cap")?,
-            servers_max: needed(flags.burst_max_servers, "max-servers")?,
-            boot: secs(flags.burst_boot_secs),
-            work_min: secs(flags.burst_min_work_secs),
-            idle: secs(flags.burst_idle_secs),
-            hour: secs(flags.burst_billing_secs),
-        },
-        recipe: Recipe {
-            release_url: needed(flags.burst_release_url, "release-url")?,
-            release_sha256: needed(flags.burst_release_sha256, "release-sha256")?,
-            sentinel_url: needed(flags.burst_sentinel_url, "sentinel-url")?,
-            headscale_url: needed(flags.burst_headscale_url, "headscale-url")?,
-            headscale_key: needed(flags.burst_headscale_key, "headscale-key")?,
-        },
-    }))
-}
-
 pub(crate) async fn burst(command: BurstCommand) -> anyhow::Result<()> {
     let open = |call: BurstCall, needs_database: bool| {
         let off = || {
@@ -68,7 +29,8 @@ pub(crate) async fn burst(command: BurstCommand) -> anyhow::Result<()> {
                 "nothing is rented without --burst-latitude-key; give the sentinel's burst flags".to_owned(),
             )
         };
-        let (settings, url) = (burst_settings(call.burst)?.ok_or_else(off)?, call.database.database_url);
+        let settings = burst_settings(call.burst)?.ok_or_else(off)?;
+        let url = call.database.database_url;
         ensure!(!needs_database || !url.is_empty(), BadInput("this needs --database-url".to_owned()));
         Ok((url, settings, call.format.json))
     };

@@ -17,6 +17,7 @@ use crate::error::BadInput;
 use crate::job_file::read_past;
 use crate::render::worlds as show;
 use crate::{hosted, render};
+use muster_engine::{PlacedError, Position};
 
 pub(crate) async fn execute(command: WorldCommand) -> anyhow::Result<()> {
     let stored = |_: &Stored| String::new();
@@ -64,11 +65,11 @@ async fn create(args: CreateWorld) -> anyhow::Result<()> {
     let mut tree = json!({ "name": args.name, "gravity": args.gravity, "logic": args.logic, "cuts": cuts, "scene": scene });
     tree.as_object_mut().into_iter().for_each(|tree| tree.retain(|_, value| !value.is_null()));
     // Read here too, since only here can a mistake be told by its file's name.
-    if let Err((error, position)) = NewWorld::read(&tree) {
+    if let Err(PlacedError { error, position }) = NewWorld::read(&tree) {
         let place = args
             .scene
             .zip(position)
-            .map(|(path, (line, column))| format!("{}:{line}:{column}: ", path.display()));
+            .map(|(path, Position { line, column })| format!("{}:{line}:{column}: ", path.display()));
         return Err(BadInput(render::printable(&format!("{}{error}", place.unwrap_or_default()))).into());
     }
     call(args.call, Method::POST, "/v1/worlds", Some(tree), |world: &World| world.id.to_string()).await

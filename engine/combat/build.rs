@@ -24,9 +24,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=specs");
     let include =
         |file: String| format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/specs/{file}"))"#);
-    let (mut code, mut sources) = (String::new(), String::new());
+    let mut code = String::new();
+    let mut sources = String::new();
     for (spec, bases) in SPECS {
-        let (mut manifest, mut texts) = (Manifest::default(), String::new());
+        let mut manifest = Manifest::default();
+        let mut texts = String::new();
         for part in bases.iter().chain([&spec]) {
             let path = format!("specs/{part}.toml");
             let text = fs::read_to_string(&path)?;

@@ -42,7 +42,7 @@ pub fn read(bytes: &[u8]) -> Option<Arc<Intent>> {
         Err(error) => {
             assert!(!error.to_string().is_empty());
             assert!(document.locate(&error).is_none_or(|span| document.text().get(span).is_some()));
-            assert!(document.position(&error).is_none_or(|(line, column)| line > 0 && column > 0));
+            assert!(document.position(&error).is_none_or(|position| position.line > 0 && position.column > 0));
             None
         }
     }
@@ -72,7 +72,8 @@ pub fn run(intent: Arc<Intent>) {
         return;
     }
     while let Some(round) = planner.round().cloned() {
-        let (mut totals, mut carved) = (Report::default(), 0);
+        let mut totals = Report::default();
+        let mut carved = 0;
         while let Some(chunk) = round.carve(carved, 100, intent.chunk_variants_max()) {
             totals.merge(delivered(&chunk.variants, chunk.start, chunk.end), &intent);
             carved += chunk.iterations();

@@ -17,7 +17,8 @@ struct Case {
 static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
     let case = |example, end| {
         let planner = Planner::new(read(shrunk(example).as_bytes()).unwrap());
-        let (intent, round) = (planner.intent(), planner.round().unwrap());
+        let intent = planner.intent();
+        let round = planner.round().unwrap();
         let mut honest = simulate(intent, &Chunk { variants: vec![0], start: end, end: round.end });
         let others = Chunk { variants: round.variants[1..].to_vec(), start: 0, end: round.end };
         honest.merge(simulate(intent, &others), intent);

@@ -47,9 +47,12 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
         news: News::default(),
     };
     let mut stop_signals = std::pin::pin!(stop_signals.fuse());
-    let (disks, mut disk_checks) = (Disks::new(&config.data_dir), tokio::time::interval(DISK_CHECK_INTERVAL));
+    let disks = Disks::new(&config.data_dir);
+    let mut disk_checks = tokio::time::interval(DISK_CHECK_INTERVAL);
     disk_checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let (mut is_listening, leaving, mut hosting) = (false, CancellationToken::new(), JoinSet::<()>::new());
+    let mut is_listening = false;
+    let leaving = CancellationToken::new();
+    let mut hosting = JoinSet::<()>::new();
 
     let exit = 'work: loop {
         while let Some(action) = machine.poll(driver.client.now(), |claim| driver.progress(claim)) {
@@ -143,20 +146,24 @@ struct Busy {
 
 impl Driver {
     fn call(&mut self, call: Call) {
-        let (client, events) = (self.client.clone(), self.events.clone());
+        let client = self.client.clone();
+        let events = self.events.clone();
         self.tasks
             .spawn(async move { drop(events.send(Event::Replied(call.lane(), client.call(&call).await))) });
     }
 
     fn start(&mut self, claim: Claim) -> std::io::Result<()> {
         let slot = self.idle.pop().map_or_else(|| Slot::spawn(self.events.clone()), Ok)?;
-        let (watch, loading, orders) = (Watch::default(), CancellationToken::new(), slot.orders.clone());
+        let watch = Watch::default();
+        let loading = CancellationToken::new();
+        let orders = slot.orders.clone();
         self.busy.insert(claim.id, Busy { slot, watch: watch.clone(), loading: loading.clone() });
         if let Some(job) = self.jobs.cached(&claim) {
             drop(orders.send(Order::Run { claim, job, watch }));
             return Ok(());
         }
-        let (jobs, events) = (self.jobs.clone(), self.events.clone());
+        let jobs = self.jobs.clone();
+        let events = self.events.clone();
         self.tasks.spawn(async move {
             let result = match loading.run_until_cancelled(jobs.load(&claim)).await {
                 Some(Ok(job)) => return drop(orders.send(Order::Run { claim, job, watch })),

@@ -101,7 +101,7 @@ impl Jobs {
         }
         let allows_jit = self.jit.allows(headers.get(OWN_JOB_HEADER).is_some_and(|is_own| is_own == "true"));
         let mut host = Host { guard_program: self.guard_program.clone(), allows_jit, ..Host::default() };
-        for (_, hash) in intent.artifacts() {
+        for hash in intent.artifacts().values() {
             host.artifacts.insert(hash.clone(), self.artifact(claim.job_id, hash).await?);
         }
         Ok(Arc::new(Job { id: claim.job_id, intent, host }))
@@ -114,13 +114,15 @@ impl Jobs {
         if let Some(contents) = in_memory {
             return Ok(contents);
         }
-        let (hash, disk) = (name.parse().map_err(failed)?, self.disk.clone());
+        let hash = name.parse().map_err(failed)?;
+        let disk = self.disk.clone();
         if let Some(contents) = spawn_blocking(move || disk.get(hash)).await.map_err(failed)? {
             return Ok(contents.into());
         }
         let contents: Arc<[u8]> =
             self.fetch(format!("/v1/jobs/{job}/artifacts/{hash}"), hash).await?.1.as_ref().into();
-        let (disk, kept) = (self.disk.clone(), contents.clone());
+        let disk = self.disk.clone();
+        let kept = contents.clone();
         if let Err(error) = spawn_blocking(move || disk.put(hash, &kept)).await.map_err(failed)? {
             tracing::warn!("cannot keep a model's file on disk: {error}");
         }

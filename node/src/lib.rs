@@ -20,7 +20,6 @@ pub use identity::Revoked;
 pub use {muster_engine::physics, muster_worlds::SectorInfo, worlds::Logics};
 
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Config {
     pub url: reqwest::Url,
     /// Holds the node's identity and its cache of files.

@@ -83,7 +83,8 @@ fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
         }
         let outcome =
             result.as_ref().map_or("cancelled", |result| if result.is_ok() { "done" } else { "failed" });
-        let (secs, iterations) = (started.elapsed().as_secs_f64(), chunk.iterations());
+        let secs = started.elapsed().as_secs_f64();
+        let iterations = chunk.iterations();
         tracing::trace!(target: "job_span", job = %job.id, secs, claim = %claim.id, iterations, outcome, "run chunk");
         if events.send(Event::Finished { claim: claim.id, result, busy: started.elapsed() }).is_err() {
             return;

@@ -17,7 +17,6 @@ pub enum Error {
 
 /// What is wrong, and where. Its words may quote the file, so they are not yet safe for a terminal.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
-#[non_exhaustive]
 pub struct Flaw {
     /// Counted from 1.
     pub line: u64,

@@ -41,7 +41,8 @@ impl Tiling {
     fn cover(&mut self, variant: u32, mut start: u64, end: u64) -> Result<(), Misfit> {
         if let Some((&(_, from), &to)) = self.covered.range((variant, 0)..(variant, end)).next_back() {
             if to > start {
-                let (from, to) = (from.max(start), to.min(end));
+                let from = from.max(start);
+                let to = to.min(end);
                 return Err((
                     "chunk",
                     format!("iterations {from}..{to} of variant {variant} are counted twice"),

@@ -47,7 +47,6 @@ pub struct Signed {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Signer {
     pub node: NodeId,
     pub chunks: u64,
@@ -55,7 +54,6 @@ pub struct Signer {
 }
 
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Verified {
     pub rounds: u32,
     pub chunks: u64,
@@ -74,17 +72,16 @@ impl<R: BufRead> Verifier<R> {
         let unknown = || Error::Unreadable(Flaw::at(lines.number, "receipt.method", UNKNOWN));
         let replay = Replay::new(intent.clone(), header.method).ok_or_else(unknown)?;
         let artifacts = read_artifacts(&header, &mut lines)?;
-        let (totals, signers) = Default::default();
         Ok(Self {
             lines,
             header,
             artifacts,
             intent,
             replay,
-            totals,
+            totals: Default::default(),
             round: None,
             batch: None,
-            signers,
+            signers: Default::default(),
             verified: None,
         })
     }
@@ -193,7 +190,8 @@ impl<R: BufRead> Verifier<R> {
             return Err(("chunk", reason));
         }
         open.has_chunk = true;
-        let (node, chunk) = (open.batch.node, entry.chunk());
+        let node = open.batch.node;
+        let chunk = entry.chunk();
         let report = self.replay.decode(&entry.report, &self.intent, &chunk);
         self.totals.add(report.map_err(|error| ("chunk.report", error.to_string()))?, &self.intent);
         let signer = self.signers.entry(node).or_insert(Signer { node, chunks: 0, iterations: 0 });
@@ -209,7 +207,8 @@ impl<R: BufRead> Verifier<R> {
     }
 
     fn conclude(&mut self, figures: &Figures) -> Result<Verified, Error> {
-        let (line, last) = (self.lines.number, self.close_round()?);
+        let line = self.lines.number;
+        let last = self.close_round()?;
         let rounds = last.map_or(0, |last| last.number + 1);
         if rounds == 0 || self.replay.awaits_round() {
             return Err(Flaw::at(line, "result", format!("round {rounds} is missing")).into());
@@ -277,7 +276,8 @@ fn read_artifacts(
 ) -> Result<BTreeMap<String, Arc<[u8]>>, Error> {
     let named =
         header.artifacts().map_err(|error| Flaw::at(lines.number, "receipt.intent", error.to_string()))?;
-    let (mut artifacts, mut bytes) = (BTreeMap::new(), 0);
+    let mut artifacts = BTreeMap::new();
+    let mut bytes = 0;
     for hash in named {
         let expected = format!("expected the intent's artifact {hash}");
         let Line::Artifact(artifact) = lines.next()? else {

@@ -14,7 +14,6 @@ const CHECK_TIMEOUT: Duration = Duration::from_secs(6);
 const CLOCK_GAP_SECS_MAX: f64 = 5.0;
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Finding {
     pub check: &'static str,
     pub found: String,
@@ -52,13 +51,14 @@ async fn check(
 }
 
 async fn database(store: &Store) -> anyhow::Result<String> {
-    let (version, is_durable) = schema::server(&mut *store.read().await?).await?;
+    let schema::Server { version, is_durable } = schema::server(&mut *store.read().await?).await?;
     ensure!(is_durable, "Postgres {version} does not wait for the disk");
     Ok(format!("Postgres {version}"))
 }
 
 async fn migrations(store: &Store) -> anyhow::Result<String> {
-    let (applied, known) = schema::versions(&mut *store.read().await?).await?;
+    let applied = schema::applied_version(&mut *store.read().await?).await?;
+    let known = schema::known_version();
     ensure!(applied == known, "the database is at {applied}, and this release at {known}");
     Ok(format!("at {known}"))
 }

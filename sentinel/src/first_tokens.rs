@@ -10,8 +10,14 @@ use crate::{Config, new_token};
 /// Tokens are stored as plain hashes, which is only safe for secrets too long to guess.
 const TOKEN_BYTES_MIN: usize = 16;
 
-/// Stores the given tokens, and gives those that it made itself, by the variable that takes each.
-pub(crate) async fn provide(db: &mut Db, config: &Config) -> anyhow::Result<Vec<(&'static str, String)>> {
+pub struct FirstToken {
+    /// The environment variable that takes it.
+    pub variable: &'static str,
+    pub secret: String,
+}
+
+/// Stores the given tokens, and gives those that it made itself.
+pub(crate) async fn provide(db: &mut Db, config: &Config) -> anyhow::Result<Vec<FirstToken>> {
     let wanted = [
         (TokenKind::Api, "--admin-token", "MUSTER_TOKEN", &config.admin_token),
         (TokenKind::Join, "--join-token", "MUSTER_JOIN_TOKEN", &config.join_token),
@@ -34,7 +40,9 @@ pub(crate) async fn provide(db: &mut Db, config: &Config) -> anyhow::Result<Vec<
             },
         };
         if needs_new {
-            add(db, kind, flag, &made.push_mut((variable, new_token()?)).1).await?;
+            let secret = new_token()?;
+            add(db, kind, flag, &secret).await?;
+            made.push(FirstToken { variable, secret });
         }
     }
     if !tokens::lets_an_admin_in(db).await? {

@@ -7,13 +7,13 @@ use std::time::Duration;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, RateLimiter};
 
+use crate::refusal::Refusal;
 use crate::store::Db;
-use crate::store::owners::quotas;
+use crate::store::owners::quotas::{self, Quota};
 use crate::store::tokens::Owner;
 
 /// Each is for one user or one node. Quotas count over all sentinels, and rates on each alone.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Limits {
     pub unfinished_jobs: u32,
     pub artifact_mb: u32,
@@ -46,27 +46,9 @@ impl Default for Limits {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Quota {
-    UnfinishedJobs,
-    ArtifactBytes,
-    Nodes,
-    Tokens,
-    #[cfg_attr(not(feature = "physics"), expect(dead_code))]
-    Sectors,
-}
-
-/// Names the quota that was reached, and the way out.
-pub(crate) struct Excess(pub(crate) String);
-
 impl Limits {
     /// Comes after the addition, under the owner's lock, so that a repeat which adds nothing needs no room.
-    pub(crate) async fn check(
-        &self,
-        db: &mut Db,
-        owner: Owner,
-        quota: Quota,
-    ) -> sqlx::Result<Result<(), Excess>> {
+    pub(crate) async fn check(&self, db: &mut Db, owner: Owner, quota: Quota) -> Result<(), Refusal> {
         let (limit, unit, what) = match quota {
             Quota::UnfinishedJobs => {
                 (self.unfinished_jobs, 1, "unfinished jobs; wait for one, or cancel one")
@@ -77,7 +59,7 @@ impl Limits {
             Quota::Sectors => (self.sectors, 1, "sectors of worlds; delete a world"),
         };
         let fits = owner.is_admin || quotas::used(db, owner.id, quota).await? <= u64::from(limit) * unit;
-        Ok(if fits { Ok(()) } else { Err(Excess(format!("a user may have {limit} {what}"))) })
+        if fits { Ok(()) } else { Err(Refusal::OverQuota(format!("a user may have {limit} {what}"))) }
     }
 }
 

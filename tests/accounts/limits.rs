@@ -19,8 +19,10 @@ fn granted(answers: &[Response]) -> usize {
 async fn quotas_hold_in_a_race_between_sentinels() {
     let flags = "--max-unfinished-jobs 3 --max-artifact-mb 1 --max-nodes 2 --max-tokens 4 \
                  --max-user-streams 2 --max-node-streams 1";
-    let (stack, file) = (Stack::start(flags).await, job(10, ""));
-    let ((second, _process), user) = (stack.another_sentinel().await, stack.owner("user").await);
+    let stack = Stack::start(flags).await;
+    let file = job(10, "");
+    let (second, _process) = stack.another_sentinel().await;
+    let user = stack.owner("user").await;
     let both = [user.clone(), second.with_token(user.token.clone())];
     let racers = || both.iter().cycle().take(8);
 
@@ -49,7 +51,8 @@ async fn quotas_hold_in_a_race_between_sentinels() {
     });
     assert_eq!(granted(&join_all(uploads).await), 3);
 
-    let (node, join_token) = (node_of(&stack, &user, "node").await, stack.join_token(&user).await);
+    let node = node_of(&stack, &user, "node").await;
+    let join_token = stack.join_token(&user).await;
     assert_eq!(granted(&join_all([0; 3].map(|_| node.open("/v1/nodes/stream"))).await), 1);
     let answers =
         join_all(racers().zip(["a", "b", "c"]).map(|(api, name)| enrol(api, name, &join_token))).await;
@@ -61,8 +64,8 @@ async fn quotas_hold_in_a_race_between_sentinels() {
 async fn rates_bind_users_and_their_nodes_and_the_cli_waits() {
     let stack = Stack::start("--max-user-rate 2 --max-node-rate 2").await;
     let user = stack.owner("user").await;
-    let (node, trusted) =
-        (node_of(&stack, &user, "node").await, ScriptedNode::enrol(&stack.api, "own", 1).await);
+    let node = node_of(&stack, &user, "node").await;
+    let trusted = ScriptedNode::enrol(&stack.api, "own", 1).await;
     assert!(granted(&join_all([0; 30].map(|_| node.open("/v1/nodes/beacon"))).await) < 30);
     assert_eq!(granted(&join_all([0; 30].map(|_| trusted.open("/v1/nodes/beacon"))).await), 30);
     assert_eq!(granted(&join_all([0; 30].map(|_| get(&stack.api, "/v1/me"))).await), 30);

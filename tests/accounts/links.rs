@@ -34,8 +34,8 @@ async fn a_sign_in_link_works_once_and_ends_with_its_hour_or_its_token() {
     sqlx::raw_sql("UPDATE muster.sign_ins SET expires_at = now()").execute(&stack.db).await.unwrap();
     assert!(redeem(&user, &secret).await.is_none());
 
-    let (secret, first) =
-        (secret_of(&user, "/v1/sign-ins").await, user.get::<TokenPage>("/v1/tokens").await.tokens[0].id);
+    let secret = secret_of(&user, "/v1/sign-ins").await;
+    let first = user.get::<TokenPage>("/v1/tokens").await.tokens[0].id;
     user.request(Method::POST, &format!("/v1/tokens/{first}/revoke")).send().await.unwrap();
     assert!(redeem(&user, &secret).await.is_none());
     assert_contains(&stack.cli(&["portal"]).await.stdout, &format!("{}/#/sign-in/", user.url));
@@ -45,7 +45,8 @@ async fn a_sign_in_link_works_once_and_ends_with_its_hour_or_its_token() {
 async fn a_read_only_link_reads_one_job_and_nothing_else() {
     let stack = Stack::start("").await;
     let _node = stack.node("a").await;
-    let (id, other) = (stack.api.submit(&job(10, "")).await, stack.api.submit(&job(11, "")).await);
+    let id = stack.api.submit(&job(10, "")).await;
+    let other = stack.api.submit(&job(11, "")).await;
     stack.api.ended(id).await;
     let reader = stack.api.with_token(secret_of(&stack.api, &format!("/v1/jobs/{id}/share")).await);
     let status = async |method, path: String| reader.request(method, &path).send().await.unwrap().status();

@@ -9,7 +9,8 @@ use crate::support::{Brokers, Stack, assert_contains, chunked_job, job};
 #[tokio::test]
 async fn a_revoked_node_loses_its_claims_its_stream_and_its_key_on_every_sentinel() {
     let stack = Stack::start("--lease-secs 3600").await;
-    let ((second, _process), user) = (stack.another_sentinel().await, stack.owner("user").await);
+    let (second, _process) = stack.another_sentinel().await;
+    let user = stack.owner("user").await;
     let mut node = node_of(&stack, &user, "node").await;
     node.url = second.url.clone();
     user.submit(&chunked_job(1, 100)).await;

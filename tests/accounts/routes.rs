@@ -94,10 +94,12 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
     let unmatched: Vec<_> = documented.symmetric_difference(&listed).collect();
     assert!(unmatched.is_empty(), "routes without a row, or rows without a route: {unmatched:?}");
 
-    let (victim, other) = (stack.owner("victim").await, stack.owner("other").await);
-    let (mut worker, node) =
-        (node_of(&stack, &victim, "worker").await, node_of(&stack, &other, "nosy").await);
-    let (job, hash) = (victim.submit(&chunked_job(1, 100)).await, Hash::of(b"file"));
+    let victim = stack.owner("victim").await;
+    let other = stack.owner("other").await;
+    let mut worker = node_of(&stack, &victim, "worker").await;
+    let node = node_of(&stack, &other, "nosy").await;
+    let job = victim.submit(&chunked_job(1, 100)).await;
+    let hash = Hash::of(b"file");
     let claim = worker.claims(1).await.remove(0);
     victim.request(Method::PUT, &format!("/v1/artifacts/{hash}")).body("file").send().await.unwrap();
     let world = Live::create(&victim, json!({})).await;
@@ -163,7 +165,8 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
 
 fn signed(request: RequestBuilder, route: &str, node: &ScriptedNode) -> RequestBuilder {
     let (method, path_and_query) = route.split_once(' ').unwrap();
-    let (deployment, time) = (node.deployment.id, node.deployment.time);
+    let deployment = node.deployment.id;
+    let time = node.deployment.time;
     let headers =
         node.key.sign_request(RequestParts { deployment, method, path_and_query, time, body: b"{}" });
     headers.into_iter().fold(request, |request, (name, value)| request.header(name, value))
@@ -171,8 +174,10 @@ fn signed(request: RequestBuilder, route: &str, node: &ScriptedNode) -> RequestB
 
 #[tokio::test]
 async fn a_job_does_not_tell_the_names_of_other_owners_nodes() {
-    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
-    let (user, mut node) = (stack.owner("user").await, ScriptedNode::enrol(&stack.api, "private", 1).await);
+    let stack = Stack::start("").await;
+    let file = chunked_job(1, 100);
+    let user = stack.owner("user").await;
+    let mut node = ScriptedNode::enrol(&stack.api, "private", 1).await;
     let path = format!("/v1/jobs/{}/contributions", user.submit(&file).await);
     let claim = node.claims(1).await.remove(0);
     node.complete(&ScriptedNode::work(&claim, &intent(&file))).await;

@@ -12,15 +12,18 @@ const LIE_COUNTS: [u64; 3] = [1, 14, 59];
 async fn the_catch_rate_follows_the_formula() {
     let group_size = 25;
     // One job that never ends has no tail, where a lie could lose to a spare copy and go unheard.
-    let (stack, file) = (Stack::start("").await, shared_job(1_000_000_000, ""));
-    let (mut swarm, mut liars) = (Swarm::new(&stack.api, &file), Vec::new());
+    let stack = Stack::start("").await;
+    let file = shared_job(1_000_000_000, "");
+    let mut swarm = Swarm::new(&stack.api, &file);
+    let mut liars = Vec::new();
     for index in 0..8 {
         swarm.add(&format!("trusted-{index}"), Duration::from_millis(2));
     }
     for (lies, index) in
         LIE_COUNTS.into_iter().flat_map(|lies| (0..group_size).map(move |index| (lies, index)))
     {
-        let (name, pace) = (format!("{lies}-{index}"), Duration::from_micros(200 * group_size));
+        let name = format!("{lies}-{index}");
+        let pace = Duration::from_micros(200 * group_size);
         liars.push((add_stranger(&stack, &mut swarm, &name, pace).await, name, lies));
     }
     stack.until_listening(8 + liars.len()).await;

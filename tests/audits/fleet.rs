@@ -31,7 +31,8 @@ async fn twenty_nodes(stack: &Stack, file: &str, lies: u64) -> (Api, Swarm) {
 
 #[tokio::test]
 async fn liars_among_twenty_nodes_are_caught_and_every_wrong_result_is_flagged() {
-    let (stack, file) = (Stack::start("").await, shared_job(300, ""));
+    let stack = Stack::start("").await;
+    let file = shared_job(300, "");
     let (user, _swarm) = twenty_nodes(&stack, &file, u64::MAX).await;
     let mut jobs = Vec::new();
     while quarantined(&stack).await.len() < LIARS.len() {
@@ -44,7 +45,9 @@ async fn liars_among_twenty_nodes_are_caught_and_every_wrong_result_is_flagged()
     let by_strangers = "muster.audits JOIN muster.nodes ON nodes.id = node_id WHERE name <> 'trusted'";
     assert_eq!(stack.count(by_strangers).await, 0);
 
-    let (truth, mut flagged, mut wrong) = (reference(&file).digest, 0, 0);
+    let truth = reference(&file).digest;
+    let mut flagged = 0;
+    let mut wrong = 0;
     for &id in &jobs {
         let first = user.result(id).await;
         wrong += usize::from(first.digest != truth);
@@ -65,7 +68,8 @@ async fn liars_among_twenty_nodes_are_caught_and_every_wrong_result_is_flagged()
 
 #[tokio::test]
 async fn when_all_is_audited_no_liar_changes_a_digest() {
-    let (stack, file) = (Stack::start("").await, shared_job(300, "schedule.audit = 1.0"));
+    let stack = Stack::start("").await;
+    let file = shared_job(300, "schedule.audit = 1.0");
     let (user, _swarm) = twenty_nodes(&stack, &file, u64::MAX).await;
     let mut jobs = Vec::new();
     while quarantined(&stack).await != LIARS {
@@ -82,7 +86,8 @@ async fn when_all_is_audited_no_liar_changes_a_digest() {
 
 #[tokio::test]
 async fn an_honest_fleet_loses_nobody_and_has_a_twentieth_audited() {
-    let (stack, file) = (Stack::start("").await, shared_job(2000, ""));
+    let stack = Stack::start("").await;
+    let file = shared_job(2000, "");
     let (user, _swarm) = twenty_nodes(&stack, &file, 0).await;
     while super::nodes(&stack).await.iter().any(|node| node.probation > 0) {
         user.assert_digest(user.submit(&file).await, &file).await;

@@ -16,7 +16,8 @@ async fn waits_because(user: &Api, id: JobId, reason: &str) {
 #[tokio::test]
 async fn a_job_reaches_a_stranger_only_if_both_sides_opt_in() {
     let stack = Stack::start("").await;
-    let (user, guest) = (stack.owner("user").await, stack.owner("guest").await);
+    let user = stack.owner("user").await;
+    let guest = stack.owner("guest").await;
     let mut node = node_of(&stack, &guest, "guest").await;
     node.heartbeat.share = false;
     node.beat(&[]).await;
@@ -40,7 +41,8 @@ async fn a_job_reaches_a_stranger_only_if_both_sides_opt_in() {
 #[tokio::test]
 async fn a_shared_node_serves_its_owner_first() {
     let stack = Stack::start("").await;
-    let (user, guest) = (stack.owner("user").await, stack.owner("guest").await);
+    let user = stack.owner("user").await;
+    let guest = stack.owner("guest").await;
     let theirs = user.submit(&shared_job(10, "")).await;
     let own = guest.submit(&shared_job(10, "")).await;
     waits_because(&user, theirs, "no node").await;
@@ -51,8 +53,10 @@ async fn a_shared_node_serves_its_owner_first() {
 
 #[tokio::test]
 async fn a_job_without_an_auditor_says_so_and_an_audit_only_node_ends_it() {
-    let (stack, file) = (Stack::start("").await, shared_job(5, ""));
-    let (user, guest) = (stack.owner("user").await, stack.owner("guest").await);
+    let stack = Stack::start("").await;
+    let file = shared_job(5, "");
+    let user = stack.owner("user").await;
+    let guest = stack.owner("guest").await;
     let join = stack.join_token(&guest).await;
     let mut strangers = Vec::new();
     for name in ["guest-1", "guest-2"] {
@@ -74,8 +78,10 @@ async fn a_job_without_an_auditor_says_so_and_an_audit_only_node_ends_it() {
 
 #[tokio::test]
 async fn an_owner_who_lies_in_audits_shuts_a_node_out_of_their_own_jobs_alone() {
-    let (stack, file) = (Stack::start("").await, shared_job(1, ""));
-    let (framer, guest) = (stack.owner("framer").await, stack.owner("guest").await);
+    let stack = Stack::start("").await;
+    let file = shared_job(1, "");
+    let framer = stack.owner("framer").await;
+    let guest = stack.owner("guest").await;
     let mut honest = node_of(&stack, &guest, "honest").await;
     let framed = framer.submit(&file).await;
     let claim = honest.claims(1).await.remove(0);

@@ -71,7 +71,7 @@ fn without_a_disk_patterns_are_held_against_the_artifacts_table() {
     let table = paths.map(|path| format!("'{path}' = '{}'\n", content_hash(path.as_bytes()))).concat();
     let submitted = intent(&format!("{}\n[artifacts]\n{table}", job_with("'*.py', 'lib'")));
     let on_node = Intent::from_canonical(submitted.canonical().as_bytes(), MODELS).unwrap();
-    let found: Vec<_> = on_node.artifacts().iter().map(|(path, _)| path).collect();
+    let found: Vec<_> = on_node.artifacts().keys().collect();
     assert_eq!(found, ["lib/a.py", "lib/deep/b.csv", "model.py"]);
     assert_eq!(on_node.hash(), submitted.hash());
     assert!(on_node.features().contains(&features::FILE_PATTERNS));

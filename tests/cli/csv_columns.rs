@@ -40,7 +40,8 @@ async fn swept_values_gaps_and_stat_weights_have_columns() {
         "objective = 'margin'\nstrategy = 'tournament'\nsensitivity.load = 0.1\n\
          sweep.inputs.strength.normal.mean = [-2.5, 7]\nsweep.metrics.breaks = ['-margin > 0']",
     );
-    let (Sheet { rows, .. }, result) = (sheet(&file).await, reference(&file));
+    let Sheet { rows, .. } = sheet(&file).await;
+    let result = reference(&file);
     let column = |name: &str| Vec::from_iter(rows.iter().map(|row| row[name].as_str()));
     assert_eq!(column("inputs.strength.normal.mean")[1..], ["-2.5", "7"]);
     assert_eq!(column("metrics.breaks")[1], "'-margin > 0");
@@ -58,8 +59,10 @@ async fn swept_values_gaps_and_stat_weights_have_columns() {
 async fn a_withheld_interval_is_empty_and_says_why() {
     let file = "iterations = 300\ninputs.hit.bernoulli.p = 0.0001\ninputs.x.uniform = { min = -1, max = 9 }\n\
                 metrics.loss = 'x + 1e8 * hit'\nmetrics.root = 'sqrt(x)'";
-    let (Sheet { rows, .. }, result) = (sheet(file).await, reference(file));
-    let (row, metrics) = (&rows[0], &result.variants[0].metrics);
+    let Sheet { rows, .. } = sheet(file).await;
+    let result = reference(file);
+    let row = &rows[0];
+    let metrics = &result.variants[0].metrics;
     assert_eq!([&row["loss_error"], &row["loss_low"], &row["loss_withheld"]], ["", "", "rare_draws"]);
     assert_eq!(
         row["loss_iterations_needed"].parse().ok(),

@@ -40,7 +40,8 @@ async fn check_catches_a_model_that_is_not_as_repeatable_as_it_says() {
 #[tokio::test]
 async fn replay_and_samples_show_the_very_iterations_of_the_result() {
     let file = job(1000, "variants.weak.inputs.strength.normal.mean = 2");
-    let (folder, margin) = (Folder::with_job(&file), &reference(&file).variants[1].metrics["margin"]);
+    let folder = Folder::with_job(&file);
+    let margin = &reference(&file).variants[1].metrics["margin"];
     let worst = margin.min_iteration.unwrap().to_string();
     let replay: Value = folder
         .muster(&["replay", "job.toml", "--iteration", &worst, "--variant", "weak", "--json"])

@@ -56,7 +56,8 @@ async fn a_withheld_interval_says_why_and_what_would_do() {
         "iterations = 500\n{NOISE}\ninputs.flood.bernoulli.p = 0.0001\ninputs.damage = 3e7\n\
          metrics.cost = '800 + 10 * z + flood * damage'\nvariants.dyke.inputs.damage = 1e7\nsensitivity.damage = 1e6"
     );
-    let (text, result) = (table(&file).await, reference(&file));
+    let text = table(&file).await;
+    let result = reference(&file);
     let needed = result.variants[0].metrics["cost"].withheld.unwrap().iterations_needed.unwrap();
     let expected = format!("~800 [rare draws: needs {needed} iterations]");
     assert_eq!(row(&text, "cost")[1].replace(',', ""), expected);
@@ -71,7 +72,8 @@ async fn a_mean_with_invalid_iterations_is_said_to_be_of_the_valid_ones() {
     let file = format!(
         "iterations = 20_000\n{NOISE}\nmetrics.whole = 'z'\nmetrics.root = 'sqrt(z + 2)'\nmetrics.high = 'root > 1.5'"
     );
-    let (text, result) = (table(&file).await, reference(&file));
+    let text = table(&file).await;
+    let result = reference(&file);
     assert!(!row(&text, "whole")[1].contains("valid"), "{text}");
     assert_contains(row(&text, "root")[1], "[valid iterations only]");
     assert_contains(row(&text, "high")[1], ") [valid iterations only; bounds cover the invalid]");
@@ -99,7 +101,8 @@ async fn a_tournament_without_a_winner_says_why_first_and_calls_nothing_best() {
         "iterations = 50_000\nstrategy = 'tournament'\n{NOISE}\ninputs.shift = 1.5\n\
          metrics.y = 'ln(z + shift)'\nsweep.inputs.shift = [2, -50]"
     );
-    let (text, why) = (table(&file).await, reference(&file).why_no_winner.unwrap());
+    let text = table(&file).await;
+    let why = reference(&file).why_no_winner.unwrap();
     assert_eq!(text.lines().next(), Some(why.as_str()));
     assert_eq!(text.matches(&why).count(), 1);
     assert_contains(&text, "cannot be decided");
@@ -113,15 +116,18 @@ async fn a_tournaments_rows_add_up() {
         "iterations = 200_000\nstrategy = 'tournament'\n{NOISE}\ninputs.aim = 3\n\
          metrics.score = '-(z - aim)^2'\nsweep.inputs.aim = [0, 0.3, 1, 2]"
     );
-    let (text, result) = (table(&file).await, reference(&file));
-    let (best, baseline) = (row(&text, "aim=0"), row(&text, "baseline"));
+    let text = table(&file).await;
+    let result = reference(&file);
+    let best = row(&text, "aim=0");
+    let baseline = row(&text, "baseline");
     assert_eq!((best[0], best.last()), ("1", Some(&"best")));
     let gap = first_number(baseline[2]) - first_number(best[2]);
     assert!((first_number(baseline[3]) - gap).abs() < 0.02, "{text}");
     assert!((first_number(best[3]) + gap).abs() < 0.02, "{text}");
 
     // Its own mean is of other iterations, so the gap alone stands in its row.
-    let (dropped, cells) = (&result.variants[3], row(&text, "aim=1"));
+    let dropped = &result.variants[3];
+    let cells = row(&text, "aim=1");
     assert_eq!(cells.len(), 5, "{text}");
     assert!((first_number(cells[2]) - dropped.gap_to_best.unwrap().mean.unwrap()).abs() < 0.01, "{text}");
     assert_eq!(cells[4].replace(',', ""), format!("dropped after {}", dropped.dropped_after.unwrap()));

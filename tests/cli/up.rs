@@ -37,7 +37,8 @@ async fn up_works_from_a_long_private_path_and_restarts_cleanly_after_sigkill() 
     up(home, &data).finish().await.assert_fails(1, "already running");
 
     let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
-    let (token, database_url) = (variable(&data, "MUSTER_TOKEN"), variable(&data, "MUSTER_DATABASE_URL"));
+    let token = variable(&data, "MUSTER_TOKEN");
+    let database_url = variable(&data, "MUSTER_DATABASE_URL");
     assert_eq!((mode(&data.join("env")), mode(&data.join("node/identity.json"))), (0o600, 0o600));
     assert_eq!(mode(Path::new(database_url.split_once("host=").unwrap().1)), 0o700);
     let mut db = PgConnection::connect(&database_url).await.unwrap();

@@ -66,7 +66,8 @@ async fn first_line_of_log(folder: &Folder, profile: &str) -> String {
 #[tokio::test]
 async fn a_changed_coefficient_changes_the_hit_and_the_intent() {
     let hit = |telemetry: &Value, spell: &str| telemetry["spells"][spell]["hits"]["min"].as_f64().unwrap();
-    let (built_in, mut intents) = (telemetry(&frost(20)), Vec::new());
+    let built_in = telemetry(&frost(20));
+    let mut intents = Vec::new();
     for coefficient in [0.511, 1.022] {
         let folder = imported(coefficient).await.and("x.simc", frost(20));
         let result: JobResult =
@@ -122,8 +123,8 @@ async fn item_ids_become_stats() {
 #[tokio::test]
 async fn tables_from_a_spreadsheet_give_the_same_pack_and_bad_ones_name_their_place() {
     let folder = imported(0.6).await;
-    let (pack, effects) =
-        (read(&folder.path().join("pack.json")), read(&folder.path().join("SpellEffect.csv")));
+    let pack = read(&folder.path().join("pack.json"));
+    let effects = read(&folder.path().join("SpellEffect.csv"));
     let saved = format!(
         "\u{feff}{}",
         effects.to_lowercase().replace(',', ";").replace('.', ",").replace('\n', "\r\n")
@@ -146,7 +147,8 @@ async fn tables_from_a_spreadsheet_give_the_same_pack_and_bad_ones_name_their_pl
 #[tokio::test]
 async fn the_games_own_tables_decode_a_talent_string_and_refuse_a_stale_one() {
     let Some(root) = outside("") else { return };
-    let (folder, path) = (Folder::empty(), |name: &str| root.join(name).to_str().unwrap().to_owned());
+    let folder = Folder::empty();
+    let path = |name: &str| root.join(name).to_str().unwrap().to_owned();
     assert_eq!(folder.muster(&["data", "import", &path("db2-12.0.5")]).await.code, Some(0));
     let loadout: Value = folder
         .muster(&["data", "talents", &path("profiles/07_addon_12.0.1_demonhunter.simc"), "--json"])

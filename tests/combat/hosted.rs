@@ -30,7 +30,8 @@ async fn a_fleet_gives_the_local_result_for_a_profile_with_a_pack_and_its_receip
 #[tokio::test]
 async fn a_node_is_told_whether_a_rotation_is_its_owners() {
     let stack = Stack::start("").await;
-    let (user, guest) = (stack.owner("user").await, stack.owner("guest").await);
+    let user = stack.owner("user").await;
+    let guest = stack.owner("guest").await;
     let mut node = node_of(&stack, &guest, "guest").await;
     node.heartbeat.engine_versions = vec!["combat/2".into()];
     for (owner, is_own) in [(&user, "false"), (&guest, "true")] {

@@ -41,11 +41,12 @@ async fn check_mage(case: &str, percent: f64) {
     let total = number(&rows("totals", case).unwrap()[0], "dps_mean");
     assert_within(case, dps(&result, 0), total, percent);
 
-    let (spells, mut worst) = (&result.variants[0].telemetry.as_ref().unwrap()["spells"], [0f64; 3]);
+    let spells = &result.variants[0].telemetry.as_ref().unwrap()["spells"];
+    let mut worst = [0f64; 3];
     for row in rows("per_spell", case).unwrap().iter().filter(|row| number(row, "dps") > 0.02 * total) {
         let (spell, outcome) = place(row);
-        let (mean, casts) =
-            (spells[spell][outcome]["mean"].as_f64().unwrap(), spells[spell]["casts"].as_f64().unwrap());
+        let mean = spells[spell][outcome]["mean"].as_f64().unwrap();
+        let casts = spells[spell]["casts"].as_f64().unwrap();
         let hit = if row["min"] == row["max"] { (0, 0.1) } else { (1, 2.0) };
         for (found, column, (kind, percent)) in [(mean, "mean", hit), (casts, "executes_per_fight", (2, 3.0))]
         {
@@ -107,7 +108,8 @@ async fn retributions_smallest_hits_match_both_reports() {
         let result =
             run(format!("{}{RETRIBUTION_STATS} {stats}", alone(&read(&input), 200)), &["--allow-unmodelled"])
                 .await;
-        let (spells, mut worst) = (&result.variants[0].telemetry.as_ref().unwrap()["spells"], 0f64);
+        let spells = &result.variants[0].telemetry.as_ref().unwrap()["spells"];
+        let mut worst = 0f64;
         // A trinket, a conduit, and the covenant's spell, whose every hit has a soulbind's bonus.
         let foreign = ["shattered_psyche", "virtuous_command", "divine_toll_judgment"];
         for row in rows("per_spell", case)

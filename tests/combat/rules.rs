@@ -153,8 +153,8 @@ fn a_fight_that_never_ends_fails_and_says_where() {
         "spells.zap = {}",
         "spells.zap.on_cast = [{ cast = 'echo' }]\nspells.echo.on_cast = [{ cast = 'echo' }, { cast = 'echo' }]",
     ] {
-        let (intent, chunk) =
-            (intent(&job(9.0, "zap", spell, "")), Chunk { variants: vec![0], start: 0, end: 1 });
+        let intent = intent(&job(9.0, "zap", spell, ""));
+        let chunk = Chunk { variants: vec![0], start: 0, end: 1 };
         let halt = simulate_intent(&intent, &chunk, &mut Workspace::new(Host::default()), &Watch::default())
             .unwrap_err();
         assert_contains(&halt.to_string(), "the fight stopped at 0 s, after `zap`");
@@ -175,7 +175,8 @@ fn every_talent_of_every_spec_runs_and_the_figures_add_up() {
                 continue;
             };
             let variant = crate::support::reference(job.json()).variants.remove(0);
-            let (dps, figures) = (variant.metrics["dps"].mean.unwrap(), variant.telemetry.unwrap());
+            let dps = variant.metrics["dps"].mean.unwrap();
+            let figures = variant.telemetry.unwrap();
             let by_spell =
                 figures["spells"].as_object().unwrap().values().map(|spell| spell["dps"].as_f64().unwrap());
             let by_second = figures["dps_by_second"]

@@ -55,7 +55,9 @@ async fn openapi() -> Value {
 
 /// Each command with each of its flags, as `--help` gives them.
 async fn flags() -> BTreeSet<String> {
-    let (folder, mut commands, mut found) = (Folder::empty(), vec![String::new()], BTreeSet::new());
+    let folder = Folder::empty();
+    let mut commands = vec![String::new()];
+    let mut found = BTreeSet::new();
     while let Some(command) = commands.pop() {
         let help = folder.muster(&Vec::from_iter(command.split_whitespace().chain(["--help"]))).await.stdout;
         let listed = help.split_once("Commands:\n").map_or("", |(_, rest)| rest).lines();

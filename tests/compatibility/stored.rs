@@ -35,8 +35,8 @@ async fn what_each_release_stored_opens_whole() {
 
 pub(super) async fn record(folder: &Path) {
     let mut stack = Stack::start("").await;
-    let (user, node) =
-        (stack.owner("user").await, stack.start_node("a", &mut node_command(&stack, "a")).await);
+    let user = stack.owner("user").await;
+    let node = stack.start_node("a", &mut node_command(&stack, "a")).await;
 
     let study = "objective = 'margin'\nstrategy = 'tournament'\nvariants.weak.inputs.strength = 4";
     let raced = user.submit(&job(2000, study)).await;
@@ -50,14 +50,15 @@ pub(super) async fn record(folder: &Path) {
     let receipt = stack.cli(&["receipt", &with_file.to_string(), "-o", "-"]).await;
 
     // One body is in the checkpoint, and one only in the log.
-    let (world, positions) =
-        (Live::create(&stack.api, weightless()).await, vec![[1.0, 2.0, 3.0], [9.0, 0.0, 0.0]]);
+    let world = Live::create(&stack.api, weightless()).await;
+    let positions = vec![[1.0, 2.0, 3.0], [9.0, 0.0, 0.0]];
     world.spawn(json!({ "position": positions[0] })).await;
     stack.until_any("muster.sectors WHERE saved > 0 AND saved = logged").await;
     node.signal(Signal::SIGSTOP);
     world.spawn(json!({ "position": positions[1] })).await;
 
-    let (mut worker, file) = (ScriptedNode::enrol(&stack.api, "b", 2).await, chunked_job(12, 50));
+    let mut worker = ScriptedNode::enrol(&stack.api, "b", 2).await;
+    let file = chunked_job(12, 50);
     let half_done = stack.api.submit(&file).await;
     for claim in &worker.claims(3).await[..2] {
         worker.complete(&ScriptedNode::work(claim, &intent(&file))).await;

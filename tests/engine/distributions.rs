@@ -9,7 +9,8 @@ const DRAWS: u64 = 200_000;
 /// The draws of `input`, in a job with this start.
 fn draws(start: &str, input: &str) -> Vec<f64> {
     let intent = intent(&format!("iterations = {DRAWS}\nmetrics.drawn = '{input}'\n{start}"));
-    let (mut values, mut workspace) = (Vec::new(), Workspace::new(Host::default()));
+    let mut values = Vec::new();
+    let mut workspace = Workspace::new(Host::default());
     sample_intent(&intent, 0, 0..DRAWS, &mut workspace, &Watch::default(), None, |block| {
         values.extend(block.metrics[0])
     })

@@ -46,7 +46,8 @@ fn coverage_holds_when_stopping_early() {
             let file = format!(
                 "iterations = 1e9\ntarget_error = '{target}'\ninputs.x.{distribution}\nmetrics.x = 'x'"
             );
-            let (mut covered, mut iterations) = (0, 0);
+            let mut covered = 0;
+            let mut iterations = 0;
             for result in runs(SEEDS, &file) {
                 assert_eq!(result.stopped, Some(Stopped::TargetError));
                 covered += u64::from(covers(&result.variants[0].metrics["x"], truth));
@@ -79,7 +80,9 @@ fn obvious_losers_cost_little_and_true_ties_show_as_ties() {
         _ => -1.0 - position as f64 / 500.0,
     };
     let file = study("iterations = 20_000\nstrategy = 'tournament'", (0..500).map(mean));
-    let (mut all_tied, mut covered, mut most_iterations) = (0, 0, 0);
+    let mut all_tied = 0;
+    let mut covered = 0;
+    let mut most_iterations = 0;
     for result in runs(SEEDS, &file) {
         let is_tied = |position: usize| result.variants[position].tied_with_best == Some(true);
         all_tied += u64::from(is_tied(100) && is_tied(250) && is_tied(499));
@@ -101,7 +104,8 @@ fn obvious_losers_cost_little_and_true_ties_show_as_ties() {
 fn a_winners_interval_covers_its_true_mean() {
     const SEEDS: u64 = 1000;
     let mean = |position: usize| if position == 7 { 0.25 } else { 0.0 };
-    let (mut winners, mut covered) = (0, 0);
+    let mut winners = 0;
+    let mut covered = 0;
     for result in runs(SEEDS, &study("iterations = 1e6\nstrategy = 'tournament'", (0..20).map(mean))) {
         assert_eq!((result.stopped, result.winner.as_deref()), (Some(Stopped::Decided), Some("v008")));
         winners += 1;
@@ -127,9 +131,11 @@ fn the_first_of_twenty_equals_is_not_flattered_by_its_luck() {
 fn paired_deltas_and_slopes_cover_their_truth() {
     let file = "iterations = 500\ninputs.x.normal = { mean = 1, std_dev = 1 }\ninputs.k = 1\nmetrics.y = 'k * x^2'\n\
                 variants.double.inputs.k = 2\nsensitivity.x = 0.1";
-    let (mut deltas, mut slopes) = (0, 0);
+    let mut deltas = 0;
+    let mut slopes = 0;
     for result in runs(1000, file) {
-        let (delta, slope) = (result.variants[1].delta.unwrap(), result.sensitivity["x"]);
+        let delta = result.variants[1].delta.unwrap();
+        let slope = result.sensitivity["x"];
         deltas += u32::from((delta.mean.unwrap() - 2.0).abs() <= delta.error.unwrap());
         slopes += u32::from((slope.low.unwrap()..=slope.high.unwrap()).contains(&2.0));
     }

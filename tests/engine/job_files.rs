@@ -79,7 +79,11 @@ fn bad_input_names_its_field_line_and_cause() {
         let error = read_job(text).unwrap_err();
         assert_contains(error.message(), cause);
         assert_eq!(error.field().unwrap_or_default(), field, "{error}");
-        assert_eq!(Document::decode(text.as_bytes()).unwrap().position(&error).unwrap().0, line, "{error}");
+        assert_eq!(
+            Document::decode(text.as_bytes()).unwrap().position(&error).unwrap().line,
+            line,
+            "{error}"
+        );
     }
     assert_contains(&read_job(&" ".repeat(5 << 20)).unwrap_err().to_string(), "4 MiB");
 }

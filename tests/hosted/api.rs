@@ -63,7 +63,8 @@ async fn jobs_come_in_pages_and_owners_see_only_their_own() {
         ids.insert(0, other.submit(&job(1, "")).await);
     }
     let listed = async |api: &Api| {
-        let (mut listed, mut page) = (Vec::new(), api.get::<JobPage>("/v1/jobs?limit=2").await);
+        let mut listed = Vec::new();
+        let mut page = api.get::<JobPage>("/v1/jobs?limit=2").await;
         loop {
             listed.extend(page.jobs.iter().map(|job| job.id));
             let Some(next) = page.next else { return listed };
@@ -136,7 +137,8 @@ async fn the_openapi_document_defines_all_that_it_refers_to() {
 #[tokio::test]
 async fn a_request_can_wait_for_the_result() {
     let stack = Stack::start("--max-user-streams 1").await;
-    let (user, file) = (stack.owner("user").await, job(1000, ""));
+    let user = stack.owner("user").await;
+    let file = job(1000, "");
     let id = user.submit(&file).await;
     let ask = async |wait: &str| {
         user.request(reqwest::Method::GET, &format!("/v1/jobs/{id}/result?wait={wait}")).send().await.unwrap()
@@ -166,7 +168,8 @@ async fn a_wait_ends_with_its_job_though_another_sentinel_ended_that() {
         stack.until_any("muster.streams").await;
         stack.cli(&["cancel", &id.to_string()]).await.output();
     };
-    let (path, started) = (format!("/v1/jobs/{id}/result?wait=300"), std::time::Instant::now());
+    let path = format!("/v1/jobs/{id}/result?wait=300");
+    let started = std::time::Instant::now();
     let (result, ()) = tokio::join!(far.get::<muster_engine::JobResult>(&path), cancel);
     assert!(result.provisional && started.elapsed().as_secs() < 300, "it waited its whole time");
 }

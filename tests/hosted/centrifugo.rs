@@ -40,7 +40,8 @@ async fn a_node_refreshes_its_token_answers_pings_and_hears_pushes() {
 #[tokio::test]
 async fn the_official_client_follows_a_job_with_its_owners_token() {
     let (_brokers, stack) = start("").await;
-    let (owner, other) = (stack.owner("owner").await, stack.owner("other").await);
+    let owner = stack.owner("owner").await;
+    let other = stack.owner("other").await;
     let id = owner.submit(&chunked_job(100, 100_000)).await;
     assert_eq!(
         other.request(Method::GET, &format!("/v1/jobs/{id}/beacon")).send().await.unwrap().status(),
@@ -57,7 +58,8 @@ async fn the_official_client_follows_a_job_with_its_owners_token() {
     let _node = stack.node("node").await;
     let printed = client.finish().await.stdout;
     let updates: Vec<JobUpdate> = printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let (first, last) = (updates[0], updates[updates.len() - 1]);
+    let first = updates[0];
+    let last = updates[updates.len() - 1];
     assert_eq!(
         (first.status, last.status, last.progress.done),
         (JobStatus::Running, JobStatus::Completed, 10_000_000)
@@ -67,8 +69,8 @@ async fn the_official_client_follows_a_job_with_its_owners_token() {
 #[tokio::test]
 async fn one_nodes_token_cannot_read_anothers_channels() {
     let (_brokers, stack) = start("").await;
-    let (nosy, other) =
-        (ScriptedNode::enrol(&stack.api, "nosy", 1).await, ScriptedNode::enrol(&stack.api, "other", 1).await);
+    let nosy = ScriptedNode::enrol(&stack.api, "nosy", 1).await;
+    let other = ScriptedNode::enrol(&stack.api, "other", 1).await;
     let BeaconAccess::Centrifugo { url, token } =
         serde_json::from_slice(&nosy.get("/v1/nodes/beacon").await.1).unwrap()
     else {
@@ -79,7 +81,9 @@ async fn one_nodes_token_cannot_read_anothers_channels() {
         [format!("chunks:{}", other.key.id()), format!("nodes:{}", other.key.id()), format!("jobs:{job}")]
     {
         for (subscription_token, refusal) in [("", "permission denied"), (token.as_str(), "refused")] {
-            let (url, channel, connection_token) = (url.clone(), channel.clone(), token.clone());
+            let url = url.clone();
+            let channel = channel.clone();
+            let connection_token = token.clone();
             let access =
                 JobBeacon { url, channel, connection_token, subscription_token: subscription_token.into() };
             let attempt = follow(&access).finish().await;
@@ -112,7 +116,8 @@ async fn presence_hastens_a_lost_nodes_chunks_and_leases_still_decide() {
 #[tokio::test]
 async fn jobs_finish_while_centrifugo_or_its_broker_is_down() {
     let (mut brokers, stack) = start("").await;
-    let (_node, file) = (stack.node("node").await, chunked_job(20, 1000));
+    let _node = stack.node("node").await;
+    let file = chunked_job(20, 1000);
     brokers.nats.process.kill().await;
     until("degraded health", async || stack.api.get::<Value>("/readyz").await["beacon"] == false).await;
     stack.api.assert_reference(stack.api.submit(&file).await, &file).await;

@@ -6,7 +6,8 @@ use crate::support::{LONG_CHUNK, MID_CHUNK, Process, Stack, chunked_job, job, re
 
 #[tokio::test]
 async fn a_node_killed_mid_chunk_changes_nothing() {
-    let (stack, file) = (Stack::start("--lease-secs 1").await, chunked_job(1, LONG_CHUNK));
+    let stack = Stack::start("--lease-secs 1").await;
+    let file = chunked_job(1, LONG_CHUNK);
     let mut doomed = stack.node("doomed").await;
     let id = stack.api.submit(&file).await;
     stack.until_any(MID_CHUNK).await;
@@ -18,7 +19,8 @@ async fn a_node_killed_mid_chunk_changes_nothing() {
 
 #[tokio::test]
 async fn a_sentinel_killed_mid_job_changes_nothing_even_for_the_client() {
-    let (mut stack, file) = (Stack::start("").await, chunked_job(400, 100_000));
+    let mut stack = Stack::start("").await;
+    let file = chunked_job(400, 100_000);
     let _node = stack.node("node").await;
     stack.write("job.toml", &file);
     let mut client = Process::start(&mut stack.client(&["submit", "job.toml", "--json"]));
@@ -41,7 +43,8 @@ async fn a_healthy_chunk_that_outlasts_its_lease_many_times_runs_once() {
 
 #[tokio::test]
 async fn sigterm_drains_a_node_and_no_lease_need_run_out() {
-    let (stack, file) = (Stack::start("--lease-secs 600").await, chunked_job(2, LONG_CHUNK / 2));
+    let stack = Stack::start("--lease-secs 600").await;
+    let file = chunked_job(2, LONG_CHUNK / 2);
     let mut leaving = stack.node("leaving").await;
     let id = stack.api.submit(&file).await;
     stack.until_any("muster.jobs WHERE chunks_carved = 2").await;

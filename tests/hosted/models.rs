@@ -109,7 +109,8 @@ async fn commands_run_only_on_their_owners_nodes_that_allow_them() {
 #[tokio::test]
 async fn a_cancel_and_the_nodes_own_death_end_the_whole_process_tree() {
     let stack = Stack::start("").await;
-    let (mut node, note) = (stack.command_node("node").await, stack.home().join("note"));
+    let mut node = stack.command_node("node").await;
+    let note = stack.home().join("note");
     let hanging = async || {
         let id = stack.submit_script(&command_job(1, ""), &python(&hang_with_a_runaway(&note))).await;
         runaway_starts(&note).await;
@@ -125,7 +126,8 @@ async fn a_cancel_and_the_nodes_own_death_end_the_whole_process_tree() {
 #[tokio::test]
 async fn an_idle_slot_ends_a_finished_jobs_program() {
     let stack = Stack::start("").await;
-    let (_node, note) = (stack.command_node("node").await, stack.home().join("note"));
+    let _node = stack.command_node("node").await;
+    let note = stack.home().join("note");
     let script = python(&hang_with_a_runaway(&note).replace("time.sleep(600)", ""));
     stack.api.result(stack.submit_script(&command_job(1, ""), &script).await).await;
     runaway_ends(&note).await;
@@ -134,8 +136,10 @@ async fn an_idle_slot_ends_a_finished_jobs_program() {
 #[tokio::test]
 async fn files_go_by_hash_to_their_owner_and_to_nodes_that_need_them() {
     let stack = Stack::start("").await;
-    let (other, bytes) = (stack.owner("other").await, module(""));
-    let (hash, unrelated) = (Hash::of(&bytes), Hash::of(b"unrelated"));
+    let other = stack.owner("other").await;
+    let bytes = module("");
+    let hash = Hash::of(&bytes);
+    let unrelated = Hash::of(b"unrelated");
     let file = wasm_job(1, &format!("[artifacts]\n'model.wasm' = '{hash}'"));
     let put = async |hash, body: &[u8]| {
         stack
@@ -209,8 +213,8 @@ async fn a_typo_does_not_occupy_the_fleet() {
 #[tokio::test]
 async fn a_poison_iteration_is_named_and_its_neighbours_are_not_blamed() {
     let stack = Stack::start("").await;
-    let (mut steady, gate) =
-        ([stack.command_node("a").await, stack.command_node("b").await], stack.home().join("gate"));
+    let mut steady = [stack.command_node("a").await, stack.command_node("b").await];
+    let gate = stack.home().join("gate");
     let script = python(&format!(
         "time.sleep(0.002)\nwhile i == 4242 and not os.path.exists({gate:?}): time.sleep(0.05)\nif i == 4242: bytearray(1 << 30)"
     ));

@@ -7,14 +7,13 @@ use crate::support::{ScriptedNode, Stack, assert_contains, chunked_job, intent, 
 
 #[tokio::test]
 async fn a_resend_is_idempotent_and_an_altered_one_a_conflict_that_overwrites_nothing() {
-    let (stack, file) = (Stack::start("").await, chunked_job(2, 100));
+    let stack = Stack::start("").await;
+    let file = chunked_job(2, 100);
     let mut node = ScriptedNode::enrol(&stack.api, "node", 2).await;
     let id = stack.api.submit(&file).await;
     let claims = node.claims(2).await;
-    let (honest, altered) = (
-        ScriptedNode::work(&claims[0], &intent(&file)),
-        ScriptedNode::work(&claims[0], &other_numbers(&file)),
-    );
+    let honest = ScriptedNode::work(&claims[0], &intent(&file));
+    let altered = ScriptedNode::work(&claims[0], &other_numbers(&file));
 
     assert_eq!(node.complete(&honest).await, Outcome::Accepted);
     assert_eq!(node.complete(&honest).await, Outcome::Idempotent);
@@ -34,9 +33,10 @@ async fn a_resend_is_idempotent_and_an_altered_one_a_conflict_that_overwrites_no
 
 #[tokio::test]
 async fn late_work_is_accepted_while_needed_and_stale_after() {
-    let (stack, file) = (Stack::start("--lease-secs 1").await, chunked_job(2, 100));
-    let (mut late, mut heir) =
-        (ScriptedNode::enrol(&stack.api, "late", 2).await, ScriptedNode::enrol(&stack.api, "heir", 2).await);
+    let stack = Stack::start("--lease-secs 1").await;
+    let file = chunked_job(2, 100);
+    let mut late = ScriptedNode::enrol(&stack.api, "late", 2).await;
+    let mut heir = ScriptedNode::enrol(&stack.api, "heir", 2).await;
     let id = stack.api.submit(&file).await;
     let mut lapsed = late.claims(2).await;
     let mut inherited = heir.claims(2).await;
@@ -57,7 +57,8 @@ async fn late_work_is_accepted_while_needed_and_stale_after() {
 
 #[tokio::test]
 async fn work_on_an_ended_job_or_an_unknown_claim_is_stale() {
-    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
+    let stack = Stack::start("").await;
+    let file = chunked_job(1, 100);
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     let id = stack.api.submit(&file).await;
     let completion = ScriptedNode::work(&node.claims(1).await[0], &intent(&file));
@@ -72,7 +73,8 @@ async fn work_on_an_ended_job_or_an_unknown_claim_is_stale() {
 
 #[tokio::test]
 async fn a_malformed_completion_is_refused_alone_with_its_reason() {
-    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
+    let stack = Stack::start("").await;
+    let file = chunked_job(1, 100);
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     let id = stack.api.submit(&file).await;
     let claim = node.claims(1).await.remove(0);
@@ -105,7 +107,8 @@ async fn a_malformed_completion_is_refused_alone_with_its_reason() {
 
 #[tokio::test]
 async fn a_failure_closes_only_its_claim() {
-    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
+    let stack = Stack::start("").await;
+    let file = chunked_job(1, 100);
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     let id = stack.api.submit(&file).await;
     let failure = Completion::new(&node.claims(1).await[0], Err(Failure::new("out of \0 memory")), 1);
@@ -118,14 +121,16 @@ async fn a_failure_closes_only_its_claim() {
 
 #[tokio::test]
 async fn stored_reports_rebuild_the_totals_and_each_stays_checkable() {
-    let (stack, file) = (Stack::start("").await, chunked_job(600, 10));
+    let stack = Stack::start("").await;
+    let file = chunked_job(600, 10);
     let _node = stack.node("node").await;
     let id = stack.api.submit(&file).await;
     stack.api.assert_reference(id, &file).await;
     let deployment =
         sqlx::query_scalar("SELECT id FROM muster.deployment").fetch_one(&stack.db).await.unwrap();
 
-    let (intent, mut rebuilt) = (intent(&file), Report::default());
+    let intent = intent(&file);
+    let mut rebuilt = Report::default();
     let rows = "SELECT * FROM muster.reports JOIN muster.signatures ON id = signature_id ORDER BY random()";
     for row in sqlx::query(rows).fetch_all(&stack.db).await.unwrap() {
         let report: Vec<u8> = row.get("report");

@@ -9,10 +9,11 @@ use crate::support::{Proxy, ScriptedNode, Stack, Upstream, assert_contains, chun
 
 #[tokio::test]
 async fn two_sentinels_that_each_take_one_of_the_last_two_chunks_finish_the_job() {
-    let (stack, file) = (Stack::start("").await, chunked_job(2, 100));
+    let stack = Stack::start("").await;
+    let file = chunked_job(2, 100);
     let (second, _process) = stack.another_sentinel().await;
-    let (mut here, there) =
-        (ScriptedNode::enrol(&stack.api, "node", 2).await, ScriptedNode::enrol(&second, "node", 2).await);
+    let mut here = ScriptedNode::enrol(&stack.api, "node", 2).await;
+    let there = ScriptedNode::enrol(&second, "node", 2).await;
     let id = stack.api.submit(&file).await;
     let completions: Vec<_> =
         here.claims(2).await.iter().map(|claim| ScriptedNode::work(claim, &intent(&file))).collect();
@@ -34,7 +35,8 @@ async fn two_sentinels_that_each_take_one_of_the_last_two_chunks_finish_the_job(
 
 #[tokio::test]
 async fn nothing_is_acknowledged_that_fails_to_commit() {
-    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
+    let stack = Stack::start("").await;
+    let file = chunked_job(1, 100);
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     let id = stack.api.submit(&file).await;
     let completion = ScriptedNode::work(&node.claims(1).await[0], &intent(&file));
@@ -49,7 +51,8 @@ async fn nothing_is_acknowledged_that_fails_to_commit() {
 
 #[tokio::test]
 async fn nodes_move_between_sentinels_behind_a_load_balancer() {
-    let (mut stack, file) = (Stack::start("").await, chunked_job(200, 100_000));
+    let mut stack = Stack::start("").await;
+    let file = chunked_job(200, 100_000);
     let (second, _process) = stack.another_sentinel().await;
     let balancer = Proxy::start(vec![Upstream::Port(stack.api.port()), Upstream::Port(second.port())]).await;
     let url = format!("http://127.0.0.1:{}", balancer.port);

@@ -13,7 +13,8 @@ async fn refusal(node: &ScriptedNode, request: Request) -> Problem {
 
 #[tokio::test]
 async fn missing_forged_altered_and_expired_signatures_get_401() {
-    let (stack, file) = (Stack::start("").await, chunked_job(1, 100));
+    let stack = Stack::start("").await;
+    let file = chunked_job(1, 100);
     let mut node = ScriptedNode::enrol(&stack.api, "node", 1).await;
     stack.api.submit(&file).await;
     let completions = vec![ScriptedNode::work(&node.claims(1).await[0], &intent(&file))];

@@ -6,7 +6,8 @@ use crate::support::{Stack, assert_contains, job, read_job};
 
 #[tokio::test]
 async fn a_job_from_sql_commits_or_rolls_back_with_its_caller() {
-    let (stack, file) = (Stack::start("").await, job(10_000, ""));
+    let stack = Stack::start("").await;
+    let file = job(10_000, "");
     let _node = stack.node("node").await;
     let mut listener = PgListener::connect_with(&stack.db).await.unwrap();
     listener.listen("pending_job").await.unwrap();
@@ -23,7 +24,8 @@ async fn a_job_from_sql_commits_or_rolls_back_with_its_caller() {
 
 #[tokio::test]
 async fn a_job_from_sql_takes_jsonb_an_owner_and_a_key() {
-    let (stack, file) = (Stack::start("").await, job(10_000, ""));
+    let stack = Stack::start("").await;
+    let file = job(10_000, "");
     let _node = stack.node("node").await;
     let other = stack.owner("other").await;
     let submit = async |file: &str, owner: &str| {

@@ -69,7 +69,9 @@ async fn rented_machines_always_go_away_and_the_cap_holds() {
 #[tokio::test]
 async fn scaling_down_spares_busy_machines_and_preemption_costs_no_attempt() {
     let Some(rental) = Rental::start("billing-secs=30 boot-secs=30").await else { return };
-    let (stack, api, _second) = (&rental.stack, &rental.stack.api, rental.another_sentinel().await);
+    let stack = &rental.stack;
+    let api = &rental.stack.api;
+    let _second = rental.another_sentinel().await;
     rental.steer(json!({ "faults": { "order": ["no stock", "throttled"] } })).await;
     let backlog = api.submit(&endless()).await;
     stack.until_listening(3).await;

@@ -30,7 +30,8 @@ impl Operator {
     }
 
     fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let (home, mut command) = (self.0.path(), Command::new(program));
+        let home = self.0.path();
+        let mut command = Command::new(program);
         command.env_clear().current_dir(home).env("HOME", home);
         command.env("PATH", format!("{}:{}", home.display(), std::env::var("PATH").unwrap()));
         command
@@ -116,7 +117,8 @@ fn a_nodes_drain_fits_its_kill_timeout() {
 
 #[tokio::test]
 async fn the_apps_run_a_job_with_the_commands_variables_and_files_that_are_deployed() {
-    let (mut stack, redis) = (Stack::start("").await, Server::redis().await);
+    let mut stack = Stack::start("").await;
+    let redis = Server::redis().await;
     stack.sentinel.kill().await;
     let operator = Operator::with_secrets(&format!(
         "MUSTER_DATABASE_URL={}\nREDIS_URL={}",
@@ -169,7 +171,8 @@ async fn the_apps_run_a_job_with_the_commands_variables_and_files_that_are_deplo
     let _beacon = Process::start(&mut beacon);
     checked("beacon").await;
 
-    let (sentinel, start) = (fly_toml("sentinel"), in_checkout("fly/sentinel/start").display().to_string());
+    let sentinel = fly_toml("sentinel");
+    let start = in_checkout("fly/sentinel/start").display().to_string();
     Process::run(&mut operator.machine(
         "sentinel",
         &start,
@@ -185,7 +188,8 @@ async fn the_apps_run_a_job_with_the_commands_variables_and_files_that_are_deplo
     let _node = Process::start(&mut operator.machine("node", "muster", None, &moved));
     stack.until_any("muster.nodes WHERE beacon = 'centrifugo'").await;
 
-    let (file, secrets) = (job(10_000, ""), operator.read("secrets.env"));
+    let file = job(10_000, "");
+    let secrets = operator.read("secrets.env");
     stack.write("job.toml", &file);
     let token = secrets.lines().find_map(|line| line.strip_prefix("MUSTER_ADMIN_TOKEN=")).unwrap();
     let mut submit = muster(stack.home());

@@ -47,7 +47,8 @@ async fn prometheus(metrics: &str) -> Server {
 async fn every_query_of_the_dashboards_and_alerts_gets_data_from_prometheus() {
     let metrics = format!("127.0.0.1:{}", free_port());
     let stack = Stack::start(&format!("--metrics-listen {metrics}")).await;
-    let (_node, prometheus) = (stack.node("a").await, prometheus(&metrics).await);
+    let _node = stack.node("a").await;
+    let prometheus = prometheus(&metrics).await;
 
     let rules = eventually("the rules to load", async || {
         Some(get(&prometheus, "/api/v1/rules", &[]).await["data"]["groups"][0]["rules"].clone())
@@ -111,7 +112,8 @@ print(len([jsonschema.validate(file, schema) for file in files]))";
 
 #[tokio::test]
 async fn a_job_is_one_trace_in_jaeger_and_the_logs_are_json() {
-    let (otlp, local) = (free_port(), || format!("127.0.0.1:{}", free_port()));
+    let otlp = free_port();
+    let local = || format!("127.0.0.1:{}", free_port());
     let jaeger = Server::start("all-in-one", |command, port, _| {
         command.env("OTEL_TRACES_SAMPLER", "always_off").args([
             format!("--query.http-server.host-port=127.0.0.1:{port}"),

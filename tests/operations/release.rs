@@ -24,7 +24,8 @@ pub(super) async fn archive() -> &'static (PathBuf, String) {
 
 #[tokio::test]
 async fn the_unpacked_archive_runs_the_demo_and_has_completions() {
-    let (folder, file) = (Folder::empty(), std::fs::read_to_string(example("viscometer.toml")).unwrap());
+    let folder = Folder::empty();
+    let file = std::fs::read_to_string(example("viscometer.toml")).unwrap();
     let mut unpack = Command::new("tar");
     Process::run(
         unpack.arg("-xzf").arg(&archive().await.0).args(["--strip-components=1", "-C"]).arg(folder.path()),
@@ -46,14 +47,16 @@ async fn the_unpacked_archive_runs_the_demo_and_has_completions() {
 
 #[tokio::test]
 async fn a_dump_taken_mid_job_finishes_in_a_new_database_with_the_same_digest() {
-    let (mut stack, file) = (Stack::start("--lease-secs 2").await, chunked_job(60, 100_000));
+    let mut stack = Stack::start("--lease-secs 2").await;
+    let file = chunked_job(60, 100_000);
     let node = stack.node("a").await;
     let id = stack.api.submit(&file).await;
     stack.until_any("muster.jobs WHERE iterations_done > 0").await;
     // So that the job cannot end before the dump has begun.
     node.signal(Signal::SIGSTOP);
 
-    let (old, dump) = (stack.postgres.url(), stack.home().join("muster.dump"));
+    let old = stack.postgres.url();
+    let dump = stack.home().join("muster.dump");
     let new = old.replacen("/postgres?", "/restored?", 1);
     Process::run(
         Command::new("pg_dump").args(["--format=custom", "--schema=muster", "--file"]).arg(&dump).arg(&old),

@@ -38,7 +38,8 @@ pub(super) struct Machine {
 impl Rental {
     /// `policy` are burst flags without their `--burst-`, which may replace those that are set here.
     pub(super) async fn start(policy: &str) -> Option<Self> {
-        let (specs, (archive, checksum)) = (shared("specs")?, archive().await);
+        let specs = shared("specs")?;
+        let (archive, checksum) = archive().await;
         let python = in_checkout(".tools/python/bin/python");
         let latitude = Server::start(python.to_str()?, |command, port, _| {
             command
@@ -49,7 +50,8 @@ impl Rental {
                 .arg(archive);
         });
         let (latitude, stack) = tokio::join!(latitude, Stack::start(""));
-        let (provider, sentinel) = (latitude.url("http"), &stack.api.url);
+        let provider = latitude.url("http");
+        let sentinel = &stack.api.url;
         let settings = format!(
             "latitude-url={provider} latitude-key=latitude-key project=proj_1 plan=c3-small-x86 server-slots=1 hourly-price=1 \
              monthly-cap=100 max-servers=3 min-work-secs=1 idle-secs=1 release-url={provider}/release.tar.gz \

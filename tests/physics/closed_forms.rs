@@ -20,7 +20,8 @@ fn pendulum(degrees: f64) -> String {
 
 /// The arithmetic-geometric mean gives that of a wide swing.
 fn pendulum_period(degrees: f64) -> f64 {
-    let (mut a, mut b) = (1.0, libm::cos(degrees.to_radians() / 2.0));
+    let mut a = 1.0;
+    let mut b = libm::cos(degrees.to_radians() / 2.0);
     (0..6).for_each(|_| (a, b) = ((a + b) / 2.0, (a * b).sqrt()));
     TAU * (BOB_INERTIA / G).sqrt() / a
 }
@@ -55,12 +56,14 @@ fn a_block_slides_once_the_slope_passes_its_friction() {
             );
             measure(10.0, &model, ["block.vx"])[0]
         };
-        let (mut holds, mut slides) = (0.0, 1.0);
+        let mut holds = 0.0;
+        let mut slides = 1.0;
         for _ in 0..14 {
             let middle = (holds + slides) / 2.0;
             *(if slid(middle) > 0.005 { &mut slides } else { &mut holds }) = middle;
         }
-        let (found, expected) = (slides.to_degrees(), libm::atan(friction).to_degrees());
+        let found = slides.to_degrees();
+        let expected = libm::atan(friction).to_degrees();
         println!("slide: {found:.3}° for {expected:.3}°");
         assert_near(Some(found), expected, 0.05);
         let steep = slides + 0.2;

@@ -65,8 +65,8 @@ fn step(world: &mut World, act: impl FnMut(&mut Tick<'_>)) -> Vec<EntityId> {
 
 /// The contacts that the logic hears in so many steps: the ids, and whether it started.
 fn heard(world: &mut World, steps: usize) -> Vec<(u64, u64, bool)> {
-    let (mut heard, plain) =
-        (Vec::new(), |contact: &Contact| (contact.entities[0].0, contact.entities[1].0, contact.started));
+    let mut heard = Vec::new();
+    let plain = |contact: &Contact| (contact.entities[0].0, contact.entities[1].0, contact.started);
     (0..steps).for_each(|_| drop(step(world, |tick| heard.extend(tick.contacts.iter().map(plain)))));
     heard
 }
@@ -78,9 +78,7 @@ fn tagged(tag: &str, position: [f32; 3]) -> Entity {
 }
 
 fn weightless(entities: impl IntoIterator<Item = (EntityId, Entity)>) -> World {
-    let mut settings = Settings::default();
-    settings.gravity = [0.0; 3];
-    let mut world = World::new(settings).unwrap();
+    let mut world = World::new(Settings { gravity: [0.0; 3], ..Settings::default() }).unwrap();
     world.entities.extend(entities);
     world
 }
@@ -100,7 +98,8 @@ fn assert_close(found: [f32; 3], expected: [f64; 3]) {
 
 #[test]
 fn logic_runs_first_and_then_whole_steps_from_an_accumulator() {
-    let (mut world, mut seen) = (weightless([(A, Entity::default())]), Vec::new());
+    let mut world = weightless([(A, Entity::default())]);
+    let mut seen = Vec::new();
     let mut logic = game(|tick| {
         seen.push((tick.steps_due, tick.entities[&A].position[0].round()));
         tick.entities.get_mut(&A).unwrap().velocity[0] = 60.0;
@@ -120,7 +119,8 @@ fn velocity_goes_in_and_after_the_first_sight_position_only_comes_out() {
     step(&mut world, |_| {});
     step(&mut world, |tick| {
         let entity = tick.entities.get_mut(&A).unwrap();
-        (entity.position, entity.velocity) = ([100.0; 3], [0.0, 6.0, 0.0]);
+        entity.position = [100.0; 3];
+        entity.velocity = [0.0, 6.0, 0.0];
     });
     assert_close(world.entities[&A].position, [5.0, 0.1, 0.0]);
 }
@@ -199,7 +199,8 @@ fn despawning_during_a_contact_sends_no_stop() {
 
 #[test]
 fn events_do_not_cross_a_hand_off() {
-    let (mut here, mut there) = (resting_ball(), weightless([]));
+    let mut here = resting_ball();
+    let mut there = weightless([]);
     step(&mut here, |tick| {
         drop(tick.entities.insert(B, tagged("cube", [5.0, 0.5, 0.0]).moving([3.0, 0.0, 0.0])))
     });

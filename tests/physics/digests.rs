@@ -11,7 +11,8 @@ fn examples(iterations: u64) -> [String; 3] {
 
 #[tokio::test]
 async fn the_examples_have_one_digest_locally_hosted_and_in_wasm32() {
-    let (stack, files) = (Stack::start("").await, examples(setting("PHYSICS_ITERATIONS", 12)));
+    let stack = Stack::start("").await;
+    let files = examples(setting("PHYSICS_ITERATIONS", 12));
     let _nodes = (stack.node("a").await, stack.node("b").await);
     for (file, wasm32) in files.iter().zip(wasm32_digests(&files).await) {
         let local: JobResult = Folder::with_job(file).muster(&["run", "job.toml", "--json"]).await.json();

@@ -19,15 +19,20 @@ pub(crate) fn receipt(intent: Arc<Intent>, numbers: &Intent, chunk_iterations: u
         intent_hash: intent.hash().parse().unwrap(),
         intent: intent.canonical().to_owned(),
     })];
-    let (mut planner, mut workspace) = (Planner::new(intent.clone()), Workspace::new(Host::default()));
+    let mut planner = Planner::new(intent.clone());
+    let mut workspace = Workspace::new(Host::default());
     while let Some(round) = planner.round().cloned() {
-        let (mut totals, mut entries) = (Report::default(), Vec::new());
+        let mut totals = Report::default();
+        let mut entries = Vec::new();
         while let Some(chunk) =
             round.carve(totals.iterations(), chunk_iterations, intent.chunk_variants_max())
         {
             let report = simulate_intent(numbers, &chunk, &mut workspace, &Watch::default()).unwrap();
-            let (claim, bytes) = (uuid(1000 * lines.len() + entries.len()).parse().unwrap(), report.encode());
-            let (variants, start, end) = (chunk.variants, chunk.start, chunk.end);
+            let claim = uuid(1000 * lines.len() + entries.len()).parse().unwrap();
+            let bytes = report.encode();
+            let variants = chunk.variants;
+            let start = chunk.start;
+            let end = chunk.end;
             entries.push(ChunkEntry {
                 claim,
                 variants,
@@ -64,7 +69,8 @@ pub(crate) fn sign(lines: &mut [Value]) -> Option<()> {
             completions.push(entry.completion_hash(&header));
             *line = json!(Line::Chunk(entry));
         } else if line.get("batch").is_some() {
-            let (key, completions) = (key(), std::mem::take(&mut completions));
+            let key = key();
+            let completions = std::mem::take(&mut completions);
             let signature = key.sign_batch(header.deployment, &completions).to_vec();
             *line = json!(Line::Batch(Batch { node: key.id(), completions, signature }));
         }

@@ -86,7 +86,8 @@ fn any_chunks_verify_to_the_reference_result() {
 #[test]
 fn a_change_to_any_field_fails_and_says_where() {
     let lines = honest(400);
-    let (texts, mut tried): (Vec<_>, _) = (lines.iter().map(Value::to_string).collect(), 0);
+    let texts: Vec<_> = lines.iter().map(Value::to_string).collect();
+    let mut tried = 0;
     for (index, line) in lines.iter().enumerate() {
         for (path, changed) in mutations(line) {
             let mut texts = texts.clone();
@@ -123,10 +124,13 @@ fn a_change_to_any_field_fails_and_says_where() {
 fn dropping_doubling_and_truncating_fail() {
     let lines = honest(100);
     for index in 0..lines.len() {
-        let (before, from, after) = (&lines[..index], &lines[index..], &lines[index + 1..]);
+        let before = &lines[..index];
+        let from = &lines[index..];
+        let after = &lines[index + 1..];
         flaw(&text(&[before, after].concat()), "a dropped line");
         flaw(&text(&[&lines[..=index], from].concat()), "a doubled line");
-        let (whole, line) = (text(before), lines[index].to_string());
+        let whole = text(before);
+        let line = lines[index].to_string();
         for kept in [0, line.len() / 2, line.len() - 1] {
             let flaw = flaw(&format!("{whole}{}", &line[..kept]), "a short file");
             assert_eq!(flaw.line, index as u64 + 1);

@@ -45,11 +45,12 @@ impl Fleet {
 
     /// Breaks one thing for up to two leases, mends it, and says what it was.
     async fn strike(&mut self, random: &mut fastrand::Rng) -> String {
-        let (outage, freezes) = (sleep(Duration::from_millis(random.u64(100..4000))), random.bool());
+        let outage = sleep(Duration::from_millis(random.u64(100..4000)));
+        let freezes = random.bool();
         let Brokers { nats, redis, centrifugo, .. } = &mut self.brokers;
         let brokers = [nats, redis, centrifugo];
-        let (kind, which) =
-            (random.choice(["node", "sentinel", "broker", "postgres", "cut"]).unwrap(), random.usize(..6));
+        let kind = random.choice(["node", "sentinel", "broker", "postgres", "cut"]).unwrap();
+        let which = random.usize(..6);
         let process = match kind {
             "node" => &mut self.nodes[which % 3],
             "sentinel" => &mut self.sentinels[which % 2].1,
@@ -129,9 +130,11 @@ async fn keep_submitting(api: &Api, stops: &Cell<bool>) -> Vec<JobId> {
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn chaos_loses_no_job_counts_no_chunk_twice_and_changes_no_digest() {
-    let (faults, seed) = (setting("CHAOS_FAULTS", 15), setting("CHAOS_SEED", 1));
-    let (mut fleet, mut random, stops) =
-        (Fleet::start().await, fastrand::Rng::with_seed(seed), Cell::new(false));
+    let faults = setting("CHAOS_FAULTS", 15);
+    let seed = setting("CHAOS_SEED", 1);
+    let mut fleet = Fleet::start().await;
+    let mut random = fastrand::Rng::with_seed(seed);
+    let stops = Cell::new(false);
     let api = fleet.stack.api.clone();
     let strike = async {
         for fault in 1..=faults {

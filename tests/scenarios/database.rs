@@ -9,7 +9,8 @@ use crate::support::{Proxy, Server, Stack, chunked_job, job, until};
 
 #[tokio::test]
 async fn jobs_start_however_listen_dies_and_the_log_stays_quiet() {
-    let (started, mut stack) = (Instant::now(), Stack::start("").await);
+    let started = Instant::now();
+    let mut stack = Stack::start("").await;
     assert_eq!(listen_dies(&mut stack).await.len(), 4);
     assert!(stack.sentinel.log().lines().count() as u64 <= 5 + started.elapsed().as_secs());
 }

@@ -11,7 +11,8 @@ async fn a_long_queue_and_an_impossible_job_starve_nobody() {
 #[tokio::test]
 async fn slots_are_shared_between_owners_however_many_jobs_each_has_and_then_go_by_priority() {
     let stack = Stack::start("").await;
-    let (splitter, modest) = (stack.owner("splitter").await, stack.owner("modest").await);
+    let splitter = stack.owner("splitter").await;
+    let modest = stack.owner("modest").await;
     let with_priority =
         |priority| job(1000, &format!("[schedule]\nchunk_iterations = 1\npriority = {priority}"));
     let mut split = Vec::new();

@@ -15,25 +15,28 @@ use crate::support::{
 #[tokio::test]
 async fn the_reclaimer_never_undoes_a_completion() {
     const CHUNKS: u64 = 1000;
-    let (stack, file) = (Stack::start("--lease-secs 1").await, chunked_job(CHUNKS, 10));
+    let stack = Stack::start("--lease-secs 1").await;
+    let file = chunked_job(CHUNKS, 10);
     let (second, _process) = stack.another_sentinel().await;
     let mut node = ScriptedNode::enrol(&stack.api, "node", 150).await;
     let senders =
         [ScriptedNode::enrol(&stack.api, "node", 0).await, ScriptedNode::enrol(&second, "node", 0).await];
-    let (id, intent, mut random) =
-        (stack.api.submit(&file).await, intent(&file), fastrand::Rng::with_seed(1));
+    let id = stack.api.submit(&file).await;
+    let intent = intent(&file);
+    let mut random = fastrand::Rng::with_seed(1);
 
     // No lease is renewed, and each completion is sent around the time that its lease is swept.
-    let (mut sent, mut under_way, mut accepted) =
-        (BTreeMap::new(), FuturesUnordered::new(), Vec::<Completion>::new());
+    let mut sent = BTreeMap::new();
+    let mut under_way = FuturesUnordered::new();
+    let mut accepted = Vec::<Completion>::new();
     while (accepted.len() as u64) < CHUNKS || !under_way.is_empty() {
         for claim in
             node.beat(&[]).await.claims.into_iter().filter(|claim| sent.insert(claim.id, ()).is_none())
         {
-            let (completion, delay) =
-                (ScriptedNode::work(&claim, &intent), Duration::from_millis(random.u64(700..2200)));
-            let (first, again) =
-                (&senders[random.usize(..2)], random.bool().then(|| &senders[random.usize(..2)]));
+            let completion = ScriptedNode::work(&claim, &intent);
+            let delay = Duration::from_millis(random.u64(700..2200));
+            let first = &senders[random.usize(..2)];
+            let again = random.bool().then(|| &senders[random.usize(..2)]);
             under_way.push(async move {
                 tokio::time::sleep(delay).await;
                 let outcome = first.complete(&completion).await;
@@ -70,7 +73,8 @@ async fn offers_that_never_arrive_lapse_at_no_cost_and_the_job_outlives_its_brok
     let mut nats = Server::nats().await;
     let stack =
         Stack::start(&format!("--lease-secs 3600 --beacon nats --nats-url {}", nats.url("nats"))).await;
-    let (mut deaf, file) = (ScriptedNode::enrol(&stack.api, "deaf", 2).await, chunked_job(300, 10_000));
+    let mut deaf = ScriptedNode::enrol(&stack.api, "deaf", 2).await;
+    let file = chunked_job(300, 10_000);
     let id = stack.api.submit(&file).await;
     // More lapses than a chunk has attempts.
     while stack.count("muster.claims WHERE chunk = 0 AND status = 'lapsed'").await < 4 {
@@ -92,7 +96,8 @@ async fn offers_that_never_arrive_lapse_at_no_cost_and_the_job_outlives_its_brok
 
 #[tokio::test]
 async fn a_machine_that_wakes_with_expired_work_has_it_used_or_dropped_and_goes_on() {
-    let (stack, file) = (Stack::start("--lease-secs 1").await, chunked_job(1, LONG_CHUNK));
+    let stack = Stack::start("--lease-secs 1").await;
+    let file = chunked_job(1, LONG_CHUNK);
     let sleeper = stack.node("sleeper").await;
     for is_done_elsewhere in [false, true] {
         let id = stack.api.submit(&file).await;

@@ -9,8 +9,10 @@ use crate::support::{
 
 #[tokio::test]
 async fn work_goes_on_while_a_nodes_clock_jumps_and_a_sentinels_is_wrong() {
-    let (mut stack, file) = (Stack::start("--lease-secs 4").await, chunked_job(1, 2 * LONG_CHUNK));
-    let (node_date, sentinel_date) = (stack.home().join("node-date"), stack.home().join("sentinel-date"));
+    let mut stack = Stack::start("--lease-secs 4").await;
+    let file = chunked_job(1, 2 * LONG_CHUNK);
+    let node_date = stack.home().join("node-date");
+    let sentinel_date = stack.home().join("sentinel-date");
     stack.write("node-date", "+0");
     stack.write("sentinel-date", "+10m");
     let wrong = crate::support::Api::on_free_port();
@@ -49,7 +51,8 @@ async fn work_goes_on_while_a_nodes_clock_jumps_and_a_sentinels_is_wrong() {
 
 #[tokio::test]
 async fn a_node_with_a_full_disk_stops_claiming_says_why_and_resumes() {
-    let (stack, disk) = (Stack::start("").await, SmallDisk::mount().await);
+    let stack = Stack::start("").await;
+    let disk = SmallDisk::mount().await;
     let mut command = stack.node_command("small");
     let _node = stack.start_node("small", command.arg("--allow-commands").env("TMPDIR", &disk.path)).await;
 
@@ -75,7 +78,8 @@ async fn a_node_with_a_full_disk_stops_claiming_says_why_and_resumes() {
 
 #[tokio::test]
 async fn a_full_database_acknowledges_nothing_and_the_job_resumes() {
-    let (disk, file) = (SmallDisk::mount().await, chunked_job(3000, 3000));
+    let disk = SmallDisk::mount().await;
+    let file = chunked_job(3000, 3000);
     let mut stack = Stack::start_on(Some(&disk.path), &["fsync=off"], "").await;
     let _node = stack.node("node").await;
     let id = stack.api.submit(&file).await;

@@ -36,7 +36,8 @@ async fn a_command_that_is_not_repeatable_is_never_copied() {
 
 #[tokio::test]
 async fn one_broken_machine_is_benched_with_a_reason_and_probed_later() {
-    let (stack, file) = (Stack::start("--lease-secs 3").await, chunked_job(100, 50));
+    let stack = Stack::start("--lease-secs 3").await;
+    let file = chunked_job(100, 50);
     let mut swarm = Swarm::new(&stack.api, &file);
     let nodes: Vec<_> =
         ["broken", "b", "c", "d", "e"].map(|name| swarm.add(name, Duration::from_millis(2))).into();
@@ -67,7 +68,8 @@ async fn one_broken_machine_is_benched_with_a_reason_and_probed_later() {
 
 #[tokio::test]
 async fn a_broken_machine_cannot_fail_a_job_while_the_others_are_briefly_away() {
-    let (stack, file) = (Stack::start("--lease-secs 3600").await, chunked_job(1, 50));
+    let stack = Stack::start("--lease-secs 3600").await;
+    let file = chunked_job(1, 50);
     let away = stack.node("away").await;
     away.signal(Signal::SIGSTOP);
     stack.api.node_becomes("away", NodeStatus::Offline).await;
@@ -82,7 +84,8 @@ async fn a_broken_machine_cannot_fail_a_job_while_the_others_are_briefly_away() 
 #[tokio::test]
 async fn a_job_stays_on_its_submitted_bytes_through_edits_and_a_sentinels_restart() {
     let mut stack = Stack::start("").await;
-    let (file, script) = (command_job(600, "repeatable = true"), python("time.sleep(0.005)"));
+    let file = command_job(600, "repeatable = true");
+    let script = python("time.sleep(0.005)");
     // One node's cache has other bytes under the model's very hash.
     std::fs::create_dir_all(stack.home().join("a/artifacts")).unwrap();
     stack.write(&format!("a/artifacts/{}", Hash::of(script.as_bytes())), python("y = -1"));
@@ -124,7 +127,8 @@ async fn mismatched_nodes_get_nothing_and_are_told_expected_versus_found() {
 
 #[tokio::test]
 async fn a_job_on_a_retired_engine_version_starts_again_and_says_so() {
-    let (mut stack, file) = (Stack::start("").await, chunked_job(4, 100));
+    let mut stack = Stack::start("").await;
+    let file = chunked_job(4, 100);
     let mut node = ScriptedNode::enrol(&stack.api, "old", 1).await;
     let id = stack.api.submit(&file).await;
     let claim = node.claims(1).await.remove(0);

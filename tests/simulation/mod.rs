@@ -1,50 +1,59 @@
-//! The real scheduling rules and the real node state machine, on a virtual clock and a hostile network.
+//! The sentinel's own steps on a real Postgres, and the node's own state machine, under a virtual clock and
+//! a hostile network.
 //!
-//! Each seed breaks things for a while, checks the invariants after every step, then heals and
-//! requires the reference results. `SIMULATION_SEED` replays one seed; `SIMULATION_SEEDS` sets how many run.
+//! Each seed breaks things for a while, checks the invariants after every step, then heals and requires the
+//! reference results. `SIMULATION_SEED` replays one seed; `SIMULATION_SEEDS` sets how many run.
 
-mod database;
+mod cluster;
 mod invariants;
-mod retired;
+mod node;
 mod world;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-use crate::support::{intent, job, reference, setting};
+use self::cluster::Cluster;
+use self::world::{Study, World};
+use crate::support::{job, setting};
 
-#[test]
-fn every_seed_heals_to_the_reference_result() {
-    let files = [
+const SEEDS_DEFAULT: u64 = 18;
+const EVENTS: [&str; 13] = [
+    "idempotent",
+    "stale",
+    "late report used",
+    "lapse",
+    "spare copy",
+    "failure",
+    "bench",
+    "outage",
+    "given back",
+    "audit passed",
+    "audit failed",
+    "withdrawal",
+    "wait for a lock",
+];
+
+#[tokio::test]
+async fn every_seed_heals_to_the_reference_result() {
+    let studies = [
         job(60, ""),
         job(2000, "objective = 'margin'\ntarget_error = '1.5%'"),
         job(300, "objective = 'margin'\nstrategy = 'tournament'\nsweep.inputs.strength = [1, 5.1]"),
-    ];
-    let jobs: Vec<_> = files.iter().map(|file| (Arc::new(intent(file)), reference(file))).collect();
+    ]
+    .map(Study::new);
     let seeds = match std::env::var("SIMULATION_SEED") {
         Ok(seed) => seed.parse().map(|seed| seed..seed + 1).unwrap(),
-        Err(_) => 0..setting("SIMULATION_SEEDS", 1000),
+        Err(_) => 0..setting("SIMULATION_SEEDS", SEEDS_DEFAULT),
     };
-    let (is_full_run, mut seen) = (seeds.end - seeds.start >= 100, world::Seen::new());
+    let is_full_run = seeds.end - seeds.start >= SEEDS_DEFAULT;
+    let mut cluster = Cluster::start().await;
+    let mut seen = BTreeSet::new();
     for seed in seeds {
-        let run = catch_unwind(AssertUnwindSafe(|| world::World::new(seed, &jobs).run(&mut seen)));
-        assert!(run.is_ok(), "replay it with: SIMULATION_SEED={seed} scripts/test simulation");
+        println!("SIMULATION_SEED={seed} scripts/test simulation");
+        let events = World::new(seed, &studies, &mut cluster).await.run().await;
+        println!("{events:?}");
+        seen.extend(events);
     }
-    println!("{seen:#?}");
-    for event in [
-        "idempotent",
-        "stale",
-        "late report used",
-        "lapse",
-        "spare copy",
-        "failure",
-        "bench",
-        "outage",
-        "given back",
-        "audit passed",
-        "audit failed",
-        "withdrawal",
-    ] {
-        assert!(!is_full_run || seen.contains_key(event), "no seed led to: {event}");
+    for event in EVENTS {
+        assert!(!is_full_run || seen.contains(event), "no seed led to: {event}");
     }
 }

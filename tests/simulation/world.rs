@@ -1,244 +1,264 @@
-//! The nodes, the network between them and the sentinels, and all that goes wrong with both.
+//! The network between the nodes and the sentinels, and all that goes wrong with both.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use muster_engine::{Intent, JobResult};
-use muster_node_core::{Action, Call, CallError, Event, Lane, Machine, Reply, Settings};
-use muster_protocol::node::{Claim, Deployment};
-use muster_protocol::{ClaimId, DeploymentId, Failure, JobId, NodeId, NodeKey, Outcome, Verdicts};
-use muster_sentinel_core::{Time, Timing};
-use uuid::Uuid;
+use muster_node_core::{Action, Call, CallError, Event, Lane, Reply};
+use muster_protocol::node::Claim;
+use muster_protocol::{ClaimId, Completion, Failure, JobId, Outcome, Verdict};
+use muster_sentinel::scheduler::{Reach, Wanted};
+use muster_sentinel_core::Timing;
+use sqlx::types::Json;
+use tokio::task::unconstrained;
 
-use super::database::Database;
-use super::invariants;
-use crate::support::{self, ScriptedNode};
+use super::cluster::{Cluster, Task};
+use super::invariants::{self, Findings};
+use super::node::{Kind, Memory, Node};
+use crate::support::{ScriptedNode, intent, other_numbers, reference};
 
 const FAULTY_TIME: Duration = Duration::from_secs(20);
 const HEALING_TIME_MAX: Duration = Duration::from_secs(300);
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
-/// The last node, in the seeds that have it. It states no features.
-const OUTDATED_NODE: u8 = 3;
+/// The share of tasks that are held back, to run against the next.
+const RACES: f64 = 0.15;
 
-/// How often each kind of thing happened.
-pub(super) type Seen = BTreeMap<&'static str, usize>;
+pub(super) struct Study {
+    file: String,
+    intent: Intent,
+    lie: Intent,
+    reference: JobResult,
+}
 
 #[derive(Clone)]
 enum Step {
-    /// A call, with its node and its number, reaches a sentinel.
-    Serve(usize, u64, Call),
+    /// It reaches one of the sentinels.
+    Task(Task),
     /// A call's reply or its time-out reaches its node. Only the first to arrive is heard.
-    Answer(usize, u64, Lane, Result<Reply, CallError>),
-    /// For one life of a node.
-    Tell(usize, u64, Option<Event>),
-    Dispatch(Option<NodeId>),
-    Cron,
+    Answer {
+        node: usize,
+        call: u64,
+        lane: Lane,
+        reply: Result<Reply, CallError>,
+    },
+    /// Without an event, it only wakes the node.
+    Tell {
+        node: usize,
+        life: u64,
+        event: Option<Event>,
+    },
+    Second,
     Fault,
-}
-
-struct Node {
-    settings: Settings,
-    id: NodeId,
-    machine: Machine,
-    life: u64,
-    /// Nothing reaches it before this.
-    frozen_until: Duration,
-    wake_at: Duration,
-    awaited: BTreeSet<u64>,
-    running: BTreeMap<ClaimId, Duration>,
-    iteration_time: Duration,
-    is_broken: bool,
-    /// The share of its reports that are wrong.
-    dishonesty: f64,
 }
 
 pub(super) struct World<'a> {
     random: fastrand::Rng,
     now: Duration,
+    /// By time, and then in the order that they were added.
     steps: BTreeMap<(Duration, u64), Step>,
     serial: u64,
-    database: Database,
+    cluster: &'a mut Cluster,
+    held_back: Option<Task>,
     /// No sentinel answers before this.
     outage_until: Duration,
     nodes: Vec<Node>,
-    jobs: Vec<(JobId, &'a JobResult)>,
+    jobs: BTreeMap<JobId, &'a Study>,
     acknowledged: BTreeSet<ClaimId>,
+    /// By job, variants and first iteration.
     failures: BTreeMap<(JobId, Vec<u32>, u64), u32>,
     loss: f64,
+    findings: Findings,
+    seen: BTreeSet<String>,
+}
+
+impl Study {
+    pub(super) fn new(file: String) -> Self {
+        Self { intent: intent(&file), lie: other_numbers(&file), reference: reference(&file), file }
+    }
+
+    async fn submit(&self, cluster: &mut Cluster, random: &mut fastrand::Rng) -> JobId {
+        let mut file =
+            format!("{}\nschedule.strangers = {}\nschedule.audit = 1", self.file, random.u8(..4) > 0);
+        if random.bool() {
+            let size = 1 + self.intent.total_iterations() / random.u64(2..12);
+            file += &format!("\nschedule.chunk_iterations = {size}");
+        }
+        let owner = if random.bool() { "admin" } else { "user" };
+        let submit = sqlx::query_scalar("SELECT muster.submit_job($1, $2)").bind(file).bind(owner);
+        let id = submit.fetch_one(&cluster.db).await.unwrap();
+        cluster.sentinels[0].plan(Wanted { items: [id].into(), reach: Reach::Named }).await;
+        // Terms that other models have.
+        let sql = "UPDATE muster.jobs SET first_chunk_iterations = 20, may_fail = $2, is_repeatable = $3 WHERE id = $1";
+        let adjust = sqlx::query(sql).bind(id).bind(random.bool()).bind(random.u8(..4) > 0);
+        adjust.execute(&cluster.db).await.unwrap();
+        id
+    }
 }
 
 impl<'a> World<'a> {
-    pub(super) fn new(seed: u64, jobs: &'a [(Arc<Intent>, JobResult)]) -> Self {
+    pub(super) async fn new(seed: u64, studies: &'a [Study], cluster: &'a mut Cluster) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut database = Database::new(Timing { lease: Duration::from_secs(random.u64(2..9)) });
-        let mut submit = |_| {
-            let (intent, result) = &jobs[random.usize(..jobs.len())];
-            let id = database.submit(intent, random.u128(..2), |terms| {
-                (terms.schedule.strangers, terms.schedule.audit) = (random.u8(..4) > 0, 1.0);
-                terms.schedule.chunk_iterations =
-                    random.bool().then(|| 1 + intent.total_iterations() / random.u64(2..12));
-                (terms.first_chunk_iterations, terms.may_fail, terms.is_repeatable) =
-                    (20, random.bool(), random.u8(..4) > 0);
-            });
-            (id, result)
-        };
-        let jobs: Vec<_> = (0..2).map(&mut submit).collect();
-        let iterations: u64 = jobs.iter().map(|(_, result)| result.iterations).sum();
-        let node_count = OUTDATED_NODE + u8::from(random.u8(..4) == 0);
-        let node = |number: u8| {
-            let (key, slots, seed) = (NodeKey::from_seed(&[number; 32]), random.u32(1..3), random.u64(..));
-            let (engine_versions, drain_limit) = (vec!["formula/1".to_owned()], Duration::from_secs(1));
-            let settings = Settings {
-                key,
-                enrolment: None,
-                slots,
-                share: true,
-                audit_only: false,
-                engine_versions,
-                features: if number == OUTDATED_NODE { Vec::new() } else { support::all_features() },
-                seed,
-                drain_limit,
-            };
-            let (frozen_until, wake_at, awaited, running) = Default::default();
-            let iteration_time =
-                Duration::from_secs(if random.u8(..6) == 0 { 300 } else { 25 }) / iterations as u32;
-            let (id, machine, is_broken) =
-                (settings.key.id(), Machine::new(settings.clone()), number == 0 && random.bool());
-            let is_stranger = number == 2 && random.bool();
-            database.enrol(id, !is_stranger);
-            Node {
-                dishonesty: if is_stranger && random.bool() { random.f64() } else { 0.0 },
-                settings,
-                id,
-                machine,
-                life: 0,
-                frozen_until,
-                wake_at,
-                awaited,
-                running,
-                iteration_time,
-                is_broken,
-            }
-        };
-        let nodes = (0..node_count).map(node).collect();
-        let (now, steps, serial, outage_until, acknowledged, failures) = Default::default();
+        cluster.reset(Timing { lease: Duration::from_secs(random.u64(2..9)) }).await;
+        let mut jobs = BTreeMap::new();
+        for _ in 0..2 {
+            let study = &studies[random.usize(..studies.len())];
+            jobs.insert(study.submit(cluster, &mut random).await, study);
+        }
+        let iterations: u64 = jobs.values().map(|study| study.reference.iterations).sum();
+        // Any six seeds in a row have every mix.
+        let mut kinds = vec![
+            Kind::Sound,
+            [Kind::Broken, Kind::Sound][seed as usize % 2],
+            [Kind::Sound, Kind::Stranger, Kind::Liar][seed as usize % 3],
+        ];
+        kinds.extend((random.u8(..4) == 0).then_some(Kind::Outdated));
+        let mut nodes = Vec::new();
+        for kind in kinds {
+            let secs_alone = Duration::from_secs(if random.u8(..6) == 0 { 300 } else { 25 });
+            nodes.push(Node::enrol(cluster, kind, secs_alone / iterations as u32, &mut random).await);
+        }
         Self {
             loss: 0.25 * random.f64(),
             random,
-            now,
-            steps,
-            serial,
-            database,
-            outage_until,
+            now: Duration::ZERO,
+            steps: BTreeMap::new(),
+            serial: 0,
+            cluster,
+            held_back: None,
+            outage_until: Duration::ZERO,
             nodes,
             jobs,
-            acknowledged,
-            failures,
+            acknowledged: BTreeSet::new(),
+            failures: BTreeMap::new(),
+            findings: Findings::default(),
+            seen: BTreeSet::new(),
         }
     }
 
-    pub(super) fn run(mut self, seen: &mut Seen) {
+    /// Gives the kinds of thing that happened.
+    pub(super) async fn run(mut self) -> BTreeSet<String> {
         (0..self.nodes.len()).for_each(|node| self.restart(node, Duration::ZERO));
-        self.after(Duration::ZERO, Step::Cron);
+        self.after(Duration::ZERO, Step::Second);
         self.after(Duration::ZERO, Step::Fault);
-        while !self.database.ledger.jobs.values().all(|job| job.status.has_ended()) {
+        while !self.findings.have_jobs_ended {
             let ((now, _), step) = self.steps.pop_first().unwrap();
-            assert!(
-                now < FAULTY_TIME + HEALING_TIME_MAX,
-                "the jobs never finish: {:#?}",
-                self.database.ledger.jobs
-            );
+            assert!(now < FAULTY_TIME + HEALING_TIME_MAX, "the jobs never finish");
             self.now = now;
-            self.take(step);
-            for (id, push) in std::mem::take(&mut self.database.pushes) {
-                let node = self.nodes.iter().position(|node| node.id == id).unwrap();
-                self.send(Step::Tell(node, self.nodes[node].life, Some(Event::Pushed(push))));
-            }
-            invariants::check(&self.database, &self.acknowledged);
-            self.database.note("steps", 1);
+            self.take(step).await;
         }
-        for node in self.nodes.iter().filter(|node| node.dishonesty == 0.0) {
-            assert_eq!(self.database.ledger.standings[&node.id].quarantines, [], "an honest node was caught");
+        for (id, study) in self.jobs {
+            let stored = sqlx::query_scalar("SELECT result FROM muster.results WHERE job_id = $1").bind(id);
+            let Json::<JobResult>(result) = stored.fetch_one(&self.cluster.db).await.unwrap();
+            assert_eq!(result.digest, study.reference.digest);
+            assert_eq!(result.iterations, study.reference.iterations);
         }
-        for (id, reference) in self.jobs {
-            assert_eq!(&self.database.rounds[&id].0.result(), reference);
-        }
-        self.database.seen.into_iter().for_each(|(event, times)| *seen.entry(event).or_default() += times);
+        self.seen
     }
 
-    fn take(&mut self, step: Step) {
-        let (time, is_up) = (Time::default() + self.now, self.now >= self.outage_until);
+    async fn take(&mut self, step: Step) {
         match step {
-            Step::Answer(node, ..) | Step::Tell(node, ..) if self.nodes[node].frozen_until > self.now => {
+            Step::Answer { node, .. } | Step::Tell { node, .. }
+                if self.nodes[node].frozen_until > self.now =>
+            {
                 self.after(self.nodes[node].frozen_until - self.now, step);
             }
-            Step::Answer(node, call, lane, reply) if self.nodes[node].awaited.remove(&call) => {
+            Step::Answer { node, call, lane, reply } if self.nodes[node].memory.awaited.remove(&call) => {
                 self.tell(node, Some(Event::Replied(lane, reply)));
             }
-            Step::Tell(node, life, event) if life == self.nodes[node].life => self.tell(node, event),
-            Step::Serve(node, number, call) if is_up => {
-                let reply = self.serve(self.nodes[node].id, &call, time);
-                self.send(Step::Answer(node, number, call.lane(), Ok(reply)));
-            }
-            Step::Dispatch(among) if is_up => {
-                self.database.advance(time);
-                self.database.dispatch(among, time);
-            }
-            Step::Cron => {
-                is_up.then(|| self.database.sweep(time));
-                self.after(Duration::from_millis(1), Step::Dispatch(None));
-                self.after(Duration::from_secs(1), Step::Cron);
+            Step::Tell { node, life, event } if life == self.nodes[node].life => self.tell(node, event),
+            Step::Task(task) if self.now >= self.outage_until => self.run_task(task).await,
+            Step::Second => {
+                self.after(Duration::ZERO, Step::Task(Task::Cron));
+                self.after(Duration::from_secs(1), Step::Second);
             }
             Step::Fault if self.now < FAULTY_TIME => self.break_something(),
             _ => {}
         }
     }
 
-    fn serve(&mut self, node: NodeId, call: &Call, time: Time) -> Reply {
-        match call {
-            Call::Heartbeat(heartbeat) => Reply::Heartbeat(self.database.heartbeat(node, heartbeat, time)),
-            Call::Complete(completions) => {
-                let verdicts = self.database.complete(node, completions, time);
-                for (completion, verdict) in completions.iter().zip(&verdicts) {
-                    let sender = self.nodes.iter().find(|known| known.id == node).unwrap();
-                    // A broken node can fail a claim, crash, and then finish the same one.
-                    let changed_its_word = sender.is_broken && verdict.outcome() == Outcome::Conflict;
-                    let is_rebuked = matches!(verdict.outcome(), Outcome::Refused | Outcome::Conflict);
-                    assert!(!is_rebuked || changed_its_word || sender.dishonesty > 0.0, "{verdict:?}");
-                    let is_stored =
-                        !is_rebuked && verdict.outcome() != Outcome::Stale && completion.failure.is_none();
-                    self.acknowledged.extend(ClaimId::from_slice(&completion.claim_id).filter(|_| is_stored));
-                }
-                // Through the network, since a sentinel may die between its commit and its next step.
-                self.send(Step::Dispatch(Some(node)));
-                Reply::Completed(Verdicts { verdicts })
+    async fn run_task(&mut self, task: Task) {
+        if self.held_back.is_none() && self.random.f64() < RACES {
+            self.held_back = Some(task);
+            return;
+        }
+        self.cluster.set_time(self.now).await;
+        if let Some(earlier) = self.held_back.take() {
+            let tasks = [earlier, task];
+            let race = self.cluster.race(&tasks).await;
+            self.seen.extend((race.waiters == 2).then(|| "wait for a lock".to_owned()));
+            tasks.into_iter().zip(race.replies).for_each(|(task, reply)| self.answer(task, reply));
+        } else {
+            let reply = self.cluster.sentinels[self.random.usize(..2)].run(&task).await;
+            self.answer(task, reply);
+        }
+        // Through the network, since a sentinel may die between its commit and its next step.
+        let follow_ups =
+            Vec::from_iter(self.cluster.sentinels.iter().flat_map(|sentinel| sentinel.follow_ups()));
+        follow_ups.into_iter().for_each(|task| self.send(Step::Task(task)));
+        for node in 0..self.nodes.len() {
+            while let Some(Some(json)) = unconstrained(self.nodes[node].pushes.next()).now_or_never() {
+                self.send(self.telling(node, Event::Pushed(serde_json::from_slice(&json).unwrap())));
             }
-            _ => Reply::Discovered(Deployment {
-                id: DeploymentId(Uuid::nil()),
-                time: 0,
-                protocol_versions: vec![1],
-                beacon: String::new(),
-            }),
+        }
+        self.findings = invariants::check(&self.cluster.db, &self.acknowledged).await;
+        self.seen.extend(self.findings.events.drain(..));
+    }
+
+    fn answer(&mut self, task: Task, reply: Option<Reply>) {
+        let Task::Serve { node, number, call } = task else { return };
+        let node = self.nodes.iter().position(|known| known.id == node).unwrap();
+        let reply = reply.unwrap();
+        if let Call::Complete(completions) = &call
+            && let Reply::Completed(answer) = &reply
+        {
+            for (completion, verdict) in completions.iter().zip(&answer.verdicts) {
+                self.note_verdict(self.nodes[node].kind, completion, verdict);
+            }
+        }
+        self.send(Step::Answer { node, call: number, lane: call.lane(), reply: Ok(reply) });
+    }
+
+    fn note_verdict(&mut self, kind: Kind, completion: &Completion, verdict: &Verdict) {
+        let claim = ClaimId::from_slice(&completion.claim_id).unwrap();
+        let outcome = verdict.outcome();
+        self.seen.insert(outcome.name().to_owned());
+        match outcome {
+            _ if kind == Kind::Liar => {}
+            // It can fail a claim, crash, and then finish the same one.
+            Outcome::Conflict if kind == Kind::Broken => {}
+            Outcome::Accepted | Outcome::Idempotent if completion.failure.is_none() => {
+                self.acknowledged.insert(claim);
+                self.seen
+                    .extend(self.findings.lapsed.contains(&claim).then(|| "late report used".to_owned()));
+            }
+            _ => assert!(!matches!(outcome, Outcome::Refused | Outcome::Conflict), "{verdict:?}"),
         }
     }
 
     fn tell(&mut self, index: usize, event: Option<Event>) {
-        let (now, life) = (self.now, self.nodes[index].life);
-        let node = &mut self.nodes[index];
+        let now = self.now;
+        let memory = &mut self.nodes[index].memory;
         match event {
-            Some(Event::Finished { claim, .. }) if node.running.remove(&claim).is_none() => {}
-            Some(event) => node.machine.handle(now, event),
+            Some(Event::Finished { claim, .. }) if memory.running.remove(&claim).is_none() => {}
+            Some(event) => memory.machine.handle(now, event),
             None => {}
         }
         loop {
-            let Node { machine, running, iteration_time, awaited, .. } = &mut self.nodes[index];
-            match machine.poll(now, |id| (now - running[&id]).div_duration_f64(*iteration_time) as u64) {
+            let Node { id, iteration_time, memory, .. } = &mut self.nodes[index];
+            let Memory { machine, running, awaited, .. } = memory;
+            match machine.poll(now, |claim| (now - running[&claim]).div_duration_f64(*iteration_time) as u64)
+            {
                 Some(Action::Call(call)) => {
-                    let (number, silence) = (self.serial, Err(CallError::Unreachable(String::new())));
+                    let node = *id;
+                    let number = self.serial;
                     awaited.insert(number);
-                    self.after(CALL_TIMEOUT, Step::Answer(index, number, call.lane(), silence));
-                    self.send(Step::Serve(index, number, call));
+                    let reply = Err(CallError::Unreachable(String::new()));
+                    self.after(
+                        CALL_TIMEOUT,
+                        Step::Answer { node: index, call: number, lane: call.lane(), reply },
+                    );
+                    self.send(Step::Task(Task::Serve { node, number, call }));
                 }
                 Some(Action::Start(claim)) => self.start(index, &claim),
                 Some(Action::Cancel(claim)) => {
@@ -250,62 +270,57 @@ impl<'a> World<'a> {
                 None => break,
             }
         }
-        let node = &mut self.nodes[index];
+        let Node { memory, life, .. } = &mut self.nodes[index];
+        let life = *life;
         if let Some(wake_at) =
-            node.machine.wake_at().filter(|&time| time < node.wake_at || node.wake_at <= now)
+            memory.machine.wake_at().filter(|&time| time < memory.wake_at || memory.wake_at <= now)
         {
-            node.wake_at = wake_at;
-            self.after(wake_at - now, Step::Tell(index, life, None));
+            memory.wake_at = wake_at;
+            self.after(wake_at - now, Step::Tell { node: index, life, event: None });
         }
     }
 
     fn start(&mut self, index: usize, claim: &Claim) {
         let node = &mut self.nodes[index];
-        node.running.insert(claim.id, self.now);
+        node.memory.running.insert(claim.id, self.now);
+        let mut busy = node.iteration_time * (claim.end - claim.start) as u32 * claim.variants.len() as u32;
         // A broken node that is left all alone may rightly fail a job, so it stops one attempt short of that.
         let failures = self.failures.entry((claim.job_id, claim.variants.clone(), claim.start)).or_default();
-        let (busy, result) = if node.is_broken && *failures < 2 && self.now < FAULTY_TIME {
+        let result = if node.kind == Kind::Broken && *failures < 2 && self.now < FAULTY_TIME {
             *failures += 1;
-            self.database.note("failure", 1);
-            (Duration::ZERO, Err(Failure::new("broken")))
+            busy = Duration::ZERO;
+            Err(Failure::new("broken"))
         } else {
-            let intent = self.database.rounds[&claim.job_id].0.intent();
-            let lie = (self.random.f64() < node.dishonesty)
-                .then(|| intent.canonical().replace(r#""seed":7"#, r#""seed":8"#));
-            let report =
-                ScriptedNode::work(claim, lie.map(|file| support::intent(&file)).as_ref().unwrap_or(intent))
-                    .report;
-            (node.iteration_time * (claim.end - claim.start) as u32 * claim.variants.len() as u32, Ok(report))
+            let study = self.jobs[&claim.job_id];
+            let lies = node.kind == Kind::Liar && self.random.bool();
+            Ok(ScriptedNode::work(claim, if lies { &study.lie } else { &study.intent }).report)
         };
-        let finished = Step::Tell(
-            index,
-            node.life,
-            Some(Event::Finished { claim: claim.id, result: Some(result), busy }),
+        self.after(
+            busy,
+            self.telling(index, Event::Finished { claim: claim.id, result: Some(result), busy }),
         );
-        self.after(busy, finished);
     }
 
     fn break_something(&mut self) {
-        let (node, length) =
-            (self.random.usize(..self.nodes.len()), Duration::from_millis(self.random.u64(..10_000)));
+        let node = self.random.usize(..self.nodes.len());
+        let length = Duration::from_millis(self.random.u64(..10_000));
         match self.random.u8(..4) {
             0 => self.restart(node, length),
             1 => self.nodes[node].frozen_until = self.now + length,
-            2 => self.after(Duration::ZERO, Step::Tell(node, self.nodes[node].life, Some(Event::Drain))),
+            2 => self.after(Duration::ZERO, self.telling(node, Event::Drain)),
             _ => self.outage_until = self.now + length / 2,
         }
         let pause = Duration::from_millis(self.random.u64(..5000));
         self.after(pause, Step::Fault);
     }
 
-    /// A crash: all that the node held is gone.
-    fn restart(&mut self, index: usize, downtime: Duration) {
-        let node = &mut self.nodes[index];
-        (node.machine, node.frozen_until) = (Machine::new(node.settings.clone()), self.now + downtime);
-        (node.awaited, node.running, node.wake_at) = Default::default();
-        node.life += 1;
-        let boot = Step::Tell(index, node.life, Some(Event::BeaconChanged(Some("simulated"))));
-        self.after(Duration::ZERO, boot);
+    fn restart(&mut self, node: usize, downtime: Duration) {
+        self.nodes[node].crash(self.now + downtime);
+        self.after(Duration::ZERO, self.telling(node, Event::BeaconChanged(Some("simulated"))));
+    }
+
+    fn telling(&self, node: usize, event: Event) -> Step {
+        Step::Tell { node, life: self.nodes[node].life, event: Some(event) }
     }
 
     /// While faults last, a message may be lost, doubled or long delayed, and so overtaken.

@@ -28,6 +28,7 @@ use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
     Workspace, first_method, simulate_intent,
 };
+pub(crate) use postgres::Postgres;
 pub(crate) use process::{Finished, Process, binary, muster};
 pub(crate) use proxy::{Proxy, Upstream};
 pub(crate) use scripted_node::ScriptedNode;

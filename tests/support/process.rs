@@ -37,7 +37,8 @@ pub(crate) struct Finished {
 
 impl Process {
     pub(crate) fn start(command: &mut Command) -> Self {
-        let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
+        let stdout = NamedTempFile::new().unwrap();
+        let stderr = NamedTempFile::new().unwrap();
         command
             .stdout(File::create(&stdout).unwrap())
             .stderr(File::create(&stderr).unwrap())

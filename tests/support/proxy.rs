@@ -31,11 +31,13 @@ impl Proxy {
     /// Each connection goes to the next upstream that takes it.
     pub(crate) async fn start(upstreams: Vec<Upstream>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, faults, mut task) =
-            (listener.local_addr().unwrap().port(), Arc::<Faults>::default(), JoinSet::new());
+        let port = listener.local_addr().unwrap().port();
+        let faults = Arc::<Faults>::default();
+        let mut task = JoinSet::new();
         let shared = faults.clone();
         task.spawn(async move {
-            let (mut upstreams, mut connections) = (upstreams, JoinSet::new());
+            let mut upstreams = upstreams;
+            let mut connections = JoinSet::new();
             while let Ok((client, _)) = listener.accept().await {
                 upstreams.rotate_left(1);
                 connections.spawn(serve(client, upstreams.clone(), shared.clone()));
@@ -77,8 +79,8 @@ async fn serve(client: TcpStream, upstreams: Vec<Upstream>, faults: Arc<Faults>)
 }
 
 async fn relay(client: TcpStream, server: impl AsyncRead + AsyncWrite, faults: &Faults) {
-    let ((from_client, to_client), (from_server, to_server)) =
-        (client.into_split(), tokio::io::split(server));
+    let (from_client, to_client) = client.into_split();
+    let (from_server, to_server) = tokio::io::split(server);
     let is_listener = AtomicBool::new(false);
     tokio::select! {
         () = pump(from_client, to_server, &is_listener, faults) => {}

@@ -15,7 +15,8 @@ pub(crate) fn start_delay(job: &Job) -> Duration {
 
 /// Eight healthy nodes, and perhaps one that is 100 times slower and one that never gets anywhere.
 pub(crate) async fn stuck_at_the_end(stack: &Stack, chunks: u64, has_stragglers: bool) -> Job {
-    let (file, healthy) = (chunked_job(chunks, 100), Duration::from_millis(2));
+    let file = chunked_job(chunks, 100);
+    let healthy = Duration::from_millis(2);
     let mut swarm = Swarm::new(&stack.api, &file);
     let stragglers = [100 * healthy, Duration::from_secs(86_400)].into_iter().filter(|_| has_stragglers);
     let nodes = [healthy; 8]
@@ -55,7 +56,8 @@ pub(crate) async fn retry_storm(stack: &mut Stack, nodes: usize, chunks_each: u6
 
 /// Submits through SQL while LISTEN is broken in each way, and gives each job's delay.
 pub(crate) async fn listen_dies(stack: &mut Stack) -> Vec<(&'static str, Duration)> {
-    let (network, mut delays) = (Proxy::start(vec![stack.postgres_socket()]).await, Vec::new());
+    let network = Proxy::start(vec![stack.postgres_socket()]).await;
+    let mut delays = Vec::new();
     let _node = stack.node("node").await;
     let mut submit = async |stack: &Stack, fault| {
         // A job can only start once its node is back.
@@ -98,7 +100,8 @@ pub(crate) async fn listen_dies(stack: &mut Stack) -> Vec<(&'static str, Duratio
 
 /// One owner queues 200 large jobs and one that nobody can run. Gives the other owner's job, once done.
 pub(crate) async fn starvation(stack: &Stack) -> Job {
-    let (hog, newcomer) = (stack.owner("hog").await, stack.owner("newcomer").await);
+    let hog = stack.owner("hog").await;
+    let newcomer = stack.owner("newcomer").await;
     let _node = stack.node("node").await;
     let file = "iterations = 9\nschedule.priority = 9\nmodel = { kind = 'command', command = ['true'], outputs = ['y'] }";
     let impossible = hog.submit(file).await;

@@ -32,7 +32,9 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) async fn start(program: &str, configure: impl FnOnce(&mut Command, &str, &Path)) -> Self {
-        let (port, folder, mut command) = (free_port(), TempDir::new().unwrap(), Command::new(program));
+        let port = free_port();
+        let folder = TempDir::new().unwrap();
+        let mut command = Command::new(program);
         configure(command.current_dir(&folder), &port.to_string(), folder.path());
         let mut server = Self { port, process: Process::start(&mut command), command, _folder: folder };
         server.listens().await;
@@ -103,7 +105,9 @@ pub(crate) struct Brokers {
 
 impl Brokers {
     pub(crate) async fn start() -> Self {
-        let (nats, redis, api_port) = (Server::nats().await, Server::redis().await, free_port());
+        let nats = Server::nats().await;
+        let redis = Server::redis().await;
+        let api_port = free_port();
         let centrifugo = Server::start("centrifugo", |command, port, _| {
             command
                 .arg("--config")
@@ -146,7 +150,8 @@ pub(crate) struct SmallDisk {
 
 impl SmallDisk {
     pub(crate) async fn mount() -> Self {
-        let (mount_point, mut command) = (TempDir::new().unwrap(), Command::new("unshare"));
+        let mount_point = TempDir::new().unwrap();
+        let mut command = Command::new("unshare");
         command
             .args((!Uid::effective().is_root()).then_some("--map-root-user"))
             .args(["--mount", "sh", "-c"]);

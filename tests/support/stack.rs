@@ -42,8 +42,8 @@ impl Stack {
         let home = TempDir::new().unwrap();
         let postgres_folder = disk.unwrap_or(home.path()).join("postgres");
         let postgres = Postgres::start(&postgres_folder, settings).unwrap();
-        let (flags, api) =
-            (flags.split_whitespace().map(str::to_owned).collect::<Vec<_>>(), Api::on_free_port());
+        let flags = flags.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
+        let api = Api::on_free_port();
         let sentinel = api.serve(muster(home.path()).arg("sentinel").args(&flags), &postgres.url()).await;
         let db = PgPool::connect_lazy(&postgres.url()).unwrap();
         Self { api, sentinel, db, postgres, postgres_folder, flags, home }

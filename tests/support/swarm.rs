@@ -102,7 +102,9 @@ impl Swarm {
 }
 
 async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
-    let (clock, (events, mut inbox), mut tasks) = (Instant::now(), unbounded_channel(), JoinSet::new());
+    let clock = Instant::now();
+    let (events, mut inbox) = unbounded_channel();
+    let mut tasks = JoinSet::new();
     let mut running: HashMap<ClaimId, (Instant, tokio::task::AbortHandle)> = HashMap::new();
     let mut is_listening = false;
     loop {
@@ -112,8 +114,9 @@ async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
         while let Some(action) = machine.poll(clock.elapsed(), |id| progress(&running, id)) {
             match action {
                 Action::Call(call) => {
-                    let (request, shared, events) =
-                        (call.request(machine.signer(), clock.elapsed()), shared.clone(), events.clone());
+                    let request = call.request(machine.signer(), clock.elapsed());
+                    let shared = shared.clone();
+                    let events = events.clone();
                     tasks.spawn(async move {
                         drop(events.send(Event::Replied(call.lane(), shared.call(&call, request).await)))
                     });

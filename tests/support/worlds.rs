@@ -187,7 +187,8 @@ pub(crate) async fn kill_the_host_under_spawns(stack: &Stack) -> Duration {
     let (acknowledged, pause) = tokio::join!(spawn, kill);
 
     // A frame is the node's own word. A body that was spawned twice would have pushed its twin away.
-    let (mut viewer, last) = (world.watch("").await, *acknowledged.last().unwrap());
+    let mut viewer = world.watch("").await;
+    let last = *acknowledged.last().unwrap();
     assert_eq!(
         eventually("the last spawn", async || Some(viewer.frame().await.1).filter(|ids| ids.contains(&last)))
             .await,

@@ -13,7 +13,8 @@ async fn a_force_lasts_and_a_body_can_be_pushed_moved_and_removed() {
     let (_stack, _node, world) = running(weightless()).await;
     let id = world.spawn(json!({ "shape": { "ball": { "radius": 0.5 } }, "position": [0, 10, 0], "velocity": [1, 0, 0], "mass": 2 })).await;
     world.command("PUT /bodies/1/force", json!({ "force": [0, 20, 0] })).await;
-    let (before, after) = (world.after(2).await, world.after(30).await);
+    let before = world.after(2).await;
+    let after = world.after(30).await;
     let gain = after.bodies[0].motion.velocity[1] - before.bodies[0].motion.velocity[1];
     assert_near(Some(gain.into()), 10.0 * (after.tick - before.tick) as f64 / 60.0, 1e-3);
 

@@ -30,7 +30,8 @@ async fn a_node_woken_from_sigstop_changes_nothing() {
     world.command("DELETE /bodies/1", json!({})).await;
     world.command("POST /pause", json!({})).await;
 
-    let (before, mut viewer) = (world.bodies("").await, world.watch("rate=60").await);
+    let before = world.bodies("").await;
+    let mut viewer = world.watch("rate=60").await;
     assert_eq!(viewer.frame().await.1, [2]);
     sleeper.signal(Signal::SIGCONT);
     sleeper.logs("no longer hosting").await;
@@ -53,7 +54,8 @@ async fn open_link(node: &ScriptedNode, signer: &ScriptedNode) -> Socket {
         connect(&format!("{}{}", node.url, link::PATH), node.signed_get(link::PATH).headers).await;
     let Some(ToNode::Challenge { nonce, .. }) = hear(&mut socket).await else { panic!("no challenge") };
     let proof = signer.signed_get(&link::challenge_path(&nonce)).headers;
-    let (time, signature) = (proof[1].1.parse().unwrap(), proof[2].1.clone());
+    let time = proof[1].1.parse().unwrap();
+    let signature = proof[2].1.clone();
     say(
         &mut socket,
         ToSentinel::Hello(Hello { time, signature, slots: 1, logics: Vec::new(), held: Vec::new() }),
@@ -65,13 +67,12 @@ async fn open_link(node: &ScriptedNode, signer: &ScriptedNode) -> Socket {
 #[tokio::test]
 async fn a_late_write_is_refused_and_so_is_a_replayed_link() {
     let mut stack = Stack::start("--lease-secs 2").await;
-    let (mut late, other) = (
-        ScriptedNode::enrol(&stack.api, "late", 1).await,
-        ScriptedNode::unenrolled(&stack.api, "other", 1).await,
-    );
+    let mut late = ScriptedNode::enrol(&stack.api, "late", 1).await;
+    let other = ScriptedNode::unenrolled(&stack.api, "other", 1).await;
     assert!(hear(&mut open_link(&late, &other).await).await.is_none());
 
-    let (mut socket, world) = (open_link(&late, &late).await, Live::create(&stack.api, weightless()).await);
+    let mut socket = open_link(&late, &late).await;
+    let world = Live::create(&stack.api, weightless()).await;
     world.spawn(json!({})).await;
     until("a lease", async || {
         let heartbeat = late.next_heartbeat(&[]);
@@ -146,7 +147,8 @@ async fn the_portable_form_alone_resumes_bodies_forces_and_joints() {
     world.command("POST /resume", json!({})).await;
 
     let after = world.after(40).await;
-    let ([x, y, _], secs) = (after.bodies[0].motion.position, (after.tick - before.tick) as f64 / 60.0);
+    let [x, y, _] = after.bodies[0].motion.position;
+    let secs = (after.tick - before.tick) as f64 / 60.0;
     assert_close([(x * x + y * y).sqrt(); 3], [2.0; 3], 0.01);
     assert_close(
         after.bodies[1].motion.velocity,

@@ -14,8 +14,8 @@ use crate::support::{Process, Stack, assert_contains, eventually, job, until};
 async fn a_world_takes_a_slot_and_gives_it_back_when_it_is_paused() {
     let stack = Stack::start("").await;
     let _node = stack.node("a").await;
-    let (world, second) =
-        (Live::create(&stack.api, json!({})).await, Live::create(&stack.api, json!({})).await);
+    let world = Live::create(&stack.api, json!({})).await;
+    let second = Live::create(&stack.api, json!({})).await;
     world.spawn(json!({})).await;
     until("the slot to be taken", async || stack.api.node("a").await.slots == 0).await;
     let id = stack.api.submit(&job(10, "")).await;
@@ -35,7 +35,8 @@ async fn a_world_takes_a_slot_and_gives_it_back_when_it_is_paused() {
 #[tokio::test]
 async fn a_world_runs_on_its_owners_or_a_trusted_node_within_a_quota() {
     let stack = Stack::start("--max-sectors 2").await;
-    let (user, stranger) = (stack.owner("user").await, stack.owner("stranger").await);
+    let user = stack.owner("user").await;
+    let stranger = stack.owner("stranger").await;
     let start = async |name, owner| {
         stack
             .start_node(
@@ -66,10 +67,8 @@ async fn a_world_selects_the_logic_of_the_example_node() {
     let world = Live::create(&stack.api, json!({ "logic": "fountain" })).await;
     assert_contains(&world.get().await.warning.unwrap(), "the logic `fountain`");
 
-    let (program, token) = (
-        Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug/examples/fountain"),
-        stack.join_token(&stack.api).await,
-    );
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug/examples/fountain");
+    let token = stack.join_token(&stack.api).await;
     let start = |name| {
         Process::start(
             Command::new(&program)

@@ -28,12 +28,16 @@ async fn five_hundred_bodies_cross_four_sectors_while_a_node_is_killed() {
     let mut random = fastrand::Rng::with_seed(1);
     let signs = |index: u64| [index % 2, index / 2 % 2].map(|bit| bit as f32 * 2.0 - 1.0);
     let mut body = |index: u64| {
-        let ([sx, sz], x, z) = (signs(index), 1.0 + 59.0 * random.f32(), 1.0 + 59.0 * random.f32());
+        let [sx, sz] = signs(index);
+        let x = 1.0 + 59.0 * random.f32();
+        let z = 1.0 + 59.0 * random.f32();
         json!({ "position": [-sx * x, 2 * index, -sz * z], "velocity": [10.0 * sx, 0, 10.0 * sz] })
     };
     world.spawn((0..COUNT).map(&mut body).collect()).await;
 
-    let (all, mut has_killed, mut looks) = (Vec::from_iter(1..=COUNT), false, 0);
+    let all = Vec::from_iter(1..=COUNT);
+    let mut has_killed = false;
+    let mut looks = 0;
     let arrived = |now: &Bodies| {
         now.bodies.iter().filter(|body| u64::from(body.sector) == (body.id - 1) % 4).count() as u64
     };
@@ -68,7 +72,8 @@ async fn commands_reach_a_body_once_each_while_it_is_handed_back_and_forth() {
     let (stack, _node, world) =
         running(json!({ "gravity": [0, 0, 0], "cuts": { "x": [0], "margin": 0.01 } })).await;
     world.spawn(json!({ "position": [-0.1, 0, 0] })).await;
-    let (mut kicks, mut viewer) = (0.0, world.watch("rate=60").await);
+    let mut kicks = 0.0;
+    let mut viewer = world.watch("rate=60").await;
     for side in [1, 0].repeat(10) {
         world.command("PUT /bodies/1/pose", json!({ "position": [f64::from(side) - 0.5, 0, 0] })).await;
         while stack.count(&format!("muster.world_bodies WHERE sector = {side}")).await == 0 {

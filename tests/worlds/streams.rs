@@ -30,7 +30,8 @@ async fn the_python_example_sees_its_contact() {
 #[tokio::test]
 async fn a_stream_takes_commands_and_gives_frames_at_its_rate_until_the_world_is_deleted() {
     let (_stack, _node, world) = running(weightless()).await;
-    let (mut viewer, mut binary) = (world.watch("rate=5").await, world.watch("rate=60&frames=binary").await);
+    let mut viewer = world.watch("rate=5").await;
+    let mut binary = world.watch("rate=60&frames=binary").await;
     for command in [
         json!({ "type": "spawn", "key": "k", "position": [1, 2, 3] }),
         json!({ "type": "forse", "ref": "x" }),
@@ -60,10 +61,12 @@ async fn a_stream_takes_commands_and_gives_frames_at_its_rate_until_the_world_is
         frame.await[8..24],
         [1u64.to_le_bytes().as_slice(), &1f32.to_le_bytes(), &2f32.to_le_bytes()].concat()
     );
-    let (started, mut frames) = (std::time::Instant::now(), 0.0);
+    let started = std::time::Instant::now();
+    let mut frames = 0.0;
     let mut fresh = world.watch("rate=5").await;
     while frames < 8.0 {
-        (_, frames) = (fresh.frame().await, frames + 1.0);
+        _ = fresh.frame().await;
+        frames += 1.0;
     }
     assert!(frames - 2.0 <= 5.0 * started.elapsed().as_secs_f64());
 
@@ -90,8 +93,8 @@ async fn a_stream_takes_commands_and_gives_frames_at_its_rate_until_the_world_is
 async fn a_slow_viewer_skips_frames_and_delays_nobody() {
     let (_stack, _node, world) = running(weightless()).await;
     world.spawn(lattice(1500, [0.37, 0.0, 0.0])).await;
-    let (mut slow, mut quick) =
-        (world.watch("rate=60&frames=binary").await, world.watch("rate=60&frames=binary").await);
+    let mut slow = world.watch("rate=60&frames=binary").await;
+    let mut quick = world.watch("rate=60&frames=binary").await;
     let tick = |message| {
         if let Message::Binary(frame) = message {
             Some(u64::from_le_bytes(frame[..8].try_into().unwrap()))
@@ -116,7 +119,8 @@ async fn a_viewer_on_one_sentinel_sees_a_world_whose_node_is_on_another() {
     // A frame is over ten times the limit.
     let nats = Server::nats_with_payload_limit(1024).await;
     let stack = Stack::start(&format!("--nats-url {}", nats.url("nats"))).await;
-    let (_node, (api, _other)) = (stack.node("a").await, stack.another_sentinel().await);
+    let _node = stack.node("a").await;
+    let (api, _other) = stack.another_sentinel().await;
     let world = Live::create(&api, weightless()).await;
     let mut viewer = world.watch("rate=60").await;
     world.spawn(lattice(200, [0.0; 3])).await;

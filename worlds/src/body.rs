@@ -46,7 +46,8 @@ pub struct Steering {
 impl Body {
     pub(crate) fn entity(&self) -> Entity {
         let mut entity = self.motion.entity();
-        (entity.tag, entity.is_stand_in) = (self.tag.clone(), self.is_copy);
+        entity.tag = self.tag.clone();
+        entity.is_stand_in = self.is_copy;
         entity
     }
 
@@ -82,8 +83,10 @@ impl Motion {
     }
 
     pub(crate) fn write_to(&self, entity: &mut Entity) {
-        (entity.position, entity.rotation) = (self.position, self.rotation);
-        (entity.velocity, entity.angular_velocity) = (self.velocity, self.angular_velocity);
+        entity.position = self.position;
+        entity.rotation = self.rotation;
+        entity.velocity = self.velocity;
+        entity.angular_velocity = self.angular_velocity;
     }
 }
 

@@ -97,7 +97,8 @@ fn without(table: &Value, keys: &[&str]) -> Map<String, Value> {
 }
 
 fn many(list: Field<'_>, templates: &Templates) -> Result<Vec<Body>, InputError> {
-    let (fields, mut hull_points) = (list.list()?, 0);
+    let fields = list.list()?;
+    let mut hull_points = 0;
     if !(1..=SPAWNS_MAX).contains(&fields.len()) {
         return Err(list.error(format!("a command spawns from 1 to {SPAWNS_MAX} bodies")));
     }
@@ -113,7 +114,8 @@ fn many(list: Field<'_>, templates: &Templates) -> Result<Vec<Body>, InputError>
 fn body(field: Field<'_>, other_keys: &[&str], templates: &Templates) -> Result<Body, InputError> {
     let table = field.table(&[&Collider::KEYS[..], &Motion::KEYS, &["tag"], other_keys].concat())?;
     let template = table.optional("template", |wanted| {
-        let (name, known) = (wanted.text()?, templates.keys().map(String::as_str));
+        let name = wanted.text()?;
+        let known = templates.keys().map(String::as_str);
         templates
             .get(name)
             .ok_or_else(|| wanted.error(format!("there is no template `{name}`{}", suggestion(name, known))))

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::command::{blame, is_name};
 use crate::{Body, Command, Motion};
+use muster_engine_core::PlacedError;
 
 const SECTORS_MAX: usize = 64;
 /// A body is handed off once it is this share of the margin past a border, so that one on it stays put.
@@ -42,9 +43,6 @@ pub struct NewWorld {
     pub commands: Vec<Command>,
 }
 
-/// With its line and column, if it is in a scene's text.
-type PlacedError = (Box<InputError>, Option<(usize, usize)>);
-
 impl Default for Cuts {
     fn default() -> Self {
         Self { x: Vec::new(), y: Vec::new(), z: Vec::new(), margin: 2.0 }
@@ -74,7 +72,8 @@ impl Cuts {
             let cell = |place: f32| self.axes()[axis].partition_point(|&cut| cut <= place) as u32;
             cell(position[axis] - reach)..=cell(position[axis] + reach)
         });
-        let (width, height) = (self.x.len() as u32 + 1, self.y.len() as u32 + 1);
+        let width = self.x.len() as u32 + 1;
+        let height = self.y.len() as u32 + 1;
         let rows = zs.flat_map(move |z| ys.clone().map(move |y| z * height + y));
         rows.flat_map(move |row| xs.clone().map(move |x| row * width + x))
     }
@@ -105,11 +104,13 @@ impl NewWorld {
         let text =
             tree.get("scene").map(|scene| scene.as_str().map_or_else(|| scene.to_string(), str::to_owned));
         let opening = text.map(|text| {
-            let document = Document::decode(text.as_bytes()).map_err(|error| (Box::new(error), None))?;
-            let place = |error: &InputError| document.position(error).filter(|_| tree["scene"].is_string());
-            open_scene(&document).map_err(|error| (error.clone().under(&["scene"]).into(), place(&error)))
+            let document = Document::decode(text.as_bytes())?;
+            open_scene(&document).map_err(|error| PlacedError {
+                position: document.position(&error).filter(|_| tree["scene"].is_string()),
+                error: Box::new(error.under(&["scene"])),
+            })
         });
-        Self::with_scene(Field::root(tree), opening.transpose()?).map_err(|error| (Box::new(error), None))
+        Ok(Self::with_scene(Field::root(tree), opening.transpose()?)?)
     }
 
     fn with_scene(root: Field<'_>, opening: Option<Opening>) -> Result<Self, InputError> {
@@ -171,7 +172,8 @@ fn commands(opening: Opening) -> Vec<Command> {
         ..Body::default()
     });
     let joints = opening.joints.into_iter().map(|mut joint| {
-        (joint.body, joint.to) = (EntityId(joint.body.0 + 1), joint.to.map(|to| EntityId(to.0 + 1)));
+        joint.body = EntityId(joint.body.0 + 1);
+        joint.to = joint.to.map(|to| EntityId(to.0 + 1));
         Command::Join(joint.into())
     });
     [Command::Spawn(bodies.collect())].into_iter().chain(joints).collect()

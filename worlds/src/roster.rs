@@ -32,7 +32,9 @@ impl Roster {
                 for Body { id, motion, collider, tag, force, .. } in
                     bodies.into_iter().filter(|body| !body.is_copy)
                 {
-                    let (collider, tag, force) = (Some(collider.into()), Some(tag), Some(force));
+                    let collider = Some(collider.into());
+                    let tag = Some(tag);
+                    let force = Some(force);
                     self.bodies
                         .insert(id, BodyState { id, sector: self.sector, motion, collider, tag, force });
                 }
@@ -41,8 +43,8 @@ impl Roster {
             Entry::Remove(id) => drop(self.bodies.remove(&id)),
             Entry::Steer(id, steering) => {
                 if let Some(body) = self.bodies.get_mut(&id) {
-                    (body.motion, body.force) =
-                        (steering.applied_to(body.motion), steering.force.or(body.force));
+                    body.motion = steering.applied_to(body.motion);
+                    body.force = steering.force.or(body.force);
                 }
             }
             Entry::Join(..) | Entry::Unjoin(_) => {}

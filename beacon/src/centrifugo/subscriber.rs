@@ -13,7 +13,7 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use super::publisher::check;
-use crate::listener::Messages;
+use crate::channel::Messages;
 use crate::quiet::quietly;
 use crate::{BeaconError, Sentinel};
 
@@ -43,7 +43,8 @@ pub(crate) async fn messages(
     let connect = async {
         let (socket, _) =
             tokio_tungstenite::connect_async_with_config(url, None, true).await.map_err(BeaconError::new)?;
-        let (refresh_at, publications) = (Instant::now() + DAY, VecDeque::new());
+        let refresh_at = Instant::now() + DAY;
+        let publications = VecDeque::new();
         let mut connection =
             Connection { socket, sentinel, last_id: 0, silence_limit: DAY, refresh_at, publications };
         connection.command("connect", token).await?;

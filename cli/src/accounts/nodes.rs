@@ -14,7 +14,7 @@ pub(super) async fn revoke(wanted: &str, call: Call) -> anyhow::Result<()> {
     let client = Client::new(call.server)?;
     let nodes = serde_json::from_value(hosted::list(&client, "nodes", "after", "", usize::MAX).await?)?;
     let Node { id, name, .. } = pick(nodes, wanted)?;
-    super::revoke(&client, "node", &id.to_string()).await?;
+    super::calls::revoke(&client, "node", &id.to_string()).await?;
     if call.format.json {
         render::print(json!({ "id": id, "name": name, "status": NodeStatus::Revoked }))
     } else {

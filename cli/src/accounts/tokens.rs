@@ -2,7 +2,7 @@ use muster_protocol::TokenId;
 use muster_protocol::accounts::{NewToken, Token, TokenKind, TokenRequest};
 use muster_protocol::api::User;
 
-use super::{TIME, create, escape, print, revoke};
+use super::calls::{TIME, create, escape, print, revoke};
 use crate::args::{CreateToken, TokenCommand};
 use crate::client::Client;
 use crate::error::BadInput;

@@ -1,6 +1,6 @@
 use muster_protocol::accounts::{Account, AccountRequest, NewAccount};
 
-use super::{TIME, create, print, revoke};
+use super::calls::{TIME, create, print, revoke};
 use crate::args::UserCommand;
 use crate::client::Client;
 use crate::{hosted, render};

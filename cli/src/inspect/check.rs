@@ -19,7 +19,8 @@ const HALVED_MAX: u64 = 2000;
 
 pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let subject = Subject::from_file(&args.file, &args.overrides)?;
-    let (intent, mut workspace) = (&subject.intent, subject.workspace());
+    let intent = &subject.intent;
+    let mut workspace = subject.workspace();
     let started = Instant::now();
     let first = run(&subject, &mut workspace, 0..1)?;
     let first_secs = started.elapsed().as_secs_f64();
@@ -27,7 +28,8 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let invalid = first_pass.iter().filter(|metrics| metrics.contains(&None)).count();
 
     // In a fresh program and backwards, which shows both stray randomness and state that carries over.
-    let (mut fresh, mut differing) = (subject.workspace(), None);
+    let mut fresh = subject.workspace();
+    let mut differing = None;
     for (iteration, first) in first_pass.iter().enumerate().rev() {
         let iteration = iteration as u64;
         if run(&subject, &mut fresh, iteration..iteration + 1)?[0] != *first {
@@ -61,7 +63,8 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
         let most = if intent.may_stop_early() { " at most" } else { "" };
         let start =
             if start_secs >= 0.5 { format!(", with {start_secs:.1} s to start") } else { String::new() };
-        let (variants, metrics) = (intent.variant_names().len(), intent.metric_names().join(", "));
+        let variants = intent.variant_names().len();
+        let metrics = intent.metric_names().join(", ");
         render::print(format!(
             "valid     {}, {variants} variant(s), metrics: {metrics}\n\
              tried     {} iterations of the baseline, {invalid} invalid\n\
@@ -118,7 +121,8 @@ fn first_iterations(
     workspace: &mut Workspace,
     mut rows: Vec<Metrics>,
 ) -> anyhow::Result<Vec<Metrics>> {
-    let (started, most) = (Instant::now(), subject.intent.iterations().min(REPEATED_MAX));
+    let started = Instant::now();
+    let most = subject.intent.iterations().min(REPEATED_MAX);
     while (rows.len() as u64) < most && started.elapsed() < BUDGET {
         let done = rows.len() as u64;
         rows.extend(run(subject, workspace, done..most.min(2 * done))?);

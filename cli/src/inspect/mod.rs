@@ -48,7 +48,8 @@ impl Subject {
         let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{id}")).await?)?;
         let intent =
             Intent::from_canonical(client.get(&format!("/v1/jobs/{id}/intent")).await?.as_bytes(), MODELS)?;
-        let (theirs, ours) = (job.engine_version.unwrap_or_default(), intent.kind().engine_version);
+        let theirs = job.engine_version.unwrap_or_default();
+        let ours = intent.kind().engine_version;
         ensure!(theirs == ours, "the job ran under engine version {theirs}, and this binary has {ours}");
         if intent.kind().needs_trust && !allows_commands {
             let user: User = serde_json::from_str(&client.get("/v1/me").await?)?;
@@ -88,7 +89,8 @@ impl Subject {
         trace: Option<&mut Trace>,
         mut see: impl FnMut(Samples<'_>) -> std::io::Result<()>,
     ) -> anyhow::Result<()> {
-        let (watch, mut seen) = (Watch::default(), Ok(()));
+        let watch = Watch::default();
+        let mut seen = Ok(());
         let outcome = sample_intent(&self.intent, variant, iterations, workspace, &watch, trace, |samples| {
             seen = see(samples).inspect_err(|_| watch.cancel());
         });

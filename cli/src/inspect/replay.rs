@@ -11,7 +11,9 @@ use crate::render::{self, printable, table};
 
 pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     let subject = Subject::find(args.job).await?;
-    let (intent, variant, iteration) = (&subject.intent, subject.variant(&args.variant)?, args.iteration);
+    let intent = &subject.intent;
+    let variant = subject.variant(&args.variant)?;
+    let iteration = args.iteration;
     if iteration >= intent.iterations() {
         bail!(BadInput(format!(
             "--iteration: the job's iterations go from 0 to {}",
@@ -20,8 +22,8 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     }
     // Drawn apart from the model, so that they can be shown even if it fails.
     let inputs: Vec<_> = intent.input_names().iter().zip(intent.inputs_at(variant, iteration)).collect();
-    let (mut metrics, mut trace) = (Vec::new(), Trace::default());
-    trace.frames = args.frames.is_some().then(Vec::new);
+    let mut metrics = Vec::new();
+    let mut trace = Trace { frames: args.frames.is_some().then(Vec::new), ..Trace::default() };
     let mut why_invalid = None;
     let outcome = subject.sample(
         &mut subject.workspace(),
@@ -43,7 +45,9 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
 
     if args.format.json {
         let object = |pairs: &[(&String, f64)]| pairs.iter().copied().collect::<Value>();
-        let (inputs, metrics, variant) = (object(&inputs), object(&metrics), args.variant);
+        let inputs = object(&inputs);
+        let metrics = object(&metrics);
+        let variant = args.variant;
         render::print(json!({
             "iteration": iteration, "variant": variant, "valid": is_valid, "invalid_reason": why_invalid,
             "inputs": inputs, "metrics": metrics, "trace": trace,

@@ -19,7 +19,8 @@ pub(crate) async fn samples(args: Samples) -> anyhow::Result<()> {
         .filter(|(_, name)| !intent.metric_names().contains(name))
         .collect();
 
-    let (mut writer, mut workspace) = (Writer::new(std::io::stdout().lock()), subject.workspace());
+    let mut writer = Writer::new(std::io::stdout().lock());
+    let mut workspace = subject.workspace();
     let names = inputs.iter().map(|&(_, name)| name).chain(intent.metric_names());
     writer.row(["variant", "iteration", "valid"].map(str::to_owned).into_iter().chain(names.cloned()))?;
     for (name, variant) in variants {

@@ -6,7 +6,16 @@ use std::path::{Path, PathBuf};
 use muster_engine::{ARTIFACT_BYTES_MAX, FileSource, Host, JOB_ARTIFACT_BYTES_MAX, content_hash};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{PACK_NAME, read_past};
+use std::io::Read;
+
+/// What an intent calls the file of `--pack`, which may be anywhere.
+pub(super) const PACK_NAME: &str = "--pack";
+
+/// Reads one byte more than `limit` at most, which is enough to know that it was passed.
+pub(crate) fn read_past(source: impl Read, limit: usize) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
 
 pub(super) struct Folder {
     pub(super) path: PathBuf,

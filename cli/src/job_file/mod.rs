@@ -4,23 +4,23 @@ mod folder;
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use muster_engine::{
-    Document, FileSource, Host, InputError, JOB_FILE_BYTES_MAX, JobFile, MODELS, check_environment, combat,
+    Document, FileSource, Host, InputError, JOB_FILE_BYTES_MAX, JobFile, MODELS, Position, check_environment,
+    combat,
 };
 use serde_json::{Value, json};
 
 use self::folder::Folder;
+use self::folder::PACK_NAME;
+pub(crate) use self::folder::read_past;
 use crate::args::Overrides;
 use crate::error::BadInput;
 
 /// Quoting a longer line would flood the terminal.
 const QUOTED_LINE_BYTES_MAX: usize = 400;
-/// What an intent calls the file of `--pack`, which may be anywhere.
-const PACK_NAME: &str = "--pack";
 
 pub(crate) struct Loaded {
     pub(crate) job: JobFile,
@@ -116,20 +116,14 @@ pub(crate) fn guard_program() -> Option<PathBuf> {
 impl Loaded {
     fn missing_file(&self) -> Option<&str> {
         let missing =
-            self.job.intent.artifacts().iter().find(|(_, hash)| !self.host.artifacts.contains_key(hash));
+            self.job.intent.artifacts().iter().find(|(_, hash)| !self.host.artifacts.contains_key(*hash));
         missing.map(|(path, _)| path.as_str())
     }
 }
 
-/// Reads one byte more than `limit` at most, which is enough to know that it was passed.
-pub(crate) fn read_past(source: impl Read, limit: usize) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
-}
-
 fn point_at(name: &str, document: &Document, error: &InputError) -> BadInput {
     let message = crate::render::printable(&error.to_string());
-    let Some((span, (line, column))) = document.locate(error).zip(document.position(error)) else {
+    let Some((span, Position { line, column })) = document.locate(error).zip(document.position(error)) else {
         return BadInput(format!("{name}: {message}"));
     };
     let mut text = format!("{name}:{line}:{column}: {message}");

@@ -43,7 +43,8 @@ impl<S: tracing::Subscriber> Layer<S> for Traces {
         let mut fields = Fields::default();
         event.record(&mut fields);
         let Fields { name, job: Some(job), took, attributes } = fields else { return };
-        let (bits, end_time) = (job.0.as_u128(), SystemTime::now());
+        let bits = job.0.as_u128();
+        let end_time = SystemTime::now();
         let root = SpanId::from(bits as u64);
         let (id, parent_span_id) = if name == ROOT {
             (root, SpanId::INVALID)

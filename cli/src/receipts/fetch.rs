@@ -13,7 +13,8 @@ use crate::error::BadInput;
 use crate::signals;
 
 pub(super) async fn fetch(args: Receipt) -> anyhow::Result<()> {
-    let (client, route) = (Client::new(args.server)?, format!("/v1/jobs/{}/receipt", args.id));
+    let client = Client::new(args.server)?;
+    let route = format!("/v1/jobs/{}/receipt", args.id);
     if args.output == Path::new("-") {
         return download(&client, &route, &mut std::io::stdout()).await;
     }
@@ -38,7 +39,8 @@ pub(super) async fn fetch(args: Receipt) -> anyhow::Result<()> {
 
 async fn download(client: &Client, route: &str, out: &mut impl Write) -> anyhow::Result<()> {
     let ask = || client.send(client.request(Method::GET, route));
-    let (mut response, mut ending) = (ask().await?, Ending::default());
+    let mut response = ask().await?;
+    let mut ending = Ending::default();
     // A proxy may pass a broken response on as a whole one, so its last line decides.
     while let Ok(Some(bytes)) = response.chunk().await {
         out.write_all(&bytes).context("cannot write the receipt")?;

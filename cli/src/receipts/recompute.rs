@@ -40,7 +40,8 @@ pub(super) fn sample<T>(
     items: impl Iterator<Item = Result<T, Error>>,
     count: usize,
 ) -> anyhow::Result<Vec<T>> {
-    let (mut random, mut picked) = (fastrand::Rng::with_seed(getrandom::u64()?), Vec::new());
+    let mut random = fastrand::Rng::with_seed(getrandom::u64()?);
+    let mut picked = Vec::new();
     for (seen, item) in items.enumerate() {
         let item = item?;
         if seen < count {
@@ -62,7 +63,8 @@ pub(super) fn recompute(
     // Nothing is read past a flaw, so that the flaw named is the first.
     let chunks =
         chunks.scan(true, |is_sound, chunk| std::mem::replace(is_sound, chunk.is_ok()).then_some(chunk));
-    let (chunks, done) = (Mutex::new(chunks.fuse()), Mutex::new(Recomputed::default()));
+    let chunks = Mutex::new(chunks.fuse());
+    let done = Mutex::new(Recomputed::default());
     let next = || chunks.lock().next().transpose();
     let work = |watch: &Watch| -> anyhow::Result<()> {
         let mut workspace = Workspace::new(job.host.clone());
@@ -71,8 +73,9 @@ pub(super) fn recompute(
                 Ok(report) => signed.compare(&report).map_err(Error::Flawed)?,
                 Err(Halt::Cancelled) => break,
                 Err(Halt::Failed(failure)) => {
-                    let (start, end, cause) =
-                        (signed.chunk.start, signed.chunk.end, printable(&failure.message));
+                    let start = signed.chunk.start;
+                    let end = signed.chunk.end;
+                    let cause = printable(&failure.message);
                     return Err(anyhow!(
                         "cannot recompute iterations {start}..{end} on this machine: {cause}"
                     ));
@@ -85,11 +88,13 @@ pub(super) fn recompute(
         Ok(())
     };
 
-    let (watches, bar) = (Vec::from_iter((0..threads).map(|_| Watch::default())), ProgressBar::new());
+    let watches = Vec::from_iter((0..threads).map(|_| Watch::default()));
+    let bar = ProgressBar::new();
     std::thread::scope(|scope| {
         let (outcomes, ended) = mpsc::channel();
         for watch in &watches {
-            let (outcomes, work) = (outcomes.clone(), &work);
+            let outcomes = outcomes.clone();
+            let work = &work;
             scope.spawn(move || drop(outcomes.send(work(watch))));
         }
         drop(outcomes);

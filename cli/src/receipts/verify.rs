@@ -72,8 +72,8 @@ fn check(args: &Verify) -> anyhow::Result<Findings> {
         }
         Extent::Sample(count) => {
             let picked = sample(std::iter::from_fn(|| verifier.next_chunk().transpose()), count)?;
-            let (verified, total) =
-                (verifier.finish()?, picked.iter().map(|signed| signed.chunk.iterations()).sum());
+            let verified = verifier.finish()?;
+            let total = picked.iter().map(|signed| signed.chunk.iterations()).sum();
             (verified, recompute(picked.into_iter().map(Ok), total, &job, threads.min(count))?)
         }
     };

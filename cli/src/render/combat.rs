@@ -14,7 +14,8 @@ pub(super) fn spells(telemetry: &Value) -> Option<String> {
     let rows = spells.iter().map(|(name, spell)| {
         let [hits, crits, ticks, crit_ticks] =
             ["hits", "crits", "ticks", "crit_ticks"].map(|outcome| number(&spell[outcome]["count"]));
-        let (dps, landed) = (number(&spell["dps"]), hits + crits + ticks + crit_ticks);
+        let dps = number(&spell["dps"]);
+        let landed = hits + crits + ticks + crit_ticks;
         vec![
             name.to_string(),
             format!("{dps:.1}"),

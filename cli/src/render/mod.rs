@@ -12,6 +12,7 @@ mod result;
 mod side_by_side;
 mod step_shifts;
 mod table;
+mod text;
 #[cfg(feature = "physics")]
 pub(crate) mod worlds;
 
@@ -27,6 +28,8 @@ pub(crate) use step_shifts::step_shifts;
 pub(crate) use table::table;
 
 use crate::args::ResultFormat;
+pub(crate) use text::printable;
+use text::shell_word;
 
 /// Unlike `println!`, it gives an error rather than a panic when the reader has gone.
 pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
@@ -80,19 +83,4 @@ pub(crate) fn failure(failure: &Failure, source: &str) -> String {
 pub(crate) fn local_failure(local: muster_engine::Failure, source: &str) -> String {
     let muster_engine::Failure { message, variant, iteration, log } = local;
     failure(&Failure { message, variant, iteration, log }.tidied(), source)
-}
-
-/// Users' text must not steer the terminal, or fill it.
-pub(crate) fn printable(text: &str) -> String {
-    const CHARS_MAX: usize = 2000;
-    text.chars()
-        .take(CHARS_MAX)
-        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
-        .collect()
-}
-
-/// Quoted if a shell would otherwise make something of it.
-fn shell_word(text: &str) -> String {
-    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=,+".contains(&byte));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -88,7 +88,8 @@ fn closing(result: &JobResult) -> String {
 fn audit(audit: &Audit) -> Option<String> {
     // Rounded up, so that a small share never reads as none.
     let percent = |share: f64| (1000.0 * share - 1e-9).ceil().max(0.0) / 10.0;
-    let (strangers, unaudited) = (percent(audit.strangers_share), percent(audit.unaudited_share));
+    let strangers = percent(audit.strangers_share);
+    let unaudited = percent(audit.unaudited_share);
     let revision = if audit.revision > 1 { format!("revision {}: ", audit.revision) } else { String::new() };
     (strangers > 0.0 || audit.revision > 1).then(|| {
         format!(

@@ -11,7 +11,8 @@ fn status(world: &World) -> String {
 
 pub(crate) fn list(worlds: &[World]) -> String {
     let row = |world: &World| {
-        let (name, sectors) = (world.name.clone().unwrap_or_default(), world.sectors.len().to_string());
+        let name = world.name.clone().unwrap_or_default();
+        let sectors = world.sectors.len().to_string();
         vec![
             world.id.to_string(),
             status(world),

@@ -67,13 +67,14 @@ impl Folder {
         bail!("a `muster up` is already running in {}", path.display())
     }
 
-    /// The last run's API and join tokens. Its `env` is put aside, since having one means being ready.
-    pub(super) fn saved_tokens(&self) -> anyhow::Result<Option<(String, String)>> {
-        let (current, last) = (self.path.join("env"), self.path.join("env.last"));
+    /// The last run's `env`. It is put aside, since having one means being ready.
+    pub(super) fn last_environment(&self) -> anyhow::Result<Option<Environment>> {
+        let current = self.path.join("env");
+        let last = self.path.join("env.last");
         if current.exists() {
             fs::rename(current, &last)?;
         }
-        Ok(Environment::read(&last).map(|saved| (saved.token, saved.join_token)))
+        Ok(Environment::read(&last))
     }
 
     pub(super) fn announce(&self, environment: &Environment) -> anyhow::Result<()> {

@@ -8,32 +8,36 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use muster_sentinel::{Sentinel, new_token};
+use muster_sentinel::{FirstToken, Sentinel, new_token};
 use tokio_util::sync::CancellationToken;
 
 use self::folder::{Environment, Folder};
 pub(crate) use self::folder::{default_folder, find_running};
 use self::postgres::Postgres;
 use crate::args::{Up, or_cores};
-use crate::{serve, signals};
+use crate::{settings, signals};
 
 const POSTGRES_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     // Caught from the start, so that an early Ctrl-C does not leave Postgres behind.
-    let (mut stop_requests, node_stop_requests) = (signals::stop_requests()?, signals::stop_requests()?);
+    let mut stop_requests = signals::stop_requests()?;
+    let node_stop_requests = signals::stop_requests()?;
     let folder = Folder::lock(&args.data_dir.map_or_else(|| default_folder("up"), Ok)?)?;
     let mut postgres = Postgres::start(&folder.path.join("postgres"), &[])?;
 
-    let (old_token, old_join_token) = folder.saved_tokens()?.unzip();
+    let last = folder.last_environment()?;
+    let old_token = last.as_ref().map(|last| last.token.clone());
+    let old_join_token = last.map(|last| last.join_token);
     let mut token = args.sentinel.admin_token.take().or(old_token).map_or_else(new_token, Ok)?;
     let mut join_token = args.sentinel.join_token.take().or(old_join_token).map_or_else(new_token, Ok)?;
-    let mut config = serve::sentinel_config(postgres.url(), args.sentinel)?;
-    (config.admin_token, config.join_token) = (Some(token.clone()), Some(join_token.clone()));
+    let mut config = settings::sentinel_config(postgres.url(), args.sentinel)?;
+    config.admin_token = Some(token.clone());
+    config.join_token = Some(join_token.clone());
     // The `env` file must work, and whoever can read it has the database anyway.
     config.replaces_tokens = true;
     let sentinel = Sentinel::start(config).await?;
-    for (variable, secret) in sentinel.first_tokens() {
+    for FirstToken { variable, secret } in &sentinel.first_tokens {
         secret.clone_into(if *variable == "MUSTER_TOKEN" { &mut token } else { &mut join_token });
     }
 
@@ -41,7 +45,7 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     let slots = or_cores(args.slots);
     // Whoever adds users to a `muster up` means it to run their jobs.
     args.node.share.get_or_insert(true);
-    let node = serve::node_config(
+    let node = settings::node_config(
         url.parse()?,
         folder.path.join("node"),
         slots,

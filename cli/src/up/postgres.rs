@@ -72,7 +72,8 @@ impl Postgres {
     /// Starts the server, after stopping one that a killed `muster up` left behind.
     pub(crate) fn launch(&mut self) -> anyhow::Result<()> {
         self.make_private_folder(&self.socket_folder)?;
-        let (started, log_path) = (Instant::now(), self.data.with_file_name("postgres.log"));
+        let started = Instant::now();
+        let log_path = self.data.with_file_name("postgres.log");
         loop {
             self.clear_leftovers()?;
             let is_long = fs::metadata(&log_path).is_ok_and(|log| log.len() > LOG_BYTES_MAX);
@@ -153,7 +154,8 @@ impl Postgres {
 
     /// A program at work on `data`. The file must stay open until the program has started.
     fn command(&self, program: &str, data: &Path) -> anyhow::Result<(Command, File)> {
-        let (mut command, opened) = (Command::new(self.programs.join(program)), File::open(data)?);
+        let mut command = Command::new(self.programs.join(program));
+        let opened = File::open(data)?;
         // A group of its own keeps Ctrl-C from stopping it before the node has drained.
         command.current_dir("/").stdin(Stdio::null()).process_group(0).env("LC_ALL", "C").arg("-D");
         let Some(account) = &self.account else {

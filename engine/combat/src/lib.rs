@@ -4,6 +4,7 @@
 //! plays it on one `state` buffer, which the compiled `rotation` reads. Only `hooks` know any class.
 
 mod data;
+mod decisions;
 mod fight;
 mod gear;
 mod hooks;
@@ -18,6 +19,6 @@ mod state;
 mod telemetry;
 
 pub use data::{DataError, Imported, Loadout, Talent, decode_talents, import_pack};
-pub use model::COMBAT;
 #[doc(hidden)]
-pub use runner::Decisions;
+pub use decisions::Decisions;
+pub use model::COMBAT;

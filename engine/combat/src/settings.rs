@@ -101,7 +101,7 @@ impl Settings {
         let mut settings = Self {
             rotation: rotation.ok_or_else(|| setup.table.error("`rotation` is missing"))?,
             spec,
-            pack: table.optional("data", |path| setup.attach(path))?.map(|(_, hash)| hash),
+            pack: table.optional("data", |path| setup.attach(path))?,
             race: table.optional("race", Field::text)?.map(str::to_ascii_lowercase),
             talents: BTreeSet::new(),
             covenant: table.optional("covenant", covenant)?.flatten(),

@@ -23,7 +23,6 @@ pub struct Totals {
 
 /// The part of a result that needs no planner.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct PlainResult {
     pub digest: String,
     pub intent_hash: String,
@@ -32,7 +31,6 @@ pub struct PlainResult {
 }
 
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct PlainVariant {
     pub name: String,
     pub iterations: u64,
@@ -43,7 +41,6 @@ pub struct PlainVariant {
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-#[non_exhaustive]
 pub struct PlainMetric {
     pub mean: Option<f64>,
     pub std_dev: Option<f64>,

@@ -6,6 +6,7 @@
 mod document;
 mod draws;
 mod expression;
+mod failure;
 pub mod features;
 pub mod first_method;
 mod intent;
@@ -20,14 +21,16 @@ mod simulate;
 mod stats;
 mod step_shift;
 
-pub use document::{Document, Field, InputError, JOB_FILE_BYTES_MAX, Table, decode_text, number, suggestion};
+pub use document::{
+    Document, Field, InputError, JOB_FILE_BYTES_MAX, PlacedError, Position, Table, decode_text, number,
+    suggestion,
+};
 pub use expression::Quantity;
+pub use failure::Failure;
 pub use intent::{
     ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles, Schedule,
 };
-pub use model::{
-    Block, Dialect, FORMULA, Failure, Halt, Host, Model, ModelKind, ModelSetup, Runner, Trace, Watch,
-};
+pub use model::{Block, Dialect, FORMULA, Halt, Host, Model, ModelKind, ModelSetup, Runner, Trace, Watch};
 pub use planner::{Chunk, METHOD, Planner, Round};
 pub use random::Stream;
 pub use report::{Report, ReportError, Telemetry};

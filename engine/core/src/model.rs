@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use serde_json::{Map, Value};
 
+use crate::Failure;
 use crate::expression::Type;
 use crate::intent::Artifacts;
 use crate::mishaps::Mishaps;
@@ -51,7 +52,7 @@ pub struct ModelSetup<'a, 'files> {
 
 impl ModelSetup<'_, '_> {
     /// Makes the file that `path` names part of the intent. Gives its tidied path and its hash.
-    pub fn attach(&mut self, path: Field<'_>) -> Result<(String, String), InputError> {
+    pub fn attach(&mut self, path: Field<'_>) -> Result<String, InputError> {
         self.artifacts.attach(path)
     }
 
@@ -188,7 +189,6 @@ pub struct Block<'a> {
 
 /// What happened in an iteration.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Trace {
     pub lines: Vec<String>,
     /// Set when someone wants to draw it. A model that can be drawn adds lines of JSON.
@@ -293,31 +293,6 @@ pub enum Halt {
     Cancelled,
     #[error(transparent)]
     Failed(#[from] Failure),
-}
-
-/// A model that crashed, hung or broke a limit.
-#[derive(Debug, Clone, Default, PartialEq, thiserror::Error)]
-#[error("{message}")]
-pub struct Failure {
-    pub message: String,
-    pub variant: Option<String>,
-    pub iteration: Option<u64>,
-    /// The end of what the model printed.
-    pub log: String,
-}
-
-impl Failure {
-    /// How the message begins for a program that repeats its draws at each start.
-    pub const SEEDS_ITSELF: &str = "the program seeds itself";
-
-    /// Whether even the figures from before the failure are wrong. A stored failure has only its words.
-    pub fn voids_figures(message: &str) -> bool {
-        message.starts_with(Self::SEEDS_ITSELF)
-    }
-
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..Self::default() }
-    }
 }
 
 /// The default kind: the metrics are the model.

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct JobResult {
     /// Covers the statistics and nothing about how they were computed. Null while provisional.
     pub digest: Option<String>,
@@ -58,7 +57,6 @@ impl JobResult {
 /// How far a result rests on strangers' word. It is no part of the digest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Audit {
     /// Of all iterations, those that strangers' nodes ran.
     pub strangers_share: f64,
@@ -79,7 +77,6 @@ impl Default for Audit {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Stopped {
     Iterations,
     TargetError,
@@ -102,7 +99,6 @@ pub enum Goal {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct VariantResult {
     pub name: String,
     /// Invalid ones included.
@@ -152,7 +148,6 @@ pub type Metrics = IndexMap<String, MetricSummary>;
 /// Why some iterations are invalid.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct InvalidReason {
     /// In the model's words for the first of them. Reasons that differ only in their figures count as one.
     pub reason: String,
@@ -163,7 +158,6 @@ pub struct InvalidReason {
 /// Why an interval is null.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Withheld {
     pub cause: Doubt,
     /// Roughly how many iterations would give an interval. Null if no number can be told.
@@ -173,7 +167,6 @@ pub struct Withheld {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Doubt {
     /// Much of the mean lies in draws that have come up too seldom so far.
     RareDraws,
@@ -191,7 +184,6 @@ pub enum Doubt {
 /// The objective minus another variant's, paired over the iterations that both ran.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Delta {
     pub mean: Option<f64>,
     /// Half the width of the 95% interval.
@@ -203,7 +195,6 @@ pub struct Delta {
 /// Undefined statistics are null.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct MetricSummary {
     pub mean: Option<f64>,
     /// Half the distance from `low` to `high`.
@@ -235,7 +226,6 @@ pub struct MetricSummary {
 /// An end is null where too few values lie beyond the quantile.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct QuantileBounds {
     pub low: Option<f64>,
     pub high: Option<f64>,
@@ -244,7 +234,6 @@ pub struct QuantileBounds {
 /// Equal bins for drawing. Far outliers lie beyond `low` and `high`, and are not counted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct HistogramSummary {
     pub low: f64,
     pub high: f64,
@@ -257,7 +246,6 @@ pub struct HistogramSummary {
 /// A central difference of the objective, paired, with its 95% interval.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Slope {
     pub slope: Option<f64>,
     pub error: Option<f64>,

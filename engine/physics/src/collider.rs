@@ -11,7 +11,6 @@ const GROUPS: u8 = 32;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Collider {
     pub shape: Shape,
     /// By default a plane is fixed, and anything else dynamic.

@@ -35,7 +35,8 @@ impl Default for Entity {
 impl Entity {
     /// Upright and still.
     pub fn at(position: [f32; 3]) -> Self {
-        let (rotation, still) = ([0.0, 0.0, 0.0, 1.0], [0.0; 3]);
+        let rotation = [0.0, 0.0, 0.0, 1.0];
+        let still = [0.0; 3];
         Self {
             position,
             rotation,

@@ -11,7 +11,6 @@ pub(crate) const MASSES: RangeInclusive<f32> = 1e-6..=1e9;
 /// A figure that is impossible.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{field}: {reason}")]
-#[non_exhaustive]
 pub struct Flaw {
     /// Its keys, with dots between.
     pub field: &'static str,

@@ -13,7 +13,6 @@ pub struct JointId(pub u64);
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Joint<Body = EntityId> {
     pub kind: JointKind,
     pub body: Body,
@@ -40,7 +39,6 @@ pub struct Joint<Body = EntityId> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum JointKind {
     Fixed,
     Hinge,
@@ -65,8 +63,19 @@ impl<Body: PartialEq> Joint<Body> {
     ];
 
     pub fn new(kind: JointKind, body: Body, to: Option<Body>) -> Self {
-        let (anchor, axis, limits, to_anchor, rest_length, stiffness, damping, poses) = Default::default();
-        Self { kind, body, to, anchor, axis, limits, to_anchor, rest_length, stiffness, damping, poses }
+        Self {
+            kind,
+            body,
+            to,
+            anchor: Default::default(),
+            axis: Default::default(),
+            limits: Default::default(),
+            to_anchor: Default::default(),
+            rest_length: Default::default(),
+            stiffness: Default::default(),
+            damping: Default::default(),
+            poses: Default::default(),
+        }
     }
 
     pub(crate) fn between<T>(&self, body: T, to: Option<T>) -> Joint<T> {
@@ -80,8 +89,8 @@ impl<Body: PartialEq> Joint<Body> {
     }
 
     pub(crate) fn flaws(&self) -> impl Iterator<Item = Flaw> + use<Body> {
-        let (has_axis, is_spring) =
-            (matches!(self.kind, JointKind::Hinge | JointKind::Slider), self.kind == JointKind::Spring);
+        let has_axis = matches!(self.kind, JointKind::Hinge | JointKind::Slider);
+        let is_spring = self.kind == JointKind::Spring;
         let for_springs =
             |field, is_given: bool| require(is_spring || !is_given, field, "only a spring has this");
         let [low, high] = self.limits.unwrap_or_default();

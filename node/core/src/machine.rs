@@ -279,7 +279,8 @@ impl Machine {
             drain.has_said_goodbye = leaving && !is_verifying;
         }
         self.sequence += 1;
-        (self.last_heartbeat, self.has_news) = (now, false);
+        self.last_heartbeat = now;
+        self.has_news = false;
         Call::Heartbeat(Heartbeat {
             protocol_version: PROTOCOL_VERSION,
             sequence: if is_verifying { 0 } else { self.sequence },
@@ -316,7 +317,8 @@ impl Machine {
         if self.lifecycle != Lifecycle::Verifying {
             self.control_due = Some(self.last_heartbeat + self.heartbeat_interval);
         }
-        (self.lifecycle, self.has_run) = (Lifecycle::Running, true);
+        self.lifecycle = Lifecycle::Running;
+        self.has_run = true;
         self.sequence = self.sequence.max(reply.sequence);
         self.cancel(reply.cancel);
         self.jobs.retain(|job| !reply.ended_jobs.contains(job));
@@ -333,7 +335,8 @@ impl Machine {
         let code = if let CallError::Refused(problem) = error { problem.code.as_str() } else { "" };
         self.lifecycle = match code {
             Problem::UNKNOWN_NODE if self.settings.enrolment.is_some() => {
-                (self.lifecycle, self.control_due) = (Lifecycle::Registering, Some(now));
+                self.lifecycle = Lifecycle::Registering;
+                self.control_due = Some(now);
                 return;
             }
             Problem::UNKNOWN_NODE | Problem::BAD_JOIN_TOKEN | Problem::PROTOCOL_MISMATCH => {

@@ -91,8 +91,7 @@ impl Driver {
     }
 
     fn refuse(&mut self, code: &str) {
-        let mut problem = Problem::default();
-        (problem.code, problem.detail) = (code.into(), code.into());
+        let problem = Problem { code: code.into(), detail: code.into(), ..Problem::default() };
         self.send(Event::Replied(Lane::Control, Err(CallError::Refused(problem.into()))));
     }
 
@@ -182,7 +181,8 @@ fn an_urgent_claim_goes_first_but_no_claim_is_overtaken_twice() {
 
 #[test]
 fn reports_wait_for_each_other_only_while_there_is_work_to_go_on_with() {
-    let (mut driver, busy) = (Driver::running(), Duration::from_millis(400));
+    let mut driver = Driver::running();
+    let busy = Duration::from_millis(400);
     let finish_and_go_on = |driver: &mut Driver, number, result| {
         driver.send(Event::Finished { claim: claim(number).id, result: Some(result), busy });
         assert_eq!(driver.next(), Action::Start(claim(number + 1)));

@@ -37,10 +37,12 @@ impl Meter {
     }
 
     pub(super) fn count(&mut self, sector: &Sector, took: Duration) {
-        (self.tick, self.trouble) = (sector.tick_number(), sector.trouble().map(str::to_owned));
+        self.tick = sector.tick_number();
+        self.trouble = sector.trouble().map(str::to_owned);
         let window = self.window.get_or_insert_with(|| Window::after(self.tick));
-        (window.turns, window.total, window.longest) =
-            (window.turns + 1, window.total + took, window.longest.max(took));
+        window.turns += 1;
+        window.total += took;
+        window.longest = window.longest.max(took);
     }
 
     pub(super) fn renewal(&mut self) -> Report {

@@ -1,23 +1,22 @@
 //! Hosts sectors of live worlds. Each takes a slot, and ticks on whether or not a sentinel answers.
 
+mod hosted;
+mod logics;
 mod meter;
 mod socket;
-mod tenant;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use muster_engine::physics::Logic;
 use muster_node_core::{Backoff, Event};
-use muster_worlds::SectorInfo;
 use muster_worlds::link::{Lease, Notice, Report, ToNode, ToSentinel};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::sync::CancellationToken;
 
+use self::hosted::HostedSector;
+pub use self::logics::Logics;
 use self::socket::Socket;
-use self::tenant::Tenant;
 use crate::Config;
 use crate::client::Client;
 
@@ -26,29 +25,11 @@ const RECONNECT_DELAY_MAX: Duration = Duration::from_secs(5);
 /// How long last checkpoints may take, on the way out.
 const LEAVE_LIMIT: Duration = Duration::from_secs(10);
 
-type Factory = Arc<dyn Fn(&SectorInfo) -> Box<dyn Logic> + Send + Sync>;
-
-/// Users' own `on_tick` logic, by name.
-#[derive(Clone, Default)]
-pub struct Logics(BTreeMap<String, Factory>);
-
-impl Logics {
-    /// `make` runs each time that this node takes on a sector of a world that names it. What a logic keeps
-    /// in its own fields is lost when the sector moves; what it keeps in entities' tags is not.
-    pub fn register<L: Logic + 'static>(
-        &mut self,
-        name: &str,
-        make: impl Fn(&SectorInfo) -> L + Send + Sync + 'static,
-    ) {
-        self.0.insert(name.to_owned(), Arc::new(move |info| Box::new(make(info))));
-    }
-}
-
 struct Host {
     config: Config,
     client: Client,
     events: mpsc::UnboundedSender<Event>,
-    tenants: BTreeMap<Lease, Tenant>,
+    sectors: BTreeMap<Lease, HostedSector>,
     reporter: mpsc::Sender<(Lease, Report)>,
     reports: mpsc::Receiver<(Lease, Report)>,
     renew_interval: Duration,
@@ -61,13 +42,13 @@ pub(crate) async fn host(
     events: mpsc::UnboundedSender<Event>,
     leaving: CancellationToken,
 ) {
-    let ((reporter, reports), mut backoff) =
-        (mpsc::channel(REPORTS_QUEUED_MAX), Backoff::new(client.now().as_nanos() as u64));
+    let (reporter, reports) = mpsc::channel(REPORTS_QUEUED_MAX);
+    let mut backoff = Backoff::new(client.now().as_nanos() as u64);
     let mut host = Host {
         config,
         client,
         events,
-        tenants: BTreeMap::new(),
+        sectors: BTreeMap::new(),
         reporter,
         reports,
         renew_interval: RECONNECT_DELAY_MAX,
@@ -82,7 +63,7 @@ pub(crate) async fn host(
                 backoff.reset();
             }
             // A node that hosts must be back within its leases.
-            let delay = backoff.delay(if host.tenants.is_empty() {
+            let delay = backoff.delay(if host.sectors.is_empty() {
                 RECONNECT_DELAY_MAX
             } else {
                 host.renew_interval / 2
@@ -100,19 +81,20 @@ pub(crate) async fn host(
 impl Host {
     /// Until the link is lost, or all is handed back.
     async fn serve(&mut self, leaving: &CancellationToken) -> anyhow::Result<()> {
-        self.tenants.retain(|_, tenant| tenant.is_running());
+        self.sectors.retain(|_, sector| sector.is_running());
         self.count_slots();
-        let held = self.tenants.iter().map(|(&lease, tenant)| (lease, tenant.received)).collect();
+        let held = self.sectors.iter().map(|(&lease, sector)| (lease, sector.received)).collect();
         let Some(opened) = leaving.run_until_cancelled(Socket::open(&self.config, &self.client, held)).await
         else {
             return Ok(());
         };
         let mut socket;
         (socket, self.renew_interval) = opened?;
-        let (mut renewals, mut is_leaving) = (tokio::time::interval(self.renew_interval), false);
+        let mut renewals = tokio::time::interval(self.renew_interval);
+        let mut is_leaving = false;
         renewals.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
-        while !(is_leaving && self.tenants.is_empty()) {
+        while !(is_leaving && self.sectors.is_empty()) {
             tokio::select! {
                 message = socket.next() => match message? {
                     ToNode::Sector(_, Notice::Renew) => renewals.reset_immediately(),
@@ -120,15 +102,15 @@ impl Host {
                 },
                 Some((lease, report)) = self.reports.recv() => socket.send(ToSentinel::Sector(lease, report)).await?,
                 _ = renewals.tick() => {
-                    socket.check_pulse(!self.tenants.is_empty()).await?;
-                    for (&lease, tenant) in &self.tenants {
-                        socket.send(ToSentinel::Sector(lease, tenant.renewal())).await?;
+                    socket.check_pulse(!self.sectors.is_empty()).await?;
+                    for (&lease, sector) in &self.sectors {
+                        socket.send(ToSentinel::Sector(lease, sector.renewal())).await?;
                     }
                 }
                 () = leaving.cancelled(), if !is_leaving => {
                     is_leaving = true;
                     socket.send(ToSentinel::Leaving).await?;
-                    self.tenants.values_mut().for_each(|tenant| tenant.tell(Notice::Close));
+                    self.sectors.values_mut().for_each(|sector| sector.tell(Notice::Close));
                 }
             }
         }
@@ -139,18 +121,23 @@ impl Host {
         match message {
             ToNode::Grant { lease, plan, checkpoint } if !is_leaving => {
                 tracing::info!(world = %lease.world, lease.sector, lease.epoch, "hosting a sector");
-                let tenant =
-                    Tenant::start(lease, plan, checkpoint, self.config.logics.clone(), self.reporter.clone());
-                self.tenants.insert(lease, tenant);
+                let sector = HostedSector::start(
+                    lease,
+                    plan,
+                    checkpoint,
+                    self.config.logics.clone(),
+                    self.reporter.clone(),
+                );
+                self.sectors.insert(lease, sector);
                 self.count_slots();
             }
-            ToNode::Sector(lease, Notice::End) if self.tenants.remove(&lease).is_some() => {
+            ToNode::Sector(lease, Notice::End) if self.sectors.remove(&lease).is_some() => {
                 tracing::info!(world = %lease.world, lease.sector, lease.epoch, "no longer hosting a sector");
                 self.count_slots();
             }
             ToNode::Sector(lease, notice) => {
-                if let Some(tenant) = self.tenants.get_mut(&lease) {
-                    tenant.tell(notice);
+                if let Some(sector) = self.sectors.get_mut(&lease) {
+                    sector.tell(notice);
                 }
             }
             ToNode::Grant { .. } | ToNode::Challenge { .. } => {}
@@ -158,7 +145,7 @@ impl Host {
     }
 
     fn count_slots(&self) {
-        drop(self.events.send(Event::SlotsTaken(self.tenants.len() as u32)));
+        drop(self.events.send(Event::SlotsTaken(self.sectors.len() as u32)));
     }
 
     /// Sectors say again whatever matters, so nothing piles up while there is no link.

@@ -65,7 +65,8 @@ impl Socket {
     pub(super) async fn next(&mut self) -> anyhow::Result<ToNode> {
         loop {
             let message = self.stream.next().await.context("the sentinel hung up")??;
-            (self.heard_at, self.pinged_at) = (Instant::now(), None);
+            self.heard_at = Instant::now();
+            self.pinged_at = None;
             if let Message::Binary(bytes) = message {
                 return link::decode(&bytes).context("the sentinel sent a message that makes no sense");
             }

@@ -30,7 +30,8 @@ impl Draft {
         };
         let answer = self.read(&document).unwrap_or_else(|error| {
             let units = |bytes: usize| document.text()[..bytes].encode_utf16().count();
-            let (span, line) = (document.locate(&error), document.position(&error).map(|(line, _)| line));
+            let span = document.locate(&error);
+            let line = document.position(&error).map(|position| position.line);
             let (from, to) = span.map(|span| (units(span.start), units(span.end))).unzip();
             json!({ "mistake": { "message": error.to_string(), "from": from, "to": to, "line": line } })
         });
@@ -54,7 +55,7 @@ impl Draft {
         Ok(json!({ "job": {
             "name": job.name, "file": job.json(), "intent": job.intent.canonical(), "kind": job.intent.kind().name,
             "variants": job.intent.variant_names().len(), "iterations": job.intent.iterations(),
-            "mayStopEarly": job.intent.may_stop_early(), "artifacts": job.intent.artifacts(),
+            "mayStopEarly": job.intent.may_stop_early(), "artifacts": Vec::from_iter(job.intent.artifacts()),
             "metricOrder": job.metric_order,
         } }))
     }

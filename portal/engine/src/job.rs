@@ -31,7 +31,7 @@ impl Job {
     /// The hashes of the files that it needs.
     #[wasm_bindgen(getter)]
     pub fn artifacts(&self) -> Vec<String> {
-        self.intent.artifacts().iter().map(|(_, hash)| hash.clone()).collect()
+        self.intent.artifacts().values().cloned().collect()
     }
 
     #[wasm_bindgen(getter, js_name = firstChunkIterations)]
@@ -72,8 +72,9 @@ impl Job {
 
     /// One iteration's `lines`, and its `frames` as JSON Lines.
     pub fn replay(&self, variant: &str, iteration: f64) -> Result<String, JsError> {
-        let (variant, iteration, mut trace) =
-            (self.intent.variant_number(variant)?, iteration as u64, Trace::default());
+        let variant = self.intent.variant_number(variant)?;
+        let iteration = iteration as u64;
+        let mut trace = Trace::default();
         trace.frames = Some(Vec::new());
         let workspace = &mut Workspace::new(self.host.clone());
         sample_intent(

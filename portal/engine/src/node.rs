@@ -80,9 +80,11 @@ impl Node {
         let mut body = Vec::new();
         let step = match action {
             Action::Call(call) => {
-                let (request, lane) = (call.request(self.machine.signer(), time(now)), call.lane() as usize);
+                let request = call.request(self.machine.signer(), time(now));
+                let lane = call.lane() as usize;
                 let step = json!({ "type": "call", "lane": lane, "request": describe(&request) });
-                (self.calls[lane], body) = (Some(call), request.body);
+                self.calls[lane] = Some(call);
+                body = request.body;
                 step
             }
             Action::Start(claim) => json!({ "type": "start", "claim": claim }),
@@ -101,8 +103,8 @@ impl Node {
     pub fn replied(&mut self, now: f64, lane: usize, status: u16, body: &[u8]) -> Option<String> {
         let call = self.calls.get_mut(lane)?.take()?;
         let silence = || Err(CallError::Unreachable("cannot reach the sentinel".to_owned()));
-        let (reply, lane): (_, Lane) =
-            (if status == 0 { silence() } else { call.read_response(status, body) }, call.lane());
+        let reply = if status == 0 { silence() } else { call.read_response(status, body) };
+        let lane: Lane = call.lane();
         let warning = if let Ok(Reply::Heartbeat(reply)) = &reply { reply.warning.clone() } else { None };
         self.machine.handle(time(now), Event::Replied(lane, reply));
         warning
@@ -141,8 +143,8 @@ impl Node {
         failure: Option<String>,
         busy: f64,
     ) -> Result<(), JsError> {
-        let (claim, failure) =
-            (claim.parse()?, failure.map(|json| serde_json::from_str::<Failure>(&json)).transpose()?);
+        let claim = claim.parse()?;
+        let failure = failure.map(|json| serde_json::from_str::<Failure>(&json)).transpose()?;
         self.progress.remove(&claim);
         let result = report.map(|report| Ok(report.into())).or(failure.map(Err));
         self.machine.handle(time(now), Event::Finished { claim, result, busy: time(busy) });

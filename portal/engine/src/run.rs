@@ -51,14 +51,16 @@ impl Run {
 
     /// As a job's `progress`, without an ETA.
     pub fn progress(&self) -> String {
-        let (intent, round) = (self.planner.intent(), self.planner.round());
+        let intent = self.planner.intent();
+        let round = self.planner.round();
         let ceiling = intent.total_iterations();
         let planned = if intent.may_stop_early() {
             self.done + round.map_or(0, |round| round.iterations())
         } else {
             ceiling
         };
-        let (done, round) = (self.done + self.totals.iterations(), round.map_or(0, |round| round.number));
+        let done = self.done + self.totals.iterations();
+        let round = round.map_or(0, |round| round.number);
         json!({ "done": done, "planned": planned, "ceiling": ceiling, "round": round }).to_string()
     }
 

@@ -3,32 +3,28 @@
 use std::collections::BTreeSet;
 
 use muster_engine::Chunk;
-use muster_protocol::{ClaimId, NodeId};
+use muster_protocol::NodeId;
 
-use crate::{Audited, ClaimState, ClaimStatus, JobState, Ledger, Settlement, Time};
+use crate::{AcceptedReport, Audited, ClaimState, JobState, LockedRows, Time};
 
 /// Queues audits for some of the reports just accepted. `draw` gives secret numbers from 0 to below 1.
 ///
 /// The lot falls only after a report is signed and stored, so nothing that a node sees can foretell it.
 pub fn choose_audits(
-    ledger: &mut Ledger,
-    settlement: &Settlement,
+    rows: &mut LockedRows,
+    reports: &[AcceptedReport<'_>],
     now: Time,
     mut draw: impl FnMut() -> f64,
-    mut new_id: impl FnMut() -> ClaimId,
 ) -> Vec<ClaimState> {
     let mut audits = Vec::new();
-    for claim in settlement.reports.iter().map(|(_, id, _)| &ledger.claims[id]) {
-        let job = ledger.jobs.get_mut(&claim.job).expect("a report without its job is refused");
-        let ClaimStatus::Accepted(hash) = claim.status else { continue };
-        if !claim.is_strangers || !job.terms.is_audited() {
-            continue;
-        }
-        if ledger.standings[&claim.node].probation() > 0 || draw() < job.terms.schedule.audit {
-            let audited = Audited { chunk_number: claim.chunk_number, node: claim.node, hash };
+    for AcceptedReport { claim, delivery, .. } in reports.iter().filter(|report| report.claim.is_strangers) {
+        let job = rows.jobs.get_mut(&claim.job).expect("a report without its job is refused");
+        let node = delivery.node();
+        if job.terms.is_audited() && (rows.trust[&node].probation() > 0 || draw() < job.terms.schedule.audit)
+        {
+            let audited = Audited { chunk_number: claim.chunk_number, node, hash: delivery.report_hash };
             job.audits_open += 1;
-            audits
-                .push(ClaimState { audited: Some(audited), ..job.queue(claim.chunk.clone(), new_id(), now) });
+            audits.push(ClaimState { audited: Some(audited), ..job.queue(claim.chunk.clone(), now) });
         }
     }
     audits
@@ -51,22 +47,17 @@ impl Withdrawal {
     }
 
     /// Takes the job back to that round, and queues the chunks again. Later rounds must be forgotten.
-    pub fn apply(
-        self,
-        job: &mut JobState,
-        open: &[ClaimState],
-        now: Time,
-        mut new_id: impl FnMut() -> ClaimId,
-    ) -> Vec<ClaimState> {
+    pub fn apply(self, job: &mut JobState, open: &[ClaimState], now: Time) -> Vec<ClaimState> {
         if self.round < job.round {
             job.round = self.round;
-            (job.iterations_planned, job.iterations_carved, job.iterations_done) =
-                (self.iterations_planned, self.iterations_planned, self.iterations_planned);
+            job.iterations_planned = self.iterations_planned;
+            job.iterations_carved = self.iterations_planned;
+            job.iterations_done = self.iterations_planned;
         }
         let audits = open.iter().filter(|claim| claim.audited.is_some() && !self.voids(claim));
         job.audits_open = audits.map(|claim| claim.chunk_number).collect::<BTreeSet<_>>().len() as u64;
         job.iterations_done -= self.chunks.iter().map(Chunk::iterations).sum::<u64>();
         job.generation += 1;
-        self.chunks.into_iter().map(|chunk| job.queue(chunk, new_id(), now)).collect()
+        self.chunks.into_iter().map(|chunk| job.queue(chunk, now)).collect()
     }
 }

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use muster_engine::{Chunk, Round};
 use muster_protocol::api::JobStatus;
-use muster_protocol::node::CLAIMS_MAX;
+use muster_protocol::node::{CLAIMS_MAX, Claim};
 use muster_protocol::{ClaimId, NodeId, OwnerId};
+use uuid::Uuid;
 
 use crate::retry::OpenChunk;
 use crate::sizing::chunk_size;
-use crate::{Abilities, ClaimState, ClaimStatus, JobState, Pace, Role, Standing, Time, Timing};
+use crate::{Abilities, ClaimState, ClaimStatus, JobState, Pace, Role, Time, Timing, Trust};
 
 /// Each slot has one chunk waiting behind the one it runs, or more if together they are shorter than this.
 const PREFETCH_SECS: f64 = 0.1;
@@ -30,7 +31,7 @@ const CANARY: Duration = Duration::from_secs(3);
 #[derive(Debug, Clone)]
 pub struct NodeState {
     pub id: NodeId,
-    pub standing: Standing,
+    pub trust: Trust,
     pub slots: u64,
     pub abilities: Abilities,
     /// Its live claims, and how long they were expected to take.
@@ -65,12 +66,18 @@ pub struct Backlog {
 #[derive(Debug, Default)]
 pub struct Dispatch {
     pub claims: Vec<ClaimState>,
-    /// Claims to run ahead of those that wait: each starts a job whose owner held nothing while others did.
-    pub urgent: Vec<ClaimId>,
+    /// The same, as their nodes see them.
+    pub offers: Vec<Offer>,
     /// Those that changed. One that has failed needs its claims closed.
     pub jobs: Vec<JobState>,
-    /// Work is left over, and none of the nodes has room for it.
-    pub is_saturated: bool,
+}
+
+#[derive(Debug)]
+pub struct Offer {
+    pub node: NodeId,
+    pub claim: Claim,
+    /// It runs ahead of those that wait, since it starts a job whose owner held nothing while others did.
+    pub is_urgent: bool,
 }
 
 impl Backlog {
@@ -97,12 +104,12 @@ impl NodeState {
 
     /// None if it cannot or may not run the job.
     fn role(&self, job: &JobState) -> Option<Role> {
-        self.standing.role(job).filter(|_| self.abilities.can_run(&job.terms))
+        self.trust.role(job).filter(|_| self.abilities.can_run(&job.terms))
     }
 
     fn may_take(&self, chunk: &OpenChunk, job: &JobState) -> bool {
         self.role(job).is_some_and(|role| {
-            if chunk.needs_auditor(job) { role != Role::Stranger } else { !self.standing.is_audit_only }
+            if chunk.needs_auditor(job) { role != Role::Stranger } else { !self.trust.is_audit_only }
         })
     }
 
@@ -112,30 +119,22 @@ impl NodeState {
 }
 
 /// Jobs of an earlier or a later release are neither handed out nor failed.
-pub fn dispatch(
-    backlogs: Vec<Backlog>,
-    mut fleet: Fleet,
-    timing: Timing,
-    now: Time,
-    mut new_id: impl FnMut() -> ClaimId,
-) -> Dispatch {
+pub fn dispatch(backlogs: Vec<Backlog>, mut fleet: Fleet, timing: Timing, now: Time) -> Dispatch {
     let current = backlogs.into_iter().filter(|backlog| backlog.job.terms.is_current());
     let mut queues: Vec<_> = current.map(|backlog| Queue::new(backlog, &fleet)).collect();
     queues.sort_by_key(|queue| (Reverse(queue.job.terms.schedule.priority), queue.job.id));
     let mut served_at: BTreeMap<OwnerId, Option<Time>> = BTreeMap::new();
     for job in queues.iter().map(|queue| &queue.job) {
-        served_at
-            .entry(job.owner)
-            .and_modify(|time| *time = job.carved_at.max(*time))
-            .or_insert(job.carved_at);
+        let time = served_at.entry(job.owner).or_default();
+        *time = job.carved_at.max(*time);
     }
 
-    let (mut claims, mut urgent) = (Vec::new(), Vec::new());
+    let mut outcome = Dispatch::default();
     let mut turns: BinaryHeap<_> = fleet.nodes.iter().map(NodeState::load).zip(0..).map(Reverse).collect();
     while let Some(Reverse((_, turn))) = turns.pop() {
         let node = &fleet.nodes[turn];
         let held_by = |queue: &Queue| fleet.held_by_owner.get(&queue.job.owner).copied().unwrap_or(0);
-        let is_own = |queue: &Queue| queue.job.owner == node.standing.owner;
+        let is_own = |queue: &Queue| queue.job.owner == node.trust.owner;
         let has_own_work = queues.iter().any(|queue| {
             is_own(queue)
                 && queue.job.iterations_carved < queue.job.iterations_planned
@@ -156,21 +155,21 @@ pub fn dispatch(
             || order.iter().enumerate().find_map(|(at, queue)| Some((at, queue.spare_for(node, now)?)));
         let Some((at, work)) = work.or_else(spare) else { continue };
 
-        let id = new_id();
-        urgent.extend(is_urgent(order[at]).then_some(id));
-        let claim = order[at].claim(work, node, id, timing, now);
-        let owner = order[at].job.owner;
+        let queue = &mut order[at];
+        let is_urgent = is_urgent(queue);
+        let claim = queue.claim(work, node, timing, now);
+        outcome.offers.push(Offer { node: node.id, claim: claim.offer(&queue.job.terms), is_urgent });
+        let owner = queue.job.owner;
         *fleet.held_by_owner.entry(owner).or_default() += 1;
         served_at.insert(owner, Some(now));
         let node = &mut fleet.nodes[turn];
         node.held += 1;
         node.held_secs += claim.expected_secs;
         turns.push(Reverse((node.load(), turn)));
-        claims.push(claim);
+        outcome.claims.push(claim);
     }
-    let is_saturated = queues.iter().any(Queue::has_work) && !fleet.nodes.iter().any(NodeState::has_room);
-    let jobs = queues.into_iter().filter_map(Queue::into_changed_job).collect();
-    Dispatch { claims, urgent, jobs, is_saturated }
+    outcome.jobs = queues.into_iter().filter_map(Queue::into_changed_job).collect();
+    outcome
 }
 
 /// A backlog while it is being handed out.
@@ -182,15 +181,17 @@ struct Queue {
     paces: BTreeMap<NodeId, Pace>,
 }
 
-/// A chunk and its number.
-type Work = (u64, Chunk);
+struct NumberedChunk {
+    number: u64,
+    chunk: Chunk,
+}
 
 impl Queue {
     fn new(Backlog { job, round, mut claims, paces }: Backlog, fleet: &Fleet) -> Self {
-        let mut open = BTreeMap::new();
+        let mut open: BTreeMap<_, OpenChunk> = BTreeMap::new();
         claims.sort_by_key(|claim| (claim.created_at, claim.id));
         for claim in claims {
-            open.entry(claim.chunk_number).or_insert(OpenChunk(Vec::new())).0.push(claim);
+            open.entry(claim.chunk_number).or_default().claims.push(claim);
         }
         let mut queue = Self { before: job.clone(), job, round, open, paces };
         let exhausted = queue
@@ -220,14 +221,15 @@ impl Queue {
 
     /// A canary's job goes only to the node that holds it, and only to that node's idle slots.
     fn is_for(&self, node: &NodeState, now: Time) -> bool {
-        let may_join =
-            |canary: &OpenChunk| node.has_idle_slot() && canary.live().any(|claim| claim.node == node.id);
+        let may_join = |canary: &OpenChunk| {
+            node.has_idle_slot() && canary.live().any(|claim| claim.node == Some(node.id))
+        };
         !self.job.status.has_ended()
             && node.role(&self.job).is_some()
             && self.canary(now).is_none_or(|canary| canary.is_queued() || may_join(canary))
     }
 
-    fn work_for(&self, node: &NodeState, fleet: &Fleet, now: Time) -> Option<Work> {
+    fn work_for(&self, node: &NodeState, fleet: &Fleet, now: Time) -> Option<NumberedChunk> {
         let suits = |chunk: &OpenChunk| {
             chunk.is_queued()
                 && node.may_take(chunk, &self.job)
@@ -242,11 +244,12 @@ impl Queue {
         let failures = self.open.values().filter(|chunk| chunk.failed_on(node.id)).count();
         let outruns_audits = node.role(&self.job) == Some(Role::Stranger)
             && self.job.audits_open > AUDITS_OPEN_MAX + fleet.slots;
-        if failures >= OPEN_FAILURES_MAX || outruns_audits || node.standing.is_audit_only {
+        if failures >= OPEN_FAILURES_MAX || outruns_audits || node.trust.is_audit_only {
             return None;
         }
 
-        let (job, pace) = (&self.job, self.paces.get(&node.id).copied());
+        let job = &self.job;
+        let pace = self.paces.get(&node.id).copied();
         let uncarved = job.iterations_planned - job.iterations_carved;
         let size = chunk_size(job, pace, fleet.slots);
         let is_long = pace.is_some_and(|pace| pace.secs_for(size) > LONG_CHUNK_SECS);
@@ -255,11 +258,11 @@ impl Queue {
         }
         let chunk =
             self.round.carve(self.round.iterations() - uncarved, size, job.terms.chunk_variants_max)?;
-        Some((job.chunks_carved, chunk))
+        Some(NumberedChunk { number: job.chunks_carved, chunk })
     }
 
     /// A copy of a straggling chunk, for a slot that would otherwise sit idle.
-    fn spare_for(&self, node: &NodeState, now: Time) -> Option<Work> {
+    fn spare_for(&self, node: &NodeState, now: Time) -> Option<NumberedChunk> {
         if !node.has_idle_slot() || !self.job.terms.is_repeatable {
             return None;
         }
@@ -270,58 +273,48 @@ impl Queue {
         allowed.find(|chunk| chunk.straggles_for(node.id, role, pace, now)).map(again)
     }
 
-    fn claim(
-        &mut self,
-        (number, chunk): Work,
-        node: &NodeState,
-        id: ClaimId,
-        timing: Timing,
-        now: Time,
-    ) -> ClaimState {
+    fn claim(&mut self, work: NumberedChunk, node: &NodeState, timing: Timing, now: Time) -> ClaimState {
+        let NumberedChunk { number, chunk } = work;
+        let pace = self.paces.get(&node.id);
         let job = &mut self.job;
         let is_new = number == job.chunks_carved;
         if is_new {
             job.chunks_carved += 1;
             job.iterations_carved += chunk.iterations();
         }
-        (job.status, job.started_at, job.carved_at) =
-            (JobStatus::Running, job.started_at.or(Some(now)), Some(now));
+        job.status = JobStatus::Running;
+        job.started_at = job.started_at.or(Some(now));
+        job.carved_at = Some(now);
         let claim = ClaimState {
-            id,
+            id: ClaimId(Uuid::now_v7()),
             job: job.id,
-            node: node.id,
+            node: Some(node.id),
             chunk_number: number,
             round: job.round,
-            audited: self.open.get(&number).and_then(|open| open.0[0].audited),
+            audited: self.open.get(&number).and_then(|open| open.claims[0].audited),
             is_strangers: node.role(job) == Some(Role::Stranger),
             status: ClaimStatus::Live,
             is_chunk_open: true,
-            expected_secs: self
-                .paces
-                .get(&node.id)
-                .map_or(LONG_CHUNK_SECS, |pace| pace.secs_for(chunk.iterations())),
+            expected_secs: pace.map_or(LONG_CHUNK_SECS, |pace| pace.secs_for(chunk.iterations())),
             chunk,
             iterations_done: None,
             created_at: now,
             expires_at: now + timing.silence(),
         };
         if !is_new || number == 0 {
-            self.open.entry(number).or_insert(OpenChunk(Vec::new())).0.push(claim.clone());
+            self.open.entry(number).or_default().claims.push(claim.clone());
         }
         claim
     }
 
-    fn has_work(&self) -> bool {
-        let is_carved = self.job.iterations_carved == self.job.iterations_planned;
-        !self.job.status.has_ended() && (!is_carved || self.open.values().any(OpenChunk::is_queued))
-    }
-
     fn into_changed_job(mut self) -> Option<JobState> {
-        self.job.has_work = self.has_work();
+        let is_carved = self.job.iterations_carved == self.job.iterations_planned;
+        let has_queued_chunk = self.open.values().any(OpenChunk::is_queued);
+        self.job.has_work = !self.job.status.has_ended() && (!is_carved || has_queued_chunk);
         (self.job != self.before).then_some(self.job)
     }
 }
 
-fn again(chunk: &OpenChunk) -> Work {
-    (chunk.0[0].chunk_number, chunk.0[0].chunk.clone())
+fn again(open: &OpenChunk) -> NumberedChunk {
+    NumberedChunk { number: open.claims[0].chunk_number, chunk: open.claims[0].chunk.clone() }
 }

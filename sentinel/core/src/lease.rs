@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use muster_protocol::ClaimId;
-use muster_protocol::node::Heartbeat;
+use muster_protocol::node::{Heartbeat, HeldClaim};
 
-use crate::{ClaimState, ClaimStatus, JobState, Time};
+use crate::{ClaimState, ClaimStatus, Time};
 
 /// Sweeps come every second, so a longer gap means that nobody was there to sweep.
 const OUTAGE_MIN: Duration = Duration::from_secs(3);
@@ -36,7 +36,7 @@ impl Timing {
 #[derive(Debug, Default)]
 pub struct Renewal {
     /// Claims to lease anew, with their progress.
-    pub renewed: Vec<(ClaimId, Option<u64>)>,
+    pub renewed: Vec<HeldClaim>,
     /// Live claims that the node does not know of.
     pub missed: Vec<ClaimState>,
     /// Live claims that a draining or paused node does not want.
@@ -51,7 +51,8 @@ pub fn renew(heartbeat: &Heartbeat, claims: Vec<ClaimState>) -> Renewal {
     for claim in claims {
         match (&claim.status, listed.remove(&claim.id)) {
             (ClaimStatus::Live, Some(done)) => {
-                renewal.renewed.push((claim.id, done.map(|done| done.min(claim.chunk.iterations()))));
+                let done = done.map(|done| done.min(claim.chunk.iterations()));
+                renewal.renewed.push(HeldClaim { id: claim.id, done });
             }
             (ClaimStatus::Live, None) if heartbeat.draining || heartbeat.paused.is_some() => {
                 renewal.given_back.push(claim)
@@ -69,14 +70,4 @@ pub fn renew(heartbeat: &Heartbeat, claims: Vec<ClaimState>) -> Renewal {
 /// After an outage every live claim gets a whole lease: its node had nobody to send heartbeats to.
 pub fn is_outage(last_sweep: Time, now: Time) -> bool {
     now > last_sweep + OUTAGE_MIN
-}
-
-/// Queues a claim's chunk again if its lease ended by `deadline`. That costs the chunk no attempt.
-pub fn lapse(claim: &mut ClaimState, job: &mut JobState, deadline: Time) -> bool {
-    let has_lapsed = claim.is_live() && claim.expires_at <= deadline;
-    if has_lapsed {
-        claim.status = ClaimStatus::Lapsed;
-        job.has_work = true;
-    }
-    has_lapsed
 }

@@ -15,12 +15,14 @@ const STRAGGLE_SECS_MIN: f64 = 0.25;
 const BLIND_STRAGGLE_SECS: f64 = 30.0;
 
 /// All claims on one open chunk, oldest first. Never empty.
-#[derive(Debug)]
-pub(crate) struct OpenChunk(pub(crate) Vec<ClaimState>);
+#[derive(Debug, Default)]
+pub(crate) struct OpenChunk {
+    pub(crate) claims: Vec<ClaimState>,
+}
 
 impl OpenChunk {
     pub(crate) fn live(&self) -> impl Iterator<Item = &ClaimState> {
-        self.0.iter().filter(|claim| claim.is_live())
+        self.claims.iter().filter(|claim| claim.is_live())
     }
 
     pub(crate) fn is_queued(&self) -> bool {
@@ -28,20 +30,21 @@ impl OpenChunk {
     }
 
     pub(crate) fn failed_on(&self, node: NodeId) -> bool {
-        self.0.iter().any(|claim| claim.node == node && claim.failure().is_some())
+        self.claims.iter().any(|claim| claim.node == Some(node) && claim.failure().is_some())
     }
 
     /// It is an audit, or a stranger says that it fails. Either way no stranger's word will do.
     pub(crate) fn needs_auditor(&self, job: &JobState) -> bool {
         let is_disputed = |claim: &ClaimState| claim.is_strangers && claim.failure().is_some();
-        self.0[0].audited.is_some() || (job.terms.is_audited() && self.0.iter().any(is_disputed))
+        self.claims[0].audited.is_some() || (job.terms.is_audited() && self.claims.iter().any(is_disputed))
     }
 
     /// The last failure, once the chunk has failed on three nodes, or three times with no node left
     /// to try. So one broken node cannot fail a job that others can do, and no stranger can.
     pub(crate) fn exhausted(&self, job: &JobState, has_untried_node: bool) -> Option<&Failure> {
         let counts = |claim: &&ClaimState| !(claim.is_strangers && job.terms.is_audited());
-        let failed: Vec<_> = self.0.iter().filter(|claim| claim.failure().is_some()).filter(counts).collect();
+        let failed: Vec<_> =
+            self.claims.iter().filter(|claim| claim.failure().is_some()).filter(counts).collect();
         let nodes: BTreeSet<_> = failed.iter().map(|claim| claim.node).collect();
         let is_exhausted = nodes.len() >= ATTEMPTS_MAX || (failed.len() >= ATTEMPTS_MAX && !has_untried_node);
         failed.last().filter(|_| is_exhausted && self.is_queued())?.failure()
@@ -49,9 +52,10 @@ impl OpenChunk {
 
     /// Whether `node`, idle and working at `pace`, would finish well before all who hold the chunk.
     pub(crate) fn straggles_for(&self, node: NodeId, role: Role, pace: Option<Pace>, now: Time) -> bool {
-        let iterations = self.0[0].chunk.iterations();
+        let iterations = self.claims[0].chunk.iterations();
         let is_slow = |claim: &ClaimState| {
-            let (age, done) = ((now - claim.created_at).as_seconds_f64(), claim.iterations_done.unwrap_or(0));
+            let age = (now - claim.created_at).as_seconds_f64();
+            let done = claim.iterations_done.unwrap_or(0);
             let Some(own) = pace.map(|pace| pace.secs_for(iterations)) else {
                 return done == 0 && age > BLIND_STRAGGLE_SECS;
             };
@@ -65,6 +69,6 @@ impl OpenChunk {
         !self.is_queued()
             && copies < COPIES_MAX
             && !self.failed_on(node)
-            && self.live().all(|claim| claim.node != node && is_slow(claim))
+            && self.live().all(|claim| claim.node != Some(node) && is_slow(claim))
     }
 }

@@ -1,16 +1,27 @@
 //! The outcome of each completion.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use muster_engine::{Chunk, Intent, Report};
 use muster_protocol::{ClaimId, Completion, Hash, JobId, NodeId, Outcome, Verdict};
+use uuid::Uuid;
 
-use crate::{ClaimState, ClaimStatus, JobState, Standing, Time, lapse};
+use crate::{Audited, Cancellation, ClaimState, ClaimStatus, JobState, Trust};
+
+/// A node's signature over a batch of completions.
+#[derive(Debug)]
+pub struct BatchSignature {
+    pub id: Uuid,
+    pub node: NodeId,
+    pub completion_hashes: Vec<Hash>,
+    pub signature: Vec<u8>,
+}
 
 /// A completion as it arrived, checked as far as can be without its claim.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Delivery {
-    pub node: NodeId,
+    pub batch: Arc<BatchSignature>,
     pub completion: Completion,
     pub report_hash: Hash,
     defect: Option<String>,
@@ -18,51 +29,79 @@ pub struct Delivery {
 
 /// The locked jobs, the claims that the deliveries name, and every other claim on those chunks.
 #[derive(Debug, Default)]
-pub struct Ledger {
+pub struct LockedRows {
     pub jobs: BTreeMap<JobId, JobState>,
     pub claims: BTreeMap<ClaimId, ClaimState>,
-    /// Of the nodes that deliver. Only jobs that allow strangers need them.
-    pub standings: BTreeMap<NodeId, Standing>,
+    /// Of the nodes that deliver. Only jobs that allow strangers need it.
+    pub trust: BTreeMap<NodeId, Trust>,
 }
 
-/// Deliveries are named by their position.
 #[derive(Debug, Default)]
-pub struct Settlement {
+pub struct Settlement<'a> {
+    /// One for each delivery, in their order.
     pub verdicts: Vec<Verdict>,
-    /// Reports to store, each with its claim and its place in the job's order of acceptance.
-    pub reports: Vec<(usize, ClaimId, u64)>,
-    /// Audits that are done, each with its claim and whether it agrees.
-    pub audits: Vec<(usize, ClaimId, bool)>,
-    /// Reports that differ from the one accepted for their chunk.
-    pub evidence: Vec<(usize, ClaimId, Outcome)>,
+    pub reports: Vec<AcceptedReport<'a>>,
+    pub audits: Vec<FinishedAudit<'a>>,
+    pub evidence: Vec<Evidence<'a>>,
     /// Claims that failed, or were closed because another finished their chunk.
     pub changed: BTreeSet<ClaimId>,
-    /// Those of `changed` that a node may still be working on.
-    pub cancelled: Vec<ClaimId>,
-    /// Nodes that failed a chunk which another has now finished, with their error.
-    pub strikes: Vec<(NodeId, String)>,
+    pub cancellations: Vec<Cancellation>,
+    pub strikes: Vec<Strike>,
+}
+
+#[derive(Debug)]
+pub struct AcceptedReport<'a> {
+    pub claim: ClaimState,
+    pub delivery: &'a Delivery,
+    /// Its place in the job's order of acceptance.
+    pub sequence: u64,
+}
+
+#[derive(Debug)]
+pub struct FinishedAudit<'a> {
+    pub claim: ClaimState,
+    pub delivery: &'a Delivery,
+    pub audited: Audited,
+    pub agrees: bool,
+}
+
+/// A report that differs from the one accepted for its iterations.
+#[derive(Debug)]
+pub struct Evidence<'a> {
+    pub claim: ClaimState,
+    pub delivery: &'a Delivery,
+    pub outcome: &'static str,
+}
+
+/// A node failed, with this message, a chunk that another has now finished.
+#[derive(Debug)]
+pub struct Strike {
+    pub node: NodeId,
+    pub message: String,
 }
 
 impl Delivery {
     /// `intent` is the one that the completion names, if there is such a one.
-    pub fn new(node: NodeId, completion: Completion, intent: Option<&Intent>) -> Self {
+    pub fn new(batch: Arc<BatchSignature>, completion: Completion, intent: Option<&Intent>) -> Self {
         let report_hash = Hash::of(&completion.report);
-        let chunk =
-            Chunk { variants: completion.variants.clone(), start: completion.start, end: completion.end };
-        let defect = match (&completion.failure, intent) {
+        let defect = match intent {
             _ if completion.report_hash != report_hash.0 => {
                 Some("the report does not have the stated hash".to_owned())
             }
-            (Some(_), _) if !completion.report.is_empty() => {
-                Some("a failure cannot come with a report".to_owned())
+            _ if completion.failure.is_some() => {
+                (!completion.report.is_empty()).then(|| "a failure cannot come with a report".to_owned())
             }
-            (Some(_), _) => None,
-            (None, Some(intent)) => {
-                Report::decode_for(&completion.report, intent, &chunk).err().map(|e| e.to_string())
+            Some(intent) => {
+                let report = Report::decode_for(&completion.report, intent, &stated_chunk(&completion));
+                report.err().map(|error| error.to_string())
             }
-            (None, None) => Some("no job has the stated intent hash".to_owned()),
+            None => Some("no job has the stated intent hash".to_owned()),
         };
-        Self { node, completion, report_hash, defect }
+        Self { batch, completion, report_hash, defect }
+    }
+
+    pub fn node(&self) -> NodeId {
+        self.batch.node
     }
 
     pub fn claim_id(&self) -> Option<ClaimId> {
@@ -73,81 +112,79 @@ impl Delivery {
         JobId::from_slice(&self.completion.job_id)
     }
 
-    fn defect_against<'a>(&'a self, claim: &ClaimState, job: Option<&JobState>) -> Option<&'a str> {
-        let (stated, chunk) = (&self.completion, &claim.chunk);
+    fn defect_against(&self, claim: &ClaimState, job: Option<&JobState>) -> Option<&str> {
+        let stated = &self.completion;
         let terms = job.filter(|job| self.job_id() == Some(job.id)).map(|job| &job.terms);
         Some(match terms {
-            _ if self.node != claim.node => "the claim is another node's",
+            _ if claim.node != Some(self.node()) => "the claim is another node's",
             None => "the claim belongs to another job",
             Some(terms) if stated.intent_hash != terms.intent_hash.0 => "the intent hash is not the job's",
             Some(terms) if stated.engine_version != terms.engine_version => {
                 "the engine version is not the job's"
             }
-            _ if (&stated.variants, stated.start, stated.end)
-                != (&chunk.variants, chunk.start, chunk.end) =>
-            {
-                "the variants and range are not the claim's"
-            }
+            _ if stated_chunk(stated) != claim.chunk => "the variants and range are not the claim's",
             _ => self.defect.as_deref()?,
         })
     }
 }
 
-pub fn settle(ledger: &mut Ledger, deliveries: &[Delivery]) -> Settlement {
+fn stated_chunk(completion: &Completion) -> Chunk {
+    Chunk { variants: completion.variants.clone(), start: completion.start, end: completion.end }
+}
+
+/// Changes `rows`, and says what else is to be stored and told.
+pub fn settle<'a>(rows: &mut LockedRows, deliveries: &'a [Delivery]) -> Settlement<'a> {
     let mut by_chunk: BTreeMap<_, Vec<ClaimId>> = BTreeMap::new();
-    for claim in ledger.claims.values() {
+    for claim in rows.claims.values() {
         by_chunk.entry((claim.job, claim.chunk_number)).or_default().push(claim.id);
     }
     let mut settlement = Settlement::default();
-    for (position, delivery) in deliveries.iter().enumerate() {
-        let verdict = match delivery.claim_id().map(|id| ledger.claims.get(&id)) {
+    for delivery in deliveries {
+        let verdict = match delivery.claim_id().map(|id| rows.claims.get(&id)) {
             None => Verdict::refused("a claim id has 16 bytes"),
             Some(None) => Outcome::Stale.into(),
-            Some(Some(claim)) if is_about_to_restart(ledger, claim) => Outcome::Stale.into(),
-            Some(Some(claim)) => match delivery.defect_against(claim, ledger.jobs.get(&claim.job)) {
-                Some(defect) => Verdict::refused(defect),
-                None if claim.is_strangers
-                    && claim.is_chunk_open
-                    && ledger.standings[&claim.node].is_quarantined_from(ledger.jobs[&claim.job].owner) =>
-                {
-                    let id = claim.id;
-                    settlement.turn_away(ledger, id)
-                }
-                None => {
-                    let (id, rivals) = (claim.id, &by_chunk[&(claim.job, claim.chunk_number)]);
-                    settlement.take(ledger, position, delivery, id, rivals).into()
-                }
-            },
+            Some(Some(claim)) => {
+                let rivals = &by_chunk[&(claim.job, claim.chunk_number)];
+                settlement.judge(delivery, claim.id, rivals, rows)
+            }
         };
         settlement.verdicts.push(verdict);
     }
     settlement
 }
 
-/// Such a job's reports may be in two formats, so an audit of one by the other would catch an honest node.
-fn is_about_to_restart(ledger: &Ledger, claim: &ClaimState) -> bool {
-    claim.is_chunk_open && ledger.jobs.get(&claim.job).is_some_and(|job| job.terms.is_retired())
-}
-
-impl Settlement {
-    /// The claim was handed out before its node was caught.
-    fn turn_away(&mut self, ledger: &mut Ledger, id: ClaimId) -> Verdict {
-        let claim = ledger.claims.get_mut(&id).expect("it was just read");
-        let job = ledger.jobs.get_mut(&claim.job).expect("a delivery without its job is refused");
-        self.changed.extend(lapse(claim, job, Time::MAX_UTC).then_some(id));
-        Verdict::refused("this node is quarantined")
-    }
-
+impl<'a> Settlement<'a> {
     /// `rivals` are all claims on the chunk, this one included.
-    fn take(
+    fn judge(
         &mut self,
-        ledger: &mut Ledger,
-        position: usize,
-        delivery: &Delivery,
+        delivery: &'a Delivery,
         id: ClaimId,
         rivals: &[ClaimId],
-    ) -> Outcome {
-        let (claim, failure) = (&ledger.claims[&id], delivery.completion.failure.as_ref());
+        rows: &mut LockedRows,
+    ) -> Verdict {
+        let is_other_report =
+            |status: &_| matches!(status, ClaimStatus::Accepted(hash) if *hash != delivery.report_hash);
+        let has_other_report = rivals.iter().any(|rival| is_other_report(&rows.claims[rival].status));
+        let claim = rows.claims.get_mut(&id).expect("it was just read");
+        let job = rows.jobs.get(&claim.job);
+        // A retired job's reports may be in two formats, so an audit could catch an honest node.
+        if claim.is_chunk_open && job.is_some_and(|job| job.terms.is_retired()) {
+            return Outcome::Stale.into();
+        }
+        if let Some(defect) = delivery.defect_against(claim, job) {
+            return Verdict::refused(defect);
+        }
+        let job = rows.jobs.get_mut(&claim.job).expect("a delivery without its job has a defect");
+        // It got the claim before it was caught.
+        if claim.is_strangers
+            && claim.is_chunk_open
+            && rows.trust[&delivery.node()].is_quarantined_from(job.owner)
+        {
+            self.changed.extend(claim.lapse(job).then_some(id));
+            return Verdict::refused("this node is quarantined");
+        }
+
+        let failure = delivery.completion.failure.as_ref();
         let outcome = match (&claim.status, failure) {
             (ClaimStatus::Accepted(hash), None) if *hash == delivery.report_hash => Outcome::Idempotent,
             (ClaimStatus::Failed(_), Some(_)) => Outcome::Idempotent,
@@ -155,44 +192,53 @@ impl Settlement {
             _ if !claim.is_chunk_open => Outcome::Stale,
             _ => Outcome::Accepted,
         };
-        let differs = |rival| matches!(ledger.claims[rival].status, ClaimStatus::Accepted(hash) if hash != delivery.report_hash);
-        if outcome == Outcome::Conflict
-            || (outcome == Outcome::Stale && failure.is_none() && rivals.iter().any(differs))
-        {
-            self.evidence.push((position, id, outcome));
+        let disagrees_late = outcome == Outcome::Stale && failure.is_none() && has_other_report;
+        if outcome == Outcome::Conflict || disagrees_late {
+            self.evidence.push(Evidence { claim: claim.clone(), delivery, outcome: outcome.name() });
         }
-        if outcome != Outcome::Accepted {
-            return outcome;
+        match failure {
+            _ if outcome != Outcome::Accepted => {}
+            Some(failure) => {
+                claim.status = ClaimStatus::Failed(failure.tidied());
+                job.has_work = true;
+                self.changed.insert(id);
+            }
+            None => {
+                self.accept(delivery, claim, job);
+                for rival in rivals.iter().filter(|&&rival| rival != id) {
+                    self.close_rival(rows.claims.get_mut(rival).expect("it was just read"), delivery.node());
+                }
+            }
         }
+        outcome.into()
+    }
 
-        let claim = ledger.claims.get_mut(&id).expect("it was just read");
-        let job = ledger.jobs.get_mut(&claim.job).expect("a delivery without its job is refused");
-        if let Some(failure) = failure {
-            claim.status = ClaimStatus::Failed(failure.tidied());
-            job.has_work = true;
-            self.changed.insert(id);
-            return outcome;
-        }
-        (claim.status, claim.is_chunk_open) = (ClaimStatus::Accepted(delivery.report_hash), false);
+    fn accept(&mut self, delivery: &'a Delivery, claim: &mut ClaimState, job: &mut JobState) {
+        claim.status = ClaimStatus::Accepted(delivery.report_hash);
+        claim.is_chunk_open = false;
+        let claim = claim.clone();
         if let Some(audited) = claim.audited {
             job.audits_open -= 1;
-            self.audits.push((position, id, audited.hash == delivery.report_hash));
+            let agrees = audited.hash == delivery.report_hash;
+            if !agrees {
+                self.evidence.push(Evidence { claim: claim.clone(), delivery, outcome: "audit" });
+            }
+            self.audits.push(FinishedAudit { claim, delivery, audited, agrees });
         } else {
             job.iterations_done += claim.chunk.iterations();
             job.chunks_done += 1;
-            self.reports.push((position, id, job.chunks_done));
+            self.reports.push(AcceptedReport { claim, delivery, sequence: job.chunks_done });
         }
         job.has_work &= !job.is_round_whole();
-        for rival in rivals.iter().filter(|&&rival| rival != id) {
-            let rival = ledger.claims.get_mut(rival).expect("rivals come from the ledger");
-            if let Some(failure) = rival.failure().filter(|_| rival.node != delivery.node) {
-                self.strikes.push((rival.node, failure.message.clone()));
-            }
-            if rival.close() {
-                self.cancelled.push(rival.id);
-            }
-            self.changed.insert(rival.id);
+    }
+
+    fn close_rival(&mut self, rival: &mut ClaimState, finisher: NodeId) {
+        if let Some(failure) = rival.failure()
+            && let Some(node) = rival.node.filter(|&node| node != finisher)
+        {
+            self.strikes.push(Strike { node, message: failure.message.clone() });
         }
-        outcome
+        self.cancellations.extend(rival.close());
+        self.changed.insert(rival.id);
     }
 }

@@ -3,6 +3,7 @@ use muster_engine::{Chunk, Intent, METHOD, Round, Schedule};
 use muster_protocol::api::{JobStatus, Progress};
 use muster_protocol::node::Claim;
 use muster_protocol::{ClaimId, Failure, Hash, JobId, NodeId, OwnerId};
+use uuid::Uuid;
 
 /// Always the database's clock, never a sentinel's or a node's.
 pub type Time = DateTime<Utc>;
@@ -53,7 +54,8 @@ pub struct JobState {
 pub struct ClaimState {
     pub id: ClaimId,
     pub job: JobId,
-    pub node: NodeId,
+    /// None for the claim that stands for a chunk from its queueing, before any node has had it.
+    pub node: Option<NodeId>,
     /// Within the job, in order of carving. All claims on one chunk share it.
     pub chunk_number: u64,
     pub round: u32,
@@ -78,6 +80,12 @@ pub struct Audited {
     pub chunk_number: u64,
     pub node: NodeId,
     pub hash: Hash,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cancellation {
+    pub node: NodeId,
+    pub claim: ClaimId,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -148,14 +156,14 @@ impl JobState {
         !self.status.has_ended() && self.iterations_done == self.iterations_planned && self.audits_open == 0
     }
 
-    /// Opens a chunk that carving does not give. Until a node takes it, a lapsed claim of nobody's stands for it.
-    pub(crate) fn queue(&mut self, chunk: Chunk, id: ClaimId, now: Time) -> ClaimState {
+    /// Opens a chunk that carving does not give: an audit, or one whose report was withdrawn.
+    pub(crate) fn queue(&mut self, chunk: Chunk, now: Time) -> ClaimState {
         self.chunks_carved += 1;
         self.has_work = true;
         ClaimState {
-            id,
+            id: ClaimId(Uuid::now_v7()),
             job: self.id,
-            node: ClaimState::NOBODY,
+            node: None,
             chunk_number: self.chunks_carved - 1,
             round: self.round,
             chunk,
@@ -172,7 +180,9 @@ impl JobState {
 
     /// The job's claims must be closed with it.
     pub fn end(&mut self, status: JobStatus, failure: Option<Failure>) {
-        (self.status, self.failure, self.has_work) = (status, failure, false);
+        self.status = status;
+        self.failure = failure;
+        self.has_work = false;
     }
 
     /// `running` counts the finished iterations of chunks that are still out.
@@ -189,9 +199,6 @@ impl JobState {
 }
 
 impl ClaimState {
-    /// No signature verifies under this key.
-    pub const NOBODY: NodeId = NodeId([0; 32]);
-
     pub fn is_live(&self) -> bool {
         self.status == ClaimStatus::Live
     }
@@ -200,14 +207,24 @@ impl ClaimState {
         if let ClaimStatus::Failed(failure) = &self.status { Some(failure) } else { None }
     }
 
-    /// Marks its chunk as needed no more, and says whether its node may still be working on it.
-    pub fn close(&mut self) -> bool {
-        let is_held = matches!(self.status, ClaimStatus::Live | ClaimStatus::Lapsed);
-        if is_held {
-            self.status = ClaimStatus::Cancelled;
+    /// Queues a live claim's chunk again, which costs the chunk no attempt. Says whether it was live.
+    pub fn lapse(&mut self, job: &mut JobState) -> bool {
+        let was_live = self.is_live();
+        if was_live {
+            self.status = ClaimStatus::Lapsed;
+            job.has_work = true;
         }
+        was_live
+    }
+
+    /// Marks its chunk as needed no more. A node that may still be working on it has to be told.
+    pub fn close(&mut self) -> Option<Cancellation> {
         self.is_chunk_open = false;
-        is_held && self.node != Self::NOBODY
+        if !matches!(self.status, ClaimStatus::Live | ClaimStatus::Lapsed) {
+            return None;
+        }
+        self.status = ClaimStatus::Cancelled;
+        Some(Cancellation { node: self.node?, claim: self.id })
     }
 
     /// As its node sees it.

@@ -11,7 +11,8 @@ use super::Api;
 use super::auth::FromNode;
 use super::error::{ApiError, ApiResult};
 use super::extract::{Path, read_body};
-use crate::limits::Quota;
+use crate::refusal::Refusal;
+use crate::store::owners::quotas::Quota;
 use crate::store::tokens::Owner;
 use crate::store::{artifacts, owners};
 
@@ -29,12 +30,12 @@ pub(super) async fn upload(
     if found != hash {
         return Err(ApiError::bad_request(format!("expected a body with the SHA-256 {hash}, found {found}")));
     }
-    let mut db = api.scheduler.store.begin().await?;
+    let mut db = api.store.begin().await?;
     if !owners::lock(&mut db, owner.id).await? {
-        return Err(ApiError::revoked_caller());
+        return Err(Refusal::OwnerRevoked.into());
     }
     if artifacts::insert(&mut db, owner.id, hash, &contents).await? {
-        api.scheduler.limits.check(&mut db, owner, Quota::ArtifactBytes).await??;
+        api.limits.check(&mut db, owner, Quota::ArtifactBytes).await?;
     }
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
@@ -48,7 +49,7 @@ pub(super) async fn find(
     owner: Owner,
     Path(hash): Path<Hash>,
 ) -> ApiResult<StatusCode> {
-    let sizes = artifacts::sizes(&mut *api.db().await?, owner.id, &[hash]).await?;
+    let sizes = artifacts::sizes(&mut *api.store.read().await?, owner.id, &[hash]).await?;
     if sizes.is_empty() { Err(missing(hash)) } else { Ok(StatusCode::NO_CONTENT) }
 }
 
@@ -72,16 +73,16 @@ pub(super) async fn for_node(
     Path((job, hash)): Path<(JobId, Hash)>,
     request: FromNode,
 ) -> ApiResult<Response> {
-    let intent = api.scheduler.intent(api.claimed_intent(job, request.node).await?.0).await?;
-    if !intent.is_some_and(|intent| intent.artifacts().iter().any(|(_, needed)| *needed == hash.to_string()))
-    {
+    let intent = api.intents.find(api.claimed_intent(job, request.node).await?.hash).await?;
+    if !intent.is_some_and(|intent| intent.artifacts().values().any(|needed| *needed == hash.to_string())) {
         return Err(missing(hash));
     }
     send(&api, hash, None).await
 }
 
 async fn send(api: &Api, hash: Hash, scope: Option<OwnerId>) -> ApiResult<Response> {
-    let contents = artifacts::get(&mut *api.db().await?, hash, scope).await?.ok_or_else(|| missing(hash))?;
+    let contents =
+        artifacts::get(&mut *api.store.read().await?, hash, scope).await?.ok_or_else(|| missing(hash))?;
     let headers =
         [(header::CONTENT_TYPE, "application/octet-stream"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
     Ok((headers, contents).into_response())

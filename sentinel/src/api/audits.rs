@@ -15,6 +15,7 @@ use super::auth::Admin;
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
 use super::jobs::JSON;
+use crate::scheduler::{results, withdraw};
 use crate::store::quarantines;
 use crate::store::tokens::Owner;
 
@@ -29,8 +30,9 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 #[utoipa::path(post, path = "/v1/jobs/{id}/recompute", operation_id = "recompute_job", security(("token" = [])),
     params(("id" = JobId, Path)), responses((status = 200, body = Job)))]
 async fn recompute(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Json<Job>> {
-    api.view(owner, id).await?;
-    api.scheduler.recompute(id).await?;
+    if let Some(job) = api.view(owner, id).await?.state {
+        withdraw::recompute(&api.store, &api.intents, &api.announcer, &job).await?;
+    }
     api.job(owner, id).await.map(Json)
 }
 
@@ -42,7 +44,7 @@ async fn revision(
     owner: Owner,
     Path((id, revision)): Path<(JobId, u32)>,
 ) -> ApiResult<Response> {
-    let stored = api.scheduler.stored_result(&api.view(owner, id).await?.job, revision).await?;
+    let stored = results::of_revision(&api.store, &api.view(owner, id).await?.job, revision).await?;
     let missing = || ApiError::not_found(format!("job {id} has no result for revision {revision}"));
     Ok((JSON, stored.ok_or_else(missing)?).into_response())
 }
@@ -53,10 +55,8 @@ async fn revision(
 #[utoipa::path(post, path = "/v1/nodes/{id}/reinstate", operation_id = "reinstate_node", security(("token" = [])),
     params(("id" = NodeId, Path)), responses((status = 204)))]
 async fn reinstate(State(api): State<Api>, _: Admin, Path(id): Path<NodeId>) -> ApiResult<StatusCode> {
-    let mut db = api.scheduler.store.begin().await?;
-    if !quarantines::lift(&mut db, id).await? {
+    if !api.store.write(async |db| quarantines::lift(db, id).await).await? {
         return Err(ApiError::not_found(format!("there is no node {id}")));
     }
-    db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }

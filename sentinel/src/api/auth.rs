@@ -12,10 +12,10 @@ use muster_protocol::accounts::{TokenKind, TokenStatus};
 use muster_protocol::api::User;
 use muster_protocol::{CLOCK_SKEW_SECS_MAX, CompletionBatch, NodeId, Problem, RequestParts};
 
-use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::read_body;
-use crate::store::enrolment::{self, Standing};
+use super::{Api, ApiState};
+use crate::store::enrolment::{self, EnrolledNode};
 use crate::store::owners;
 use crate::store::tokens::{self, Credential, Owner};
 
@@ -48,7 +48,7 @@ impl FromRequestParts<Api> for Credential {
             ));
         };
         let refuse = |why: &str| ApiError::unauthorized("bad_token", format!("this API token is {why}"));
-        let found = tokens::find(&mut *api.db().await?, &token).await?;
+        let found = tokens::find(&mut *api.store.read().await?, &token).await?;
         let found =
             found.filter(|found| found.kind == TokenKind::Api).ok_or_else(|| refuse("not known here"))?;
         if found.status != TokenStatus::Active {
@@ -89,7 +89,7 @@ pub(super) fn revoked_node() -> ApiError {
 /// Ask whose token this is
 #[utoipa::path(get, path = "/v1/me", operation_id = "get_user", security(("token" = [])), responses((status = 200, body = User)))]
 pub(super) async fn whoami(State(api): State<Api>, owner: Owner) -> ApiResult<Json<User>> {
-    let account = owners::account(&mut *api.db().await?, owner.id).await?;
+    let account = owners::account(&mut *api.store.read().await?, owner.id).await?;
     Ok(Json(User { name: account.name, is_admin: account.is_admin }))
 }
 
@@ -113,7 +113,7 @@ impl FromRequest<Api> for FromNode {
     async fn from_request(request: Request, api: &Api) -> ApiResult<Self> {
         let stated = Stated::of(&request)?;
         // Asked first, so that only enrolled keys can make the sentinel read a large body.
-        let Standing { is_trusted, .. } = api.good_standing(stated.node).await?;
+        let EnrolledNode { is_trusted, .. } = api.admitted_node(stated.node).await?;
         let asked_at = Instant::now();
         let FromKey { key: node, body } = stated.verify(request, api, CompletionBatch::BYTES_MAX).await?;
         // Counted only now, or anyone could use up a node's rate by naming it.
@@ -123,7 +123,7 @@ impl FromRequest<Api> for FromNode {
                 .map_err(|wait| ApiError::too_fast("node", api.node_rate.per_sec, wait))?;
         }
         if asked_at.elapsed() > SLOW_BODY {
-            api.good_standing(node).await?;
+            api.admitted_node(node).await?;
         }
         Ok(Self { node, is_trusted, body })
     }
@@ -137,18 +137,18 @@ impl FromRequest<Api> for FromKey {
     }
 }
 
-impl Api {
+impl ApiState {
     pub(super) fn count_request(&self, owner: Owner) -> ApiResult<()> {
         let Some(user) = owner.scope() else { return Ok(()) };
         self.user_rate.take(&user).map_err(|wait| ApiError::too_fast("user", self.user_rate.per_sec, wait))
     }
 
-    async fn good_standing(&self, node: NodeId) -> ApiResult<Standing> {
+    async fn admitted_node(&self, node: NodeId) -> ApiResult<EnrolledNode> {
         let detail = "this node is not enrolled; start it with a --join-token";
-        match enrolment::standing(&mut *self.db().await?, node).await? {
+        match enrolment::find(&mut *self.store.read().await?, node).await? {
             None => Err(ApiError::unauthorized(Problem::UNKNOWN_NODE, detail)),
-            Some(standing) if standing.is_revoked => Err(revoked_node()),
-            Some(standing) => Ok(standing),
+            Some(found) if found.is_revoked => Err(revoked_node()),
+            Some(found) => Ok(found),
         }
     }
 }
@@ -173,11 +173,11 @@ impl Stated {
 
     async fn verify(self, request: Request, api: &Api, bytes_max: usize) -> ApiResult<FromKey> {
         // Taken before the body, which may be slow to arrive.
-        let now = api.scheduler.clock.now().timestamp();
+        let now = api.clock.now().timestamp();
         let (parts, body) = request.into_parts();
         let body = read_body(body, bytes_max).await?;
         let signed = RequestParts {
-            deployment: api.scheduler.deployment,
+            deployment: api.deployment,
             method: parts.method.as_str(),
             path_and_query: parts.uri.path_and_query().map_or("/", |path| path.as_str()),
             time: self.time,

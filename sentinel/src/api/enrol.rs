@@ -10,7 +10,7 @@ use super::Api;
 use super::auth::{FromKey, revoked_node};
 use super::error::{ApiError, ApiResult};
 use super::extract::{check_label, parse_json};
-use crate::limits::Quota;
+use crate::store::owners::quotas::Quota;
 use crate::store::{enrolment, owners, tokens};
 
 /// Enrol the signing key as a node of the join token's owner
@@ -23,12 +23,12 @@ pub(super) async fn enrol(State(api): State<Api>, FromKey { key, body }: FromKey
     check_label("name", &name)?;
     let refuse =
         |why: &str| ApiError::unauthorized(Problem::BAD_JOIN_TOKEN, format!("this join token is {why}"));
-    let mut db = api.scheduler.store.begin().await?;
+    let mut db = api.store.begin().await?;
     // Read before the node, so that a repeat which finds its token spent finds itself enrolled.
     let found = tokens::find(&mut db, join_token.trim()).await?.filter(|found| found.kind == TokenKind::Join);
-    let standing = enrolment::standing(&mut db, key).await?;
-    let found = match (found, standing) {
-        (_, Some(standing)) if standing.is_revoked => return Err(revoked_node()),
+    let enrolled = enrolment::find(&mut db, key).await?;
+    let found = match (found, enrolled) {
+        (_, Some(enrolled)) if enrolled.is_revoked => return Err(revoked_node()),
         (None, _) => return Err(refuse("not known here")),
         (Some(_), Some(_)) => return Ok(StatusCode::NO_CONTENT),
         (Some(found), None) if found.status != TokenStatus::Active => {
@@ -44,7 +44,7 @@ pub(super) async fn enrol(State(api): State<Api>, FromKey { key, body }: FromKey
         if found.is_single_use && !tokens::spend(&mut db, found.token, key).await? {
             return Err(refuse("used"));
         }
-        api.scheduler.limits.check(&mut db, found.owner, Quota::Nodes).await??;
+        api.limits.check(&mut db, found.owner, Quota::Nodes).await?;
     }
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)

@@ -62,7 +62,9 @@ impl IdempotencyKey {
 }
 
 pub(super) async fn read_body(body: Body, bytes_max: usize) -> ApiResult<Bytes> {
-    let (mut stream, mut bytes, mut length) = (body.into_data_stream(), BytesMut::new(), 0);
+    let mut stream = body.into_data_stream();
+    let mut bytes = BytesMut::new();
+    let mut length = 0;
     // Reading on for a while lets a client finish sending, so that it sees the refusal.
     while length <= 4 * bytes_max
         && let Some(part) = stream.next().await
@@ -83,6 +85,13 @@ pub(super) async fn read_body(body: Body, bytes_max: usize) -> ApiResult<Bytes> 
 
 pub(super) async fn read_json<T: DeserializeOwned>(body: Body) -> ApiResult<T> {
     parse_json(&read_body(body, JSON_BYTES_MAX).await?)
+}
+
+/// A command for a world. No body at all is an empty object.
+#[cfg(feature = "physics")]
+pub(super) async fn read_tree(body: Body) -> ApiResult<serde_json::Value> {
+    let bytes = read_body(body, muster_engine::JOB_FILE_BYTES_MAX).await?;
+    parse_json(if bytes.is_empty() { b"{}" } else { &bytes })
 }
 
 pub(super) fn parse_json<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {

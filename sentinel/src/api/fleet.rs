@@ -11,6 +11,7 @@ use utoipa::IntoParams;
 use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::{Path, Query, cut_page, page_size};
+use crate::scheduler::revoke::revoke_node;
 use crate::store::tokens::Owner;
 use crate::store::{nodes, views};
 
@@ -32,7 +33,8 @@ pub(super) async fn list(
     Query(filter): Query<NodeFilter>,
 ) -> ApiResult<Json<NodePage>> {
     let size = page_size(filter.limit)?;
-    let mut nodes = views::nodes(&mut *api.db().await?, owner.scope(), filter.after, size + 1).await?;
+    let mut nodes =
+        views::nodes(&mut *api.store.read().await?, owner.scope(), filter.after, size + 1).await?;
     let next = cut_page(&mut nodes, size).map(|last| last.id);
     Ok(Json(NodePage { nodes, next }))
 }
@@ -47,12 +49,10 @@ pub(super) async fn drain(
     owner: Owner,
     Path(id): Path<NodeId>,
 ) -> ApiResult<StatusCode> {
-    let mut db = api.scheduler.store.begin().await?;
-    if !nodes::ask_to_drain(&mut db, id, owner.scope()).await? {
+    if !api.store.write(async |db| nodes::ask_to_drain(db, id, owner.scope()).await).await? {
         return Err(ApiError::not_found(format!("there is no node {id}")));
     }
-    db.commit().await?;
-    api.scheduler.push_poll(id);
+    api.announcer.push_poll(id);
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -66,7 +66,7 @@ pub(super) async fn revoke(
     owner: Owner,
     Path(id): Path<NodeId>,
 ) -> ApiResult<StatusCode> {
-    if !api.scheduler.revoke_node(id, owner.scope()).await? {
+    if !revoke_node(&api.store, &api.announcer, id, owner.scope()).await? {
         return Err(ApiError::not_found(format!("there is no node {id}")));
     }
     Ok(StatusCode::NO_CONTENT)

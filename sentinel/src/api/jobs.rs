@@ -5,17 +5,19 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
 use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus};
-use muster_protocol::{Hash, JobId, Problem};
+use muster_protocol::{JobId, Problem};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::error::{ApiError, ApiResult};
 use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body};
 use super::links::Reader;
-use super::{Api, waiting};
+use super::{Api, ApiState, waiting, watch};
+use crate::scheduler::admit::{self, Submission};
+use crate::scheduler::{end, results};
+use crate::store::contributions;
 use crate::store::tokens::Owner;
 use crate::store::views::{self, JobView};
-use crate::store::{contributions, enrolment, intents};
 
 pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
@@ -29,11 +31,12 @@ pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE,
 pub(super) async fn submit(
     State(api): State<Api>,
     owner: Owner,
-    IdempotencyKey(key): IdempotencyKey,
+    IdempotencyKey(idempotency_key): IdempotencyKey,
     body: Body,
 ) -> ApiResult<Response> {
     let file = read_body(body, JOB_FILE_BYTES_MAX).await?;
-    let id = api.scheduler.submit(owner, key.as_deref(), file).await??;
+    let submission = Submission { owner, idempotency_key, file };
+    let id = admit::submit(&api.store, &api.intents, &api.announcer, &api.limits, submission).await?;
     let location = [(header::LOCATION, format!("/v1/jobs/{id}"))];
     Ok((StatusCode::CREATED, location, Json(api.job(owner, id).await?)).into_response())
 }
@@ -59,7 +62,8 @@ pub(super) async fn list(
     if filter.status == Some(JobStatus::Unknown) {
         return Err(ApiError::bad_request("`status` is pending, running, completed, failed or cancelled"));
     }
-    let (size, mut db) = (page_size(filter.limit)?, api.db().await?);
+    let size = page_size(filter.limit)?;
+    let mut db = api.store.read().await?;
     let mut page = views::jobs(&mut db, owner.scope(), filter.status, filter.before, size + 1).await?;
     let next = cut_page(&mut page, size).map(|last| last.job.id);
     Ok(Json(JobPage { jobs: waiting::explain(&mut db, page).await?, next }))
@@ -99,12 +103,12 @@ pub(super) async fn result(
     Query(options): Query<ResultOptions>,
 ) -> ApiResult<Response> {
     let view = match options.wait {
-        Some(secs) => api.view_once_ended(reader, id, secs).await?,
+        Some(secs) => watch::view_once_ended(&api, reader.credential, id, secs).await?,
         None => api.view(reader.owner, id).await?,
     };
     let is_wanted = view.job.failure.is_none() || options.even_if_failed == Some(true);
     let figures = match &view.state {
-        Some(state) if is_wanted => api.scheduler.figures(&view.job, state).await?,
+        Some(state) if is_wanted => results::figures(&api.store, &api.intents, &view.job, state).await?,
         _ => None,
     };
     Ok((JSON, figures.ok_or_else(|| no_figures(&view))?).into_response())
@@ -135,7 +139,8 @@ pub(super) async fn intent(
     Reader { owner, .. }: Reader,
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
-    api.canonical_intent(api.view(owner, id).await?.job.intent_hash.ok_or_else(unread)?).await
+    let hash = api.view(owner, id).await?.job.intent_hash.ok_or_else(unread)?;
+    Ok((JSON, api.intents.canonical(hash).await?).into_response())
 }
 
 /// Cancel a job
@@ -149,7 +154,7 @@ pub(super) async fn cancel(
     Path(id): Path<JobId>,
 ) -> ApiResult<Json<Job>> {
     api.view(owner, id).await?;
-    api.scheduler.cancel(id).await?;
+    end::cancel(&api.store, &api.announcer, id).await?;
     api.job(owner, id).await.map(Json)
 }
 
@@ -164,7 +169,7 @@ pub(super) async fn beacon(
     Path(id): Path<JobId>,
 ) -> ApiResult<Json<JobBeacon>> {
     api.view(owner, id).await?;
-    let access = api.scheduler.beacon.job_access(owner.id, id, api.scheduler.clock.now().timestamp());
+    let access = api.beacon.job_access(owner.id, id, api.clock.now().timestamp());
     let detail = "this deployment's beacon is not Centrifugo; follow the job's `events` instead";
     access.map(Json).ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "no_client_beacon", detail))
 }
@@ -180,37 +185,19 @@ pub(super) async fn contributions(
     Path(id): Path<JobId>,
 ) -> ApiResult<Json<Vec<Contribution>>> {
     api.view(owner, id).await?;
-    let mut db = api.db().await?;
-    let mut contributions = contributions::of_job(&mut db, id).await?;
-    if let Some(user) = owner.scope() {
-        let nodes: Vec<_> = contributions.iter().map(|work| work.node_id).collect();
-        let own = enrolment::owned_among(&mut db, user, &nodes).await?;
-        contributions
-            .iter_mut()
-            .filter(|work| !own.contains(&work.node_id))
-            .for_each(|work| work.node_name.clear());
-    }
-    Ok(Json(contributions))
+    Ok(Json(contributions::of_job(&mut *api.store.read().await?, id, owner.scope()).await?))
 }
 
-impl Api {
-    pub(super) async fn canonical_intent(&self, hash: Hash) -> ApiResult<Response> {
-        if let Some(intent) = self.scheduler.intents.get(hash) {
-            return Ok((JSON, intent.canonical().to_owned()).into_response());
-        }
-        let canonical = intents::get(&mut *self.db().await?, hash).await?;
-        Ok((JSON, canonical.ok_or(sqlx::Error::RowNotFound)?).into_response())
-    }
-
+impl ApiState {
     /// Another owner's job is not found, so that ids tell nothing.
     pub(super) async fn view(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
-        let view = views::job(&mut *self.db().await?, id, owner.scope()).await?;
+        let view = views::job(&mut *self.store.read().await?, id, owner.scope()).await?;
         view.ok_or_else(|| ApiError::not_found(format!("there is no job {id}")))
     }
 
     pub(super) async fn job(&self, owner: Owner, id: JobId) -> ApiResult<Job> {
         let view = self.view(owner, id).await?;
-        Ok(waiting::explain(&mut *self.db().await?, vec![view]).await?.remove(0))
+        Ok(waiting::explain(&mut *self.store.read().await?, vec![view]).await?.remove(0))
     }
 }
 

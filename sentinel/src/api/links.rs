@@ -1,7 +1,5 @@
 //! Links into the portal: to sign in, to read one job, and to lend a tab.
 
-use std::time::Duration;
-
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
@@ -17,12 +15,11 @@ use super::auth::{Admin, bearer};
 use super::error::{ApiError, ApiResult};
 use super::extract::{Path, read_json};
 use super::tokens::{Created, created, issue};
-use crate::limits::Quota;
-use crate::random_hex;
+use crate::secrets::random_hex;
+use crate::store::owners::quotas::Quota;
 use crate::store::tokens::{Credential, Owner};
-use crate::store::{Db, links, owners};
+use crate::store::{Store, links, owners};
 
-const SIGN_IN_LIFETIME: Duration = Duration::from_secs(3600);
 const SESSION_SECS: u64 = 30 * 86_400;
 const INVITATION_SECS: u64 = 7 * 86_400;
 /// Owns invited tabs. It is no admin and submits nothing, so they are strangers to every job.
@@ -38,12 +35,12 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 }
 
 pub(crate) async fn sign_in_link(
-    db: &mut Db,
+    store: &Store,
     owner: OwnerId,
     token: Option<TokenId>,
 ) -> anyhow::Result<Link> {
     let secret = random_hex()?;
-    links::insert_sign_in(db, &secret, owner, token, SIGN_IN_LIFETIME).await?;
+    store.write(async |db| links::insert_sign_in(db, &secret, owner, token).await).await?;
     Ok(Link { path: format!("/#/sign-in/{secret}") })
 }
 
@@ -52,37 +49,30 @@ pub(crate) async fn sign_in_link(
 /// It works once, within an hour, and until this token asks for another.
 #[utoipa::path(post, path = "/v1/sign-ins", operation_id = "create_sign_in", security(("token" = [])), responses((status = 201, body = Link)))]
 async fn offer_sign_in(State(api): State<Api>, caller: Credential) -> ApiResult<Created<Link>> {
-    let mut db = api.scheduler.store.begin().await?;
-    let link = sign_in_link(&mut db, caller.owner.id, Some(caller.token)).await?;
-    db.commit().await?;
-    Ok(created(link))
+    Ok(created(sign_in_link(&api.store, caller.owner.id, Some(caller.token)).await?))
 }
 
 /// Swap a sign-in link's secret for an API token of 30 days
 #[utoipa::path(post, path = "/v1/sign-ins/redeem", operation_id = "redeem_sign_in", request_body = SignIn, responses((status = 201, body = NewToken)))]
 async fn sign_in(State(api): State<Api>, body: Body) -> ApiResult<Created<NewToken>> {
     let SignIn { secret } = read_json(body).await?;
-    let refusal = || {
-        ApiError::unauthorized(
-            "bad_link",
-            "this link is used or out of date; `muster portal` prints a new one",
-        )
-    };
-    let mut db = api.scheduler.store.begin().await?;
-    let (id, ends_at) = links::spend_sign_in(&mut db, &secret).await?.ok_or_else(refusal)?;
+    let detail = "this link is used or out of date; `muster portal` prints a new one";
+    let refusal = || ApiError::unauthorized("bad_link", detail);
+    let mut db = api.store.begin().await?;
+    let links::SpentSignIn { owner: id, ends_at } =
+        links::spend_sign_in(&mut db, &secret).await?.ok_or_else(refusal)?;
     if !owners::lock(&mut db, id).await? {
         return Err(refusal());
     }
-    let left =
-        ends_at.map_or(SESSION_SECS, |time| (time - api.scheduler.clock.now()).num_seconds().max(1) as u64);
+    let left = ends_at.map_or(SESSION_SECS, |time| (time - api.clock.now()).num_seconds().max(1) as u64);
     let request = TokenRequest {
         label: Some("portal".to_owned()),
         expires_in_secs: Some(left.min(SESSION_SECS)),
         ..TokenRequest::default()
     };
-    let (token, is_admin) =
-        (issue(&mut db, id, &request).await?, owners::account(&mut db, id).await?.is_admin);
-    api.scheduler.limits.check(&mut db, Owner { id, is_admin }, Quota::Tokens).await??;
+    let token = issue(&mut db, id, &request).await?;
+    let is_admin = owners::account(&mut db, id).await?.is_admin;
+    api.limits.check(&mut db, Owner { id, is_admin }, Quota::Tokens).await?;
     db.commit().await?;
     Ok(created(token))
 }
@@ -92,20 +82,20 @@ async fn sign_in(State(api): State<Api>, body: Body) -> ApiResult<Created<NewTok
 /// It is a join token of the user `invited-tabs`, and lasts a week.
 #[utoipa::path(post, path = "/v1/invitations", operation_id = "create_invitation", security(("token" = [])), responses((status = 201, body = Link)))]
 async fn invite(State(api): State<Api>, _: Admin) -> ApiResult<Created<Link>> {
-    let mut db = api.scheduler.store.begin().await?;
+    let mut db = api.store.begin().await?;
     owners::insert(&mut db, GUESTS, false).await?;
     let guests = owners::named(&mut db, GUESTS).await?.ok_or(sqlx::Error::RowNotFound)?;
     if guests.is_admin || !owners::lock(&mut db, guests.id).await? {
         let detail = format!("the user {GUESTS} is revoked or an admin, so tabs cannot be invited");
         return Err(ApiError::new(StatusCode::CONFLICT, "revoked_user", detail));
     }
-    let (label, expires_in_secs) = (Some("invitation".to_owned()), Some(INVITATION_SECS));
-    let token = issue(
-        &mut db,
-        guests.id,
-        &TokenRequest { kind: TokenKind::Join, label, expires_in_secs, ..TokenRequest::default() },
-    )
-    .await?;
+    let request = TokenRequest {
+        kind: TokenKind::Join,
+        label: Some("invitation".to_owned()),
+        expires_in_secs: Some(INVITATION_SECS),
+        ..TokenRequest::default()
+    };
+    let token = issue(&mut db, guests.id, &request).await?;
     db.commit().await?;
     Ok(created(Link { path: format!("/#/lend/{}", token.secret) }))
 }
@@ -115,7 +105,7 @@ async fn invite(State(api): State<Api>, _: Admin) -> ApiResult<Created<Link>> {
     params(("id" = JobId, Path)), responses((status = 200, body = Share)))]
 async fn shared(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Json<Share>> {
     api.view(owner, id).await?;
-    Ok(Json(Share { created_at: links::shared_at(&mut *api.db().await?, id).await? }))
+    Ok(Json(Share { created_at: links::shared_at(&mut *api.store.read().await?, id).await? }))
 }
 
 /// Make a job's read-only link, in the place of any other
@@ -125,9 +115,8 @@ async fn shared(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> 
     params(("id" = JobId, Path)), responses((status = 201, body = Link)))]
 async fn share(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Created<Link>> {
     api.view(owner, id).await?;
-    let (secret, mut db) = (format!("{SHARE_PREFIX}{}", random_hex()?), api.scheduler.store.begin().await?);
-    links::share(&mut db, id, &secret).await?;
-    db.commit().await?;
+    let secret = format!("{SHARE_PREFIX}{}", random_hex()?);
+    api.store.write(async |db| links::share(db, id, &secret).await).await?;
     Ok(created(Link { path: format!("/#/shared/{id}/{secret}") }))
 }
 
@@ -136,9 +125,7 @@ async fn share(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> A
     params(("id" = JobId, Path)), responses((status = 204)))]
 async fn unshare(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<StatusCode> {
     api.view(owner, id).await?;
-    let mut db = api.scheduler.store.begin().await?;
-    links::unshare(&mut db, id).await?;
-    db.commit().await?;
+    api.store.write(async |db| links::unshare(db, id).await).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -158,7 +145,7 @@ impl FromRequestParts<Api> for Reader {
             return Ok(Self { owner: credential.owner, credential: Some(credential) });
         };
         let Path(job) = Path::<JobId>::from_request_parts(parts, api).await?;
-        let sharer = links::sharer(&mut *api.db().await?, job, &secret).await?;
+        let sharer = links::sharer(&mut *api.store.read().await?, job, &secret).await?;
         let id = sharer.ok_or_else(|| ApiError::unauthorized("bad_link", "this link has been revoked"))?;
         // Counted apart, so that a popular link cannot lock its owner out.
         api.link_rate.take(&job).map_err(|wait| ApiError::too_fast("link", api.link_rate.per_sec, wait))?;

@@ -6,9 +6,9 @@ use axum::http::{HeaderMap, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
-use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
+use super::{Api, ApiState};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/portal.rs"));
 const WITHOUT_PORTAL: &str = include_str!("without_portal.html");
@@ -33,7 +33,7 @@ fn file(name: &str) -> Option<&'static [u8]> {
 
 /// The nonce is for the editor, which writes its own style sheet.
 async fn page(State(api): State<Api>) -> ApiResult<Response> {
-    let nonce = crate::random_hex()?;
+    let nonce = crate::secrets::random_hex()?;
     let html = file("index.html")
         .map_or(WITHOUT_PORTAL.into(), String::from_utf8_lossy)
         .replace("STYLE_NONCE", &nonce);
@@ -59,10 +59,10 @@ async fn asset(State(api): State<Api>, Path(name): Path<String>, request: Header
         .into_response())
 }
 
-impl Api {
+impl ApiState {
     /// A worker is bound by its own script's policy, so assets have these too.
     fn guard_headers(&self, more_styles: &str) -> [(header::HeaderName, String); 3] {
-        let beacon = self.scheduler.beacon.client_url().map(|url| format!(" {url}")).unwrap_or_default();
+        let beacon = self.beacon.client_url().map(|url| format!(" {url}")).unwrap_or_default();
         let policy = format!(
             "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'{more_styles}; img-src 'self' data:; \
              connect-src 'self'{beacon}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"

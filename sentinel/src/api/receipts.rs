@@ -19,8 +19,10 @@ use super::Api;
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
 use super::links::Reader;
-use crate::store::receipts::{self, Accepted, Standing};
-use crate::store::{Db, artifacts, intents};
+use crate::attempt::complain;
+use crate::store::receipts::{self, Accepted, KeptWork};
+use crate::store::rounds::RoundId;
+use crate::store::{Db, artifacts, rounds};
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new().routes(routes!(receipt))
@@ -41,36 +43,34 @@ async fn receipt(
     Path(id): Path<JobId>,
 ) -> ApiResult<Response> {
     let job = api.view(owner, id).await?.job;
-    let standing = receipts::standing(&mut *api.db().await?, id).await?;
+    let kept = receipts::kept_work(&mut *api.store.read().await?, id).await?;
     let (JobStatus::Completed, Some(intent_hash), Some(engine_version), Some(method)) =
         (job.status, job.intent_hash, job.engine_version, job.method)
     else {
         return Err(not_completed(job.status));
     };
-    if standing.status != JobStatus::Completed {
-        return Err(not_completed(standing.status));
+    if kept.status != JobStatus::Completed {
+        return Err(not_completed(kept.status));
     }
-    if standing.is_pruned || standing.iterations_kept < standing.iterations_planned {
+    if kept.is_pruned || kept.iterations_kept < kept.iterations_planned {
         let detail = "the job's chunks have been pruned, so it has no receipt any more; its result stays";
         return Err(ApiError::new(StatusCode::GONE, "job_pruned", detail));
     }
-    let intent = intents::get(&mut *api.db().await?, intent_hash).await?.ok_or(sqlx::Error::RowNotFound)?;
     let header = Header {
         version: Header::VERSION,
-        deployment: api.scheduler.deployment,
+        deployment: api.deployment,
         job: id,
         engine_version,
         method,
         intent_hash,
-        intent: String::from_utf8(intent).context("an intent is not text")?,
+        intent: api.intents.canonical(intent_hash).await?,
     };
     let artifacts = header.artifacts().context("an intent is not JSON")?;
-    let pages =
-        Pages { api: api.clone(), job: id, standing, artifacts, last: None, iterations: 0, is_whole: false };
+    let pages = Pages { api, job: id, kept, artifacts, last: None, iterations: 0, is_whole: false };
     let rest = stream::try_unfold(pages, async |mut pages| {
         anyhow::Ok(pages.next().await?.map(|lines| (lines, pages)))
     });
-    let rest = rest.inspect_err(move |error| api.scheduler.complain("finish a receipt", error));
+    let rest = rest.inspect_err(|error| complain("finish a receipt", error));
     let body = stream::iter([Ok(vec![Line::Header(header)])]).chain(rest).map_ok(|lines| {
         let mut bytes = Vec::new();
         lines.iter().for_each(|line| line.write(&mut bytes));
@@ -92,7 +92,7 @@ fn not_completed(status: JobStatus) -> ApiError {
 struct Pages {
     api: Api,
     job: JobId,
-    standing: Standing,
+    kept: KeptWork,
     /// Those not yet sent.
     artifacts: BTreeSet<Hash>,
     last: Option<Place>,
@@ -113,7 +113,7 @@ impl Pages {
             return Ok(None);
         }
         ensure!(!self.api.stopping.is_cancelled(), "the sentinel is stopping");
-        let mut db = self.api.db().await?;
+        let mut db = self.api.store.read().await?;
         if let Some(hash) = self.artifacts.pop_first() {
             let contents = artifacts::get(&mut db, hash, None).await?.context("an artifact is gone")?;
             return Ok(Some(vec![Line::Artifact(Artifact { hash, contents })]));
@@ -123,11 +123,13 @@ impl Pages {
     }
 
     async fn chunks(&mut self, db: &mut Db, page: Vec<Accepted>) -> anyhow::Result<Vec<Line>> {
-        let (batches, mut lines) = (receipts::batches(db, self.job, &page).await?, Vec::new());
+        let batches = receipts::batches(db, self.job, &page).await?;
+        let mut lines = Vec::new();
         for Accepted { sequence, round, batch, entry } in page {
             let last = self.last.replace(Place { sequence, round, batch }).filter(|last| last.round == round);
             if last.is_none() {
-                lines.push(Line::Round(receipts::round(db, self.job, round).await?.into()));
+                let mut found = rounds::get(db, &[RoundId { job: self.job, number: round }]).await?;
+                lines.push(Line::Round(found.remove(&self.job).context("a round is gone")?.into()));
             }
             if last.is_none_or(|last| last.batch != batch) {
                 lines.push(Line::Batch(batches.get(&batch).context("a signature is gone")?.clone()));
@@ -140,9 +142,9 @@ impl Pages {
 
     /// Given only if every page was of one revision, and none had lost a report.
     async fn result(&mut self, db: &mut Db) -> anyhow::Result<Vec<Line>> {
-        let result = receipts::result(db, self.job, self.standing.finished_at).await?;
+        let result = receipts::result(db, self.job, self.kept.finished_at).await?;
         let result = result.with_context(|| format!("job {} is being recomputed", self.job))?;
-        ensure!(self.iterations == self.standing.iterations_planned, "job {} is being pruned", self.job);
+        ensure!(self.iterations == self.kept.iterations_planned as u64, "job {} is being pruned", self.job);
         self.is_whole = true;
         Ok(vec![Line::Result(Figures::of(&result)?)])
     }

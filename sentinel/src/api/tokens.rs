@@ -9,13 +9,13 @@ use muster_protocol::{OwnerId, Problem, TokenId};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::Api;
 use super::auth::not_admin;
-use super::error::{ApiError, ApiResult};
+use super::error::{ApiError, ApiResult, no_such_user};
 use super::extract::{Path, Query, check_label, cut_page, page_size, read_json};
-use super::users::no_such_user;
-use crate::limits::Quota;
+use super::{Api, ApiState};
 use crate::new_token;
+use crate::refusal::Refusal;
+use crate::store::owners::quotas::Quota;
 use crate::store::tokens::{self, Credential, Owner};
 use crate::store::{Db, owners};
 
@@ -37,16 +37,16 @@ pub(super) async fn create(
     let request = read_json(body).await?;
     check(&request)?;
     let owner = api.managed_user(caller.owner, request.user.as_deref()).await?.unwrap_or(caller.owner.id);
-    let mut db = api.scheduler.store.begin().await?;
+    let mut db = api.store.begin().await?;
     // Asked again, or a request that was held open could swap a revoked token for a new one.
     if !tokens::inactive_among(&mut db, &[caller.token]).await?.is_empty() {
-        return Err(ApiError::revoked_caller());
+        return Err(Refusal::OwnerRevoked.into());
     }
     if !owners::lock(&mut db, owner).await? {
         return Err(ApiError::new(StatusCode::CONFLICT, "revoked_user", "a revoked user can have no tokens"));
     }
     let token = issue(&mut db, owner, &request).await?;
-    api.scheduler.limits.check(&mut db, caller.owner, Quota::Tokens).await??;
+    api.limits.check(&mut db, caller.owner, Quota::Tokens).await?;
     db.commit().await?;
     Ok(created(token))
 }
@@ -72,7 +72,7 @@ pub(super) async fn list(
 ) -> ApiResult<Json<TokenPage>> {
     let scope = api.managed_user(caller, filter.user.as_deref()).await?.or(caller.scope());
     let size = page_size(filter.limit)?;
-    let mut tokens = tokens::list(&mut *api.db().await?, scope, filter.after, size + 1).await?;
+    let mut tokens = tokens::list(&mut *api.store.read().await?, scope, filter.after, size + 1).await?;
     let next = cut_page(&mut tokens, size).map(|last| last.id);
     Ok(Json(TokenPage { tokens, next }))
 }
@@ -87,14 +87,14 @@ pub(super) async fn revoke(
     caller: Owner,
     Path(id): Path<TokenId>,
 ) -> ApiResult<Json<Token>> {
-    let mut db = api.scheduler.store.begin().await?;
+    let mut db = api.store.begin().await?;
     tokens::revoke(&mut db, id, caller.scope()).await?;
     let token = tokens::get(&mut db, id, caller.scope()).await?;
     db.commit().await?;
     token.map(Json).ok_or_else(|| ApiError::not_found(format!("there is no token {id}")))
 }
 
-impl Api {
+impl ApiState {
     /// The user that a request names, if any. One who is no admin learns nothing of other names.
     async fn managed_user(&self, caller: Owner, name: Option<&str>) -> ApiResult<Option<OwnerId>> {
         let Some(name) = name else { return Ok(None) };

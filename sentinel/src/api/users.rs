@@ -9,11 +9,12 @@ use muster_protocol::accounts::{Account, AccountPage, AccountRequest, NewAccount
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::Api;
 use super::auth::Admin;
-use super::error::{ApiError, ApiResult};
+use super::error::{ApiError, ApiResult, no_such_user};
 use super::extract::{Path, Query, cut_page, page_size, read_json};
 use super::tokens::{Created, created, issue};
+use super::{Api, ApiState};
+use crate::scheduler::revoke::revoke_user;
 use crate::store::owners;
 use crate::store::tokens::Owner;
 
@@ -26,7 +27,7 @@ const NAME_BYTES_MAX: usize = 64;
 pub(super) async fn create(State(api): State<Api>, _: Admin, body: Body) -> ApiResult<Created<NewAccount>> {
     let AccountRequest { name, is_admin } = read_json(body).await?;
     check_name(&name)?;
-    let mut db = api.scheduler.store.begin().await?;
+    let mut db = api.store.begin().await?;
     let Some(id) = owners::insert(&mut db, &name, is_admin).await? else {
         let detail =
             format!("the name {name} is taken; letter case does not count, and a revoked user keeps theirs");
@@ -56,8 +57,9 @@ pub(super) async fn list(
     Query(filter): Query<UserFilter>,
 ) -> ApiResult<Json<AccountPage>> {
     filter.after.as_deref().map_or(Ok(()), check_name)?;
-    let (size, after) = (page_size(filter.limit)?, filter.after.unwrap_or_default());
-    let mut users = owners::accounts(&mut *api.db().await?, &after, size + 1).await?;
+    let size = page_size(filter.limit)?;
+    let after = filter.after.unwrap_or_default();
+    let mut users = owners::accounts(&mut *api.store.read().await?, &after, size + 1).await?;
     let next = cut_page(&mut users, size).map(|last| last.name.clone());
     Ok(Json(AccountPage { users, next }))
 }
@@ -74,22 +76,18 @@ pub(super) async fn revoke(
     Path(name): Path<String>,
 ) -> ApiResult<Json<Account>> {
     let user = api.user_named(&name).await?.ok_or_else(|| no_such_user(&name))?;
-    if !api.scheduler.revoke_user(user).await? {
+    if !revoke_user(&api.store, &api.announcer, user).await? {
         let detail = format!("{name} is the last admin; create another first");
         return Err(ApiError::new(StatusCode::CONFLICT, "last_admin", detail));
     }
-    Ok(Json(owners::account(&mut *api.db().await?, user.id).await?))
+    Ok(Json(owners::account(&mut *api.store.read().await?, user.id).await?))
 }
 
-impl Api {
+impl ApiState {
     pub(super) async fn user_named(&self, name: &str) -> ApiResult<Option<Owner>> {
         check_name(name)?;
-        Ok(owners::named(&mut *self.db().await?, name).await?)
+        Ok(owners::named(&mut *self.store.read().await?, name).await?)
     }
-}
-
-pub(super) fn no_such_user(name: &str) -> ApiError {
-    ApiError::not_found(format!("there is no user named {name}"))
 }
 
 /// ASCII only, so that no name can pass for another, and each is safe in a URL and a shell.

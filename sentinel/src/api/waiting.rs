@@ -31,14 +31,15 @@ pub(super) async fn explain(db: &mut Db, views: Vec<JobView>) -> sqlx::Result<Ve
 }
 
 async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx::Result<String> {
-    let (version, terms) = (&job.terms.engine_version, &job.terms);
-    let allowed: Vec<_> = online.iter().filter(|nodes| nodes.standing.role(job).is_some()).collect();
+    let version = &job.terms.engine_version;
+    let terms = &job.terms;
+    let allowed: Vec<_> = online.iter().filter(|nodes| nodes.trust.role(job).is_some()).collect();
     let able: Vec<_> = allowed.iter().filter(|nodes| nodes.abilities.can_run(terms)).collect();
     let ready: Vec<_> = able.iter().filter(|nodes| nodes.takes_work).collect();
 
-    let has_auditor = ready.iter().any(|nodes| nodes.standing.role(job) != Some(Role::Stranger));
+    let has_auditor = ready.iter().any(|nodes| nodes.trust.role(job) != Some(Role::Stranger));
     let own_or_trusted =
-        allowed.iter().copied().filter(|nodes| nodes.standing.role(job) != Some(Role::Stranger));
+        allowed.iter().copied().filter(|nodes| nodes.trust.role(job) != Some(Role::Stranger));
     let auditors = newer_node(terms, own_or_trusted).unwrap_or_else(|| {
         "one of its owner's nodes or a trusted one with --share, and none is taking work".to_owned()
     });
@@ -51,7 +52,7 @@ async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx
     if !has_auditor && terms.is_audited() && views::is_disputed(db, job.id).await? {
         return Ok(format!("a stranger failed a chunk, and it waits for an auditor: that takes {auditors}"));
     }
-    if ready.iter().any(|nodes| !nodes.standing.is_audit_only || job.audits_open > 0) {
+    if ready.iter().any(|nodes| !nodes.trust.is_audit_only || job.audits_open > 0) {
         return Ok(queue_position(views::jobs_ahead(db, job).await?));
     }
 
@@ -62,8 +63,7 @@ async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx
     let model = |version: &str| version.split('/').next().map(str::to_owned);
     let stated = allowed.iter().flat_map(|nodes| &nodes.abilities.engine_versions).map(String::as_str);
     let found = Vec::from_iter(BTreeSet::from_iter(stated.filter(|found| model(found) == model(version))));
-    let others_share =
-        online.iter().any(|nodes| nodes.standing.shares && nodes.standing.quarantines.is_empty());
+    let others_share = online.iter().any(|nodes| nodes.trust.shares && nodes.trust.quarantines.is_empty());
     let reason = match found.as_slice() {
         _ if online.is_empty() => "no node is online",
         _ if !ready.is_empty() => "every node that could run it does only audits",

@@ -7,18 +7,22 @@ use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use muster_beacon::Channel;
 use muster_protocol::node::{
-    BeaconAccess, CLAIMS_MAX, Deployment, Heartbeat, HeartbeatReply, JOBS_MAX, PROTOCOL_VERSION, Push,
-    SLOTS_MAX,
+    BeaconAccess, CLAIMS_MAX, Deployment, Heartbeat, HeartbeatReply, JOBS_MAX, OWN_JOB_HEADER,
+    PROTOCOL_VERSION, Push, SLOTS_MAX,
 };
-use muster_protocol::{CompletionBatch, Hash, JobId, NodeId, Problem, Verdicts, verify_batch};
+use muster_protocol::{CompletionBatch, JobId, NodeId, Problem, Verdicts, verify_batch};
+use muster_sentinel_core::BatchSignature;
 use prost::Message;
 use serde::Deserialize;
+use uuid::Uuid;
 
-use super::Api;
 use super::auth::FromNode;
 use super::error::{ApiError, ApiResult};
 use super::extract::{Path, check_label, parse_json};
-use crate::store::intents;
+use super::jobs::JSON;
+use super::{Api, ApiState};
+use crate::scheduler;
+use crate::store::intents::{self, ClaimedIntent};
 
 const ENGINE_VERSIONS_MAX: usize = 64;
 const FEATURES_MAX: usize = 256;
@@ -26,12 +30,12 @@ const FEATURES_MAX: usize = 256;
 /// Learn what a signature must cover
 #[utoipa::path(get, path = "/v1/deployment", operation_id = "get_deployment", responses((status = 200, body = Deployment)))]
 pub(super) async fn deployment(State(api): State<Api>) -> Json<Deployment> {
-    let time = api.scheduler.clock.now().timestamp();
+    let time = api.clock.now().timestamp();
     Json(Deployment {
-        id: api.scheduler.deployment,
+        id: api.deployment,
         time,
         protocol_versions: vec![PROTOCOL_VERSION],
-        beacon: api.scheduler.beacon.name().to_owned(),
+        beacon: api.beacon.name().to_owned(),
     })
 }
 
@@ -67,27 +71,27 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
     heartbeat.features.iter().try_for_each(|feature| check_label("features", feature))?;
     heartbeat.paused.iter().try_for_each(|reason| check_label("paused", reason))?;
     heartbeat.beacon.iter().try_for_each(|transport| check_label("beacon", transport))?;
-    Ok(Json(api.scheduler.heartbeat(request.node, &heartbeat).await?))
+    Ok(Json(scheduler::heartbeat(&api.store, &api.announcer, api.timing, request.node, &heartbeat).await?))
 }
 
 /// Learn where to hear pushes
 #[utoipa::path(get, path = "/v1/nodes/beacon", operation_id = "get_node_beacon", security(("node" = [])),
     responses((status = 200, body = BeaconAccess)))]
 pub(super) async fn beacon(State(api): State<Api>, request: FromNode) -> Json<BeaconAccess> {
-    Json(api.scheduler.beacon.node_access(request.node, api.scheduler.clock.now().timestamp()))
+    Json(api.beacon.node_access(request.node, api.clock.now().timestamp()))
 }
 
 /// Hear pushes from the sentinel itself
 #[utoipa::path(get, path = "/v1/nodes/stream", operation_id = "stream_pushes", security(("node" = [])),
     responses((status = 200, body = Push, content_type = "text/event-stream")))]
 pub(super) async fn stream(State(api): State<Api>, request: FromNode) -> ApiResult<Response> {
-    let open = api.open_node_stream(&request).await?;
-    let pushes = api.scheduler.beacon.subscribe(&Channel::of_node(request.node));
+    let open = api.streams.open_for_node(request.node, request.is_trusted).await?;
+    let pushes = api.beacon.subscribe(&Channel::of_node(request.node));
     let events = futures_util::stream::unfold(pushes, async |mut pushes| {
         let push = pushes.next().await?;
         Some((Event::default().data(String::from_utf8_lossy(&push)), pushes))
     });
-    Ok(api.event_stream(open, events))
+    Ok(open.respond(events))
 }
 
 /// Get the intent of a job on which this node has a claim
@@ -98,9 +102,8 @@ pub(super) async fn work_context(
     Path(id): Path<JobId>,
     request: FromNode,
 ) -> ApiResult<Response> {
-    let (hash, is_own) = api.claimed_intent(id, request.node).await?;
-    Ok(([(muster_protocol::node::OWN_JOB_HEADER, is_own.to_string())], api.canonical_intent(hash).await?)
-        .into_response())
+    let ClaimedIntent { hash, is_own } = api.claimed_intent(id, request.node).await?;
+    Ok((JSON, [(OWN_JOB_HEADER, is_own.to_string())], api.intents.canonical(hash).await?).into_response())
 }
 
 /// Hand in completions
@@ -111,24 +114,25 @@ pub(super) async fn work_context(
     responses((status = 200, content_type = "application/x-protobuf")))]
 pub(super) async fn complete(State(api): State<Api>, request: FromNode) -> ApiResult<Response> {
     let batch = CompletionBatch::decode_bounded(request.body).map_err(ApiError::bad_request)?;
-    let hashes = batch.hashes();
-    if !verify_batch(request.node, api.scheduler.deployment, &hashes, &batch.signature) {
-        return Err(ApiError::unauthorized(
-            Problem::BAD_SIGNATURE,
-            "the batch's signature does not match its completions",
-        ));
+    let node = request.node;
+    let completion_hashes = batch.hashes();
+    if !verify_batch(node, api.deployment, &completion_hashes, &batch.signature) {
+        let detail = "the batch's signature does not match its completions";
+        return Err(ApiError::unauthorized(Problem::BAD_SIGNATURE, detail));
     }
-    let verdicts = api.scheduler.complete(request.node, batch, hashes).await?;
+    let signature =
+        BatchSignature { id: Uuid::now_v7(), node, completion_hashes, signature: batch.signature };
+    let verdicts = api.settler.complete(signature, batch.completions).await?;
     Ok(([(header::CONTENT_TYPE, "application/x-protobuf")], Verdicts { verdicts }.encode_to_vec())
         .into_response())
 }
 
-impl Api {
+impl ApiState {
     /// A node may read only what its own claims need.
-    pub(super) async fn claimed_intent(&self, job: JobId, node: NodeId) -> ApiResult<(Hash, bool)> {
+    pub(super) async fn claimed_intent(&self, job: JobId, node: NodeId) -> ApiResult<ClaimedIntent> {
         let no_claim = || {
             ApiError::new(StatusCode::NOT_FOUND, Problem::NO_CLAIM, "this node has no open claim on that job")
         };
-        intents::claimed(&mut *self.db().await?, job, node).await?.ok_or_else(no_claim)
+        intents::claimed(&mut *self.store.read().await?, job, node).await?.ok_or_else(no_claim)
     }
 }

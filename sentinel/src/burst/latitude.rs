@@ -5,7 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::Offer;
-use super::provider::{Answer, Listed, Provider, Service};
+use super::provider::{Answer, Listed, Service};
 
 const PAGE_SIZE: usize = 100;
 
@@ -26,10 +26,9 @@ impl Latitude {
             .json(&json!({ "data": { "type": kind, "attributes": attributes } }));
         self.service.text(&self.service.send(request).await?["data"]["id"])
     }
-}
 
-impl Provider for Latitude {
-    async fn list(&self) -> Answer<Vec<Listed>> {
+    /// All that it bills for, ours or not.
+    pub(super) async fn list(&self) -> Answer<Vec<Listed>> {
         let mut listed: Vec<Listed> = Vec::new();
         for page in 1.. {
             let request = self
@@ -59,7 +58,8 @@ impl Provider for Latitude {
         Ok(listed)
     }
 
-    async fn store_user_data(&self, hostname: &str, cloud_init: &str) -> Answer<String> {
+    /// Gives an id for [`Self::order`].
+    pub(super) async fn store_user_data(&self, hostname: &str, cloud_init: &str) -> Answer<String> {
         let content = BASE64_STANDARD.encode(cloud_init);
         self.create(
             "user_data",
@@ -68,7 +68,8 @@ impl Provider for Latitude {
         .await
     }
 
-    async fn order(&self, hostname: &str, user_data: &str) -> Answer<String> {
+    /// Gives the server's id. It is not safe to repeat.
+    pub(super) async fn order(&self, hostname: &str, user_data: &str) -> Answer<String> {
         let Offer { project, plan, site, os, ssh_keys, .. } = &self.offer;
         // A monthly server is paid for in advance, and not refunded.
         let attributes = json!({
@@ -78,11 +79,12 @@ impl Provider for Latitude {
         self.create("servers", attributes).await
     }
 
-    async fn delete(&self, id: &str) -> Answer<()> {
+    /// This and the next succeed for what is gone already.
+    pub(super) async fn delete(&self, id: &str) -> Answer<()> {
         self.service.remove(self.service.request(Method::DELETE, &["servers", id])).await
     }
 
-    async fn delete_user_data(&self, id: &str) -> Answer<()> {
+    pub(super) async fn delete_user_data(&self, id: &str) -> Answer<()> {
         self.service.remove(self.service.request(Method::DELETE, &["user_data", id])).await
     }
 }

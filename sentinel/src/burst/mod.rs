@@ -8,16 +8,12 @@ mod provider;
 mod reconcile;
 mod renter;
 
-use std::sync::Arc;
-
 use muster_protocol::{DeploymentId, Hash};
 pub use muster_sentinel_core::burst::Policy;
 use reqwest::Url;
 
-use self::latitude::Latitude;
 pub use self::operator::{Overview, ServerSummary, destroy, destroy_named, overview};
-use self::renter::Renter;
-use crate::scheduler::Scheduler;
+pub(crate) use self::renter::Renter;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -46,12 +42,6 @@ pub struct Recipe {
     pub sentinel_url: Url,
     pub headscale_url: Url,
     pub headscale_key: String,
-}
-
-pub(crate) type LatitudeRenter = Renter<Latitude>;
-
-pub(crate) fn renter(scheduler: Arc<Scheduler>, settings: Settings) -> anyhow::Result<LatitudeRenter> {
-    Renter::new(scheduler, Latitude::new(settings.offer)?, settings.policy, settings.recipe)
 }
 
 /// No server whose name does not start so is ever touched.

@@ -8,7 +8,7 @@ use muster_sentinel_core::burst::{Step, plan, spent};
 use serde::Serialize;
 
 use super::latitude::Latitude;
-use super::provider::{Answer, Listed, Provider, Trouble};
+use super::provider::{Answer, Listed, Trouble};
 use super::reconcile::reconcile;
 use super::{Settings, prefix};
 use crate::store::{Store, census, deployment, servers};
@@ -16,7 +16,6 @@ use crate::store::{Store, census, deployment, servers};
 const ATTEMPTS_MAX: u32 = 5;
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Overview {
     /// The names of this deployment's servers start so.
     pub prefix: String,
@@ -32,7 +31,6 @@ pub struct Overview {
 }
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct ServerSummary {
     pub hostname: String,
     pub state: &'static str,
@@ -42,10 +40,15 @@ pub struct ServerSummary {
     pub reason: Option<String>,
 }
 
-async fn open(database_url: &str) -> anyhow::Result<(Store, String)> {
+struct Deployment {
+    store: Store,
+    prefix: String,
+}
+
+async fn open(database_url: &str) -> anyhow::Result<Deployment> {
     let store = Store::connect(database_url).await.context("cannot use the database")?;
     let prefix = prefix(deployment::id(&mut *store.read().await?).await?);
-    Ok((store, prefix))
+    Ok(Deployment { store, prefix })
 }
 
 async fn patiently<T>(call: impl AsyncFn() -> Answer<T>) -> Answer<T> {
@@ -60,11 +63,9 @@ async fn patiently<T>(call: impl AsyncFn() -> Answer<T>) -> Answer<T> {
 }
 
 async fn ours(provider: &Latitude, prefix: &str) -> Answer<Vec<Listed>> {
-    Ok(patiently(async || provider.list().await)
-        .await?
-        .into_iter()
-        .filter(|server| server.hostname.starts_with(prefix))
-        .collect())
+    let mut listed = patiently(async || provider.list().await).await?;
+    listed.retain(|server| server.hostname.starts_with(prefix));
+    Ok(listed)
 }
 
 /// Against the provider's list. Nothing is changed.
@@ -72,13 +73,13 @@ pub async fn overview(
     database_url: &str,
     Settings { offer, policy, .. }: Settings,
 ) -> anyhow::Result<Overview> {
-    let (store, prefix) = open(database_url).await?;
+    let Deployment { store, prefix } = open(database_url).await?;
     let listed_at = deployment::now(&mut *store.read().await?).await?;
     let listed = ours(&Latitude::new(offer)?, &prefix).await?;
     let mut db = store.begin().await?;
     let servers::Control { rents_from, trouble, now } = servers::lock(&mut db).await?;
-    let (servers, demand) =
-        (reconcile(&mut db, &policy, &listed, listed_at).await?, census::demand(&mut db).await?);
+    let servers = reconcile(&mut db, &policy, &listed, listed_at).await?;
+    let demand = census::demand(&mut db).await?;
     db.rollback().await?;
 
     let plan = plan(&policy, &servers, demand, rents_from, now);
@@ -109,11 +110,11 @@ pub async fn overview(
 
 /// Gives the names of those that it deleted. Sentinels order nothing for an hour afterwards.
 pub async fn destroy(database_url: &str, settings: Settings) -> anyhow::Result<Vec<String>> {
-    let (store, prefix) = open(database_url).await.context("without the database, give --prefix")?;
-    let mut db = store.begin().await?;
-    servers::hold_orders(&mut db, settings.policy.hour).await?;
-    db.commit().await?;
-    let (provider, hourly_cents) = (Latitude::new(settings.offer)?, settings.policy.hourly_cents);
+    let Deployment { store, prefix } =
+        open(database_url).await.context("without the database, give --prefix")?;
+    store.write(async |db| servers::hold_orders(db, settings.policy.hour).await).await?;
+    let provider = Latitude::new(settings.offer)?;
+    let hourly_cents = settings.policy.hourly_cents;
     let record = async |server: &Listed| {
         let mut db = store.begin().await?;
         servers::confirm(&mut db, &server.hostname, &server.id, hourly_cents, server.created_at).await?;
@@ -134,7 +135,8 @@ async fn delete_all(
     prefix: &str,
     record: impl AsyncFn(&Listed) -> sqlx::Result<()>,
 ) -> anyhow::Result<Vec<String>> {
-    let (mut deleted, mut failures) = (Vec::new(), Vec::new());
+    let mut deleted = Vec::new();
+    let mut failures = Vec::new();
     for server in ours(provider, prefix).await? {
         match patiently(async || provider.delete(&server.id).await).await {
             Ok(()) => deleted.push(server),

@@ -1,4 +1,4 @@
-//! What is needed of a company that rents out servers.
+//! Calls to the services that rent servers and join them to the tailnet, and how those calls go wrong.
 
 use std::time::Duration;
 
@@ -8,22 +8,6 @@ use serde_json::Value;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 const RETRY_AFTER_DEFAULT: Duration = Duration::from_secs(60);
-
-pub(crate) trait Provider: Send + Sync + 'static {
-    /// All that it bills for, ours or not.
-    fn list(&self) -> impl Future<Output = Answer<Vec<Listed>>> + Send;
-    /// Gives an id for [`Self::order`].
-    fn store_user_data(
-        &self,
-        hostname: &str,
-        cloud_init: &str,
-    ) -> impl Future<Output = Answer<String>> + Send;
-    /// Gives the server's id. It is not safe to repeat.
-    fn order(&self, hostname: &str, user_data: &str) -> impl Future<Output = Answer<String>> + Send;
-    /// These two succeed for what is gone already.
-    fn delete(&self, id: &str) -> impl Future<Output = Answer<()>> + Send;
-    fn delete_user_data(&self, id: &str) -> impl Future<Output = Answer<()>> + Send;
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Listed {
@@ -77,7 +61,8 @@ impl Service {
             Trouble::Unknown(format!("{}: {}", self.name, anyhow::Error::from(error).root_cause()))
         };
         let response = request.send().await.map_err(unknown)?;
-        let (status, bytes) = (response.status(), response.bytes().await.map_err(unknown)?);
+        let status = response.status();
+        let bytes = response.bytes().await.map_err(unknown)?;
         let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         let error = &body["errors"][0];
         let words =

@@ -4,23 +4,34 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use muster_protocol::DeploymentId;
 use muster_protocol::accounts::{TokenKind, TokenRequest};
 use muster_sentinel_core::burst::{Policy, Server, Step, plan};
 
 use super::headscale::Headscale;
-use super::provider::{Provider, Trouble};
+use super::latitude::Latitude;
+use super::provider::Trouble;
 use super::reconcile::reconcile;
-use super::{Recipe, cloud_init};
-use crate::scheduler::Scheduler;
-use crate::store::{Db, census, nodes, owners, servers, tokens};
+use super::{Recipe, Settings, cloud_init};
+use crate::attempt::attempt;
+use crate::scheduler::Announcer;
+use crate::scheduler::revoke::revoke_node;
+use crate::store::{Db, Store, census, deployment, nodes, owners, servers, tokens};
 
-pub(crate) struct Renter<P> {
-    scheduler: Arc<Scheduler>,
-    provider: P,
+pub(crate) struct Renter {
+    store: Store,
+    announcer: Arc<Announcer>,
+    provider: Latitude,
     headscale: Headscale,
     policy: Policy,
     recipe: Recipe,
     prefix: String,
+}
+
+struct Decision {
+    servers: Vec<Server>,
+    steps: Vec<Step>,
+    reservations: Vec<Reservation>,
 }
 
 /// An order that counts against the caps, and is not sent yet.
@@ -36,15 +47,17 @@ struct Troubles {
     pause: Option<Duration>,
 }
 
-impl<P: Provider> Renter<P> {
-    pub(super) fn new(
-        scheduler: Arc<Scheduler>,
-        provider: P,
-        policy: Policy,
-        recipe: Recipe,
+impl Renter {
+    pub(crate) fn new(
+        store: Store,
+        announcer: Arc<Announcer>,
+        deployment: DeploymentId,
+        settings: Settings,
     ) -> anyhow::Result<Self> {
-        let (headscale, prefix) = (Headscale::new(&recipe)?, super::prefix(scheduler.deployment));
-        Ok(Self { scheduler, provider, headscale, policy, recipe, prefix })
+        let Settings { offer, policy, recipe } = settings;
+        let provider = Latitude::new(offer)?;
+        let headscale = Headscale::new(&recipe)?;
+        Ok(Self { store, announcer, provider, headscale, policy, recipe, prefix: super::prefix(deployment) })
     }
 
     /// Never ends by itself.
@@ -52,7 +65,7 @@ impl<P: Provider> Renter<P> {
         let interval = self.policy.hour / 240;
         loop {
             let take = self.write(async |db| servers::take_turn(db, 4 * interval).await);
-            if self.scheduler.attempt("take a turn at renting", take).await == Some(true) {
+            if attempt("take a turn at renting", take).await == Some(true) {
                 let mut troubles = Troubles::default();
                 let outcome = self.tend(&mut troubles).await;
                 self.note(&mut troubles, outcome);
@@ -60,22 +73,20 @@ impl<P: Provider> Renter<P> {
                 let end = self.write(async |db| {
                     servers::end_turn(db, pause.unwrap_or(interval), last.as_deref()).await
                 });
-                self.scheduler.attempt("end a turn at renting", end).await;
+                attempt("end a turn at renting", end).await;
             }
             tokio::time::sleep(interval / 4).await;
         }
     }
 
     async fn write<T>(&self, work: impl AsyncFnOnce(&mut Db) -> sqlx::Result<T>) -> anyhow::Result<T> {
-        let mut db = self.scheduler.store.begin().await?;
-        let done = work(&mut db).await?;
-        Ok(db.commit().await.map(|()| done)?)
+        Ok(self.store.write(work).await?)
     }
 
     fn note(&self, troubles: &mut Troubles, outcome: anyhow::Result<()>) {
         let Err(error) = outcome else { return };
         tracing::warn!("burst nodes: {error}");
-        self.scheduler.metrics.burst_errors.inc();
+        self.announcer.metrics.burst_errors.inc();
         if let Some(Trouble::Throttled(pause)) = error.downcast_ref() {
             troubles.pause = Some(*pause);
         }
@@ -83,7 +94,7 @@ impl<P: Provider> Renter<P> {
     }
 
     async fn tend(&self, troubles: &mut Troubles) -> anyhow::Result<()> {
-        let (servers, steps, reservations) = self.decide(troubles).await?;
+        let Decision { servers, steps, reservations } = self.decide(troubles).await?;
         for step in steps {
             let outcome = match step {
                 Step::Drain(hostname) => self.drain(&hostname).await,
@@ -98,7 +109,7 @@ impl<P: Provider> Renter<P> {
             let outcome = self.order(&reservation, troubles.pause.is_some()).await;
             self.note(troubles, outcome);
         }
-        for leftovers in servers::leftovers(&mut *self.scheduler.store.read().await?).await? {
+        for leftovers in servers::leftovers(&mut *self.store.read().await?).await? {
             if troubles.pause.is_none() {
                 let outcome = self.clear(&leftovers).await;
                 self.note(troubles, outcome);
@@ -108,13 +119,10 @@ impl<P: Provider> Renter<P> {
     }
 
     /// Without the provider's list it orders nothing, and still gives up what is due.
-    async fn decide(
-        &self,
-        troubles: &mut Troubles,
-    ) -> anyhow::Result<(Vec<Server>, Vec<Step>, Vec<Reservation>)> {
-        let listed_at = self.scheduler.clock.now();
+    async fn decide(&self, troubles: &mut Troubles) -> anyhow::Result<Decision> {
+        let listed_at = deployment::now(&mut *self.store.read().await?).await?;
         let listed = self.provider.list().await;
-        let mut db = self.scheduler.store.begin().await?;
+        let mut db = self.store.begin().await?;
         let control = servers::lock(&mut db).await?;
         let may_order = listed.is_ok();
         let servers = match listed {
@@ -135,12 +143,12 @@ impl<P: Provider> Renter<P> {
             reservations.push(self.reserve(&mut db).await?);
         }
         db.commit().await?;
-        Ok((servers, steps, reservations))
+        Ok(Decision { servers, steps, reservations })
     }
 
     async fn reserve(&self, db: &mut Db) -> anyhow::Result<Reservation> {
-        let (hostname, join_token) =
-            (format!("{}{:08x}", self.prefix, getrandom::u32()?), crate::new_token()?);
+        let hostname = format!("{}{:08x}", self.prefix, getrandom::u32()?);
+        let join_token = crate::new_token()?;
         let expires_in_secs = Some(self.policy.hour.as_secs());
         let request = TokenRequest {
             kind: TokenKind::Join,
@@ -163,9 +171,11 @@ impl<P: Provider> Renter<P> {
     ) -> anyhow::Result<()> {
         let prepare = async {
             anyhow::ensure!(!is_throttled, "an order waits for the provider's rate limit");
-            let (key_id, key) = self.headscale.new_key(self.scheduler.clock.now() + self.policy.hour).await?;
-            self.write(async |db| servers::note_ids(db, hostname, Some(&key_id), None).await).await?;
-            let cloud_init = cloud_init::render(&self.recipe, &self.policy, hostname, join_token, &key);
+            let now = deployment::now(&mut *self.store.read().await?).await?;
+            let key = self.headscale.new_key(now + self.policy.hour).await?;
+            self.write(async |db| servers::note_ids(db, hostname, Some(&key.id), None).await).await?;
+            let cloud_init =
+                cloud_init::render(&self.recipe, &self.policy, hostname, join_token, &key.secret);
             let user_data = self.provider.store_user_data(hostname, &cloud_init).await?;
             self.write(async |db| servers::note_ids(db, hostname, None, Some(&user_data)).await)
                 .await
@@ -196,22 +206,17 @@ impl<P: Provider> Renter<P> {
     }
 
     async fn drain(&self, hostname: &str) -> anyhow::Result<()> {
-        let Some(node) = servers::node_of(&mut *self.scheduler.store.read().await?, hostname).await? else {
+        let Some(node) = servers::node_of(&mut *self.store.read().await?, hostname).await? else {
             return Ok(());
         };
         self.write(async |db| nodes::ask_to_drain(db, node, None).await).await?;
-        self.scheduler.push_poll(node);
+        self.announcer.push_poll(node);
         Ok(())
     }
 
     async fn delete(&self, servers: &[Server], hostname: &str, reason: &str) -> anyhow::Result<()> {
-        let Some(id) = servers
-            .iter()
-            .find(|server| server.hostname == hostname)
-            .and_then(|server| server.provider_id.as_ref())
-        else {
-            return Ok(());
-        };
+        let server = servers.iter().find(|server| server.hostname == hostname);
+        let Some(id) = server.and_then(|server| server.provider_id.as_ref()) else { return Ok(()) };
         self.provider.delete(id).await?;
         tracing::info!(hostname, "deleted a server, because {reason}");
         self.write(async |db| servers::end(db, hostname, reason).await).await
@@ -225,7 +230,7 @@ impl<P: Provider> Renter<P> {
             self.write(async |db| tokens::revoke(db, token, None).await).await?;
         }
         if let Some(node) = node.filter(|_| *has_ended) {
-            self.scheduler.revoke_node(node, None).await?;
+            revoke_node(&self.store, &self.announcer, node, None).await?;
         }
         if let Some(id) = user_data_id {
             self.provider.delete_user_data(id).await?;

@@ -1,18 +1,17 @@
 //! Prometheus metrics. Each sentinel counts what it did itself. No label takes a user's text or an id.
 
-mod gauges;
+pub(crate) mod gauges;
 
 use std::sync::atomic::AtomicU64;
+use std::time::SystemTime;
 
-use muster_protocol::{Completion, Outcome};
-use muster_sentinel_core::{ClaimState, Time};
-use prometheus_client::encoding::text::{encode_eof, encode_registry};
+use muster_protocol::Outcome;
+use muster_sentinel_core::{ClaimState, Delivery, Settlement, Time};
+use prometheus_client::encoding::text::{encode, encode_registry};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
-
-use crate::scheduler::Scheduler;
 
 type ByLabel<M> = Family<[(&'static str, &'static str); 1], M>;
 
@@ -40,49 +39,29 @@ fn listed<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, me
     metric
 }
 
+fn counter(registry: &mut Registry, name: &str, help: &str) -> Counter {
+    listed(registry, name, help, Counter::default())
+}
+
 impl Metrics {
     pub(crate) fn new() -> Self {
         let mut registry = Registry::with_prefix("muster");
         let all = &mut registry;
+        let outcomes = by_label("outcome", &Outcome::ALL.map(Outcome::name));
+        let audits = by_label("outcome", &["passed", "failed"]);
+        let fates = by_label("fate", &["used", "wasted"]);
+        let work_help = "Time on chunks that were handed in, as nodes report it";
+        let latency = Histogram::new(exponential_buckets(0.001, 3.0, 15));
+        let latency_help = "From a job's submission to the claim on its first chunk";
         Self {
-            completions: listed(
-                all,
-                "completions",
-                "Completions answered, by outcome",
-                by_label("outcome", &Outcome::ALL.map(Outcome::name)),
-            ),
-            audits: listed(
-                all,
-                "audits",
-                "Strangers' chunks recomputed, by outcome",
-                by_label("outcome", &["passed", "failed"]),
-            ),
-            work: listed(
-                all,
-                "work_seconds",
-                "Time on chunks that were handed in, as nodes report it",
-                by_label("fate", &["used", "wasted"]),
-            ),
-            claims: listed(all, "claims", "Claims handed to nodes", Counter::default()),
-            dispatch_latency: listed(
-                all,
-                "dispatch_latency_seconds",
-                "From a job's submission to the claim on its first chunk",
-                Histogram::new(exponential_buckets(0.001, 3.0, 15)),
-            ),
-            reclaims: listed(all, "reclaims", "Claims whose lease ran out", Counter::default()),
-            beacon_errors: listed(
-                all,
-                "beacon_errors",
-                "Pushes made while the broker could not be reached",
-                Counter::default(),
-            ),
-            burst_errors: listed(
-                all,
-                "burst_errors",
-                "Calls to the provider or to headscale that failed",
-                Counter::default(),
-            ),
+            completions: listed(all, "completions", "Completions answered, by outcome", outcomes),
+            audits: listed(all, "audits", "Strangers' chunks recomputed, by outcome", audits),
+            work: listed(all, "work_seconds", work_help, fates),
+            claims: counter(all, "claims", "Claims handed to nodes"),
+            dispatch_latency: listed(all, "dispatch_latency_seconds", latency_help, latency),
+            reclaims: counter(all, "reclaims", "Claims whose lease ran out"),
+            beacon_errors: counter(all, "beacon_errors", "Pushes made while the broker could not be reached"),
+            burst_errors: counter(all, "burst_errors", "Calls to the provider or to headscale that failed"),
             registry,
         }
     }
@@ -90,35 +69,32 @@ impl Metrics {
     pub(crate) fn count_claim(&self, claim: &ClaimState, now: Time) {
         self.claims.inc();
         // A job's id starts with the time of its submission.
-        if let Some((secs, nanos)) =
-            claim.job.0.get_timestamp().filter(|_| claim.chunk_number == 0).map(|time| time.to_unix())
-        {
-            self.dispatch_latency
-                .observe(now.timestamp_micros() as f64 / 1e6 - (secs as f64 + f64::from(nanos) / 1e9));
+        if let Some(submitted) = claim.job.0.get_timestamp().filter(|_| claim.chunk_number == 0) {
+            let waited = now - Time::from(SystemTime::from(submitted));
+            self.dispatch_latency.observe(waited.as_seconds_f64());
         }
     }
 
-    pub(crate) fn count_completion(&self, outcome: Outcome, completion: &Completion) {
-        self.completions.get_or_create(&[("outcome", outcome.name())]).inc();
-        let fate = match outcome {
-            Outcome::Idempotent => return,
-            Outcome::Accepted if completion.failure.is_none() => "used",
-            _ => "wasted",
-        };
-        self.work.get_or_create(&[("fate", fate)]).inc_by(completion.busy_micros as f64 / 1e6);
+    pub(crate) fn count_settlement(&self, settlement: &Settlement<'_>, deliveries: &[Delivery]) {
+        for audit in &settlement.audits {
+            self.audits.get_or_create(&[("outcome", if audit.agrees { "passed" } else { "failed" })]).inc();
+        }
+        for (verdict, Delivery { completion, .. }) in settlement.verdicts.iter().zip(deliveries) {
+            self.completions.get_or_create(&[("outcome", verdict.outcome().name())]).inc();
+            let fate = match verdict.outcome() {
+                Outcome::Idempotent => continue,
+                Outcome::Accepted if completion.failure.is_none() => "used",
+                _ => "wasted",
+            };
+            self.work.get_or_create(&[("fate", fate)]).inc_by(completion.busy_micros as f64 / 1e6);
+        }
     }
 
-    pub(crate) fn count_audit(&self, agrees: bool) {
-        self.audits.get_or_create(&[("outcome", if agrees { "passed" } else { "failed" })]).inc();
+    /// In the OpenMetrics text format.
+    pub(crate) fn encode_with(&self, gauges: &Registry) -> String {
+        let mut text = String::new();
+        let written = encode_registry(&mut text, &self.registry).and_then(|()| encode(&mut text, gauges));
+        written.expect("writing to a string cannot fail");
+        text
     }
-}
-
-/// In the OpenMetrics text format.
-pub(crate) async fn scrape(scheduler: &Scheduler, burst: Option<&crate::burst::Policy>) -> String {
-    let (gauges, mut text) = (gauges::read(scheduler, burst).await, String::new());
-    let written = [&scheduler.metrics.registry, &gauges]
-        .into_iter()
-        .try_for_each(|registry| encode_registry(&mut text, registry));
-    written.and_then(|()| encode_eof(&mut text)).expect("writing to a string cannot fail");
-    text
 }

@@ -9,22 +9,21 @@ use muster_engine::{
 };
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
-use muster_sentinel_core::{Backlog, JobState, JobTerms};
+use muster_sentinel_core::{JobState, JobTerms};
 use tokio::task::spawn_blocking;
 
-use super::Scheduler;
-use crate::limits::{Excess, Quota};
-use crate::store::jobs::{Inserted, Labels};
+use super::{Announcer, Intents};
+use crate::limits::Limits;
+use crate::refusal::Refusal;
+use crate::store::jobs::{Labels, UnreadJob};
+use crate::store::owners::quotas::Quota;
 use crate::store::tokens::Owner;
-use crate::store::{Db, Write, artifacts, claims, intents, jobs, owners, rounds};
+use crate::store::{Db, Store, artifacts, jobs, owners};
 
-/// Why a submission made no job.
-pub(crate) enum Refusal {
-    /// With the line and column, where they are known.
-    BadJobFile(Box<InputError>, Option<(usize, usize)>),
-    KeyReused,
-    OwnerRevoked,
-    OverQuota(Excess),
+pub(crate) struct Submission {
+    pub(crate) owner: Owner,
+    pub(crate) idempotency_key: Option<String>,
+    pub(crate) file: Bytes,
 }
 
 struct ReadJob {
@@ -33,111 +32,97 @@ struct ReadJob {
     intent: Arc<Intent>,
 }
 
-impl Scheduler {
-    pub(crate) async fn submit(
-        &self,
-        owner: Owner,
-        idempotency_key: Option<&str>,
-        file: Bytes,
-    ) -> anyhow::Result<Result<JobId, Refusal>> {
-        let (request, started) = (Hash::of(&file), Instant::now());
-        let read = match self.read(owner.id, file).await? {
-            Ok(read) => read,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
-        let mut db = self.store.begin().await?;
-        let Some(Inserted { id, now, is_alone }) =
-            jobs::insert(&mut db, owner.id, idempotency_key, request).await?
-        else {
-            if !owners::lock(&mut db, owner.id).await? {
-                return Ok(Err(Refusal::OwnerRevoked));
-            }
-            return Ok(jobs::repeated(&mut db, owner.id, idempotency_key, request)
-                .await?
-                .ok_or(Refusal::KeyReused));
-        };
-        if let Err(excess) = self.limits.check(&mut db, owner, Quota::UnfinishedJobs).await? {
-            return Ok(Err(Refusal::OverQuota(excess)));
+pub(crate) async fn submit(
+    store: &Store,
+    intents: &Intents,
+    announcer: &Announcer,
+    limits: &Limits,
+    Submission { owner, idempotency_key, file }: Submission,
+) -> Result<JobId, Refusal> {
+    let started = Instant::now();
+    let key = idempotency_key.as_deref();
+    let request = Hash::of(&file);
+    let job = read(store, intents, owner.id, &file).await?;
+    let mut db = store.begin().await?;
+    let Some(id) = jobs::insert(&mut db, owner.id, key, request).await? else {
+        if !owners::lock(&mut db, owner.id).await? {
+            return Err(Refusal::OwnerRevoked);
         }
-        let mut backlog = first_round(JobState::new(id, owner.id, read.terms), &read.intent);
-        // With nobody to share the fleet with, its first claims can go into this commit.
-        let (turn, mut claims) = (self.first_claims_turn.try_lock().ok().filter(|_| is_alone), Vec::new());
-        if turn.is_some() {
-            claims = self.carve_first_claims(&mut db, &mut backlog, now).await?;
-        }
-        store(&backlog, Some(&read.labels), &read.intent).and(claims::insert(&claims)).run(&mut db).await?;
-        self.own_submissions.note(id);
-        db.commit().await?;
-        self.hand_out(&claims, &[], |_| &backlog.job.terms, now, started);
-        if backlog.job.has_work {
-            self.to_dispatch.post_all();
-        }
-        tracing::trace!(target: "job_span", job = %id, secs = started.elapsed().as_secs_f64(), "submit");
-        Ok(Ok(id))
-    }
+        let reused = Refusal::KeyReused("this Idempotency-Key was used for another job file");
+        return jobs::repeated(&mut db, owner.id, key, request).await?.ok_or(reused);
+    };
+    limits.check(&mut db, owner, Quota::UnfinishedJobs).await?;
+    start(&mut db, &JobState::new(id, owner.id, job.terms), job.intent, Some(&job.labels)).await?;
+    db.commit().await?;
+    tracing::trace!(target: "job_span", job = %id, secs = started.elapsed().as_secs_f64(), "submit");
+    announcer.to_dispatch.post_all();
+    Ok(id)
+}
 
-    /// Does nothing unless the job came through SQL and is still unread.
-    pub(super) async fn admit(&self, id: JobId) -> anyhow::Result<()> {
-        let Some((owner, file)) = jobs::unread_file(&mut *self.store.read().await?, id).await? else {
-            return Ok(());
-        };
-        let read = self.read(owner, file.into()).await?;
-        let mut db = self.store.begin().await?;
-        match read {
-            Ok(read) if jobs::lock_unread(&mut db, id).await? => {
-                start(&mut db, JobState::new(id, owner, read.terms), Some(&read.labels), read.intent).await?;
-            }
-            Ok(_) => {}
-            Err(refusal) => {
-                let failure = Failure::new(refusal.to_string()).tidied();
-                jobs::end_unread(&mut db, id, JobStatus::Failed, Some(failure)).await?;
-            }
+/// Does nothing unless the job came through SQL and is still unread.
+pub(super) async fn admit_unread(
+    store: &Store,
+    intents: &Intents,
+    announcer: &Announcer,
+    id: JobId,
+) -> anyhow::Result<()> {
+    let Some(UnreadJob { owner, file }) = jobs::unread(&mut *store.read().await?, id).await? else {
+        return Ok(());
+    };
+    let job = read(store, intents, owner, file.as_bytes()).await;
+    let mut db = store.begin().await?;
+    match job {
+        Ok(job) if jobs::lock_unread(&mut db, id).await? => {
+            start(&mut db, &JobState::new(id, owner, job.terms), job.intent, Some(&job.labels)).await?;
         }
-        db.commit().await?;
-        self.to_dispatch.post_all();
-        tracing::trace!(target: "job_span", job = %id, through = "SQL", "submit");
-        Ok(())
+        Ok(_) => {}
+        Err(Refusal::BadJobFile(error)) => {
+            let failure = Failure::new(error.to_string()).tidied();
+            jobs::end_unread(&mut db, id, JobStatus::Failed, Some(failure)).await?;
+        }
+        Err(trouble) => return Err(trouble.into()),
     }
+    db.commit().await?;
+    tracing::trace!(target: "job_span", job = %id, through = "SQL", "submit");
+    announcer.to_dispatch.post_all();
+    Ok(())
+}
 
-    async fn read(&self, owner: OwnerId, file: Bytes) -> anyhow::Result<Result<ReadJob, Refusal>> {
-        let document = match Document::decode(&file) {
-            Ok(document) => Arc::new(document),
-            Err(error) => return Ok(Err(Refusal::BadJobFile(error.into(), None))),
-        };
-        let refuse =
-            |error: InputError| Ok(Err(Refusal::BadJobFile(error.clone().into(), document.position(&error))));
-        let text = document.clone();
-        let job = match spawn_blocking(move || JobFile::read(&text, MODELS, &mut NoFiles)).await? {
-            Ok(job) => job,
-            Err(error) => return refuse(error),
-        };
-        let intent = Arc::new(job.intent);
-        if let Err(error) = self.check_files(owner, &intent).await? {
-            return refuse(error);
-        }
-        let terms = JobTerms::new(&intent, job.schedule);
-        self.intents.put(terms.intent_hash, intent.clone());
-        let labels = Labels { name: job.name, metric_order: job.metric_order };
-        Ok(Ok(ReadJob { labels, terms, intent }))
-    }
+/// Gives a locked job its terms and its first round.
+pub(super) async fn start(
+    db: &mut Db,
+    job: &JobState,
+    intent: Arc<Intent>,
+    labels: Option<&Labels>,
+) -> sqlx::Result<()> {
+    let planner = Planner::new(intent);
+    let round = planner.round().expect("every intent has at least one iteration");
+    jobs::start(db, job, planner.intent().canonical(), round, labels).await
+}
 
-    /// The owner must have uploaded every file, and the model must find nothing wrong with the job.
-    async fn check_files(
-        &self,
-        owner: OwnerId,
-        intent: &Arc<Intent>,
-    ) -> anyhow::Result<Result<(), InputError>> {
-        let hashes =
-            intent.artifacts().iter().map(|(_, hash)| hash.parse()).collect::<Result<Vec<Hash>, _>>()?;
-        if hashes.is_empty() && !intent.kind().needs_trust {
-            let intent = intent.clone();
-            return Ok(spawn_blocking(move || intent.check_artifacts(&Host::default())).await?);
-        }
-        let mut db = self.store.read().await?;
-        let sizes = artifacts::sizes(&mut db, owner, &hashes).await?;
-        if let Some(((path, _), hash)) =
-            intent.artifacts().iter().zip(&hashes).find(|(_, hash)| !sizes.contains_key(hash))
-        {
+async fn read(store: &Store, intents: &Intents, owner: OwnerId, file: &[u8]) -> Result<ReadJob, Refusal> {
+    let document = Arc::new(Document::decode(file).map_err(|error| Refusal::BadJobFile(error.into()))?);
+    let refuse = |error| Refusal::BadJobFile(document.place(error));
+    let text = document.clone();
+    let job = spawn_blocking(move || JobFile::read(&text, MODELS, &mut NoFiles)).await?.map_err(refuse)?;
+    let intent = Arc::new(job.intent);
+    check_files(store, owner, intent.clone()).await?.map_err(refuse)?;
+    let terms = JobTerms::new(&intent, job.schedule);
+    intents.put(terms.intent_hash, intent.clone());
+    Ok(ReadJob { labels: Labels { name: job.name, metric_order: job.metric_order }, terms, intent })
+}
+
+/// The owner must have uploaded every file, and the model must find nothing wrong with the job.
+async fn check_files(
+    store: &Store,
+    owner: OwnerId,
+    intent: Arc<Intent>,
+) -> anyhow::Result<Result<(), InputError>> {
+    let hashes = intent.artifacts().values().map(|hash| hash.parse()).collect::<Result<Vec<Hash>, _>>()?;
+    if !hashes.is_empty() {
+        let sizes = artifacts::sizes(&mut *store.read().await?, owner, &hashes).await?;
+        let mut files = intent.artifacts().keys().zip(&hashes);
+        if let Some((path, hash)) = files.find(|(_, hash)| !sizes.contains_key(hash)) {
             let message = format!("this file has not been uploaded; PUT it to /v1/artifacts/{hash}");
             return Ok(Err(InputError::new(message).under(&["artifacts", path])));
         }
@@ -145,56 +130,15 @@ impl Scheduler {
             let message = format!("a job's files may hold {} MiB together", JOB_ARTIFACT_BYTES_MAX >> 20);
             return Ok(Err(InputError::new(message).under(&["artifacts"])));
         }
-        // A program's files can be anything, so there is nothing to look for in them.
-        if intent.kind().needs_trust {
-            return Ok(Ok(()));
-        }
-        let (mut host, intent) = (Host::default(), intent.clone());
-        for hash in hashes {
-            let contents = artifacts::get(&mut db, hash, Some(owner)).await?;
-            host.artifacts.extend(contents.map(|contents| (hash.to_string(), contents.into())));
-        }
-        Ok(spawn_blocking(move || intent.check_artifacts(&host)).await?)
     }
-}
-
-/// Gives a locked job its terms and its first round.
-pub(super) async fn start(
-    db: &mut Db,
-    job: JobState,
-    labels: Option<&Labels>,
-    intent: Arc<Intent>,
-) -> sqlx::Result<()> {
-    store(&first_round(job, &intent), labels, &intent).run(db).await
-}
-
-fn first_round(mut job: JobState, intent: &Arc<Intent>) -> Backlog {
-    let round =
-        Planner::new(intent.clone()).round().cloned().expect("every intent has at least one iteration");
-    job.begin_round(&round);
-    Backlog::new(job, round)
-}
-
-fn store<'a>(
-    Backlog { job, round, .. }: &'a Backlog,
-    labels: Option<&'a Labels>,
-    intent: &'a Intent,
-) -> Write<'a> {
-    intents::insert(job.terms.intent_hash, intent.canonical())
-        .and(jobs::start(job, labels))
-        .and(rounds::insert(job, round))
-}
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::BadJobFile(error, Some((line, column))) => {
-                write!(formatter, "{error} (line {line}, column {column})")
-            }
-            Self::BadJobFile(error, None) => error.fmt(formatter),
-            Self::KeyReused => formatter.write_str("this Idempotency-Key was used for another job file"),
-            Self::OwnerRevoked => formatter.write_str("this user is revoked"),
-            Self::OverQuota(excess) => formatter.write_str(&excess.0),
-        }
+    // A program's files can be anything, so there is nothing to look for in them.
+    if intent.kind().needs_trust {
+        return Ok(Ok(()));
     }
+    let mut host = Host::default();
+    for hash in hashes {
+        let contents = artifacts::get(&mut *store.read().await?, hash, Some(owner)).await?;
+        host.artifacts.extend(contents.map(|contents| (hash.to_string(), contents.into())));
+    }
+    Ok(spawn_blocking(move || intent.check_artifacts(&host)).await?)
 }

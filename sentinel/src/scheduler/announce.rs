@@ -1,51 +1,71 @@
-//! Pushes, sent only after the commit that they tell of.
+//! What follows a commit: pushes to nodes and watchers, and word to the next step. Any of it may be lost.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use muster_beacon::Channel;
+use muster_beacon::{Beacon, Channel};
 use muster_protocol::api::JobUpdate;
-use muster_protocol::node::{Claim, Push};
-use muster_protocol::{ClaimId, JobId, NodeId};
-use muster_sentinel_core::JobState;
+use muster_protocol::node::Push;
+use muster_protocol::{JobId, NodeId};
+use muster_sentinel_core::{Cancellation, JobState, Offer};
 use parking_lot::Mutex;
-use tokio::time::Instant;
 
-use super::Scheduler;
-use crate::store::notices;
+use super::Inbox;
+use crate::clock::Clock;
+use crate::metrics::Metrics;
 
 /// Keeps a push far below every broker's message limit.
 const CLAIMS_PER_PUSH: usize = 64;
 const PROGRESS_GAP: Duration = Duration::from_millis(100);
 
-/// When each job's progress last went out, for as long as that matters.
-#[derive(Default)]
-pub(super) struct Throttle(Mutex<BTreeMap<JobId, Instant>>);
-
-impl Throttle {
-    fn allows(&self, job: JobId) -> bool {
-        let mut pushed_at = self.0.lock();
-        pushed_at.retain(|_, last| last.elapsed() < PROGRESS_GAP);
-        !pushed_at.contains_key(&job) && pushed_at.insert(job, Instant::now()).is_none()
-    }
+pub struct Announcer {
+    /// Nodes that may have room, or all when a job has new work.
+    pub to_dispatch: Inbox<NodeId>,
+    pub to_plan: Inbox<JobId>,
+    /// Nodes whose builtin stream may be on another sentinel.
+    pub(super) to_relay: Inbox<NodeId>,
+    pub(super) beacon: Arc<Beacon>,
+    pub(crate) metrics: Metrics,
+    clock: Arc<Clock>,
+    progress_pushed_at: Mutex<BTreeMap<JobId, Instant>>,
 }
 
-impl Scheduler {
-    pub(super) fn push_urgent_claim(&self, node: NodeId, claim: Claim) {
-        self.push(node, Channel::Chunks(node), &Push::UrgentClaim { claim });
+impl Announcer {
+    pub fn new(beacon: Arc<Beacon>, clock: Arc<Clock>) -> Self {
+        Self {
+            to_dispatch: Inbox::default(),
+            to_plan: Inbox::default(),
+            to_relay: Inbox::default(),
+            beacon,
+            metrics: Metrics::new(),
+            clock,
+            progress_pushed_at: Mutex::default(),
+        }
     }
 
-    pub(super) fn push_claims(&self, claims: impl IntoIterator<Item = (NodeId, Claim)>) {
-        for (node, claims) in by_node(claims) {
+    pub(super) fn push_offers(&self, offers: Vec<Offer>) {
+        let mut ordinary: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for Offer { node, claim, is_urgent } in offers {
+            if is_urgent {
+                self.push(node, Channel::Chunks(node), &Push::UrgentClaim { claim });
+            } else {
+                ordinary.entry(node).or_default().push(claim);
+            }
+        }
+        for (node, claims) in ordinary {
             for claims in claims.chunks(CLAIMS_PER_PUSH) {
                 self.push(node, Channel::Chunks(node), &Push::Claims { claims: claims.to_vec() });
             }
         }
     }
 
-    pub(super) fn push_cancellations(&self, claims: impl IntoIterator<Item = (NodeId, ClaimId)>) {
-        for (node, claims) in by_node(claims) {
+    pub(super) fn push_cancellations(&self, cancellations: &[Cancellation]) {
+        let mut by_node: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for cancellation in cancellations {
+            by_node.entry(cancellation.node).or_default().push(cancellation.claim);
+        }
+        for (node, claims) in by_node {
             self.push(node, Channel::Node(node), &Push::Cancel { claims });
         }
     }
@@ -58,12 +78,18 @@ impl Scheduler {
     pub(super) fn push_progress(&self, job: &JobState) {
         if job.status.has_ended() {
             tracing::trace!(target: "job_span", job = %job.id, status = %job.status, "result");
-        } else if !self.progress_pushed_at.allows(job.id) {
+        } else if !self.is_progress_due(job.id) {
             return;
         }
         let update =
             JobUpdate { id: job.id, status: job.status, progress: job.progress(0, self.clock.now()) };
         self.beacon.publish(Channel::Job(job.id), &update);
+    }
+
+    fn is_progress_due(&self, job: JobId) -> bool {
+        let mut pushed_at = self.progress_pushed_at.lock();
+        pushed_at.retain(|_, last| last.elapsed() < PROGRESS_GAP);
+        !pushed_at.contains_key(&job) && pushed_at.insert(job, Instant::now()).is_none()
     }
 
     fn push(&self, node: NodeId, channel: Channel, push: &Push) {
@@ -74,20 +100,4 @@ impl Scheduler {
             self.to_relay.post([node]);
         }
     }
-
-    /// A node's builtin stream may be on another sentinel, which is then asked to make it poll.
-    pub(super) async fn keep_relaying(self: Arc<Self>) {
-        let mut rescan_at = Instant::now();
-        loop {
-            let nodes = self.to_relay.take(&mut rescan_at, Duration::from_secs(3600)).await.items;
-            let relay = async { Ok(notices::announce_node_news(&self.store, &nodes).await?) };
-            self.attempt("relay pushes", relay).await;
-        }
-    }
-}
-
-fn by_node<T>(items: impl IntoIterator<Item = (NodeId, T)>) -> BTreeMap<NodeId, Vec<T>> {
-    let mut grouped: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    items.into_iter().for_each(|(node, item)| grouped.entry(node).or_default().push(item));
-    grouped
 }

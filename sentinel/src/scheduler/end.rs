@@ -1,41 +1,42 @@
 //! Ending a job before its last round.
 
+use muster_protocol::JobId;
 use muster_protocol::api::JobStatus;
-use muster_protocol::{ClaimId, JobId, NodeId};
-use muster_sentinel_core::ClaimState;
+use muster_sentinel_core::{Cancellation, ClaimState, JobState};
 
-use super::Scheduler;
-use crate::store::{Db, claims, jobs};
+use super::Announcer;
+use crate::store::{Db, Store, claims, jobs};
 
-impl Scheduler {
-    /// A job that has ended stays as it is.
-    pub(crate) async fn cancel(&self, id: JobId) -> anyhow::Result<()> {
-        let mut db = self.store.begin().await?;
-        jobs::end_unread(&mut db, id, JobStatus::Cancelled, None).await?;
-        let Some(mut job) = jobs::lock(&mut db, &[id]).await?.pop().filter(|job| !job.status.has_ended())
-        else {
-            return Ok(db.commit().await?);
-        };
-        job.end(JobStatus::Cancelled, None);
-        jobs::save(std::slice::from_ref(&job)).run(&mut db).await?;
-        let cancelled = close_claims(&mut db, id).await?;
-        db.commit().await?;
-        self.push_cancellations(cancelled);
-        self.push_progress(&job);
-        self.to_plan.post([id]);
-        self.to_dispatch.post_all();
-        Ok(())
-    }
+/// A job that has ended stays as it is.
+pub(crate) async fn cancel(store: &Store, announcer: &Announcer, id: JobId) -> anyhow::Result<()> {
+    let mut db = store.begin().await?;
+    jobs::end_unread(&mut db, id, JobStatus::Cancelled, None).await?;
+    let Some(mut job) = jobs::lock(&mut db, &[id]).await?.pop().filter(|job| !job.status.has_ended()) else {
+        return Ok(db.commit().await?);
+    };
+    job.end(JobStatus::Cancelled, None);
+    jobs::save(&mut db, std::slice::from_ref(&job)).await?;
+    let cancellations = close_claims(&mut db, id).await?;
+    db.commit().await?;
+    announce(announcer, &job, &cancellations);
+    Ok(())
 }
 
-/// Closes a locked job's open chunks, and gives the claims that nodes should stop working on.
-pub(super) async fn close_claims(db: &mut Db, job: JobId) -> sqlx::Result<Vec<(NodeId, ClaimId)>> {
+/// Closes a locked job's open chunks.
+pub(super) async fn close_claims(db: &mut Db, job: JobId) -> sqlx::Result<Vec<Cancellation>> {
     let open = claims::on_open_chunks(db, &[job]).await?;
     close(db, open).await
 }
 
-pub(super) async fn close(db: &mut Db, mut open: Vec<ClaimState>) -> sqlx::Result<Vec<(NodeId, ClaimId)>> {
-    let held = open.iter_mut().filter_map(|claim| claim.close().then_some((claim.node, claim.id))).collect();
-    claims::save(&open).run(db).await?;
-    Ok(held)
+pub(super) async fn close(db: &mut Db, mut open: Vec<ClaimState>) -> sqlx::Result<Vec<Cancellation>> {
+    let cancellations = open.iter_mut().filter_map(ClaimState::close).collect();
+    claims::save(db, &open).await.map(|()| cancellations)
+}
+
+/// Its slots are free for other jobs, and its figures are to be kept.
+pub(super) fn announce(announcer: &Announcer, job: &JobState, cancellations: &[Cancellation]) {
+    announcer.push_cancellations(cancellations);
+    announcer.push_progress(job);
+    announcer.to_plan.post([job.id]);
+    announcer.to_dispatch.post_all();
 }

@@ -1,22 +1,28 @@
+//! What a step should look at next. Posts that arrive while it is busy are taken together.
+
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use tokio::time::Instant;
 
-/// What a loop should look at next. Posts that arrive while it is busy become one batch.
-pub(super) struct Inbox<T> {
-    posted: Mutex<(BTreeSet<T>, bool)>,
+pub struct Inbox<T> {
+    posted: Mutex<Option<Wanted<T>>>,
     wake: Notify,
 }
 
-pub(super) struct Batch<T> {
-    pub(super) items: Vec<T>,
-    /// Look at everything, not just the items.
-    pub(super) is_all: bool,
-    /// The timer asks for that, and not just a post.
-    pub(super) is_due: bool,
+#[derive(Clone)]
+pub struct Wanted<T> {
+    pub items: BTreeSet<T>,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Only the items.
+    Named,
+    All,
+    /// All, and for what only the passing of time brings about.
+    Rescan,
 }
 
 impl<T> Default for Inbox<T> {
@@ -27,30 +33,32 @@ impl<T> Default for Inbox<T> {
 
 impl<T: Ord> Inbox<T> {
     pub(super) fn post(&self, items: impl IntoIterator<Item = T>) {
-        let mut posted = self.posted.lock();
-        posted.0.extend(items);
-        if !posted.0.is_empty() {
-            self.wake.notify_one();
-        }
+        self.add(items, Reach::Named);
     }
 
     pub(super) fn post_all(&self) {
-        self.posted.lock().1 = true;
+        self.add([], Reach::All);
+    }
+
+    pub fn post_rescan(&self) {
+        self.add([], Reach::Rescan);
+    }
+
+    fn add(&self, items: impl IntoIterator<Item = T>, reach: Reach) {
+        let mut posted = self.posted.lock();
+        let wanted = posted.get_or_insert(Wanted { items: BTreeSet::new(), reach });
+        wanted.items.extend(items);
+        wanted.reach = wanted.reach.max(reach);
         self.wake.notify_one();
     }
 
-    /// Waits for posts, or for `rescan_at`, which is then moved on by `rescan_every`.
-    pub(super) async fn take(&self, rescan_at: &mut Instant, rescan_every: Duration) -> Batch<T> {
+    /// Waits for a post.
+    pub async fn take(&self) -> Wanted<T> {
         loop {
-            let (items, is_all) = std::mem::take(&mut *self.posted.lock());
-            let is_due = Instant::now() >= *rescan_at;
-            if is_due {
-                *rescan_at = Instant::now() + rescan_every;
+            if let Some(wanted) = self.posted.lock().take() {
+                return wanted;
             }
-            if is_all || is_due || !items.is_empty() {
-                return Batch { items: items.into_iter().collect(), is_all: is_all || is_due, is_due };
-            }
-            drop(tokio::time::timeout_at(*rescan_at, self.wake.notified()).await);
+            self.wake.notified().await;
         }
     }
 }

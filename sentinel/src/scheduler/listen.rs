@@ -1,91 +1,83 @@
-//! Hears NOTIFY, and proves that it still does: a listener can die without any error.
+//! NOTIFY between sentinels, and from SQL. A listener can die without any error, so it proves that it still hears.
 
-use std::num::NonZeroUsize;
+use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Context;
-use lru::LruCache;
 use muster_beacon::Channel;
-use muster_protocol::JobId;
 use muster_protocol::node::Push;
-use parking_lot::Mutex;
 use tokio::time::timeout;
 
-use super::Scheduler;
+use super::Announcer;
+use crate::attempt::attempt;
+use crate::store::Store;
 use crate::store::notices::{self, Listener, Notice};
 
 /// After this much silence the sentinel notifies itself, and waits as long again to hear it.
 const SILENCE: Duration = Duration::from_secs(2);
 const RECONNECT_DELAY: Duration = Duration::from_secs(1);
-const UNHEARD_MAX: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
-/// Jobs that came in here, whose notices tell this sentinel nothing new.
-pub(super) struct OwnSubmissions(Mutex<LruCache<JobId, ()>>);
-
-impl Default for OwnSubmissions {
-    fn default() -> Self {
-        Self(Mutex::new(LruCache::new(UNHEARD_MAX)))
+/// `is_listening` says whether NOTIFY is known to arrive. Without it, jobs from SQL wait for a rescan.
+pub(crate) async fn keep_listening(store: Store, announcer: Arc<Announcer>, is_listening: Arc<AtomicBool>) {
+    if store.is_pooled {
+        tracing::warn!(
+            "the database is behind a transaction-mode pooler, so polling for jobs instead of LISTEN"
+        );
+        return std::future::pending().await;
     }
-}
-
-impl OwnSubmissions {
-    pub(super) fn note(&self, job: JobId) {
-        self.0.lock().put(job, ());
-    }
-}
-
-impl Scheduler {
-    pub(super) async fn keep_listening(self: Arc<Self>) {
-        if self.store.is_pooled {
+    let mut has_warned = false;
+    loop {
+        let Err(error) = listen(&store, &announcer, &is_listening).await;
+        if is_listening.swap(false, Ordering::Relaxed) || !has_warned {
             tracing::warn!(
-                "the database is behind a transaction-mode pooler, so polling for jobs instead of LISTEN"
+                "not hearing NOTIFY, so polling for jobs every second until it is back: {error:#}"
             );
-            return std::future::pending().await;
+            has_warned = true;
         }
-        let mut has_warned = false;
-        loop {
-            let Err(error) = self.listen().await;
-            if self.is_listening.swap(false, Ordering::Relaxed) || !has_warned {
-                tracing::warn!(
-                    "not hearing NOTIFY, so polling for jobs every second until it is back: {error}"
-                );
-                has_warned = true;
-            }
-            tokio::time::sleep(RECONNECT_DELAY).await;
+        tokio::time::sleep(RECONNECT_DELAY).await;
+    }
+}
+
+async fn listen(
+    store: &Store,
+    announcer: &Announcer,
+    is_listening: &AtomicBool,
+) -> anyhow::Result<Infallible> {
+    let mut listener = timeout(2 * SILENCE, Listener::connect(store)).await??;
+    loop {
+        timeout(2 * SILENCE, notices::ping(store)).await??;
+        let first = timeout(SILENCE, listener.next()).await;
+        let mut heard = Some(first.context("a test notification never came")?);
+        if !is_listening.swap(true, Ordering::Relaxed) {
+            tracing::debug!("hearing NOTIFY");
+            announcer.to_plan.post_all();
+        }
+        while let Some(notice) = heard {
+            act_on(notice?.context("the connection was closed")?, announcer);
+            heard = timeout(SILENCE, listener.next()).await.ok();
         }
     }
+}
 
-    async fn listen(&self) -> anyhow::Result<std::convert::Infallible> {
-        let mut listener = timeout(2 * SILENCE, Listener::connect(&self.store)).await??;
-        loop {
-            timeout(2 * SILENCE, notices::ping(&self.store)).await??;
-            let first = timeout(SILENCE, listener.next()).await;
-            let mut heard = Some(first.context("a test notification never came")?);
-            if !self.is_listening.swap(true, Ordering::Relaxed) {
-                tracing::debug!("hearing NOTIFY");
-                self.to_plan.post_all();
-            }
-            while let Some(notice) = heard {
-                self.act_on(notice?.context("the connection was closed")?);
-                heard = timeout(SILENCE, listener.next()).await.ok();
-            }
+fn act_on(notice: Notice, announcer: &Announcer) {
+    match notice {
+        Notice::PendingJob(job) => announcer.to_plan.post([job]),
+        Notice::NodeNews(nodes) => {
+            nodes
+                .into_iter()
+                .for_each(|node| announcer.beacon.publish_here(Channel::Node(node), &Push::Poll));
         }
+        Notice::RevokedNodes(nodes) => announcer.beacon.disconnect_here(&nodes),
+        Notice::Ping => {}
     }
+}
 
-    fn act_on(&self, notice: Notice) {
-        match notice {
-            Notice::PendingJob(job) if self.own_submissions.0.lock().pop(&job).is_some() => {}
-            Notice::PendingJob(job) => {
-                self.to_plan.post([job]);
-                self.to_dispatch.post_all();
-            }
-            Notice::NodeNews(nodes) => {
-                nodes.into_iter().for_each(|node| self.beacon.publish_here(Channel::Node(node), &Push::Poll));
-            }
-            Notice::RevokedNodes(nodes) => self.beacon.disconnect_here(&nodes),
-            Notice::Ping => {}
-        }
+/// Asks the other sentinels to make those nodes poll whose streams are not here.
+pub(crate) async fn keep_relaying(store: Store, announcer: Arc<Announcer>) {
+    loop {
+        let nodes = Vec::from_iter(announcer.to_relay.take().await.items);
+        attempt("relay pushes", notices::announce_node_news(&store, &nodes)).await;
     }
 }

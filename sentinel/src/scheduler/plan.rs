@@ -2,74 +2,86 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
 
 use lru::LruCache;
-use muster_engine::Planner;
-use muster_protocol::JobId;
+use muster_engine::{JobResult, Planner, Report, Round};
+use muster_protocol::api::JobStatus;
+use muster_protocol::{Failure, JobId};
 use muster_sentinel_core::JobState;
 use tokio::task::spawn_blocking;
-use tokio::time::Instant;
 
-use super::Scheduler;
-use super::decide::Decision;
-use crate::store::{contributions, jobs, rounds};
+use super::{Announcer, Intents, Reach, Wanted, admit, end, results, totals, withdraw};
+use crate::attempt::attempt;
+use crate::store::{self, Store, contributions, jobs, rounds};
 
-const RESCAN: Duration = Duration::from_secs(1);
 /// A job whose planner was dropped has it rebuilt from its rounds' totals.
 const PLANNERS_MAX: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
-/// By job and generation.
-type Planners = LruCache<(JobId, u32), Planner>;
+pub struct Planning {
+    store: Store,
+    intents: Arc<Intents>,
+    announcer: Arc<Announcer>,
+    /// By job, generation and round.
+    planners: LruCache<(JobId, u32, u32), Planner>,
+}
 
-impl Scheduler {
-    pub(super) async fn keep_planning(self: Arc<Self>) {
-        let mut rescan_at = Instant::now();
-        let mut planners = Planners::new(PLANNERS_MAX);
+/// What follows a whole round.
+enum Decision {
+    GoOn { planner: Box<Planner>, round: Round, totals: Vec<u8> },
+    Complete(Box<JobResult>),
+    Fail(Failure),
+}
+
+impl Planning {
+    pub fn new(store: Store, intents: Arc<Intents>, announcer: Arc<Announcer>) -> Self {
+        Self { store, intents, announcer, planners: LruCache::new(PLANNERS_MAX) }
+    }
+
+    pub(crate) async fn keep_planning(mut self) {
         loop {
-            let mut batch = self.to_plan.take(&mut rescan_at, RESCAN).await;
-            if batch.is_all {
-                self.attempt("withdraw reports", self.withdraw_doubted()).await;
-                let rescan = async { Ok(jobs::to_plan(&mut *self.store.read().await?).await?) };
-                batch.items.extend(self.attempt("look for jobs", rescan).await.unwrap_or_default());
+            let Wanted { mut items, reach } = self.announcer.to_plan.take().await;
+            if reach != Reach::Named {
+                attempt("withdraw reports", withdraw::withdraw_doubted(&self.store, &self.announcer)).await;
+                items.extend(attempt("look for jobs", self.waiting_jobs()).await.unwrap_or_default());
             }
-            for job in batch.items {
-                self.attempt("plan a job", self.plan(job, &mut planners)).await;
+            for job in items {
+                attempt("plan a job", self.plan(job)).await;
             }
         }
     }
 
-    async fn plan(&self, id: JobId, planners: &mut Planners) -> anyhow::Result<()> {
-        let job = jobs::peek(&mut *self.store.read().await?, &[id]).await?.pop();
+    pub async fn waiting_jobs(&self) -> sqlx::Result<Vec<JobId>> {
+        jobs::to_plan(&mut *self.store.read().await?).await
+    }
+
+    pub async fn plan(&mut self, id: JobId) -> anyhow::Result<()> {
+        let Self { store, intents, announcer, .. } = self;
+        let job = jobs::peek(&mut *store.read().await?, &[id]).await?.pop();
         match job {
-            None => self.admit(id).await,
-            Some(job) if job.status.has_ended() => self.keep_figures(&job).await,
-            Some(job) if job.terms.is_retired() => self.restart(&job).await,
+            None => admit::admit_unread(store, intents, announcer, id).await,
+            Some(job) if job.status.has_ended() => results::keep_figures(store, intents, &job).await,
+            Some(job) if job.terms.is_retired() => withdraw::restart(store, intents, announcer, &job).await,
             Some(job) if !job.terms.is_current() => Ok(()),
-            Some(job) if job.is_round_whole() => self.advance(&job, planners).await,
+            Some(job) if job.is_round_whole() => self.advance(&job).await,
             Some(job) if job.chunks_done > 0 => {
-                let totals = self.fold(&job, &self.current_intent(&job).await?).await?;
-                let mut db = self.store.begin().await?;
-                rounds::save_totals(&job, totals.encode()).run(&mut db).await?;
-                Ok(db.commit().await?)
+                totals::fold(store, &job, &intents.of_current(&job).await?).await
             }
             Some(_) => Ok(()),
         }
     }
 
     /// Decides without the lock, since a whole round cannot change. Of two sentinels, one commits.
-    async fn advance(&self, seen: &JobState, planners: &mut Planners) -> anyhow::Result<()> {
-        let is_current = |planner: &Planner| planner.round().is_some_and(|round| round.number == seen.round);
-        let planner = match planners.pop(&(seen.id, seen.generation)).filter(is_current) {
+    async fn advance(&mut self, seen: &JobState) -> anyhow::Result<()> {
+        let planner = match self.planners.pop(&(seen.id, seen.generation, seen.round)) {
             Some(planner) => planner,
-            None => self.replay(seen).await?,
+            None => totals::replay(&self.store, seen, self.intents.of_current(seen).await?).await?,
         };
-        let totals = self.fold(seen, planner.intent()).await?;
-        let decision = spawn_blocking(|| Decision::new(planner, totals)).await?;
+        let totals = totals::of_round(&self.store, seen, seen.round, planner.intent()).await?;
+        let decision = spawn_blocking(|| decide(planner, totals)).await?;
 
         let mut db = self.store.begin().await?;
         let is_unchanged = |job: &JobState| {
-            job.is_round_whole() && (job.round, job.generation) == (seen.round, seen.generation)
+            job.is_round_whole() && job.round == seen.round && job.generation == seen.generation
         };
         let Some(mut job) = jobs::lock(&mut db, &[seen.id]).await?.pop().filter(is_unchanged) else {
             return Ok(());
@@ -78,18 +90,47 @@ impl Scheduler {
         if job.terms.schedule.strangers && !contributions::doubted(&mut db, job.id).await?.is_empty() {
             return Ok(());
         }
-        let (write, planner) = decision.apply(&mut db, &mut job).await?;
-        write.and(jobs::save(std::slice::from_ref(&job))).run(&mut db).await?;
+        let mut next_planner = None;
+        match decision {
+            Decision::GoOn { planner, round, totals } => {
+                rounds::save_totals(&mut db, &job, &totals).await?;
+                job.begin_round(&round);
+                rounds::insert(&mut db, &job, &round).await?;
+                next_planner = Some(*planner);
+            }
+            Decision::Complete(result) => {
+                job.end(JobStatus::Completed, None);
+                let json = results::annotated(&mut db, &job, *result).await?;
+                store::results::insert(&mut db, job.id, job.status, &json).await?;
+            }
+            Decision::Fail(failure) => job.end(JobStatus::Failed, Some(failure)),
+        }
+        jobs::save(&mut db, std::slice::from_ref(&job)).await?;
         db.commit().await?;
 
-        self.push_progress(&job);
         if job.failure.is_some() {
-            self.to_plan.post([job.id]);
+            end::announce(&self.announcer, &job, &[]);
+        } else {
+            self.announcer.push_progress(&job);
         }
-        if job.has_work {
-            planners.put((job.id, job.generation), planner);
-            self.to_dispatch.post_all();
+        if let Some(planner) = next_planner {
+            self.planners.put((job.id, job.generation, job.round), planner);
+            self.announcer.to_dispatch.post_all();
         }
         Ok(())
+    }
+}
+
+fn decide(mut planner: Planner, totals: Report) -> Decision {
+    let encoded = totals.encode();
+    planner.advance(totals);
+    if let Some(round) = planner.round().cloned() {
+        return Decision::GoOn { planner: Box::new(planner), round, totals: encoded };
+    }
+    match planner.failure() {
+        Some(muster_engine::Failure { message, variant, iteration, log }) => {
+            Decision::Fail(Failure { message, variant, iteration, log }.tidied())
+        }
+        None => Decision::Complete(Box::new(planner.result())),
     }
 }

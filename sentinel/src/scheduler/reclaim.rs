@@ -2,58 +2,58 @@
 
 use std::collections::BTreeMap;
 
-use muster_sentinel_core::{ClaimState, Time, is_outage, lapse};
+use muster_beacon::{Beacon, Presence};
+use muster_sentinel_core::{ClaimState, Timing, is_outage};
 
-use super::Scheduler;
-use crate::store::{claims, deployment, jobs, nodes};
+use super::Announcer;
+use crate::store::deployment::Sweep;
+use crate::store::{Store, claims, deployment, jobs, nodes};
 
-impl Scheduler {
-    /// Does nothing while another sentinel is at it.
-    pub(crate) async fn reclaim(&self) -> anyhow::Result<()> {
-        let mut db = self.store.begin().await?;
-        let Some((last_sweep, now)) = deployment::begin_sweep(&mut db).await? else {
-            self.clock.set(deployment::now(&mut db).await?);
-            return Ok(());
-        };
-        self.clock.set(now);
-        if is_outage(last_sweep, now) {
-            claims::extend_all(&mut db, now + self.timing.lease).await?;
-            nodes::expect_longer(&mut db, last_sweep, now + self.timing.lease).await?;
-        }
-        let expired = claims::expired(&mut db, now).await?;
-        db.commit().await?;
-        let lapsed = self.requeue(&expired, now).await?;
-        if lapsed > 0 {
-            tracing::info!("queued the chunks of {lapsed} lapsed claims again");
-            self.metrics.reclaims.inc_by(lapsed as u64);
-        }
-        Ok(())
+/// Lapses the claims whose leases have run out. Does nothing while another sentinel is at it.
+pub async fn sweep(store: &Store, announcer: &Announcer, timing: Timing) -> anyhow::Result<()> {
+    let mut db = store.begin().await?;
+    let Some(Sweep { last, now }) = deployment::begin_sweep(&mut db).await? else { return Ok(()) };
+    if is_outage(last, now) {
+        claims::extend_all(&mut db, now + timing.lease).await?;
+        nodes::expect_longer(&mut db, last, now + timing.lease).await?;
     }
-
-    /// Presence only hastens things: a node that is still there renews its leases as ever.
-    pub(crate) async fn check_presence(&self) -> anyhow::Result<()> {
-        let Some((transport, present)) = self.beacon.presence().await else { return Ok(()) };
-        let mut db = self.store.begin().await?;
-        let until = deployment::now(&mut db).await? + self.timing.absence();
-        claims::shorten_if_absent(&mut db, transport, &present, until).await?;
-        Ok(db.commit().await?)
+    let expired = claims::expired(&mut db, now).await?;
+    db.commit().await?;
+    let lapsed = requeue(store, announcer, &expired, |claim| claim.expires_at <= now).await?;
+    if lapsed > 0 {
+        tracing::info!("queued the chunks of {lapsed} lapsed claims again");
+        announcer.metrics.reclaims.inc_by(lapsed as u64);
     }
+    Ok(())
+}
 
-    /// Lapses those of `candidates` that, once locked, are still live and expire by `deadline`.
-    pub(super) async fn requeue(&self, candidates: &[ClaimState], deadline: Time) -> anyhow::Result<usize> {
-        if candidates.is_empty() {
-            return Ok(0);
-        }
-        let (job_ids, claim_ids): (Vec<_>, Vec<_>) =
-            candidates.iter().map(|claim| (claim.job, claim.id)).unzip();
-        let mut db = self.store.begin().await?;
-        let mut jobs: BTreeMap<_, _> =
-            jobs::lock(&mut db, &job_ids).await?.into_iter().map(|job| (job.id, job)).collect();
-        let mut lapsed = claims::lock(&mut db, &claim_ids).await?;
-        lapsed.retain_mut(|claim| jobs.get_mut(&claim.job).is_some_and(|job| lapse(claim, job, deadline)));
-        claims::save(&lapsed).and(jobs::save(&Vec::from_iter(jobs.into_values()))).run(&mut db).await?;
-        db.commit().await?;
-        self.to_dispatch.post_all();
-        Ok(lapsed.len())
+/// Presence only hastens things: a node that is still there renews its leases as ever.
+pub(crate) async fn check_presence(store: &Store, beacon: &Beacon, timing: Timing) -> sqlx::Result<()> {
+    let Some(Presence { transport, nodes }) = beacon.presence().await else { return Ok(()) };
+    let mut db = store.begin_leasing().await?;
+    let until = deployment::now(&mut db).await? + timing.absence();
+    claims::shorten_if_absent(&mut db, transport, &nodes, until).await?;
+    db.commit().await
+}
+
+/// Lapses those of `candidates` that, once locked, are still live and due. Says how many.
+pub(super) async fn requeue(
+    store: &Store,
+    announcer: &Announcer,
+    candidates: &[ClaimState],
+    is_due: impl Fn(&ClaimState) -> bool,
+) -> sqlx::Result<usize> {
+    if candidates.is_empty() {
+        return Ok(0);
     }
+    let mut db = store.begin().await?;
+    let jobs = jobs::lock(&mut db, &Vec::from_iter(candidates.iter().map(|claim| claim.job))).await?;
+    let mut jobs = BTreeMap::from_iter(jobs.into_iter().map(|job| (job.id, job)));
+    let mut lapsed = claims::lock(&mut db, &Vec::from_iter(candidates.iter().map(|claim| claim.id))).await?;
+    lapsed.retain_mut(|claim| is_due(claim) && jobs.get_mut(&claim.job).is_some_and(|job| claim.lapse(job)));
+    claims::save(&mut db, &lapsed).await?;
+    jobs::save(&mut db, &Vec::from_iter(jobs.into_values())).await?;
+    db.commit().await?;
+    announcer.to_dispatch.post_all();
+    Ok(lapsed.len())
 }

@@ -1,24 +1,23 @@
 //! Finished audits. Those under way are claims like any other.
 
-use muster_protocol::{ClaimId, Hash};
-use muster_sentinel_core::ClaimState;
+use muster_sentinel_core::FinishedAudit;
 
-use super::{Db, Result, claims, column};
+use super::{Db, Result, column};
 
 /// Moves each claim here with its report's hash, and marks the reports that it agrees with as audited.
 /// Those that it refutes are copied to the evidence.
-pub(crate) async fn insert(db: &mut Db, audits: &[(ClaimId, Hash)]) -> Result<()> {
+pub(crate) async fn insert(db: &mut Db, audits: &[FinishedAudit<'_>]) -> Result<()> {
     if audits.is_empty() {
         return Ok(());
     }
-    sqlx::query(
+    let insert = sqlx::query!(
         "WITH moved AS (DELETE FROM muster.claims WHERE id = ANY($1) RETURNING *),
          done AS (
              INSERT INTO muster.audits (job_id, chunk, claim_id, node_id, round, variants, start_iteration,
                                         end_iteration, report_hash, audited_chunk, audited_node_id, audited_hash)
              SELECT job_id, chunk, id, node_id, round, variants, start_iteration,
                     end_iteration, hash, audited_chunk, audited_node_id, audited_hash
-             FROM unnest($1, $2) AS new (id, hash) FULL JOIN moved USING (id)
+             FROM unnest($1::uuid[], $2::bytea[]) AS new (id, hash) FULL JOIN moved USING (id)
              RETURNING job_id, audited_chunk AS chunk, report_hash = audited_hash AS agrees
          ),
          refuted AS (
@@ -28,22 +27,8 @@ pub(crate) async fn insert(db: &mut Db, audits: &[(ClaimId, Hash)]) -> Result<()
          )
          UPDATE muster.reports SET is_unaudited = false
          FROM done WHERE agrees AND reports.job_id = done.job_id AND reports.chunk = done.chunk",
-    )
-    .bind(column(audits, |audit| audit.0))
-    .bind(column(audits, |audit| audit.1))
-    .execute(db)
-    .await
-    .map(drop)
-}
-
-/// Those of `ids` that were accepted as audits, so that a resend is known for one.
-pub(crate) async fn accepted(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
-    let found = sqlx::query(
-        "SELECT claim_id AS id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration,
-                'accepted' AS status, false AS is_chunk_open, 0::float8 AS expected_secs,
-                NULL::bigint AS iterations_done, accepted_at AS created_at, accepted_at AS expires_at,
-                report_hash, false AS is_strangers, audited_chunk, audited_node_id, audited_hash
-         FROM muster.audits WHERE claim_id = ANY($1)",
+        column(audits, |audit| audit.claim.id) as _,
+        column(audits, |audit| audit.delivery.report_hash) as _,
     );
-    found.bind(ids).fetch_all(db).await.map(claims::states)
+    insert.execute(db).await.map(drop)
 }

@@ -1,48 +1,54 @@
 use std::collections::BTreeMap;
 
-use muster_protocol::{ClaimId, JobId, NodeId, OwnerId};
+use muster_protocol::node::HeldClaim;
+use muster_protocol::{ClaimId, Failure, Hash, JobId, NodeId, OwnerId};
 use muster_sentinel_core::{Audited, ClaimState, ClaimStatus, Time};
-use sqlx::Row;
-use sqlx::postgres::PgRow;
+use sqlx::query;
 use sqlx::types::Json;
 
-use super::{Db, Result, Write, chunk, column, count, jobs, small_count, variants_literal};
+use super::{Db, Result, chunk, column, variants_literal};
 
-macro_rules! columns {
-    () => {
-        "claims.id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, status, is_chunk_open,
-         expected_secs, iterations_done, failure, created_at, expires_at, NULL::bytea AS report_hash,
-         is_strangers, audited_chunk, audited_node_id, audited_hash"
+/// The states of the claims in `$source`, which has the columns of `muster.claims` and a `report_hash`.
+macro_rules! select_claims {
+    ($source:literal, $($arguments:tt)*) => {
+        query!(
+            r#"SELECT id AS "id!: ClaimId", job_id AS "job!: JobId", node_id AS "node: NodeId", chunk AS "number!",
+                      round AS "round!", variants AS "variants!", start_iteration AS "start!", end_iteration AS "end!",
+                      status AS "status!", is_chunk_open AS "is_chunk_open!", expected_secs AS "expected_secs!",
+                      iterations_done, failure AS "failure: Json<Failure>", created_at AS "created_at!",
+                      expires_at AS "expires_at!", is_strangers AS "is_strangers!", report_hash AS "report_hash: Hash",
+                      audited_chunk, audited_node_id AS "audited_node: NodeId", audited_hash AS "audited_hash: Hash"
+               FROM ("# + $source + ") AS found",
+            $($arguments)*
+        )
+        .map(|row| ClaimState {
+            id: row.id,
+            job: row.job,
+            node: row.node,
+            chunk_number: row.number as u64,
+            round: row.round as u32,
+            chunk: chunk(&row.variants, row.start, row.end),
+            audited: row.audited_chunk.and_then(|number| {
+                Some(Audited { chunk_number: number as u64, node: row.audited_node?, hash: row.audited_hash? })
+            }),
+            is_strangers: row.is_strangers,
+            status: status(&row.status, row.failure, row.report_hash),
+            is_chunk_open: row.is_chunk_open,
+            expected_secs: row.expected_secs,
+            iterations_done: row.iterations_done.map(|done| done as u64),
+            created_at: row.created_at,
+            expires_at: row.expires_at,
+        })
     };
 }
 
-pub(super) fn states(rows: Vec<PgRow>) -> Vec<ClaimState> {
-    column(&rows, |row| ClaimState {
-        id: row.get("id"),
-        job: row.get("job_id"),
-        node: row.get("node_id"),
-        chunk_number: count(row, "chunk"),
-        round: small_count(row, "round"),
-        chunk: chunk(row),
-        audited: row.get::<Option<i64>, _>("audited_chunk").map(|number| Audited {
-            chunk_number: number as u64,
-            node: row.get("audited_node_id"),
-            hash: row.get("audited_hash"),
-        }),
-        is_strangers: row.get("is_strangers"),
-        status: match row.get("status") {
-            "live" => ClaimStatus::Live,
-            "lapsed" => ClaimStatus::Lapsed,
-            "failed" => ClaimStatus::Failed(jobs::failure(row).unwrap_or_default()),
-            "accepted" => ClaimStatus::Accepted(row.get("report_hash")),
-            _ => ClaimStatus::Cancelled,
-        },
-        is_chunk_open: row.get("is_chunk_open"),
-        expected_secs: row.get("expected_secs"),
-        iterations_done: row.get::<Option<i64>, _>("iterations_done").map(|done| done as u64),
-        created_at: row.get("created_at"),
-        expires_at: row.get("expires_at"),
-    })
+fn status(name: &str, failure: Option<Json<Failure>>, report_hash: Option<Hash>) -> ClaimStatus {
+    match name {
+        "live" => ClaimStatus::Live,
+        "lapsed" => ClaimStatus::Lapsed,
+        "failed" => ClaimStatus::Failed(failure.unwrap_or_default().0),
+        _ => report_hash.map_or(ClaimStatus::Cancelled, ClaimStatus::Accepted),
+    }
 }
 
 fn status_name(claim: &ClaimState) -> &'static str {
@@ -55,144 +61,155 @@ fn status_name(claim: &ClaimState) -> &'static str {
     }
 }
 
-pub(crate) fn insert(claims: &[ClaimState]) -> Write<'static> {
-    Write::of(claims,
-        "INSERT INTO muster.claims (id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration,
-                                    expected_secs, created_at, expires_at, status, is_strangers,
-                                    audited_chunk, audited_node_id, audited_hash)
-         SELECT id, job, node, chunk, round, variants::integer[], first, past, secs, created, expires, status,
-                is_strangers, audited_chunk, audited_node, audited_hash
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) AS new (
-             id, job, node, chunk, round, variants, first, past, secs, created, expires, status, is_strangers,
-             audited_chunk, audited_node, audited_hash)",
-    )
-    .bind(column(claims, |claim| claim.id))
-    .bind(column(claims, |claim| claim.job))
-    .bind(column(claims, |claim| claim.node))
-    .bind(column(claims, |claim| claim.chunk_number as i64))
-    .bind(column(claims, |claim| claim.round as i32))
-    .bind(column(claims, |claim| variants_literal(&claim.chunk.variants)))
-    .bind(column(claims, |claim| claim.chunk.start as i64))
-    .bind(column(claims, |claim| claim.chunk.end as i64))
-    .bind(column(claims, |claim| claim.expected_secs))
-    .bind(column(claims, |claim| claim.created_at))
-    .bind(column(claims, |claim| claim.expires_at))
-    .bind(column(claims, status_name))
-    .bind(column(claims, |claim| claim.is_strangers))
-    .bind(column(claims, |claim| claim.audited.map(|audited| audited.chunk_number as i64)))
-    .bind(column(claims, |claim| claim.audited.map(|audited| audited.node)))
-    .bind(column(claims, |claim| claim.audited.map(|audited| audited.hash)))
+/// Adds new claims, and writes the status of others. Their leases are the heartbeats' to write.
+/// One that no node has had goes when its chunk closes.
+pub(crate) async fn save(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
+    if claims.is_empty() {
+        return Ok(());
+    }
+    let is_spent = |claim: &&ClaimState| claim.node.is_none() && !claim.is_chunk_open;
+    let (spent, kept): (Vec<_>, Vec<_>) = claims.iter().partition(is_spent);
+    let save = query!(
+        "WITH spent AS (DELETE FROM muster.claims WHERE id = ANY($1))
+         INSERT INTO muster.claims (
+             variants, id, job_id, node_id, chunk, round, start_iteration, end_iteration, status, is_chunk_open,
+             failure, expected_secs, created_at, expires_at, is_strangers, audited_chunk, audited_node_id, audited_hash)
+         SELECT unnest($2::text[])::integer[], unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::bytea[]),
+                unnest($6::bigint[]), unnest($7::integer[]), unnest($8::bigint[]), unnest($9::bigint[]),
+                unnest($10::text[]), unnest($11::boolean[]), unnest($12::jsonb[]), unnest($13::float8[]),
+                unnest($14::timestamptz[]), unnest($15::timestamptz[]), unnest($16::boolean[]),
+                unnest($17::bigint[]), unnest($18::bytea[]), unnest($19::bytea[])
+         ON CONFLICT (id) DO UPDATE
+             SET status = excluded.status, is_chunk_open = excluded.is_chunk_open, failure = excluded.failure",
+        column(&spent, |claim| claim.id) as _,
+        &column(&kept, |claim| variants_literal(&claim.chunk.variants)),
+        column(&kept, |claim| claim.id) as _,
+        column(&kept, |claim| claim.job) as _,
+        column(&kept, |claim| claim.node) as _,
+        &column(&kept, |claim| claim.chunk_number as i64),
+        &column(&kept, |claim| claim.round as i32),
+        &column(&kept, |claim| claim.chunk.start as i64),
+        &column(&kept, |claim| claim.chunk.end as i64),
+        column(&kept, |claim| status_name(claim)) as _,
+        &column(&kept, |claim| claim.is_chunk_open),
+        column(&kept, |claim| claim.failure().map(Json)) as _,
+        &column(&kept, |claim| claim.expected_secs),
+        &column(&kept, |claim| claim.created_at),
+        &column(&kept, |claim| claim.expires_at),
+        &column(&kept, |claim| claim.is_strangers),
+        column(&kept, |claim| claim.audited.map(|audited| audited.chunk_number as i64)) as _,
+        column(&kept, |claim| claim.audited.map(|audited| audited.node)) as _,
+        column(&kept, |claim| claim.audited.map(|audited| audited.hash)) as _,
+    );
+    save.execute(db).await.map(drop)
 }
 
-/// Writes statuses. Leases are the heartbeats' to write, and acceptance is [`super::reports::insert`]'s.
-pub(crate) fn save<'a>(claims: impl IntoIterator<Item = &'a ClaimState>) -> Write<'static> {
-    let is_spent = |claim: &&ClaimState| claim.node == ClaimState::NOBODY && !claim.is_chunk_open;
-    let (spent, kept): (Vec<_>, Vec<_>) = claims.into_iter().partition(is_spent);
-    Write::of(
-        &kept,
-        "UPDATE muster.claims SET status = new.status, is_chunk_open = new.is_chunk_open, failure = new.failure
-         FROM unnest($1, $2, $3, $4) AS new (id, status, is_chunk_open, failure)
-         WHERE claims.id = new.id AND claims.id = ANY($1)",
-    )
-    .bind(column(&kept, |claim| claim.id))
-    .bind(column(&kept, |claim| status_name(claim)))
-    .bind(column(&kept, |claim| claim.is_chunk_open))
-    .bind(column(&kept, |claim| claim.failure().cloned().map(Json)))
-    .joining(kept.len())
-    .and(delete(column(&spent, |claim| claim.id)))
-}
-
-pub(super) fn delete(ids: Vec<ClaimId>) -> Write<'static> {
-    Write::of(&ids, "DELETE FROM muster.claims WHERE id = ANY($1)").bind(ids)
-}
-
-/// The named claims and all others on their chunks, accepted ones included.
-///
-/// A chunk that is open has no report, so the usual completion never looks for one.
-/// `OFFSET 0` keeps each lookup an index probe, whatever the statistics say of these fast tables.
+/// The named claims and all others on their chunks. An accepted one has moved to the reports or the audits,
+/// where only a closed chunk has any. `OFFSET 0` keeps each lookup an index probe.
 pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
-    let sql = concat!(
-        "SELECT found.* FROM (
-             SELECT DISTINCT named.* FROM unnest($1) AS wanted CROSS JOIN LATERAL (
+    let select = select_claims!(
+        "SELECT rivals.* FROM (
+             SELECT DISTINCT named.* FROM unnest($1::uuid[]) AS wanted CROSS JOIN LATERAL (
                  SELECT job_id, chunk, is_chunk_open FROM muster.claims WHERE id = wanted
                  UNION ALL SELECT job_id, chunk, false FROM muster.reports WHERE claim_id = wanted
+                 UNION ALL SELECT job_id, chunk, false FROM muster.audits WHERE claim_id = wanted
                  LIMIT 1
              ) AS named
          ) AS named CROSS JOIN LATERAL (
-             SELECT ",
-        columns!(),
-        "    FROM muster.claims WHERE job_id = named.job_id AND chunk = named.chunk
+             SELECT id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, status, is_chunk_open,
+                    expected_secs, iterations_done, failure, created_at, expires_at, is_strangers,
+                    audited_chunk, audited_node_id, audited_hash, NULL::bytea AS report_hash
+             FROM muster.claims WHERE job_id = named.job_id AND chunk = named.chunk
              UNION ALL
-             SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted',
-                    false, 0, NULL, NULL, accepted_at, accepted_at, report_hash, false, NULL, NULL, NULL
+             SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
+                    0, NULL, NULL, accepted_at, accepted_at, false, NULL, NULL, NULL, report_hash
              FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk AND NOT named.is_chunk_open
+             UNION ALL
+             SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
+                    0, NULL, NULL, accepted_at, accepted_at, false, audited_chunk, audited_node_id, audited_hash, report_hash
+             FROM muster.audits WHERE job_id = named.job_id AND chunk = named.chunk AND claim_id = ANY($1)
+                                  AND NOT named.is_chunk_open
              OFFSET 0
-         ) AS found"
+         ) AS rivals",
+        ids as _
     );
-    sqlx::query(sql).bind(ids).fetch_all(db).await.map(states)
+    select.fetch_all(db).await
 }
 
 /// All claims on each job's first chunk, and on its chunks that have a lapsed or failed claim.
 pub(crate) async fn to_retry(db: &mut Db, jobs: &[JobId]) -> Result<Vec<ClaimState>> {
-    let sql = concat!(
-        "SELECT found.* FROM (
+    let select = select_claims!(
+        "SELECT claims.*, NULL::bytea AS report_hash FROM (
              SELECT job_id, chunk FROM muster.claims WHERE job_id = ANY($1) AND is_chunk_open AND status <> 'live'
              UNION SELECT unnest($1), 0
          ) AS wanted CROSS JOIN LATERAL (
-             SELECT ",
-        columns!(),
-        "    FROM muster.claims WHERE job_id = wanted.job_id AND chunk = wanted.chunk AND is_chunk_open OFFSET 0
-         ) AS found"
+             SELECT * FROM muster.claims WHERE job_id = wanted.job_id AND chunk = wanted.chunk AND is_chunk_open OFFSET 0
+         ) AS claims",
+        jobs as _
     );
-    sqlx::query(sql).bind(jobs).fetch_all(db).await.map(states)
+    select.fetch_all(db).await
 }
 
 pub(crate) async fn on_open_chunks(db: &mut Db, jobs: &[JobId]) -> Result<Vec<ClaimState>> {
-    let sql = concat!("SELECT ", columns!(), " FROM muster.claims WHERE job_id = ANY($1) AND is_chunk_open");
-    sqlx::query(sql).bind(jobs).fetch_all(db).await.map(states)
+    let select = select_claims!(
+        "SELECT *, NULL::bytea AS report_hash FROM muster.claims WHERE job_id = ANY($1) AND is_chunk_open",
+        jobs as _
+    );
+    select.fetch_all(db).await
 }
 
 /// A node's live claims, and those of `listed` that are its own.
 pub(crate) async fn of_node(db: &mut Db, node: NodeId, listed: &[ClaimId]) -> Result<Vec<ClaimState>> {
-    let sql = concat!(
-        "SELECT ",
-        columns!(),
-        " FROM muster.claims WHERE node_id = $1 AND status = 'live' UNION ALL SELECT ",
-        columns!(),
-        " FROM muster.claims WHERE id = ANY($2) AND node_id = $1 AND status <> 'live' ORDER BY id"
+    let select = select_claims!(
+        "SELECT *, NULL::bytea AS report_hash FROM muster.claims WHERE node_id = $1 AND status = 'live'
+         UNION ALL SELECT *, NULL FROM muster.claims WHERE id = ANY($2) AND node_id = $1 AND status <> 'live' ORDER BY id",
+        node as _, listed as _
     );
-    sqlx::query(sql).bind(node).bind(listed).fetch_all(db).await.map(states)
+    select.fetch_all(db).await
+}
+
+/// Only candidates: a heartbeat may renew one before it is locked.
+pub(crate) async fn expired(db: &mut Db, now: Time) -> Result<Vec<ClaimState>> {
+    let select = select_claims!(
+        "SELECT *, NULL::bytea AS report_hash FROM muster.claims WHERE status = 'live' AND expires_at <= $1 LIMIT 10000",
+        now
+    );
+    select.fetch_all(db).await
+}
+
+/// Holds off heartbeats, which do not take the job's lock.
+pub(crate) async fn lock(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
+    let select = select_claims!(
+        "SELECT *, NULL::bytea AS report_hash FROM muster.claims WHERE id = ANY($1) FOR NO KEY UPDATE",
+        ids as _
+    );
+    select.fetch_all(db).await
 }
 
 /// Skips claims that another transaction is settling, so a heartbeat neither waits nor deadlocks.
-pub(crate) async fn renew(db: &mut Db, claims: &[(ClaimId, Option<u64>)], until: Time) -> Result<()> {
+pub(crate) async fn renew(db: &mut Db, claims: &[HeldClaim], until: Time) -> Result<()> {
     if claims.is_empty() {
         return Ok(());
     }
-    super::pool::plan_for(db, claims.len()).await?;
-    sqlx::query(
-        "UPDATE muster.claims SET expires_at = $3, iterations_done = new.done
-         FROM unnest($1, $2) AS new (id, done)
-         WHERE claims.id = new.id AND claims.id = ANY(ARRAY(
-             SELECT id FROM muster.claims WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED))",
-    )
-    .bind(column(claims, |claim| claim.0))
-    .bind(column(claims, |claim| claim.1.map(|done| done as i64)))
-    .bind(until)
-    .execute(db)
-    .await
-    .map(drop)
+    let started = Vec::from_iter(claims.iter().filter(|claim| claim.done.is_some()));
+    let update = query!(
+        "UPDATE muster.claims SET expires_at = $2, iterations_done = ($4::bigint[])[array_position($3::uuid[], id)]
+         WHERE id = ANY(ARRAY(SELECT id FROM muster.claims WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED))",
+        column(claims, |claim| claim.id) as _,
+        until,
+        column(&started, |claim| claim.id) as _,
+        column(&started, |claim| claim.done.map(|done| done as i64)) as _,
+    );
+    update.execute(db).await.map(drop)
 }
 
 pub(crate) async fn extend_all(db: &mut Db, until: Time) -> Result<()> {
-    sqlx::query(
+    let update = query!(
         "UPDATE muster.claims SET expires_at = greatest(expires_at, $1) WHERE id = ANY(ARRAY(
              SELECT id FROM muster.claims WHERE status = 'live' FOR NO KEY UPDATE SKIP LOCKED))",
-    )
-    .bind(until)
-    .execute(db)
-    .await
-    .map(drop)
+        until
+    );
+    update.execute(db).await.map(drop)
 }
 
 /// Cuts short the leases of nodes that last heard pushes over `transport`, and are not among its `present` ones.
@@ -202,45 +219,27 @@ pub(crate) async fn shorten_if_absent(
     present: &[NodeId],
     until: Time,
 ) -> Result<()> {
-    sqlx::query(
+    let update = query!(
         "UPDATE muster.claims SET expires_at = $3 WHERE id = ANY(ARRAY(
              SELECT id FROM muster.claims WHERE status = 'live' AND expires_at > $3 AND node_id = ANY(ARRAY(
-                 SELECT id FROM muster.nodes WHERE beacon = $1 EXCEPT SELECT unnest($2)))
+                 SELECT id FROM muster.nodes WHERE beacon = $1 EXCEPT SELECT unnest($2::bytea[])))
              FOR NO KEY UPDATE SKIP LOCKED))",
-    )
-    .bind(transport)
-    .bind(present)
-    .bind(until)
-    .execute(db)
-    .await
-    .map(drop)
-}
-
-/// Only candidates: a heartbeat may renew one before it is locked.
-pub(crate) async fn expired(db: &mut Db, now: Time) -> Result<Vec<ClaimState>> {
-    let sql = concat!(
-        "SELECT ",
-        columns!(),
-        " FROM muster.claims WHERE status = 'live' AND expires_at <= $1 LIMIT 10000"
+        transport,
+        present as _,
+        until
     );
-    sqlx::query(sql).bind(now).fetch_all(db).await.map(states)
-}
-
-/// Holds off heartbeats, which do not take the job's lock.
-pub(crate) async fn lock(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
-    let sql = concat!("SELECT ", columns!(), " FROM muster.claims WHERE id = ANY($1) FOR NO KEY UPDATE");
-    sqlx::query(sql).bind(ids).fetch_all(db).await.map(states)
+    update.execute(db).await.map(drop)
 }
 
 pub(crate) async fn jobs_with_live(db: &mut Db) -> Result<Vec<JobId>> {
-    sqlx::query_scalar("SELECT DISTINCT job_id FROM muster.claims WHERE status = 'live'").fetch_all(db).await
+    sqlx::query_scalar!("SELECT DISTINCT job_id FROM muster.claims WHERE status = 'live'").fetch_all(db).await
 }
 
 pub(crate) async fn live_by_owner(db: &mut Db) -> Result<BTreeMap<OwnerId, u64>> {
-    let rows = sqlx::query(
-        "SELECT (SELECT owner_id FROM muster.jobs WHERE id = job_id) AS owner_id, sum(held)::bigint AS held
-         FROM (SELECT job_id, count(*) AS held FROM muster.claims WHERE status = 'live' GROUP BY job_id) AS by_job
-         GROUP BY 1",
+    let select = query!(
+        r#"SELECT (SELECT owner_id FROM muster.jobs WHERE id = job_id) AS "owner!: OwnerId", sum(held)::bigint AS "held!"
+           FROM (SELECT job_id, count(*) AS held FROM muster.claims WHERE status = 'live' GROUP BY job_id) AS by_job
+           GROUP BY 1"#
     );
-    Ok(rows.fetch_all(db).await?.iter().map(|row| (row.get("owner_id"), count(row, "held"))).collect())
+    Ok(select.fetch_all(db).await?.iter().map(|row| (row.owner, row.held as u64)).collect())
 }

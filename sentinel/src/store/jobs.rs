@@ -4,90 +4,147 @@
 
 use std::time::Duration;
 
-use muster_engine::{METHOD, Schedule};
+use muster_engine::{METHOD, Round};
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
-use muster_sentinel_core::{JobState, JobTerms, Time, Version, retired_engine_versions};
-use sqlx::Row;
-use sqlx::postgres::PgRow;
+use muster_sentinel_core::{JobState, Time, Version, retired_engine_versions};
 use sqlx::types::Json;
+use sqlx::{query, query_as, query_scalar};
 
-use super::{Db, Result, Write, column, count, small_count};
+use super::{Db, Result, column, owners, variants_literal};
 
-/// None for a job from SQL that was never read.
-pub(super) fn state(row: &PgRow) -> Option<JobState> {
-    let mut schedule = Schedule::default();
-    schedule.priority = row.get("priority");
-    schedule.chunk_iterations = row.get::<Option<i64>, _>("chunk_iterations").map(|size| size as u64);
-    (schedule.strangers, schedule.audit) = (row.get("allows_strangers"), row.get("audit_share"));
-    let terms = JobTerms {
-        schedule,
-        intent_hash: row.get::<Option<_>, _>("intent_hash")?,
-        engine_version: row.get("engine_version"),
-        method: small_count(row, "method"),
-        features: row.get("features"),
-        needs_trust: row.get("needs_trust"),
-        is_repeatable: row.get("is_repeatable"),
-        may_fail: row.get("may_fail"),
-        may_stop_early: row.get("may_stop_early"),
-        first_chunk_iterations: count(row, "first_chunk_iterations"),
-        chunk_variants_max: small_count(row, "chunk_variants_max"),
-        iterations_max: count(row, "iterations_max"),
-    };
-    Some(JobState {
-        id: row.get("id"),
-        owner: row.get("owner_id"),
-        terms,
-        status: row.get("status"),
-        failure: failure(row),
-        round: small_count(row, "round"),
-        iterations_planned: count(row, "iterations_planned"),
-        iterations_carved: count(row, "iterations_carved"),
-        iterations_done: count(row, "iterations_done"),
-        chunks_carved: count(row, "chunks_carved"),
-        chunks_done: count(row, "chunks_done"),
-        audits_open: count(row, "audits_open"),
-        generation: small_count(row, "generation"),
-        has_work: row.get("has_work"),
-        started_at: row.get("started_at"),
-        carved_at: row.get("carved_at"),
-    })
-}
-
-pub(super) fn failure(row: &PgRow) -> Option<Failure> {
-    row.get::<Option<Json<Failure>>, _>("failure").map(|json| json.0)
-}
-
-/// Named one by one, so that a later release can add columns while this one runs.
-macro_rules! state_columns {
-    () => {
-        "jobs.id, owner_id, intent_hash, engine_version, priority, chunk_iterations, needs_trust, is_repeatable,
-         may_fail, may_stop_early, first_chunk_iterations, chunk_variants_max, iterations_max, jobs.status, jobs.failure,
-         jobs.round, iterations_planned, iterations_carved, jobs.iterations_done, chunks_carved, chunks_done,
-         has_work, started_at, carved_at, allows_strangers, audit_share, audits_open, generation, method,
-         features"
+/// A query with the columns of a job's state between two pieces of SQL.
+macro_rules! select_jobs {
+    ($before:literal, $after:literal, $($arguments:tt)*) => {
+        sqlx::query!(
+            $before + " jobs.id, owner_id, intent_hash, engine_version, method, features, priority, chunk_iterations,
+                allows_strangers, audit_share, needs_trust, is_repeatable, may_fail, may_stop_early,
+                first_chunk_iterations, chunk_variants_max, iterations_max, jobs.status, jobs.failure, jobs.round,
+                iterations_planned, iterations_carved, jobs.iterations_done, chunks_carved, chunks_done, audits_open,
+                generation, has_work, started_at, carved_at " + $after,
+            $($arguments)*
+        )
     };
 }
-pub(super) use state_columns;
+
+/// The state in a row of [`select_jobs`]. None for a job from SQL that was never read.
+macro_rules! job_state {
+    ($row:ident) => {
+        $row.intent_hash.map(|intent_hash| muster_sentinel_core::JobState {
+            id: $row.id,
+            owner: $row.owner_id,
+            terms: muster_sentinel_core::JobTerms {
+                schedule: muster_engine::Schedule {
+                    priority: $row.priority,
+                    chunk_iterations: $row.chunk_iterations.map(|size| size as u64),
+                    strangers: $row.allows_strangers,
+                    audit: $row.audit_share,
+                },
+                intent_hash,
+                engine_version: $row.engine_version.clone().unwrap_or_default(),
+                method: $row.method as u32,
+                features: $row.features.clone(),
+                needs_trust: $row.needs_trust,
+                is_repeatable: $row.is_repeatable,
+                may_fail: $row.may_fail,
+                may_stop_early: $row.may_stop_early,
+                first_chunk_iterations: $row.first_chunk_iterations as u64,
+                chunk_variants_max: $row.chunk_variants_max as u32,
+                iterations_max: $row.iterations_max as u64,
+            },
+            status: $row.status,
+            failure: $row.failure.as_deref().cloned(),
+            round: $row.round as u32,
+            iterations_planned: $row.iterations_planned as u64,
+            iterations_carved: $row.iterations_carved as u64,
+            iterations_done: $row.iterations_done as u64,
+            chunks_carved: $row.chunks_carved as u64,
+            chunks_done: $row.chunks_done as u64,
+            audits_open: $row.audits_open as u64,
+            generation: $row.generation as u32,
+            has_work: $row.has_work,
+            started_at: $row.started_at,
+            carved_at: $row.carved_at,
+        })
+    };
+}
+pub(super) use {job_state, select_jobs};
+
+/// What a job file says about how its job is shown.
+pub(crate) struct Labels {
+    pub(crate) name: Option<String>,
+    pub(crate) metric_order: Vec<String>,
+}
+
+/// A job from SQL, as it came.
+pub(crate) struct UnreadJob {
+    pub(crate) owner: OwnerId,
+    pub(crate) file: String,
+}
+
+pub(crate) struct JobsWithWork {
+    pub(crate) jobs: Vec<JobState>,
+    /// After the wait for their locks.
+    pub(crate) now: Time,
+}
+
+/// What a result takes from its job's row.
+pub(crate) struct Notes {
+    /// The retired version that the job first ran under, in words.
+    pub(crate) restarted_from: Option<String>,
+    pub(crate) revision: i32,
+    pub(crate) metric_order: Vec<String>,
+}
 
 pub(crate) async fn lock(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobState>> {
-    let sql = concat!(
-        "SELECT ",
-        state_columns!(),
-        " FROM muster.jobs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE"
-    );
-    Ok(sqlx::query(sql).bind(ids).fetch_all(db).await?.iter().filter_map(state).collect())
+    let select =
+        select_jobs!("SELECT", "FROM muster.jobs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE", ids as _);
+    Ok(select.fetch_all(db).await?.iter().filter_map(|row| job_state!(row)).collect())
 }
 
 /// Without a lock, so it may be out of date at once.
 pub(crate) async fn peek(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobState>> {
-    let sql = concat!("SELECT ", state_columns!(), " FROM muster.jobs WHERE id = ANY($1)");
-    Ok(sqlx::query(sql).bind(ids).fetch_all(db).await?.iter().filter_map(state).collect())
+    let select = select_jobs!("SELECT", "FROM muster.jobs WHERE id = ANY($1)", ids as _);
+    Ok(select.fetch_all(db).await?.iter().filter_map(|row| job_state!(row)).collect())
 }
 
-pub(crate) fn save(jobs: &[JobState]) -> Write<'static> {
-    Write::of(
-        jobs,
+/// Locks the jobs `also`, and the first `depth` of each queue. Jobs share a queue if they have one owner and
+/// ask the same of sentinels and nodes. So neither one owner's long queue nor a job that some node cannot run
+/// hides another from it.
+pub(crate) async fn lock_with_work(
+    db: &mut Db,
+    depth: usize,
+    also: &[JobId],
+) -> Result<Option<JobsWithWork>> {
+    let select = select_jobs!(
+        r#"WITH RECURSIVE queues AS (
+               (SELECT owner_id, engine_version, method, features, allows_strangers FROM muster.jobs
+                WHERE has_work ORDER BY 1, 2, 3, 4, 5 LIMIT 1)
+               UNION ALL SELECT following.* FROM queues AS queue, LATERAL (
+                   SELECT owner_id, engine_version, method, features, allows_strangers FROM muster.jobs
+                   WHERE has_work AND (owner_id, engine_version, method, features, allows_strangers)
+                       > (queue.owner_id, queue.engine_version, queue.method, queue.features, queue.allows_strangers)
+                   ORDER BY 1, 2, 3, 4, 5 LIMIT 1
+               ) AS following
+           )
+           SELECT *, clock_timestamp() AS "now!" FROM (SELECT"#,
+        "FROM muster.jobs WHERE id = ANY($2::uuid[] || ARRAY(
+             SELECT queued.id FROM queues AS queue, LATERAL (
+                 SELECT id FROM muster.jobs
+                 WHERE has_work AND (owner_id, engine_version, method, features, allows_strangers)
+                     = (queue.owner_id, queue.engine_version, queue.method, queue.features, queue.allows_strangers)
+                 ORDER BY priority DESC, id LIMIT $1
+             ) AS queued
+         )) ORDER BY id FOR NO KEY UPDATE) AS locked",
+        depth as i64, also as _
+    );
+    let rows = select.fetch_all(db).await?;
+    let jobs = rows.iter().filter_map(|row| job_state!(row)).collect();
+    Ok(rows.last().map(|last| JobsWithWork { jobs, now: last.now }))
+}
+
+pub(crate) async fn save(db: &mut Db, jobs: &[JobState]) -> Result<()> {
+    let update = query!(
         "UPDATE muster.jobs SET
              status = new.status, failure = new.failure, round = new.round,
              iterations_planned = new.planned, iterations_carved = new.carved, iterations_done = new.done,
@@ -95,56 +152,48 @@ pub(crate) fn save(jobs: &[JobState]) -> Write<'static> {
              started_at = new.started_at, carved_at = new.carved_at,
              audits_open = new.audits_open, generation = new.generation,
              finished_at = CASE WHEN new.has_ended THEN coalesce(finished_at, clock_timestamp()) END
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) AS new (
+         FROM unnest($1::uuid[], $2::text[], $3::jsonb[], $4::integer[], $5::bigint[], $6::bigint[], $7::bigint[],
+                     $8::bigint[], $9::bigint[], $10::boolean[], $11::timestamptz[], $12::timestamptz[],
+                     $13::boolean[], $14::bigint[], $15::integer[]) AS new (
              id, status, failure, round, planned, carved, done, chunks_carved, chunks_done, has_work,
              started_at, carved_at, has_ended, audits_open, generation)
          WHERE jobs.id = new.id AND jobs.id = ANY($1)",
-    )
-    .bind(column(jobs, |job| job.id))
-    .bind(column(jobs, |job| job.status.to_string()))
-    .bind(column(jobs, |job| job.failure.clone().map(Json)))
-    .bind(column(jobs, |job| job.round as i32))
-    .bind(column(jobs, |job| job.iterations_planned as i64))
-    .bind(column(jobs, |job| job.iterations_carved as i64))
-    .bind(column(jobs, |job| job.iterations_done as i64))
-    .bind(column(jobs, |job| job.chunks_carved as i64))
-    .bind(column(jobs, |job| job.chunks_done as i64))
-    .bind(column(jobs, |job| job.has_work))
-    .bind(column(jobs, |job| job.started_at))
-    .bind(column(jobs, |job| job.carved_at))
-    .bind(column(jobs, |job| job.status.has_ended()))
-    .bind(column(jobs, |job| job.audits_open as i64))
-    .bind(column(jobs, |job| job.generation as i32))
-    .joining(jobs.len())
+        column(jobs, |job| job.id) as _,
+        &column(jobs, |job| job.status.to_string()),
+        column(jobs, |job| job.failure.as_ref().map(Json)) as _,
+        &column(jobs, |job| job.round as i32),
+        &column(jobs, |job| job.iterations_planned as i64),
+        &column(jobs, |job| job.iterations_carved as i64),
+        &column(jobs, |job| job.iterations_done as i64),
+        &column(jobs, |job| job.chunks_carved as i64),
+        &column(jobs, |job| job.chunks_done as i64),
+        &column(jobs, |job| job.has_work),
+        column(jobs, |job| job.started_at) as _,
+        column(jobs, |job| job.carved_at) as _,
+        &column(jobs, |job| job.status.has_ended()),
+        &column(jobs, |job| job.audits_open as i64),
+        &column(jobs, |job| job.generation as i32),
+    );
+    update.execute(db).await.map(drop)
 }
 
-#[derive(sqlx::FromRow)]
-pub(crate) struct Inserted {
-    pub(crate) id: JobId,
-    pub(crate) now: Time,
-    /// No other job has work.
-    pub(crate) is_alone: bool,
-}
-
-/// Does [`super::owners::lock`] too. None if the owner is revoked, or has used this key before.
+/// Does [`owners::lock`] too. None if the owner is revoked, or has used this key before.
 pub(crate) async fn insert(
     db: &mut Db,
     owner: OwnerId,
     key: Option<&str>,
     request: Hash,
-) -> Result<Option<Inserted>> {
-    sqlx::query_as(
+) -> Result<Option<JobId>> {
+    let insert = query_scalar!(
         "INSERT INTO muster.jobs (owner_id, idempotency_key, request_hash)
          SELECT $1, $2, $3 WHERE (SELECT muster.lock_owner($1) FROM set_config('lock_timeout', $4, true))
-         ON CONFLICT (owner_id, idempotency_key) DO NOTHING
-         RETURNING id, clock_timestamp() AS now, NOT EXISTS (SELECT FROM muster.jobs WHERE has_work) AS is_alone",
-    )
-    .bind(owner)
-    .bind(key)
-    .bind(request)
-    .bind(super::owners::LOCK_TIMEOUT)
-    .fetch_optional(db)
-    .await
+         ON CONFLICT (owner_id, idempotency_key) DO NOTHING RETURNING id",
+        owner as _,
+        key,
+        request as _,
+        owners::LOCK_TIMEOUT
+    );
+    insert.fetch_optional(db).await
 }
 
 /// The job that this very request made earlier.
@@ -154,83 +203,90 @@ pub(crate) async fn repeated(
     key: Option<&str>,
     request: Hash,
 ) -> Result<Option<JobId>> {
-    sqlx::query_scalar(
+    let select = query_scalar!(
         "SELECT id FROM muster.jobs WHERE owner_id = $1 AND idempotency_key = $2 AND request_hash = $3",
-    )
-    .bind(owner)
-    .bind(key)
-    .bind(request)
-    .fetch_optional(db)
-    .await
+        owner as _,
+        key,
+        request as _
+    );
+    select.fetch_optional(db).await
 }
 
-/// What a job file says about how its job is shown.
-pub(crate) struct Labels {
-    pub(crate) name: Option<String>,
-    pub(crate) metric_order: Vec<String>,
-}
-
-/// Writes the terms of a job, and puts it at the start of its first round, with nothing done yet.
-/// Without labels, the job keeps those that it has.
-pub(crate) fn start<'a>(job: &'a JobState, labels: Option<&'a Labels>) -> Write<'a> {
+/// Writes a job's intent, terms and first round, with nothing done yet. Without labels, it keeps those that it has.
+pub(crate) async fn start(
+    db: &mut Db,
+    job: &JobState,
+    intent: &str,
+    round: &Round,
+    labels: Option<&Labels>,
+) -> Result<()> {
     let terms = &job.terms;
-    Write::new(
-        "UPDATE muster.jobs SET
-             unread_file = NULL, name = coalesce($2, name), priority = $3, chunk_iterations = $4, intent_hash = $5,
-             engine_version = $6, method = $23, features = $24, metric_order = coalesce($25, metric_order),
-             needs_trust = $7, is_repeatable = $8, may_fail = $9, may_stop_early = $10,
-             first_chunk_iterations = $11, chunk_variants_max = $12, iterations_max = $13,
-             allows_strangers = $14, audit_share = $15, iterations_planned = $16, generation = $17,
-             status = $18, has_work = $19, iterations_carved = $20, chunks_carved = $21, started_at = $22, carved_at = $22,
-             round = 0, iterations_done = 0, chunks_done = 0, audits_open = 0, failure = NULL, finished_at = NULL
+    let update = query!(
+        "WITH intent AS (INSERT INTO muster.intents (hash, canonical) VALUES ($2, $3) ON CONFLICT DO NOTHING),
+         first_round AS (
+             INSERT INTO muster.rounds (job_id, number, variants, start_iteration, end_iteration, folded_through, generation)
+             VALUES ($1, 0, $4::text::integer[], $5, $6, 0, $7)
+         )
+         UPDATE muster.jobs SET
+             intent_hash = $2, generation = $7, iterations_planned = $8, name = coalesce($9, name),
+             metric_order = coalesce($10, metric_order), priority = $11, chunk_iterations = $12, allows_strangers = $13,
+             audit_share = $14, engine_version = $15, method = $16, features = $17, needs_trust = $18,
+             is_repeatable = $19, may_fail = $20, may_stop_early = $21, first_chunk_iterations = $22,
+             chunk_variants_max = $23, iterations_max = $24, status = 'pending', has_work = true, round = 0,
+             iterations_carved = 0, iterations_done = 0, chunks_carved = 0, chunks_done = 0, audits_open = 0,
+             unread_file = NULL, failure = NULL, started_at = NULL, carved_at = NULL, finished_at = NULL
          WHERE id = $1",
-    )
-    .bind(job.id)
-    .bind(labels.and_then(|labels| labels.name.as_deref()))
-    .bind(terms.schedule.priority)
-    .bind(terms.schedule.chunk_iterations.map(|size| size as i64))
-    .bind(terms.intent_hash)
-    .bind(&terms.engine_version)
-    .bind(terms.needs_trust)
-    .bind(terms.is_repeatable)
-    .bind(terms.may_fail)
-    .bind(terms.may_stop_early)
-    .bind(terms.first_chunk_iterations as i64)
-    .bind(terms.chunk_variants_max as i32)
-    .bind(terms.iterations_max as i64)
-    .bind(terms.schedule.strangers)
-    .bind(terms.schedule.audit)
-    .bind(job.iterations_planned as i64)
-    .bind(job.generation as i32)
-    .bind(job.status)
-    .bind(job.has_work)
-    .bind(job.iterations_carved as i64)
-    .bind(job.chunks_carved as i64)
-    .bind(job.started_at)
-    .bind(terms.method as i32)
-    .bind(&terms.features)
-    .bind(labels.map(|labels| &labels.metric_order))
+        job.id as _,
+        terms.intent_hash as _,
+        intent.as_bytes(),
+        variants_literal(&round.variants),
+        round.start as i64,
+        round.end as i64,
+        job.generation as i32,
+        round.iterations() as i64,
+        labels.and_then(|labels| labels.name.as_deref()),
+        labels.map(|labels| labels.metric_order.as_slice()),
+        terms.schedule.priority,
+        terms.schedule.chunk_iterations.map(|size| size as i64),
+        terms.schedule.strangers,
+        terms.schedule.audit,
+        terms.engine_version,
+        terms.method as i32,
+        &terms.features,
+        terms.needs_trust,
+        terms.is_repeatable,
+        terms.may_fail,
+        terms.may_stop_early,
+        terms.first_chunk_iterations as i64,
+        terms.chunk_variants_max as i32,
+        terms.iterations_max as i64,
+    );
+    update.execute(db).await.map(drop)
 }
 
 /// Of several restarts, the first is remembered.
 pub(crate) async fn note_restart(db: &mut Db, id: JobId, retired: &Version) -> Result<()> {
-    let sql = "UPDATE muster.jobs SET restarted_from = coalesce(restarted_from, $2) WHERE id = $1";
-    sqlx::query(sql).bind(id).bind(retired.to_string()).execute(db).await.map(drop)
+    let update = query!(
+        "UPDATE muster.jobs SET restarted_from = coalesce(restarted_from, $2) WHERE id = $1",
+        id as _,
+        retired.to_string()
+    );
+    update.execute(db).await.map(drop)
 }
 
-pub(crate) async fn unread_file(db: &mut Db, id: JobId) -> Result<Option<(OwnerId, String)>> {
-    sqlx::query_as("SELECT owner_id, unread_file FROM muster.jobs WHERE id = $1 AND unread_file IS NOT NULL")
-        .bind(id)
-        .fetch_optional(db)
-        .await
+pub(crate) async fn unread(db: &mut Db, id: JobId) -> Result<Option<UnreadJob>> {
+    let select = query_as!(
+        UnreadJob,
+        r#"SELECT owner_id AS owner, unread_file AS "file!" FROM muster.jobs WHERE id = $1 AND unread_file IS NOT NULL"#,
+        id as _
+    );
+    select.fetch_optional(db).await
 }
 
 /// Locks a job from SQL, and says whether it is still unread and not cancelled.
 pub(crate) async fn lock_unread(db: &mut Db, id: JobId) -> Result<bool> {
-    sqlx::query_scalar("SELECT unread_file IS NOT NULL FROM muster.jobs WHERE id = $1 FOR NO KEY UPDATE")
-        .bind(id)
-        .fetch_one(db)
-        .await
+    let select = query!("SELECT unread_file FROM muster.jobs WHERE id = $1 FOR NO KEY UPDATE", id as _);
+    Ok(select.fetch_one(db).await?.unread_file.is_some())
 }
 
 /// Ends a job from SQL that has not been read. Any other is left alone.
@@ -240,121 +296,75 @@ pub(crate) async fn end_unread(
     status: JobStatus,
     failure: Option<Failure>,
 ) -> Result<()> {
-    sqlx::query(
+    let update = query!(
         "UPDATE muster.jobs SET unread_file = NULL, status = $2, failure = $3, finished_at = clock_timestamp()
          WHERE id = $1 AND unread_file IS NOT NULL",
-    )
-    .bind(id)
-    .bind(status)
-    .bind(failure.map(Json))
-    .execute(db)
-    .await
-    .map(drop)
-}
-
-/// Locks the jobs `also`, and the first `depth` of each queue, and gives the time after that. Jobs share a
-/// queue if they have one owner and ask the same of sentinels and nodes. So neither one owner's long queue nor a
-/// job that some node cannot run hides another from it.
-pub(crate) async fn lock_with_work(
-    db: &mut Db,
-    depth: usize,
-    also: &[JobId],
-) -> Result<Option<(Vec<JobState>, Time)>> {
-    let sql = concat!(
-        "WITH RECURSIVE queues AS (
-             (SELECT owner_id, engine_version, method, features, allows_strangers FROM muster.jobs
-              WHERE has_work ORDER BY 1, 2, 3, 4, 5 LIMIT 1)
-             UNION ALL SELECT following.* FROM queues AS queue, LATERAL (
-                 SELECT owner_id, engine_version, method, features, allows_strangers FROM muster.jobs
-                 WHERE has_work AND (owner_id, engine_version, method, features, allows_strangers)
-                     > (queue.owner_id, queue.engine_version, queue.method, queue.features, queue.allows_strangers)
-                 ORDER BY 1, 2, 3, 4, 5 LIMIT 1
-             ) AS following
-         )
-         SELECT *, clock_timestamp() AS now FROM (SELECT ",
-        state_columns!(),
-        "    FROM muster.jobs WHERE id = ANY($2 || ARRAY(
-                 SELECT queued.id FROM queues AS queue, LATERAL (
-                     SELECT id FROM muster.jobs
-                     WHERE has_work AND (owner_id, engine_version, method, features, allows_strangers)
-                         = (queue.owner_id, queue.engine_version, queue.method, queue.features, queue.allows_strangers)
-                     ORDER BY priority DESC, id LIMIT $1
-                 ) AS queued
-             )) ORDER BY id FOR NO KEY UPDATE
-         ) AS locked"
+        id as _, status as _, failure.map(Json) as _
     );
-    let rows = sqlx::query(sql).bind(depth as i64).bind(also).fetch_all(db).await?;
-    Ok(rows.last().map(|last| (rows.iter().filter_map(state).collect(), last.get("now"))))
+    update.execute(db).await.map(drop)
 }
 
 /// Jobs that wait for the planner: unread ones, those with a whole round, and those that may be retired.
 pub(crate) async fn to_plan(db: &mut Db) -> Result<Vec<JobId>> {
-    sqlx::query_scalar(
-        "SELECT id FROM muster.jobs
-         WHERE finished_at IS NULL AND NOT has_work AND iterations_done = iterations_planned AND audits_open = 0
-         UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND engine_version = ANY($1)
-         UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND method < $2",
-    )
-    .bind(retired_engine_versions())
-    .bind(METHOD as i32)
-    .fetch_all(db)
-    .await
+    let select = query_scalar!(
+        r#"SELECT id AS "id!: JobId" FROM muster.jobs
+           WHERE finished_at IS NULL AND NOT has_work AND iterations_done = iterations_planned AND audits_open = 0
+           UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND engine_version = ANY($1)
+           UNION SELECT id FROM muster.jobs WHERE finished_at IS NULL AND method < $2"#,
+        &retired_engine_versions(),
+        METHOD as i32
+    );
+    select.fetch_all(db).await
 }
 
 /// Unknown ones count as ended.
 pub(crate) async fn ended_among(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>> {
-    if ids.is_empty() {
-        return Ok(Vec::new());
-    }
-    let sql =
-        "SELECT unnest($1) EXCEPT SELECT id FROM muster.jobs WHERE id = ANY($1) AND finished_at IS NULL";
-    sqlx::query_scalar(sql).bind(ids).fetch_all(db).await
+    let select = query_scalar!(
+        r#"SELECT unnest($1::uuid[]) AS "id!: JobId"
+           EXCEPT SELECT id FROM muster.jobs WHERE id = ANY($1) AND finished_at IS NULL"#,
+        ids as _
+    );
+    select.fetch_all(db).await
 }
 
 /// Jobs of a later method are left out: only their own sentinels can keep their figures.
 pub(crate) async fn to_prune(db: &mut Db, retention: Duration, limit: usize) -> Result<Vec<JobId>> {
-    sqlx::query_scalar(
-        "SELECT id FROM muster.jobs WHERE finished_at < now() - $1 AND pruned_at IS NULL AND method <= $3
+    let select = query_scalar!(
+        "SELECT id FROM muster.jobs WHERE finished_at < now() - $1::interval AND pruned_at IS NULL AND method <= $3
          ORDER BY finished_at LIMIT $2",
-    )
-    .bind(retention)
-    .bind(limit as i64)
-    .bind(METHOD as i32)
-    .fetch_all(db)
-    .await
+        retention as _, limit as i64, METHOD as i32
+    );
+    select.fetch_all(db).await
 }
 
 /// Those of `ids` that nobody else has locked, and that no new revision has reopened.
 pub(crate) async fn lock_to_prune(db: &mut Db, ids: &[JobId], retention: Duration) -> Result<Vec<JobId>> {
-    let sql = "SELECT id FROM muster.jobs WHERE id = ANY($1) AND finished_at < now() - $2
-               FOR NO KEY UPDATE SKIP LOCKED";
-    sqlx::query_scalar(sql).bind(ids).bind(retention).fetch_all(db).await
+    let select = query_scalar!(
+        "SELECT id FROM muster.jobs WHERE id = ANY($1) AND finished_at < now() - $2::interval FOR NO KEY UPDATE SKIP LOCKED",
+        ids as _,
+        retention as _
+    );
+    select.fetch_all(db).await
 }
 
 pub(crate) async fn mark_pruned(db: &mut Db, ids: &[JobId]) -> Result<()> {
-    sqlx::query("UPDATE muster.jobs SET pruned_at = now() WHERE id = ANY($1)")
-        .bind(ids)
+    query!("UPDATE muster.jobs SET pruned_at = now() WHERE id = ANY($1)", ids as _)
         .execute(db)
         .await
         .map(drop)
 }
 
-/// What a result takes from its job's row.
-#[derive(sqlx::FromRow)]
-pub(crate) struct Notes {
-    /// The retired version that the job first ran under, in words.
-    pub(crate) restarted_from: Option<String>,
-    #[sqlx(try_from = "i32")]
-    pub(crate) revision: u32,
-    pub(crate) metric_order: Vec<String>,
-}
-
 pub(crate) async fn notes(db: &mut Db, id: JobId) -> Result<Notes> {
-    let sql = "SELECT restarted_from, revision, metric_order FROM muster.jobs WHERE id = $1";
-    sqlx::query_as(sql).bind(id).fetch_one(db).await
+    let select = query_as!(
+        Notes,
+        "SELECT restarted_from, revision, metric_order FROM muster.jobs WHERE id = $1",
+        id as _
+    );
+    select.fetch_one(db).await
 }
 
 pub(crate) async fn begin_revision(db: &mut Db, id: JobId) -> Result<()> {
-    let sql = "UPDATE muster.jobs SET revision = revision + 1, pruned_at = NULL WHERE id = $1";
-    sqlx::query(sql).bind(id).execute(db).await.map(drop)
+    let update =
+        query!("UPDATE muster.jobs SET revision = revision + 1, pruned_at = NULL WHERE id = $1", id as _);
+    update.execute(db).await.map(drop)
 }

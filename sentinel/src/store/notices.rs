@@ -25,8 +25,7 @@ pub(crate) struct Listener(PgListener);
 impl Listener {
     /// On a connection of its own, outside the pool.
     pub(crate) async fn connect(store: &Store) -> Result<Self> {
-        let options =
-            store.lender.pool.connect_options().as_ref().clone().application_name("muster listener");
+        let options = store.pool.connect_options().as_ref().clone().application_name("muster listener");
         let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(super::pool::ACQUIRE_TIMEOUT);
         let mut listener = PgListener::connect_with(&pool.connect_lazy_with(options)).await?;
         listener.eager_reconnect(false);
@@ -69,7 +68,6 @@ async fn notify(store: &Store, channel: &str, payloads: &[String]) -> Result<()>
     if payloads.is_empty() {
         return Ok(());
     }
-    let mut db = store.begin().await?;
-    sqlx::query("SELECT pg_notify($1, unnest($2))").bind(channel).bind(payloads).execute(&mut *db).await?;
-    db.commit().await
+    let notify = sqlx::query!("SELECT pg_notify($1, unnest($2::text[]))", channel, payloads);
+    store.write(async |db| notify.execute(db).await.map(drop)).await
 }

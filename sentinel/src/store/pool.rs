@@ -1,61 +1,61 @@
 //! Connections and transactions, straight to Postgres or through a pooler.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use futures_util::TryFutureExt;
-use parking_lot::Mutex;
+use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, Row};
+use sqlx::{
+    AssertSqlSafe, ConnectOptions, Connection, Either, Executor, PgPool, PgTransaction, Postgres, Row,
+};
+use tokio::time::timeout;
 
-use super::loans::{Lender, TRUSTED_IDLE};
-use super::{Db, Loan, Result};
+use super::{Db, Result, schema};
 
 const CONNECTIONS_MAX: u32 = 10;
 const STATEMENTS_MAX: usize = 256;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
+/// A connection that has been idle for longer is pinged before it is used.
+const TRUSTED_IDLE: Duration = Duration::from_secs(2);
 
-/// The timeout frees the locks of a sentinel that froze. Planning takes longer than running most
-/// statements, so each is planned once. But tables here swing between empty and large within seconds,
-/// and a plan made for an empty one must not scan a large one.
 const SETTINGS: [&str; 5] = [
+    // Frees the locks of a sentinel that froze.
     "idle_in_transaction_session_timeout = '5s'",
+    // Planning takes longer than running most statements, so each is planned once.
     "plan_cache_mode = force_generic_plan",
+    // Claims and reports swing between none and many, and a plan that was made for none must not scan many.
     "enable_seqscan = off",
     "enable_bitmapscan = off",
+    // The two above make some plans look costly enough to compile.
     "jit = off",
 ];
-/// A kept plan takes every array for a short one.
-const SHORT_ARRAY_MAX: usize = 32;
 
-pub(crate) struct Store {
-    pub(super) lender: Arc<Lender>,
+#[derive(Clone)]
+pub struct Store {
+    pub(super) pool: PgPool,
     /// A transaction-mode pooler is in between, so nothing may outlive a transaction: no prepared
     /// statement, and no LISTEN.
     pub(crate) is_pooled: bool,
-    /// The oldest snapshot at the last vacuum.
-    pub(super) vacuumed_to: Mutex<Option<String>>,
 }
 
 impl Store {
     /// Connects, and brings the schema up to date.
-    pub(crate) async fn open(url: &str) -> anyhow::Result<Self> {
+    pub async fn open(url: &str) -> anyhow::Result<Self> {
         let store = Self::connect(url).await?;
-        super::schema::migrate(store.lender.pool.connect_options().connect().await?).await?;
+        schema::migrate(store.pool.connect_options().connect().await?).await?;
         Ok(store)
     }
 
     /// Changes nothing.
     pub(crate) async fn connect(url: &str) -> anyhow::Result<Self> {
-        let is_postgres =
-            url.split_once("://").is_some_and(|(scheme, _)| matches!(scheme, "postgres" | "postgresql"));
+        let is_postgres = url.starts_with("postgres://") || url.starts_with("postgresql://");
         ensure!(is_postgres, "--database-url must look like postgres://USER:PASSWORD@HOST/DATABASE");
         // Poolers refuse startup parameters that they do not know.
         let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None).application_name("muster");
         let options = options.disable_statement_logging();
-        let is_pooled = tokio::time::timeout(2 * ACQUIRE_TIMEOUT, is_pooled(&options)).await;
+        let is_pooled = timeout(2 * ACQUIRE_TIMEOUT, is_pooled(&options)).await;
         let is_pooled = is_pooled.ok().context("it does not answer").and_then(|answer| Ok(answer?));
         let is_pooled = is_pooled.with_context(|| place(&options))?;
         let options = options.statement_cache_capacity(if is_pooled { 0 } else { STATEMENTS_MAX });
@@ -63,54 +63,63 @@ impl Store {
             .max_connections(CONNECTIONS_MAX)
             .acquire_timeout(ACQUIRE_TIMEOUT)
             .acquire_slow_threshold(Duration::MAX)
-            .after_connect(move |connection, _| {
+            .after_connect(move |db, _| {
                 let settings = AssertSqlSafe(if is_pooled { String::new() } else { settings("SESSION") });
-                Box::pin(connection.execute(sqlx::raw_sql(settings)).map_ok(drop))
+                Box::pin(db.execute(sqlx::raw_sql(settings)).map_ok(drop))
             })
             .test_before_acquire(false)
-            .before_acquire(|connection, usage| {
-                Box::pin(async move {
-                    if usage.idle_for >= TRUSTED_IDLE {
-                        let ping = tokio::time::timeout(PING_TIMEOUT, connection.ping()).await;
-                        ping.map_err(|_| sqlx::Error::PoolTimedOut)??;
-                    }
-                    Ok(true)
-                })
-            });
-        Ok(Self {
-            lender: Lender::new(pool.connect_lazy_with(options)),
-            is_pooled,
-            vacuumed_to: Mutex::default(),
-        })
+            .before_acquire(|db, usage| {
+                Box::pin(async move { Ok(usage.idle_for < TRUSTED_IDLE || answers(db).await?) })
+            })
+            .after_release(|db, _| Box::pin(answers(db)));
+        Ok(Self { pool: pool.connect_lazy_with(options), is_pooled })
     }
 
     /// A connection to read from. Through a pooler even one statement takes two exchanges, which only a
     /// transaction keeps on one server connection.
-    pub(crate) async fn read(&self) -> Result<Loan> {
-        let loan = self.lender.lend().await?;
-        if self.is_pooled { loan.begin("BEGIN READ ONLY".to_owned()).await } else { Ok(loan) }
+    pub(crate) async fn read(&self) -> Result<Either<PoolConnection<Postgres>, PgTransaction<'static>>> {
+        if self.is_pooled {
+            return self.pool.begin_with("BEGIN READ ONLY").await.map(Either::Right);
+        }
+        self.pool.acquire().await.map(Either::Left)
     }
 
-    pub(crate) async fn begin(&self) -> Result<Loan> {
+    pub(crate) async fn begin(&self) -> Result<PgTransaction<'static>> {
+        self.begin_with("").await
+    }
+
+    /// Its commit does not wait for the disk. That is for leases, which nobody is promised and which can be given again.
+    pub(crate) async fn begin_leasing(&self) -> Result<PgTransaction<'static>> {
+        self.begin_with("SET LOCAL synchronous_commit = off").await
+    }
+
+    async fn begin_with(&self, more: &str) -> Result<PgTransaction<'static>> {
         let settings = if self.is_pooled { settings("LOCAL") } else { String::new() };
-        self.lender.lend().await?.begin(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}")).await
+        self.pool
+            .begin_with(AssertSqlSafe(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}{more}")))
+            .await
     }
 
-    pub(crate) async fn close(&self) {
-        self.lender.close().await;
+    /// A transaction of one change.
+    pub(crate) async fn write<T>(&self, change: impl AsyncFnOnce(&mut Db) -> Result<T>) -> Result<T> {
+        let mut db = self.begin().await?;
+        let outcome = change(&mut db).await?;
+        db.commit().await.map(|()| outcome)
     }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+}
+
+/// sqlx's own ping would wait for ever on a connection that has died silently.
+async fn answers(db: &mut Db) -> Result<bool> {
+    let ping = timeout(PING_TIMEOUT, db.ping()).await;
+    ping.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?.map(|()| true)
 }
 
 fn settings(scope: &str) -> String {
     SETTINGS.map(|setting| format!("SET {scope} {setting};")).concat()
-}
-
-/// Comes before a statement that joins a table to an array, which a kept plan might do pair by pair.
-pub(super) async fn plan_for(db: &mut Db, array_length: usize) -> Result<()> {
-    if array_length > SHORT_ARRAY_MAX {
-        db.execute("SET LOCAL plan_cache_mode = force_custom_plan").await?;
-    }
-    Ok(())
 }
 
 /// Without the password.
@@ -127,8 +136,10 @@ async fn is_pooled(options: &PgConnectOptions) -> Result<bool> {
     let server = async |db: &mut Db| {
         Result::Ok(sqlx::raw_sql("SELECT pg_backend_pid()").fetch_one(db).await?.get::<i32, _>(0))
     };
-    let (mut first, mut second) = (options.connect().await?, options.connect().await?);
-    let (own, mut is_shared) = (server(&mut first).await?, false);
+    let mut first = options.connect().await?;
+    let mut second = options.connect().await?;
+    let own = server(&mut first).await?;
+    let mut is_shared = false;
     for _ in 0..ROUNDS {
         let mut held = second.begin().await?;
         is_shared = is_shared || server(&mut held).await? == own || server(&mut first).await? != own;

@@ -1,55 +1,44 @@
 //! Nodes that an audit caught.
 
 use muster_protocol::{JobId, NodeId, OwnerId};
+use sqlx::{query, query_scalar};
 
 use super::{Db, Result};
 
 /// From `owner`'s jobs, or from everyone's. All nodes of the caught one's owner go back on probation.
 /// Says whether it is new.
 pub(crate) async fn insert(db: &mut Db, node: NodeId, owner: Option<OwnerId>, job: JobId) -> Result<bool> {
-    let inserted = sqlx::query(
+    let insert = query!(
         "WITH probation AS (
              UPDATE muster.nodes SET audits_passed = 0
              WHERE owner_id = (SELECT owner_id FROM muster.nodes WHERE id = $1) AND audits_passed > 0
          )
          INSERT INTO muster.quarantines (node_id, owner_id, job_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        node as _, owner as _, job as _
     );
-    Ok(inserted.bind(node).bind(owner).bind(job).execute(db).await?.rows_affected() > 0)
+    Ok(insert.execute(db).await?.rows_affected() > 0)
 }
 
 /// Says whether there is such a node.
 pub(crate) async fn lift(db: &mut Db, node: NodeId) -> Result<bool> {
-    sqlx::query_scalar(
-        "WITH lifted AS (DELETE FROM muster.quarantines WHERE node_id = $1)
-         SELECT EXISTS (SELECT FROM muster.nodes WHERE id = $1)",
-    )
-    .bind(node)
-    .fetch_one(db)
-    .await
-}
-
-/// Doubts outlast a quarantine that is lifted.
-pub(crate) async fn may_affect_jobs(db: &mut Db) -> Result<bool> {
-    sqlx::query_scalar(
-        "SELECT EXISTS (SELECT FROM muster.quarantines)
-             OR EXISTS (SELECT FROM muster.contributions WHERE unaudited_iterations > 0 AND is_doubted)",
-    )
-    .fetch_one(db)
-    .await
+    let delete = query_scalar!(
+        r#"WITH lifted AS (DELETE FROM muster.quarantines WHERE node_id = $1)
+           SELECT EXISTS (SELECT FROM muster.nodes WHERE id = $1) AS "exists!""#,
+        node as _
+    );
+    delete.fetch_one(db).await
 }
 
 /// Marks the unaudited work of quarantined nodes as doubted. Rows that are being written are left
 /// for the next time, as are reports that were accepted while the quarantine committed.
 pub(crate) async fn doubt_their_work(db: &mut Db) -> Result<()> {
-    sqlx::query(
+    let update = query!(
         "UPDATE muster.contributions SET is_doubted = true WHERE (job_id, node_id) IN (
              SELECT work.job_id, work.node_id FROM muster.quarantines
              JOIN muster.contributions AS work USING (node_id) JOIN muster.jobs ON jobs.id = work.job_id
-             WHERE unaudited_iterations > 0 AND NOT is_doubted
+             WHERE unaudited_iterations > 0 AND NOT is_doubted AND EXISTS (SELECT FROM muster.quarantines)
                AND jobs.owner_id = coalesce(quarantines.owner_id, jobs.owner_id)
-             FOR NO KEY UPDATE OF work SKIP LOCKED)",
-    )
-    .execute(db)
-    .await
-    .map(drop)
+             FOR NO KEY UPDATE OF work SKIP LOCKED)"
+    );
+    update.execute(db).await.map(drop)
 }

@@ -1,152 +1,134 @@
 //! Accepted reports, the evidence against them, and the signatures over both.
 
-use muster_protocol::{ClaimId, Hash, JobId, NodeId};
-use muster_sentinel_core::{ClaimState, Delivery, JobState, Withdrawal};
-use uuid::Uuid;
+use std::collections::BTreeMap;
 
-use super::{Db, Result, Write, chunk, claims, column, variants_literal};
+use muster_protocol::{ClaimId, JobId, NodeId};
+use muster_sentinel_core::{AcceptedReport, Evidence, Settlement, Withdrawal};
+use sqlx::{query, query_scalar};
 
-/// A batch's signature and all that it covers.
-pub(crate) struct BatchSignature {
-    pub(crate) id: Uuid,
-    pub(crate) node: NodeId,
-    pub(crate) completion_hashes: Vec<Hash>,
-    pub(crate) signature: Vec<u8>,
-}
+use super::{Db, Result, chunk, column, variants_literal};
 
-pub(crate) struct Signed<'a> {
-    pub(crate) claim: &'a ClaimState,
-    pub(crate) delivery: &'a Delivery,
-    pub(crate) signature: &'a BatchSignature,
-}
-
-/// Moves each claim here, with its report and sequence. The primary key refuses a chunk's second report.
-pub(crate) fn insert<'a>(reports: &[(Signed<'a>, u64)]) -> Write<'a> {
-    let claims = column(reports, |(signed, _)| signed.claim);
-    Write::of(
-        reports,
-        "INSERT INTO muster.reports (job_id, chunk, claim_id, node_id, round, variants, start_iteration,
+/// Moves each accepted claim here with its report, and keeps the evidence and the signatures over both.
+/// The primary key refuses a chunk's second report.
+pub(crate) async fn insert(db: &mut Db, settlement: &Settlement<'_>) -> Result<()> {
+    let reports = &settlement.reports;
+    let mut signed = BTreeMap::new();
+    for AcceptedReport { claim, delivery, .. } in reports {
+        signed.insert((claim.job, delivery.batch.id), &delivery.batch);
+    }
+    let new_evidence = insert_evidence(db, &settlement.evidence).await?;
+    for Evidence { claim, delivery, .. } in &settlement.evidence {
+        if new_evidence.contains(&claim.id) {
+            signed.insert((claim.job, delivery.batch.id), &delivery.batch);
+        }
+    }
+    let batches = Vec::from_iter(signed.values());
+    let insert = query!(
+        "WITH moved AS (DELETE FROM muster.claims WHERE id = ANY($1)),
+         signed AS (
+             INSERT INTO muster.signatures (job_id, id, node_id, completion_hashes, signature)
+             SELECT * FROM unnest($14::uuid[], $15::uuid[], $16::bytea[], $17::bytea[], $18::bytea[])
+         )
+         INSERT INTO muster.reports (claim_id, job_id, chunk, node_id, round, variants, start_iteration,
                                      end_iteration, is_unaudited, sequence, report_hash, report, signature_id)
-         SELECT job, chunk, claim, node, round, variants::integer[], first, past, is_unaudited, sequence, hash,
-                report, signature
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) AS new (
-             job, chunk, claim, node, round, variants, first, past, is_unaudited, sequence, hash, report, signature)",
-    )
-    .bind(column(&claims, |claim| claim.job))
-    .bind(column(&claims, |claim| claim.chunk_number as i64))
-    .bind(column(&claims, |claim| claim.id))
-    .bind(column(&claims, |claim| claim.node))
-    .bind(column(&claims, |claim| claim.round as i32))
-    .bind(column(&claims, |claim| variants_literal(&claim.chunk.variants)))
-    .bind(column(&claims, |claim| claim.chunk.start as i64))
-    .bind(column(&claims, |claim| claim.chunk.end as i64))
-    .bind(column(&claims, |claim| claim.is_strangers))
-    .bind(column(reports, |(_, sequence)| *sequence as i64))
-    .bind(column(reports, |(signed, _)| signed.delivery.report_hash))
-    .bind(column(reports, |(signed, _)| &signed.delivery.completion.report[..]))
-    .bind(column(reports, |(signed, _)| signed.signature.id))
-    .and(claims::delete(column(&claims, |claim| claim.id)))
+         SELECT unnest($1), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::bytea[]), unnest($5::integer[]),
+                unnest($6::text[])::integer[], unnest($7::bigint[]), unnest($8::bigint[]), unnest($9::boolean[]),
+                unnest($10::bigint[]), unnest($11::bytea[]), unnest($12::bytea[]), unnest($13::uuid[])",
+        column(reports, |report| report.claim.id) as _,
+        column(reports, |report| report.claim.job) as _,
+        &column(reports, |report| report.claim.chunk_number as i64),
+        column(reports, |report| report.delivery.node()) as _,
+        &column(reports, |report| report.claim.round as i32),
+        &column(reports, |report| variants_literal(&report.claim.chunk.variants)),
+        &column(reports, |report| report.claim.chunk.start as i64),
+        &column(reports, |report| report.claim.chunk.end as i64),
+        &column(reports, |report| report.claim.is_strangers),
+        &column(reports, |report| report.sequence as i64),
+        column(reports, |report| report.delivery.report_hash) as _,
+        column(reports, |report| &report.delivery.completion.report[..]) as _,
+        &column(reports, |report| report.delivery.batch.id),
+        Vec::from_iter(signed.keys().map(|&(job, _)| job)) as _,
+        &column(&batches, |batch| batch.id),
+        column(&batches, |batch| batch.node) as _,
+        &column(&batches, |batch| column(&batch.completion_hashes, |hash| hash.0).into_flattened()),
+        &column(&batches, |batch| batch.signature.clone()),
+    );
+    insert.execute(db).await.map(drop)
 }
 
 /// Says which claims' evidence is new. A repeat stores nothing.
-pub(crate) async fn insert_evidence(db: &mut Db, evidence: &[(Signed<'_>, &str)]) -> Result<Vec<ClaimId>> {
+async fn insert_evidence(db: &mut Db, evidence: &[Evidence<'_>]) -> Result<Vec<ClaimId>> {
     if evidence.is_empty() {
         return Ok(Vec::new());
     }
-    sqlx::query_scalar(
+    let insert = query_scalar!(
         "INSERT INTO muster.evidence (job_id, claim_id, chunk, node_id, outcome, report, signature_id)
-         SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING claim_id",
-    )
-    .bind(column(evidence, |(signed, _)| signed.claim.job))
-    .bind(column(evidence, |(signed, _)| signed.claim.id))
-    .bind(column(evidence, |(signed, _)| signed.claim.chunk_number as i64))
-    .bind(column(evidence, |(signed, _)| signed.claim.node))
-    .bind(column(evidence, |(_, outcome)| *outcome))
-    .bind(evidence.iter().map(|(signed, _)| &signed.delivery.completion.report[..]).collect::<Vec<_>>())
-    .bind(column(evidence, |(signed, _)| signed.signature.id))
-    .fetch_all(db)
-    .await
-}
-
-pub(crate) fn insert_signatures(signatures: &[(JobId, &BatchSignature)]) -> Write<'static> {
-    Write::of(
-        signatures,
-        "INSERT INTO muster.signatures (job_id, id, node_id, completion_hashes, signature)
-         SELECT * FROM unnest($1, $2, $3, $4, $5)",
-    )
-    .bind(column(signatures, |(job, _)| *job))
-    .bind(column(signatures, |(_, batch)| batch.id))
-    .bind(column(signatures, |(_, batch)| batch.node))
-    .bind(column(signatures, |(_, batch)| column(&batch.completion_hashes, |hash| hash.0).into_flattened()))
-    .bind(column(signatures, |(_, batch)| batch.signature.clone()))
-}
-
-/// The current round's reports that follow sequence `after`, with theirs: a few megabytes at a time.
-pub(crate) async fn page(db: &mut Db, job: &JobState, after: u64) -> Result<Vec<(i64, Vec<u8>)>> {
-    sqlx::query_as(
-        "SELECT sequence, report FROM (
-             SELECT sequence, report, sum(octet_length(report)) OVER (ORDER BY sequence) - octet_length(report) AS before
-             FROM muster.reports WHERE job_id = $1 AND sequence > $2 AND sequence <= $3 AND round = $4
-             ORDER BY sequence LIMIT 512
-         ) AS sized WHERE before < 8000000 ORDER BY sequence",
-    )
-    .bind(job.id)
-    .bind(after as i64)
-    .bind(job.chunks_done as i64)
-    .bind(job.round as i32)
-    .fetch_all(db)
-    .await
+         SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::bigint[], $4::bytea[], $5::text[], $6::bytea[], $7::uuid[])
+         ON CONFLICT DO NOTHING RETURNING claim_id",
+        column(evidence, |item| item.claim.job) as _,
+        column(evidence, |item| item.claim.id) as _,
+        &column(evidence, |item| item.claim.chunk_number as i64),
+        column(evidence, |item| item.delivery.node()) as _,
+        column(evidence, |item| item.outcome) as _,
+        column(evidence, |item| &item.delivery.completion.report[..]) as _,
+        &column(evidence, |item| item.delivery.batch.id),
+    );
+    insert.fetch_all(db).await
 }
 
 /// Less than the job has done, once pruning has begun.
 pub(crate) async fn iterations(db: &mut Db, job: JobId) -> Result<u64> {
-    let sum = sqlx::query_scalar(
-        "SELECT coalesce(sum((end_iteration - start_iteration) * cardinality(variants)), 0)::bigint
-         FROM muster.reports WHERE job_id = $1",
+    let select = query_scalar!(
+        "SELECT sum((end_iteration - start_iteration) * cardinality(variants))::bigint FROM muster.reports WHERE job_id = $1",
+        job as _
     );
-    sum.bind(job).fetch_one(db).await.map(|sum: i64| sum as u64)
+    Ok(select.fetch_one(db).await?.unwrap_or(0) as u64)
 }
 
 /// Deletes the unaudited reports of `nodes`, and every round after the first that has one.
 pub(crate) async fn withdraw(db: &mut Db, job: JobId, nodes: Vec<NodeId>) -> Result<Option<Withdrawal>> {
-    let first = sqlx::query_as(
-        "SELECT max(number), sum((end_iteration - start_iteration) * cardinality(variants))::bigint
+    let select = query!(
+        "SELECT max(number) AS round, sum((end_iteration - start_iteration) * cardinality(variants))::bigint AS planned
          FROM muster.rounds WHERE job_id = $1 AND number <= (
              SELECT min(round) FROM muster.reports WHERE job_id = $1 AND node_id = ANY($2) AND is_unaudited)",
+        job as _, &nodes as _
     );
-    let first: (Option<i32>, Option<i64>) = first.bind(job).bind(&nodes).fetch_one(&mut *db).await?;
-    let (Some(round), Some(planned)) = first else { return Ok(None) };
-    let withdrawn = sqlx::query(
+    let first = select.fetch_one(&mut *db).await?;
+    let Some((round, planned)) = first.round.zip(first.planned) else { return Ok(None) };
+    let delete = query!(
         "WITH later_rounds AS (DELETE FROM muster.rounds WHERE job_id = $1 AND number > $3),
               later_reports AS (DELETE FROM muster.reports WHERE job_id = $1 AND round > $3)
          DELETE FROM muster.reports WHERE job_id = $1 AND round = $3 AND node_id = ANY($2) AND is_unaudited
          RETURNING variants, start_iteration, end_iteration",
+        job as _,
+        &nodes as _,
+        round
     );
-    let chunks = column(&withdrawn.bind(job).bind(&nodes).bind(round).fetch_all(db).await?, chunk);
+    let chunks =
+        delete.map(|row| chunk(&row.variants, row.start_iteration, row.end_iteration)).fetch_all(db).await?;
     Ok(Some(Withdrawal { nodes, round: round as u32, iterations_planned: planned as u64, chunks }))
 }
 
 /// Says how many went, `limit` at most.
 pub(crate) async fn delete_some(db: &mut Db, jobs: &[JobId], limit: u64) -> Result<u64> {
-    let delete = sqlx::query(
-        "DELETE FROM muster.reports
-         WHERE ctid = ANY(ARRAY(SELECT ctid FROM muster.reports WHERE job_id = ANY($1) LIMIT $2))",
+    let delete = query!(
+        "DELETE FROM muster.reports WHERE ctid = ANY(ARRAY(SELECT ctid FROM muster.reports WHERE job_id = ANY($1) LIMIT $2))",
+        jobs as _,
+        limit as i64
     );
-    Ok(delete.bind(jobs).bind(limit as i64).execute(db).await?.rows_affected())
+    Ok(delete.execute(db).await?.rows_affected())
 }
 
 /// Forgets all work on these jobs.
 pub(crate) async fn delete_work(db: &mut Db, jobs: &[JobId]) -> Result<()> {
-    sqlx::query(
+    let delete = query!(
         "WITH claims AS (DELETE FROM muster.claims WHERE job_id = ANY($1)),
               reports AS (DELETE FROM muster.reports WHERE job_id = ANY($1)),
               audits AS (DELETE FROM muster.audits WHERE job_id = ANY($1)),
               evidence AS (DELETE FROM muster.evidence WHERE job_id = ANY($1)),
               signatures AS (DELETE FROM muster.signatures WHERE job_id = ANY($1))
          DELETE FROM muster.rounds WHERE job_id = ANY($1)",
-    )
-    .bind(jobs)
-    .execute(db)
-    .await
-    .map(drop)
+        jobs as _
+    );
+    delete.execute(db).await.map(drop)
 }

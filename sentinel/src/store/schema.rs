@@ -44,20 +44,30 @@ async fn migrate_once(connection: &mut Db) -> anyhow::Result<()> {
     Ok(transaction.commit().await?)
 }
 
-/// The newest migration that the database has, and the newest that this release has.
-pub(crate) async fn versions(db: &mut Db) -> Result<(i64, i64)> {
-    let known = migrator().iter().map(|migration| migration.version).max().unwrap_or(0);
-    if sqlx::query_scalar("SELECT to_regclass('muster.migrations') IS NULL").fetch_one(&mut *db).await? {
-        return Ok((0, known));
-    }
-    Ok((
-        sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM muster.migrations").fetch_one(db).await?,
-        known,
-    ))
+/// The newest migration that this release has.
+pub(crate) fn known_version() -> i64 {
+    migrator().iter().map(|migration| migration.version).max().unwrap_or(0)
 }
 
-/// The server's version, and whether its commits wait for the disk.
-pub(crate) async fn server(db: &mut Db) -> Result<(String, bool)> {
-    let sql = "SELECT current_setting('server_version'), current_setting('fsync')::bool AND current_setting('synchronous_commit') <> 'off'";
-    sqlx::query_as(sql).fetch_one(db).await
+/// The newest migration that the database has. Unchecked, since the table is sqlx's own and may be missing.
+pub(crate) async fn applied_version(db: &mut Db) -> Result<i64> {
+    if sqlx::query_scalar("SELECT to_regclass('muster.migrations') IS NULL").fetch_one(&mut *db).await? {
+        return Ok(0);
+    }
+    sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM muster.migrations").fetch_one(db).await
+}
+
+pub(crate) struct Server {
+    pub(crate) version: String,
+    /// Its commits wait for the disk.
+    pub(crate) is_durable: bool,
+}
+
+pub(crate) async fn server(db: &mut Db) -> Result<Server> {
+    let select = sqlx::query_as!(
+        Server,
+        r#"SELECT current_setting('server_version') AS "version!",
+                  current_setting('fsync')::bool AND current_setting('synchronous_commit') <> 'off' AS "is_durable!""#
+    );
+    select.fetch_one(db).await
 }

@@ -8,12 +8,12 @@ use muster_worlds::api::Stored;
 use muster_worlds::{BODIES_MAX, Body, Command, Entry, JOINTS_MAX, TEMPLATES_MAX, Templates};
 use serde_json::Value;
 
-use super::{Nudge, Outcome, Refusal, Worlds};
-use crate::limits::Excess;
+use super::{KEY_REUSED, Outcome, SectorMessage, Worlds, no_world};
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::tokens::Owner;
 use crate::store::worlds::bodies::{self, Place};
-use crate::store::worlds::{self, Books, keys, log, templates};
+use crate::store::worlds::{self, LockedWorld, LogPlace, keys, log, templates};
 
 /// What a sector's log may hold beyond its checkpoint, and what one command may add to all logs.
 const BACKLOG_BYTES_MAX: u64 = 64 << 20;
@@ -31,23 +31,23 @@ impl Worlds {
         let is_large = tree.get("bodies").is_some();
         let read = move || (Command::read(&tree, &known), Hash::of(tree.to_string().as_bytes()));
         let (command, request) = if is_large { tokio::task::spawn_blocking(read).await? } else { read() };
-        let command = command.map_err(|error| Refusal::Invalid(error.into(), None))?;
+        let command = command.map_err(|error| Refusal::BadCommand(error.into()))?;
 
-        let mut db = self.scheduler.store.begin().await?;
-        let mut clerk = Clerk::open(&mut db, id).await?;
+        let mut db = self.store.begin().await?;
+        let mut writer = LogWriter::open(&mut db, id).await?;
         if let Some(key) = key
-            && let Some((first_request, answer)) = keys::find(clerk.db, id, key).await?
+            && let Some(first) = keys::find(writer.db, id, key).await?
         {
-            return if first_request == request { Ok(answer) } else { Err(Refusal::KeyReused) };
+            return if first.request == request { Ok(first.answer) } else { Err(KEY_REUSED) };
         }
-        let answer = clerk.record(command).await?;
-        let sectors = clerk.close().await?;
+        let answered = keys::Answered { request, answer: writer.record(command).await? };
+        let sectors = writer.close().await?;
         if let Some(key) = key {
-            keys::insert(&mut db, id, key, request, &answer).await?;
+            keys::insert(&mut db, id, key, &answered).await?;
         }
         db.commit().await?;
-        self.nudge(id, sectors, &Nudge::Logged);
-        Ok(answer)
+        self.tell_sectors(id, sectors, &SectorMessage::Logged);
+        Ok(answered.answer)
     }
 
     /// Those with these names, or all.
@@ -57,37 +57,37 @@ impl Worlds {
         id: WorldId,
         names: Option<&[&str]>,
     ) -> Outcome<Templates> {
-        let mut db = self.scheduler.store.read().await?;
+        let mut db = self.store.read().await?;
         if !worlds::exists(&mut db, id, owner.scope()).await? {
-            return Err(Refusal::no_world(id));
+            return Err(no_world(id));
         }
         Ok(if names == Some(&[]) { Templates::new() } else { templates::get(&mut db, id, names).await? })
     }
 }
 
-/// Holds a world's lock.
-pub(super) struct Clerk<'a> {
+/// Writes commands to a world's logs, under its lock.
+pub(super) struct LogWriter<'a> {
     db: &'a mut Db,
-    books: Books,
+    world: LockedWorld,
     /// The sectors whose logs have grown.
     written: BTreeSet<u32>,
     written_bytes: u64,
 }
 
-impl<'a> Clerk<'a> {
+impl<'a> LogWriter<'a> {
     pub(super) async fn open(db: &'a mut Db, id: WorldId) -> Outcome<Self> {
-        let books = worlds::lock(db, id).await?.ok_or_else(|| Refusal::no_world(id))?;
-        Ok(Self { db, books, written: BTreeSet::new(), written_bytes: 0 })
+        let world = worlds::lock(db, id).await?.ok_or_else(|| no_world(id))?;
+        Ok(Self { db, world, written: BTreeSet::new(), written_bytes: 0 })
     }
 
-    /// Gives the sectors to nudge after the commit.
+    /// Gives the sectors to tell after the commit.
     pub(super) async fn close(self) -> Outcome<BTreeSet<u32>> {
-        worlds::save(self.db, &self.books).await?;
+        worlds::save(self.db, &self.world).await?;
         Ok(self.written)
     }
 
     pub(super) async fn record(&mut self, command: Command) -> Outcome<Stored> {
-        let world = self.books.id;
+        let world = self.world.id;
         match command {
             Command::Spawn(bodies) => return self.spawn(bodies).await,
             Command::Join(joint) => return self.join(joint).await,
@@ -101,7 +101,7 @@ impl<'a> Clerk<'a> {
             Command::Remove(id) => {
                 let place = self.find(id).await?;
                 bodies::delete(self.db, world, &[id]).await?;
-                self.books.body_count -= 1;
+                self.world.body_count -= 1;
                 self.write_where(place, &Entry::Remove(id)).await?;
             }
             Command::Unjoin(id) => {
@@ -117,14 +117,17 @@ impl<'a> Clerk<'a> {
     }
 
     async fn spawn(&mut self, new: Vec<Body>) -> Outcome<Stored> {
-        let Books { plan, last_id, body_count, .. } = &mut self.books;
+        let LockedWorld { plan, last_id, body_count, .. } = &mut self.world;
         let ids = Vec::from_iter(*last_id + 1..=*last_id + new.len() as u64);
-        (*last_id, *body_count) = (*last_id + new.len() as u64, *body_count + new.len() as u64);
+        *last_id += new.len() as u64;
+        *body_count += new.len() as u64;
         within(*body_count, BODIES_MAX, "bodies")?;
 
-        let (mut by_sector, mut fixed) = (BTreeMap::<u32, Vec<Body>>::new(), Vec::new());
+        let mut by_sector = BTreeMap::<u32, Vec<Body>>::new();
+        let mut fixed = Vec::new();
         for (body, &id) in new.into_iter().zip(&ids) {
-            let (sector, body) = (plan.cuts.sector_of(body.motion.position), Body { id, ..body });
+            let sector = plan.cuts.sector_of(body.motion.position);
+            let body = Body { id, ..body };
             fixed.extend(body.is_fixed().then(|| (sector, Body { is_copy: true, ..body.clone() })));
             by_sector.entry(sector).or_default().push(body);
         }
@@ -133,8 +136,8 @@ impl<'a> Clerk<'a> {
             let kinds = Vec::from_iter(added.iter().map(|body| (body.id, body.collider.body_kind())));
             added.extend(fixed.iter().filter(|(home, _)| *home != sector).map(|(_, copy)| copy.clone()));
             if !added.is_empty() {
-                let position = self.write(sector, &Entry::Add(added)).await?;
-                bodies::insert(self.db, self.books.id, sector, position, &kinds).await?;
+                let arrival = self.write(sector, &Entry::Add(added)).await?;
+                bodies::insert(self.db, arrival, &kinds).await?;
             }
         }
         Ok(Stored { id: ids.first().copied(), ids })
@@ -152,46 +155,42 @@ impl<'a> Clerk<'a> {
         if ends.iter().any(|(_, place)| place.sector != sector) {
             return Err(refuse("a joint cannot hold bodies that are in different sectors"));
         }
-        self.books.last_id += 1;
-        let Books { id: world, last_id: id, .. } = self.books;
+        self.world.last_id += 1;
+        let LockedWorld { id: world, last_id: id, .. } = self.world;
         within(bodies::insert_joint(self.db, world, sector, id, &joint).await?, JOINTS_MAX, "joints")?;
-        let position = self.write(sector, &Entry::Join(id, joint)).await?;
+        let joined = self.write(sector, &Entry::Join(id, joint)).await?;
         // An offer of these bodies that is under way was made without the joint, and will be refused.
-        bodies::settle(self.db, world, sector, position, &Vec::from_iter(ends.iter().map(|&(id, _)| id)))
-            .await?;
+        bodies::settle(self.db, joined, &Vec::from_iter(ends.iter().map(|&(id, _)| id))).await?;
         Ok(Stored { id: Some(id), ..Stored::default() })
     }
 
     async fn find(&mut self, id: u64) -> Outcome<Place> {
-        bodies::find(self.db, self.books.id, id)
+        bodies::find(self.db, self.world.id, id)
             .await?
             .ok_or_else(|| Refusal::NotFound(format!("there is no body {id}")))
     }
 
     /// A fixed body is in every sector.
     async fn write_where(&mut self, place: Place, entry: &Entry) -> Outcome<()> {
-        let all = 0..self.books.plan.cuts.sector_count();
+        let all = 0..self.world.plan.cuts.sector_count();
         for sector in if place.kind == BodyKind::Fixed { all } else { place.sector..place.sector + 1 } {
             self.write(sector, entry).await?;
         }
         Ok(())
     }
 
-    async fn write(&mut self, sector: u32, entry: &Entry) -> Outcome<u64> {
-        let (json, steers) =
-            (entry.to_json(), if let Entry::Steer(id, _) = entry { Some(*id) } else { None });
-        self.written_bytes += json.len() as u64;
-        let (position, backlog_bytes) =
-            log::append(self.db, self.books.id, sector, &[(steers, json)]).await?;
+    async fn write(&mut self, sector: u32, entry: &Entry) -> Outcome<LogPlace> {
+        let entry = log::EncodedEntry::from(entry);
+        self.written_bytes += entry.json.len() as u64;
+        let appended = log::append(self.db, self.world.id, sector, &[entry]).await?;
         self.written.insert(sector);
-        if backlog_bytes.max(self.written_bytes) > BACKLOG_BYTES_MAX {
+        if appended.backlog_bytes.max(self.written_bytes) > BACKLOG_BYTES_MAX {
             let limit = BACKLOG_BYTES_MAX >> 20;
-            return Err(Excess(format!(
-                "a world may have {limit} MiB of commands that no node has saved yet; let it run"
-            ))
-            .into());
+            let rule =
+                format!("a world may have {limit} MiB of commands that no node has saved yet; let it run");
+            return Err(Refusal::OverQuota(rule));
         }
-        Ok(position)
+        Ok(appended.last)
     }
 }
 

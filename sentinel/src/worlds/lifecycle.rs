@@ -9,10 +9,11 @@ use muster_worlds::api::{SectorState, World, WorldStatus};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::commands::Clerk;
-use super::{Nudge, Outcome, Refusal, Worlds};
-use crate::limits::Quota;
+use super::commands::LogWriter;
+use super::{KEY_REUSED, Outcome, SectorMessage, Worlds, no_world};
+use crate::refusal::Refusal;
 use crate::store::owners;
+use crate::store::owners::quotas::Quota;
 use crate::store::tokens::Owner;
 use crate::store::worlds;
 use crate::store::worlds::views::{self, WorldView};
@@ -25,25 +26,23 @@ const PAUSE_POLL: Duration = Duration::from_millis(20);
 
 impl Worlds {
     pub(crate) async fn create(&self, owner: Owner, key: Option<&str>, tree: Value) -> Outcome<World> {
-        let read = tokio::task::spawn_blocking(move || {
-            (NewWorld::read(&tree), Hash::of(tree.to_string().as_bytes()))
-        });
-        let (new, request) = read.await?;
-        let new = new.map_err(|(error, position)| Refusal::Invalid(error, position))?;
-        let mut db = self.scheduler.store.begin().await?;
+        let request = Hash::of(tree.to_string().as_bytes());
+        let new =
+            tokio::task::spawn_blocking(move || NewWorld::read(&tree)).await?.map_err(Refusal::BadCommand)?;
+        let mut db = self.store.begin().await?;
         if !owners::lock(&mut db, owner.id).await? {
             return Err(Refusal::OwnerRevoked);
         }
         let id = match worlds::insert(&mut db, owner.id, &new, key, request).await? {
             Some(id) => {
-                self.scheduler.limits.check(&mut db, owner, Quota::Sectors).await??;
-                let mut clerk = Clerk::open(&mut db, id).await?;
+                self.limits.check(&mut db, owner, Quota::Sectors).await?;
+                let mut writer = LogWriter::open(&mut db, id).await?;
                 for command in new.commands {
-                    clerk.record(command).await?;
+                    writer.record(command).await?;
                 }
-                clerk.close().await.map(|_| id)?
+                writer.close().await.map(|_| id)?
             }
-            None => worlds::made_by(&mut db, owner.id, key, request).await?.ok_or(Refusal::KeyReused)?,
+            None => worlds::made_by(&mut db, owner.id, key, request).await?.ok_or(KEY_REUSED)?,
         };
         db.commit().await?;
         self.to_place.notify_one();
@@ -55,9 +54,7 @@ impl Worlds {
     }
 
     pub(super) async fn view(&self, owner: Owner, id: WorldId) -> Outcome<WorldView> {
-        views::one(&mut *self.scheduler.store.read().await?, owner.scope(), id)
-            .await?
-            .ok_or_else(|| Refusal::no_world(id))
+        views::one(&mut *self.store.read().await?, owner.scope(), id).await?.ok_or_else(|| no_world(id))
     }
 
     pub(crate) async fn list(
@@ -66,17 +63,14 @@ impl Worlds {
         before: Option<WorldId>,
         limit: usize,
     ) -> Outcome<Vec<World>> {
-        let page =
-            views::page(&mut *self.scheduler.store.read().await?, owner.scope(), before, limit).await?;
+        let page = views::page(&mut *self.store.read().await?, owner.scope(), before, limit).await?;
         Ok(page.into_iter().map(explain).collect())
     }
 
     pub(crate) async fn set_paused(&self, owner: Owner, id: WorldId, is_paused: bool) -> Outcome<World> {
         let sectors = self.show(owner, id).await?.plan.cuts.sector_count();
-        let mut db = self.scheduler.store.begin().await?;
-        worlds::set_paused(&mut db, id, is_paused, None).await?;
-        db.commit().await?;
-        self.nudge(id, 0..sectors, &Nudge::Changed);
+        self.store.write(async |db| worlds::set_paused(db, id, is_paused, None).await).await?;
+        self.tell_sectors(id, 0..sectors, &SectorMessage::Changed);
         self.to_place.notify_one();
 
         let deadline = Instant::now() + PAUSE_WAIT;
@@ -93,10 +87,8 @@ impl Worlds {
 
     pub(crate) async fn delete(&self, owner: Owner, id: WorldId) -> Outcome<()> {
         let sectors = self.show(owner, id).await?.plan.cuts.sector_count();
-        let mut db = self.scheduler.store.begin().await?;
-        worlds::delete(&mut db, id).await?;
-        db.commit().await?;
-        self.nudge(id, 0..sectors, &Nudge::Changed);
+        self.store.write(async |db| worlds::delete(db, id).await).await?;
+        self.tell_sectors(id, 0..sectors, &SectorMessage::Changed);
         Ok(())
     }
 }
@@ -107,13 +99,13 @@ pub(super) fn explain(WorldView { world, .. }: WorldView) -> World {
         WorldStatus::Paused => world.warning.as_ref().map(|failure| format!("its node paused it: {failure}")),
         _ => world.sectors.iter().enumerate().find_map(|(index, sector)| {
             let name = if world.sectors.len() == 1 { "it".to_owned() } else { format!("sector {index}") };
-            Some(format!("{name} {}", ailment(sector, world.plan.logic.as_deref())?))
+            Some(format!("{name} {}", trouble(sector, world.plan.logic.as_deref())?))
         }),
     };
     World { warning, ..world }
 }
 
-fn ailment(sector: &SectorState, logic: Option<&str>) -> Option<String> {
+fn trouble(sector: &SectorState, logic: Option<&str>) -> Option<String> {
     if sector.node.is_none() {
         let logic = logic.map(|name| format!(" and the logic `{name}`")).unwrap_or_default();
         return Some(format!(
@@ -122,7 +114,8 @@ fn ailment(sector: &SectorState, logic: Option<&str>) -> Option<String> {
     }
     let pace = sector.pace.as_ref()?;
     let slow = (pace.ticks_per_sec < RATE_MIN).then(|| {
-        let (rate, millis) = (pace.ticks_per_sec, pace.mean_tick_millis);
+        let rate = pace.ticks_per_sec;
+        let millis = pace.mean_tick_millis;
         format!(
             "cannot hold its rate: {rate:.0} of {STEPS_PER_SECOND} ticks a second, at {millis:.1} ms each"
         )

@@ -1,4 +1,4 @@
-//! The sentinel's end of a node's WebSocket. It hands each sector's messages to that sector's [`Tenancy`].
+//! The sentinel's end of a node's WebSocket. It hands each sector's messages to that sector's [`HeldLease`].
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,16 +8,16 @@ use anyhow::{Context, bail, ensure};
 use axum::extract::ws::{Message, WebSocket};
 use futures_util::stream::SplitStream;
 use futures_util::{SinkExt, StreamExt};
-use muster_protocol::{NodeId, RequestParts};
+use muster_protocol::RequestParts;
 use muster_worlds::link::{self, Hello, Lease, Notice, ToNode, ToSentinel};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use uuid::Uuid;
 
-use super::Worlds;
-use super::placement::Host;
-use super::tenancy::{Mailbox, Tenancy};
+use super::held_lease::{Caller, HeldLease, Mailbox};
+use super::{Host, Worlds};
+use crate::attempt::attempt;
 use crate::store::worlds::leases;
 
 const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
@@ -27,19 +27,13 @@ const QUEUED_MAX: usize = 64;
 const RENEW_INTERVAL_MAX: Duration = Duration::from_millis(500);
 const LOGICS_MAX: usize = 256;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Caller {
-    pub(crate) node: NodeId,
-    pub(crate) is_trusted: bool,
-}
-
 struct Link {
     worlds: Arc<Worlds>,
     id: Uuid,
     caller: Caller,
     to_node: mpsc::Sender<ToNode>,
     mailboxes: BTreeMap<Lease, Mailbox>,
-    tenancies: JoinSet<Lease>,
+    tasks: JoinSet<Lease>,
     is_leaving: bool,
 }
 
@@ -51,16 +45,16 @@ impl Worlds {
         caller: Caller,
         admit: impl Fn() -> bool,
     ) {
-        let ((mut sink, mut stream), (to_node, mut outgoing)) = (socket.split(), mpsc::channel(QUEUED_MAX));
-        let (mailboxes, tenancies, is_leaving) = Default::default();
+        let (mut sink, mut stream) = socket.split();
+        let (to_node, mut outgoing) = mpsc::channel(QUEUED_MAX);
         let mut link = Link {
             worlds: self.clone(),
             id: Uuid::now_v7(),
             caller,
             to_node,
-            mailboxes,
-            tenancies,
-            is_leaving,
+            mailboxes: BTreeMap::new(),
+            tasks: JoinSet::new(),
+            is_leaving: false,
         };
         let write = async {
             while let Some(message) = outgoing.recv().await {
@@ -74,8 +68,8 @@ impl Worlds {
             tracing::debug!(node = ?caller.node, %error, "a link for worlds ended");
         }
         self.hosts.lock().remove(&link.id);
-        link.tenancies.shutdown().await;
-        self.scheduler.attempt("end a node's leases", link.wind_up()).await;
+        link.tasks.shutdown().await;
+        attempt("end a node's leases", link.wind_up()).await;
     }
 }
 
@@ -86,9 +80,10 @@ impl Link {
         admit: impl Fn() -> bool,
     ) -> anyhow::Result<()> {
         let Hello { slots, logics, held, .. } = timeout(HELLO_TIMEOUT, self.greet(stream)).await??;
-        let (node, held, (grants, mut granted)) =
-            (self.caller.node, BTreeMap::from_iter(held), mpsc::unbounded_channel());
-        let leased = leases::of_node(&mut *self.worlds.scheduler.store.read().await?, node).await?;
+        let node = self.caller.node;
+        let held = BTreeMap::from_iter(held);
+        let (grants, mut granted) = mpsc::unbounded_channel();
+        let leased = leases::of_node(&mut *self.worlds.store.read().await?, node).await?;
         for &lease in held.keys().filter(|lease| !leased.contains(lease)) {
             self.to_node.send(ToNode::Sector(lease, Notice::End)).await?;
         }
@@ -120,19 +115,19 @@ impl Link {
                     ToSentinel::Hello(_) => bail!("it said hello twice"),
                 },
                 Some(lease) = granted.recv() => self.start(lease, None),
-                Some(ended) = self.tenancies.join_next() => drop(self.mailboxes.remove(&ended?)),
+                Some(ended) = self.tasks.join_next() => drop(self.mailboxes.remove(&ended?)),
             }
         }
     }
 
     async fn greet(&self, stream: &mut SplitStream<WebSocket>) -> anyhow::Result<Hello> {
-        let (scheduler, nonce) = (&self.worlds.scheduler, crate::random_hex()?);
-        let renew_millis = scheduler.timing.heartbeat().min(RENEW_INTERVAL_MAX).as_millis() as u64;
+        let nonce = crate::secrets::random_hex()?;
+        let renew_millis = self.worlds.timing.heartbeat().min(RENEW_INTERVAL_MAX).as_millis() as u64;
         self.to_node.send(ToNode::Challenge { nonce: nonce.clone(), renew_millis }).await?;
         let ToSentinel::Hello(hello) = next(stream).await? else { bail!("it did not say hello") };
         let path_and_query = &link::challenge_path(&nonce);
         let signed = RequestParts {
-            deployment: scheduler.deployment,
+            deployment: self.worlds.deployment,
             method: "GET",
             path_and_query,
             time: hello.time,
@@ -148,31 +143,25 @@ impl Link {
 
     /// `received` is how far the node has the log, if it runs the sector already.
     fn start(&mut self, lease: Lease, received: Option<u64>) {
-        let (mailbox, run) =
-            Tenancy::start(self.worlds.clone(), lease, self.caller, self.to_node.clone(), received);
-        self.mailboxes.insert(lease, mailbox);
-        self.tenancies.spawn(async move {
-            run.await;
-            lease
-        });
+        let held = HeldLease::new(self.worlds.clone(), lease, self.caller, self.to_node.clone());
+        self.mailboxes.insert(lease, held.start(received, &mut self.tasks));
     }
 
-    async fn release(&self, lease: Lease) -> anyhow::Result<()> {
-        let mut db = self.worlds.scheduler.store.begin().await?;
-        leases::release(&mut db, lease, self.caller.node).await?;
-        Ok(db.commit().await?)
+    async fn release(&self, lease: Lease) -> sqlx::Result<()> {
+        self.worlds.store.write(async |db| leases::release(db, lease, self.caller.node).await).await
     }
 
     /// A node that lives has time to come back, and one that died is not waited for long.
-    async fn wind_up(&self) -> anyhow::Result<()> {
-        let scheduler = &self.worlds.scheduler;
+    async fn wind_up(&self) -> sqlx::Result<()> {
+        let rest = self.worlds.timing.absence();
         for &lease in self.mailboxes.keys() {
             if self.is_leaving {
                 self.release(lease).await?;
             } else {
-                let mut db = scheduler.store.begin().await?;
-                leases::shorten(&mut db, lease, self.caller.node, scheduler.timing.absence()).await?;
-                db.commit().await?;
+                self.worlds
+                    .store
+                    .write(async |db| leases::shorten(db, lease, self.caller.node, rest).await)
+                    .await?;
             }
         }
         Ok(())

@@ -2,11 +2,12 @@
 
 mod audience;
 mod commands;
+mod held_lease;
 mod lifecycle;
 mod link;
 mod placement;
 mod reading;
-mod tenancy;
+mod viewers;
 mod writes;
 
 use std::collections::HashMap;
@@ -15,48 +16,49 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use muster_beacon::Relay;
-use muster_engine::InputError;
-use muster_protocol::WorldId;
-use muster_worlds::api::Contact;
-use muster_worlds::link::{decode, encode};
+use muster_protocol::{DeploymentId, NodeId, WorldId};
+use muster_sentinel_core::Timing;
+use muster_worlds::link::{Lease, decode, encode};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, mpsc};
 use uuid::Uuid;
 
-pub(crate) use self::audience::Seat;
-pub(crate) use self::link::Caller;
-use crate::limits::Excess;
-use crate::scheduler::Scheduler;
+pub(crate) use self::audience::Viewer;
+use self::audience::{Audience, News};
+pub(crate) use self::held_lease::Caller;
+use crate::refusal::Refusal;
+use crate::store::Store;
+use crate::{Config, Limits};
 
 pub(crate) struct Worlds {
-    /// For its database, clock and limits. It knows nothing of worlds.
-    scheduler: Arc<Scheduler>,
+    store: Store,
+    deployment: DeploymentId,
+    timing: Timing,
+    limits: Limits,
     relay: Relay,
     /// The nodes whose links end here.
-    hosts: Mutex<HashMap<Uuid, placement::Host>>,
-    audiences: Mutex<HashMap<WorldId, Arc<audience::Audience>>>,
+    hosts: Mutex<HashMap<Uuid, Host>>,
+    audiences: Mutex<HashMap<WorldId, Arc<Audience>>>,
     to_place: Notify,
 }
 
-pub(crate) enum Refusal {
-    NotFound(String),
-    /// With its line and column in a scene's text.
-    Invalid(Box<InputError>, Option<(usize, usize)>),
-    /// It is well formed, and does not suit the world as it is.
-    Conflict(String),
-    KeyReused,
-    OwnerRevoked,
-    OverQuota(Excess),
-    Trouble(anyhow::Error),
+#[derive(Clone)]
+struct Host {
+    node: NodeId,
+    slots: u32,
+    logics: Arc<[String]>,
+    grants: mpsc::UnboundedSender<Lease>,
 }
+
+const KEY_REUSED: Refusal = Refusal::KeyReused("this idempotency key was used for another request");
 
 type Outcome<T> = Result<T, Refusal>;
 
 /// For the sentinel that holds a sector's link.
 #[derive(Serialize, Deserialize)]
-enum Nudge {
+enum SectorMessage {
     Logged,
     /// Its world was paused or deleted.
     Changed,
@@ -64,34 +66,28 @@ enum Nudge {
     StandIns(Bytes),
 }
 
-/// For the sentinels that have a world's viewers.
-#[derive(Serialize, Deserialize)]
-struct News {
-    sector: u32,
-    epoch: u64,
-    item: Item,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Item {
-    Frame(Bytes),
-    Contacts(Vec<Contact>),
-}
-
 impl Worlds {
-    pub(crate) async fn new(scheduler: Arc<Scheduler>, nats_url: Option<&str>) -> anyhow::Result<Self> {
-        let (hosts, audiences, to_place) = Default::default();
-        Ok(Self { scheduler, relay: Relay::connect(nats_url).await?, hosts, audiences, to_place })
+    pub(crate) async fn new(store: Store, deployment: DeploymentId, config: &Config) -> anyhow::Result<Self> {
+        Ok(Self {
+            store,
+            deployment,
+            timing: Timing { lease: config.lease },
+            limits: config.limits,
+            relay: Relay::connect(config.relay_nats_url.as_deref()).await?,
+            hosts: Mutex::default(),
+            audiences: Mutex::default(),
+            to_place: Notify::new(),
+        })
     }
 
-    fn nudge(&self, world: WorldId, sectors: impl IntoIterator<Item = u32>, nudge: &Nudge) {
-        let message = encode(nudge);
+    fn tell_sectors(&self, world: WorldId, sectors: impl IntoIterator<Item = u32>, message: &SectorMessage) {
+        let bytes = encode(message);
         sectors
             .into_iter()
-            .for_each(|sector| self.relay.publish(&format!("{world}.{sector}"), message.clone()));
+            .for_each(|sector| self.relay.publish(&format!("{world}.{sector}"), bytes.clone()));
     }
 
-    fn nudges(&self, world: WorldId, sector: u32) -> impl Stream<Item = Nudge> + Unpin + use<> {
+    fn messages_for(&self, world: WorldId, sector: u32) -> impl Stream<Item = SectorMessage> + Unpin + use<> {
         self.hear(&format!("{world}.{sector}"))
     }
 
@@ -108,20 +104,6 @@ impl Worlds {
     }
 }
 
-impl Refusal {
-    fn no_world(id: WorldId) -> Self {
-        Self::NotFound(format!("there is no world {id}"))
-    }
-}
-
-impl From<Excess> for Refusal {
-    fn from(excess: Excess) -> Self {
-        Self::OverQuota(excess)
-    }
-}
-
-impl<Cause: std::error::Error + Send + Sync + 'static> From<Cause> for Refusal {
-    fn from(cause: Cause) -> Self {
-        Self::Trouble(cause.into())
-    }
+fn no_world(id: WorldId) -> Refusal {
+    Refusal::NotFound(format!("there is no world {id}"))
 }

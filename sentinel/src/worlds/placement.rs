@@ -3,12 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use muster_protocol::NodeId;
-use muster_worlds::link::Lease;
-use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
 
-use super::Worlds;
+use super::{Host, Worlds};
+use crate::attempt::attempt;
 use crate::store::worlds::keys;
 use crate::store::worlds::leases::{self, Candidate, Vacancy};
 
@@ -19,14 +17,6 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(1);
 const OUTAGE_MIN: Duration = Duration::from_secs(3);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(4);
 
-#[derive(Clone)]
-pub(super) struct Host {
-    pub(super) node: NodeId,
-    pub(super) slots: u32,
-    pub(super) logics: Arc<[String]>,
-    pub(super) grants: mpsc::UnboundedSender<Lease>,
-}
-
 impl Worlds {
     /// Never ends by itself.
     pub(crate) async fn keep_placing(self: Arc<Self>) {
@@ -34,7 +24,7 @@ impl Worlds {
         let mut interval = INTERVAL;
         loop {
             drop(timeout(interval, self.to_place.notified()).await);
-            let look = self.scheduler.attempt("look for worlds without a node", self.vacancies());
+            let look = attempt("look for worlds without a node", self.vacancies());
             let Some(vacancies) = look.await else { continue };
             interval = if vacancies.is_some() { INTERVAL } else { IDLE_INTERVAL };
             let mut vacancies = vacancies.unwrap_or_default();
@@ -42,19 +32,20 @@ impl Worlds {
                 steady_since = looked_at;
             }
             // After an outage, nodes that have ticked on get a whole lease in which to come back.
-            let is_steady = steady_since.elapsed() >= self.scheduler.timing.lease;
+            let is_steady = steady_since.elapsed() >= self.timing.lease;
             vacancies.retain(|vacancy| is_steady || vacancy.lapsed.is_none());
-            self.scheduler.attempt("place worlds", self.place(&vacancies)).await;
+            attempt("place worlds", self.place(&vacancies)).await;
             if pruned_at.elapsed() > PRUNE_INTERVAL {
                 pruned_at = Instant::now();
-                self.scheduler.attempt("prune idempotency keys", self.prune_keys()).await;
+                attempt("prune idempotency keys", self.store.write(async |db| keys::prune_some(db).await))
+                    .await;
             }
         }
     }
 
     /// None if no world is meant to run.
     async fn vacancies(&self) -> anyhow::Result<Option<Vec<Vacancy>>> {
-        let mut db = self.scheduler.store.read().await?;
+        let mut db = self.store.read().await?;
         let are_needed = leases::are_needed(&mut db).await?;
         Ok(if are_needed { Some(leases::vacancies(&mut db).await?) } else { None })
     }
@@ -63,7 +54,7 @@ impl Worlds {
         let hosts: Vec<_> =
             if vacancies.is_empty() { return Ok(()) } else { self.hosts.lock().values().cloned().collect() };
         let nodes = Vec::from_iter(hosts.iter().map(|host| host.node));
-        let candidates = leases::candidates(&mut *self.scheduler.store.read().await?, &nodes).await?;
+        let candidates = leases::candidates(&mut *self.store.read().await?, &nodes).await?;
         let with_host =
             |candidate: Candidate| Some((hosts.iter().find(|host| host.node == candidate.node)?, candidate));
         let mut candidates: Vec<_> = candidates.into_iter().filter_map(with_host).collect();
@@ -71,12 +62,11 @@ impl Worlds {
         for vacancy in vacancies {
             let fit = candidates.iter_mut().filter(|(host, candidate)| may_host(host, candidate, vacancy));
             let best = fit.max_by_key(|(host, candidate)| {
-                (candidate.standing.owner == vacancy.owner, u64::from(host.slots) - candidate.hosted)
+                (candidate.trust.owner == vacancy.owner, u64::from(host.slots) - candidate.hosted)
             });
             let Some((host, candidate)) = best else { continue };
-            let mut db = self.scheduler.store.begin().await?;
-            let Some(lease) = leases::grant(&mut db, vacancy, host.node, self.scheduler.timing.lease).await?
-            else {
+            let mut db = self.store.begin().await?;
+            let Some(lease) = leases::grant(&mut db, vacancy, host.node, self.timing.lease).await? else {
                 continue;
             };
             db.commit().await?;
@@ -87,18 +77,12 @@ impl Worlds {
         }
         Ok(())
     }
-
-    async fn prune_keys(&self) -> anyhow::Result<()> {
-        let mut db = self.scheduler.store.begin().await?;
-        keys::prune_some(&mut db).await?;
-        Ok(db.commit().await?)
-    }
 }
 
 /// A node that let the lease lapse is passed over. If it lives, it renews, or says that it has lost the sector.
-fn may_host(host: &Host, Candidate { standing, hosted, .. }: &Candidate, vacancy: &Vacancy) -> bool {
-    (standing.owner == vacancy.owner || (standing.is_trusted && standing.shares))
-        && !standing.is_quarantined_from(vacancy.owner)
+fn may_host(host: &Host, Candidate { trust, hosted, .. }: &Candidate, vacancy: &Vacancy) -> bool {
+    (trust.owner == vacancy.owner || (trust.is_trusted && trust.shares))
+        && !trust.is_quarantined_from(vacancy.owner)
         && *hosted < u64::from(host.slots)
         && vacancy.lapsed != Some(host.node)
         && vacancy.logic.as_ref().is_none_or(|logic| host.logics.contains(logic))

@@ -1,6 +1,6 @@
 //! A world's bodies on request: from its nodes where they answer, and from Postgres where they do not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -10,7 +10,8 @@ use muster_worlds::link::decode;
 use muster_worlds::{Entry, Frame, Roster};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Item, News, Nudge, Outcome, Refusal, Worlds};
+use super::audience::{Item, News};
+use super::{Outcome, SectorMessage, Worlds};
 use crate::store::tokens::Owner;
 use crate::store::worlds::log::{self, Tail};
 use crate::store::worlds::views::WorldView;
@@ -27,12 +28,12 @@ impl Worlds {
         has_detail: bool,
     ) -> Outcome<Bodies> {
         let frames = self.ask_for_frames(&self.view(owner, id).await?).await;
-        let (live, latest) =
-            (frames.iter().all(Option::is_some), frames.iter().flatten().map(|frame| frame.tick).max());
+        let live = frames.iter().all(Option::is_some);
+        let latest = frames.iter().flatten().map(|frame| frame.tick).max();
         // Frames have no detail, so for that they only bring the checkpoints' motions up to date.
         let (bases, motions) =
             if has_detail { (vec![None; frames.len()], frames) } else { (frames, Vec::new()) };
-        let mut rosters = self.rosters(id, (0..).zip(bases).collect()).await.map_err(Refusal::Trouble)?;
+        let mut rosters = self.rosters(id, (0..).zip(bases).collect()).await?;
         for (roster, frame) in rosters.iter_mut().zip(motions) {
             for (id, motion) in frame.into_iter().flat_map(|frame| frame.bodies) {
                 roster.bodies.entry(id).and_modify(|body| body.motion = motion);
@@ -51,11 +52,12 @@ impl Worlds {
 
     /// For each sector, one that has all of its log so far, or else the latest that came in time.
     async fn ask_for_frames(&self, WorldView { world, marks }: &WorldView) -> Vec<Option<Frame>> {
-        let (mut news, deadline) = (self.news(world.id), Instant::now() + FRAME_WAIT);
+        let mut news = self.news(world.id);
+        let deadline = Instant::now() + FRAME_WAIT;
         let mut waiting: BTreeSet<u32> =
             (0..).zip(&world.sectors).filter_map(|(index, sector)| sector.node.map(|_| index)).collect();
         let mut frames = vec![None; marks.len()];
-        self.nudge(world.id, waiting.iter().copied(), &Nudge::Watch(0));
+        self.tell_sectors(world.id, waiting.iter().copied(), &SectorMessage::Watch(0));
         while !waiting.is_empty()
             && let Ok(Some(News { sector, epoch, item })) = timeout_at(deadline, news.next()).await
         {
@@ -64,10 +66,10 @@ impl Worlds {
                 && epoch >= world.sectors[sector as usize].epoch
                 && let Some(frame) = decode::<Frame>(&frame)
             {
-                if frame.applied >= marks[sector as usize].0 {
+                if frame.applied >= marks[sector as usize].logged {
                     waiting.remove(&sector);
                 } else {
-                    self.nudge(world.id, [sector], &Nudge::Watch(0));
+                    self.tell_sectors(world.id, [sector], &SectorMessage::Watch(0));
                 }
                 frames[sector as usize] = Some(frame);
             }
@@ -79,25 +81,24 @@ impl Worlds {
     pub(super) async fn rosters(
         &self,
         id: WorldId,
-        frames: Vec<(u32, Option<Frame>)>,
+        frames: BTreeMap<u32, Option<Frame>>,
     ) -> anyhow::Result<Vec<Roster>> {
-        let known = Vec::from_iter(
-            frames.iter().map(|(sector, frame)| (*sector, frame.as_ref().map(|frame| frame.applied))),
-        );
-        let tails = log::tails(&mut *self.scheduler.store.read().await?, id, &known).await?;
-        let catch_up = |((sector, frame), Tail { checkpoint, entries }): ((u32, Option<Frame>), Tail)| {
-            let mut roster = match checkpoint {
-                Some((tick, portable)) => Roster::of_checkpoint(sector, tick, portable.as_deref())?,
-                None => Roster::of_frame(sector, &frame.unwrap_or_default()),
-            };
-            entries
-                .iter()
-                .try_for_each(|json| Entry::from_json(json).map(|entry| roster.apply(entry)))
-                .map(|()| roster)
-        };
-        let rosters = tokio::task::spawn_blocking(move || {
-            frames.into_iter().zip(tails).map(catch_up).collect::<Result<_, String>>()
-        });
-        rosters.await?.map_err(anyhow::Error::msg)
+        let known = frames.iter().map(|(&sector, frame)| (sector, frame.as_ref().map(|frame| frame.applied)));
+        let known = BTreeMap::from_iter(known);
+        let tails = log::tails(&mut *self.store.read().await?, id, &known).await?;
+        let rosters =
+            frames.into_iter().zip(tails).map(|((sector, frame), tail)| catch_up(sector, frame, tail));
+        tokio::task::spawn_blocking(|| rosters.collect::<Result<_, _>>()).await?.map_err(anyhow::Error::msg)
     }
+}
+
+fn catch_up(sector: u32, frame: Option<Frame>, tail: Tail) -> Result<Roster, String> {
+    let mut roster = match frame.filter(|_| !tail.follows_checkpoint) {
+        Some(frame) => Roster::of_frame(sector, &frame),
+        None => Roster::of_checkpoint(sector, tail.checkpoint_tick as u64, tail.portable.as_deref())?,
+    };
+    for json in &tail.entries {
+        roster.apply(Entry::from_json(json)?);
+    }
+    Ok(roster)
 }

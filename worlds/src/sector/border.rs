@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bytes::Bytes;
 use muster_engine_physics::{BodyKind, Collider, Entity, EntityId};
 
-use super::{SECOND, Sector};
+use super::{Border, SECOND, Sector};
 use crate::link::{self, Offer};
 use crate::{Body, Motion, Steering};
 
@@ -14,17 +14,6 @@ const STAND_IN_TURNS: u64 = SECOND / 2;
 const DEPARTED_TURNS: u64 = SECOND / 4;
 /// An offer that is not answered in this time was lost.
 const OFFER_TURNS: u64 = SECOND;
-
-#[derive(Default)]
-pub(super) struct Border {
-    /// Each with the sector that owns it, and the turn in which it was last heard of.
-    stand_ins: BTreeMap<EntityId, (u32, u64)>,
-    /// The sectors that were sent some in the last tick.
-    shown_to: BTreeSet<u32>,
-    departed: BTreeMap<EntityId, (u64, Motion)>,
-    /// The next offer waits for this turn, and for this entry of the log.
-    next_offer: (u64, u64),
-}
 
 impl Border {
     pub(super) fn departed(&self) -> Vec<(u64, Motion)> {
@@ -43,7 +32,7 @@ impl Sector {
         let is_cut = self.cuts.sector_count() > 1;
         let own =
             self.world.entities.iter().take_while(move |_| is_cut).filter(|(_, entity)| !entity.is_stand_in);
-        let known = own.filter_map(|(&id, entity)| Some((id, entity, self.crew.collider_of(id)?)));
+        let known = own.filter_map(|(&id, entity)| Some((id, entity, self.logic.collider_of(id)?)));
         known.filter(|(.., collider)| collider.body_kind() != BodyKind::Fixed)
     }
 
@@ -54,7 +43,7 @@ impl Sector {
         for (id, entity, collider) in self.movers() {
             let near = self.cuts.sectors_near(entity.position, collider.shape.reach() + self.cuts.margin);
             for sector in near.filter(|&sector| sector != self.index) {
-                lists.entry(sector).or_default().extend(self.crew.describe(id, entity));
+                lists.entry(sector).or_default().extend(self.logic.describe(id, entity));
             }
         }
         self.border.shown_to =
@@ -67,13 +56,15 @@ impl Sector {
         let listed: BTreeSet<_> = bodies.iter().map(|body| EntityId(body.id)).collect();
         self.drop_stand_ins(|id, owner, _| owner == from && !listed.contains(&id));
         for body in bodies {
-            let (id, Motion { position, rotation, velocity, angular_velocity }) =
-                (EntityId(body.id), body.motion);
+            let id = EntityId(body.id);
+            let Motion { position, rotation, velocity, angular_velocity } = body.motion;
             if !self.world.entities.contains_key(&id) {
                 self.put_in(Body { is_copy: true, force: [0.0; 3], torque: [0.0; 3], ..body });
             } else if self.border.stand_ins.contains_key(&id) {
-                let (position, rotation) = (Some(position), Some(rotation));
-                let (velocity, angular_velocity) = (Some(velocity), Some(angular_velocity));
+                let position = Some(position);
+                let rotation = Some(rotation);
+                let velocity = Some(velocity);
+                let angular_velocity = Some(angular_velocity);
                 self.steer(
                     id,
                     &Steering { position, rotation, velocity, angular_velocity, ..Steering::default() },
@@ -110,7 +101,7 @@ impl Sector {
             self.world.joints().flat_map(|(_, joint)| [Some(joint.body), joint.to]).flatten().collect();
         let free = leavers
             .filter(|(id, ..)| !joined.contains(id))
-            .filter_map(|(id, entity, _)| self.crew.describe(id, entity));
+            .filter_map(|(id, entity, _)| self.logic.describe(id, entity));
         let bodies: Vec<_> = free.take(Offer::BODIES_MAX).collect();
         self.border.next_offer.0 = self.turn + if bodies.is_empty() { 0 } else { OFFER_TURNS };
         (!bodies.is_empty()).then_some(Offer { applied: self.applied, bodies })

@@ -2,7 +2,7 @@
 
 use muster_engine_physics::{EntityId, JointId};
 
-use super::crew::Order;
+use super::logic::Order;
 use super::{SECOND, Sector};
 use crate::link::Logged;
 use crate::{Entry, Motion, Steering};
@@ -38,11 +38,11 @@ impl Sector {
             Entry::Release(ids) => ids.into_iter().for_each(|id| self.release(EntityId(id))),
             Entry::Remove(id) => {
                 self.take_out(EntityId(id));
-                self.crew.note_removal(EntityId(id), self.turn);
+                self.logic.note_removal(EntityId(id), self.turn);
             }
             Entry::Steer(id, steering) => self.steer(EntityId(id), &steering),
-            Entry::Join(id, joint) => self.crew.order(joint.body, Order::Join(JointId(id), joint)),
-            Entry::Unjoin(id) => self.crew.order(EntityId(0), Order::Unjoin(JointId(id))),
+            Entry::Join(id, joint) => self.logic.order(joint.body, Order::Join(JointId(id), joint)),
+            Entry::Unjoin(id) => self.logic.order(EntityId(0), Order::Unjoin(JointId(id))),
         }
     }
 
@@ -50,6 +50,6 @@ impl Sector {
         let Some(entity) = self.world.entities.get_mut(&id) else { return };
         let motion = steering.applied_to(Motion::of(entity));
         motion.write_to(entity);
-        self.crew.steer(id, steering, &motion);
+        self.logic.steer(id, steering, &motion);
     }
 }

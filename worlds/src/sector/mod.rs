@@ -1,17 +1,17 @@
 //! One sector as its node runs it: the log goes in, and ticks, frames, offers and checkpoints come out.
 
 mod border;
-mod crew;
 mod entries;
+mod logic;
 
 use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use muster_engine_physics::{BodyKind, EntityId, JointId, Logic, STEPS_PER_SECOND, World};
 use muster_protocol::WorldId;
 
-use self::border::Border;
-use self::crew::Crew;
+use self::logic::SectorLogic;
 use crate::api::Contact;
 use crate::checkpoint::{Portable, unpack};
 use crate::link::Census;
@@ -26,7 +26,6 @@ const CONTACTS_PER_TICK_MAX: usize = 20_000;
 
 /// What a user's logic is made from, each time that a node takes a sector on.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct SectorInfo {
     pub world: WorldId,
     pub sector: u32,
@@ -38,7 +37,7 @@ pub struct Sector {
     index: u32,
     cuts: Cuts,
     world: World,
-    crew: Crew,
+    logic: SectorLogic,
     border: Border,
     /// Entries that wait, each with the turn that it is due in and its position in the log.
     queue: VecDeque<(u64, u64, Entry)>,
@@ -53,6 +52,17 @@ impl SectorInfo {
         let first = (u64::from(sector) + 1) * IDS_PER_SECTOR;
         Self { world, sector, own_ids: first..first + IDS_PER_SECTOR }
     }
+}
+
+#[derive(Default)]
+struct Border {
+    /// Each with the sector that owns it, and the turn in which it was last heard of.
+    stand_ins: BTreeMap<EntityId, (u32, u64)>,
+    /// The sectors that were sent some in the last tick.
+    shown_to: BTreeSet<u32>,
+    departed: BTreeMap<EntityId, (u64, Motion)>,
+    /// The next offer waits for this turn, and for this entry of the log.
+    next_offer: (u64, u64),
 }
 
 impl Sector {
@@ -70,7 +80,7 @@ impl Sector {
             index: info.sector,
             cuts: plan.cuts,
             world: World::new(plan.settings).map_err(|flaw| flaw.to_string())?.after_steps(tick),
-            crew: Crew::new(logic, info.own_ids.clone()),
+            logic: SectorLogic::new(logic, info.own_ids.clone()),
             border: Border::default(),
             queue: VecDeque::new(),
             applied,
@@ -80,8 +90,8 @@ impl Sector {
         match checkpoint.and_then(|checkpoint| World::restore(&unpack(&checkpoint.snapshot?)?).ok()) {
             Some(world) => {
                 sector.world = world;
-                bodies.into_iter().for_each(|body| sector.crew.note(body));
-                let is_stand_in = |id: &&EntityId| sector.crew.collider_of(**id).is_none();
+                bodies.into_iter().for_each(|body| sector.logic.note(body));
+                let is_stand_in = |id: &&EntityId| sector.logic.collider_of(**id).is_none();
                 let stand_ins: Vec<_> = sector.world.entities.keys().filter(is_stand_in).copied().collect();
                 stand_ins.into_iter().for_each(|id| sector.take_out(id));
             }
@@ -98,19 +108,19 @@ impl Sector {
         self.turn += 1;
         self.apply_due_entries();
         self.forget_old_news();
-        let refusals = self.world.step(&mut self.crew);
+        let refusals = self.world.step(&mut self.logic);
         // An order for a body that has gone since is nobody's trouble.
         for refusal in refusals.into_iter().filter(|refusal| !["body", "to"].contains(&refusal.flaw.field)) {
             let whose = refusal.entity.map(|id| format!("body {}: ", id.0)).unwrap_or_default();
             self.trouble = Some((self.turn, format!("{whose}{}", refusal.flaw)));
         }
-        if let Err(trouble) = self.crew.take_census(&mut self.world, self.turn) {
+        if let Err(trouble) = self.logic.take_census(&mut self.world, self.turn) {
             self.trouble = Some((self.turn, trouble));
         }
 
         // Both sectors see a contact across their border, unless the lower body is not dynamic.
         let is_dynamic =
-            |id| self.crew.collider_of(id).is_some_and(|collider| collider.body_kind() == BodyKind::Dynamic);
+            |id| self.logic.collider_of(id).is_some_and(|collider| collider.body_kind() == BodyKind::Dynamic);
         let ours = self.world.contacts().iter().filter(|contact| {
             let [lower, higher] = contact.entities;
             self.owns(lower) || (self.owns(higher) && !is_dynamic(lower))
@@ -147,7 +157,7 @@ impl Sector {
 
     /// Only after a tick, when no order is waiting for one.
     pub fn save(&self) -> (Saving, Census) {
-        let bodies = self.world.entities.iter().filter_map(|(&id, entity)| self.crew.describe(id, entity));
+        let bodies = self.world.entities.iter().filter_map(|(&id, entity)| self.logic.describe(id, entity));
         let saving = Saving {
             applied: self.applied,
             tick: self.world.steps(),
@@ -155,12 +165,12 @@ impl Sector {
             joints: self.world.joints().map(|(JointId(id), joint)| (id, joint.clone())).collect(),
             snapshot: self.world.snapshot(),
         };
-        (saving, self.crew.census(self.turn))
+        (saving, self.logic.census(self.turn))
     }
 
     /// The checkpoint of that turn is stored, with its census.
     pub fn saved(&mut self, turn: u64) {
-        self.crew.forget_census(turn);
+        self.logic.forget_census(turn);
     }
 
     fn owns(&self, id: EntityId) -> bool {
@@ -174,13 +184,13 @@ impl Sector {
             self.take_out(id);
         }
         self.world.entities.insert(id, body.entity());
-        self.crew.expect(body);
+        self.logic.expect(body);
     }
 
     /// At once, so that it can come back in the same tick.
     fn take_out(&mut self, id: EntityId) {
         self.world.hand_off(id);
-        self.crew.forget(id);
+        self.logic.forget(id);
         self.border.forget(id);
     }
 }

@@ -9,7 +9,6 @@ const ALPHABET: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz01
 const TREE_HASH_BITS: usize = 128;
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Loadout {
     pub spec_id: u32,
     pub spec: String,
@@ -18,7 +17,6 @@ pub struct Loadout {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Talent {
     pub node: u32,
     pub entry: u32,
@@ -48,7 +46,8 @@ pub fn decode_talents(pack: &[u8], text: &str) -> Result<Loadout, DataError> {
 }
 
 fn decode(pack: &Pack, mut bits: Bits<'_>) -> Result<Loadout, String> {
-    let (version, spec_id) = (bits.take(8)?, bits.take(16)?);
+    let version = bits.take(8)?;
+    let spec_id = bits.take(16)?;
     if !(1..=2).contains(&version) {
         return Err(format!("this talent string has version {version}; 1 and 2 are known"));
     }
@@ -91,7 +90,8 @@ fn talents(nodes: &[Node], version: u32, mut bits: Bits<'_>) -> Result<Vec<Talen
         if rank.is_some_and(|rank| rank == 0 || rank > max_rank) {
             return Err(format!("node {} has no such rank", node.id));
         }
-        let (rank, name) = (rank.unwrap_or(max_rank), entry.name.clone());
+        let rank = rank.unwrap_or(max_rank);
+        let name = entry.name.clone();
         talents.push(Talent {
             node: node.id,
             entry: entry.id,

@@ -28,8 +28,11 @@ impl Fight<'_> {
     /// Adds stacks, and starts or refreshes the duration.
     pub(crate) fn apply(&mut self, id: AuraId, target: Target, stacks: f64, duration: Option<f64>) {
         let plan = &self.plan.auras[id.index()];
-        let (target, now, pace) = (plan.holder(target), self.state.now, self.state.stats.pace);
-        let (before, mut duration) = (self.aura(id, target).stacks, duration.unwrap_or(plan.duration));
+        let target = plan.holder(target);
+        let now = self.state.now;
+        let pace = self.state.stats.pace;
+        let before = self.aura(id, target).stacks;
+        let mut duration = duration.unwrap_or(plan.duration);
         if plan.period > 0.0 {
             duration = self.prepare_ticks(plan, target, duration);
         } else if plan.is_duration_hasted {
@@ -58,7 +61,8 @@ impl Fight<'_> {
         };
         let snapshot = plan.snapshot.now(self.state, target, 0.0);
         let aura = self.aura_mut(plan.id, target);
-        let (is_new, until_tick) = (aura.stacks == 0.0, aura.ticks_at - now);
+        let is_new = aura.stacks == 0.0;
+        let until_tick = aura.ticks_at - now;
         if !plan.is_rolling {
             aura.value = snapshot;
         }
@@ -122,7 +126,8 @@ impl Fight<'_> {
 
     #[inline(always)]
     fn set_stacks(&mut self, id: AuraId, target: Target, stacks: f64) {
-        let (plan, now) = (&self.plan.auras[id.index()], self.state.now);
+        let plan = &self.plan.auras[id.index()];
+        let now = self.state.now;
         let stacks = if stacks > plan.max_stacks { plan.max_stacks } else { stacks };
         let aura = self.aura_mut(id, target);
         let before = std::mem::replace(&mut aura.stacks, stacks);
@@ -159,7 +164,8 @@ impl Fight<'_> {
     fn end(&mut self, plan: &AuraPlan, target: Target) {
         let now = self.state.now;
         let aura = self.aura_mut(plan.id, target);
-        (aura.expires_at, aura.ended_at) = (now, now);
+        aura.expires_at = now;
+        aura.ended_at = now;
         let uptime = now - aura.applied_at;
         self.aura_mut(plan.id, 0).holders -= 1.0;
         if target == 0 {
@@ -181,30 +187,36 @@ impl Fight<'_> {
 
     /// Works out when the player sees the stacks that have just changed from `before`.
     fn notice(&mut self, id: AuraId, target: Target, before: f64) {
-        let (now, seen) = (self.state.now, *self.aura(id, target));
+        let now = self.state.now;
+        let seen = *self.aura(id, target);
         if seen.stacks > before {
             let (fixed, (mean, deviation), tail) = REACTION;
             let normal = mean + deviation * self.dice.delays.normal();
             let delay = fixed + normal.max(0.0) - tail * libm::log(self.dice.delays.uniform());
             let aura = self.aura_mut(id, target);
             if seen.older_stacks == 0.0 || seen.noticed_at <= now {
-                (aura.older_stacks, aura.older_noticed_at) = (before, seen.noticed_at);
+                aura.older_stacks = before;
+                aura.older_noticed_at = seen.noticed_at;
             }
             aura.noticed_at = now + delay.min(REACTION_MAX);
         } else if seen.stacks <= seen.older_stacks {
             let aura = self.aura_mut(id, target);
-            (aura.noticed_at, aura.older_stacks) = (seen.older_noticed_at.min(seen.noticed_at), 0.0);
+            aura.noticed_at = seen.older_noticed_at.min(seen.noticed_at);
+            aura.older_stacks = 0.0;
         }
     }
 
     /// The player needs no time to react to it.
     pub(crate) fn expect(&mut self, id: AuraId, target: Target) {
         let aura = self.aura_mut(id, self.plan.auras[id.index()].holder(target));
-        (aura.noticed_at, aura.older_noticed_at) = (0.0, 0.0);
+        aura.noticed_at = 0.0;
+        aura.older_noticed_at = 0.0;
     }
 
     pub(super) fn expire_if_due(&mut self, id: AuraId, target: Target) {
-        let (plan, now, aura) = (&self.plan.auras[id.index()], self.state.now, *self.aura(id, target));
+        let plan = &self.plan.auras[id.index()];
+        let now = self.state.now;
+        let aura = *self.aura(id, target);
         if aura.checked_at != now {
             return;
         }
@@ -226,14 +238,17 @@ impl Fight<'_> {
     }
 
     pub(super) fn tick_if_due(&mut self, id: AuraId, target: Target) {
-        let (plan, now, aura) = (&self.plan.auras[id.index()], self.state.now, self.aura(id, target));
+        let plan = &self.plan.auras[id.index()];
+        let now = self.state.now;
+        let aura = self.aura(id, target);
         if aura.ticks_at != now || aura.stacks == 0.0 {
             return;
         }
         // Where haste has shortened the whole, the period must stay, or the count of ticks would change.
         let period = if plan.is_duration_hasted { aura.period } else { self.period(plan) };
         let aura = self.aura_mut(id, target);
-        (aura.period, aura.ticks_at) = (period, now + period);
+        aura.period = period;
+        aura.ticks_at = now + period;
         self.schedule(now + period, Event::Ticks { aura: id, target });
         self.tick(plan, target, 1.0);
         if plan.is_channel {
@@ -284,7 +299,9 @@ impl Fight<'_> {
         self.set_stacks(id, to, source.stacks);
         self.expire_at(id, to, source.expires_at);
         let aura = self.aura_mut(id, to);
-        (aura.value, aura.period, aura.ticks_at) = (source.value, source.period, source.ticks_at);
+        aura.value = source.value;
+        aura.period = source.period;
+        aura.ticks_at = source.ticks_at;
         self.schedule(source.ticks_at, Event::Ticks { aura: id, target: to });
     }
 }

@@ -92,6 +92,10 @@ impl Fight<'_> {
     /// Whether the rotation would rather do something else than `spell`.
     fn has_rival(&mut self, options: &Channelling, spell: SpellId) -> bool {
         let chosen = options.rivals.run(self.state, self.registers, |_, _| {});
-        self.plan.rotation.lines.get(chosen as usize).is_some_and(|line| line.deed.spell() != Some(spell))
+        self.plan
+            .rotation
+            .lines
+            .get(chosen as usize)
+            .is_some_and(|line| line.operation.spell() != Some(spell))
     }
 }

@@ -1,7 +1,7 @@
 //! When the player consults the rotation, and how a chosen line is taken up.
 
 use super::{Event, Fight};
-use crate::rotation::{Deed, Mode, NOTHING};
+use crate::rotation::{Mode, NOTHING, Operation};
 use crate::state::{SpellId, whole};
 
 /// How often a player with nothing to do looks again.
@@ -14,7 +14,7 @@ impl Fight<'_> {
         self.state.player.cast_was_instant = 1.0;
         for program in &plan.precombat {
             let line = plan.rotation.lines.get(program.run(self.state, self.registers, |_, _| {}) as usize);
-            let Some(Deed::Cast(spell)) = line.map(|line| &line.deed) else { continue };
+            let Some(Operation::Cast(spell)) = line.map(|line| &line.operation) else { continue };
             let is_hostile = plan.spells[spell.index()].is_hostile();
             if !(is_hostile && std::mem::replace(&mut self.state.player.is_in_combat, 1.0) != 0.0) {
                 log!(self, "precombat {}", plan.spells[spell.index()].name);
@@ -27,9 +27,6 @@ impl Fight<'_> {
     pub(super) fn decide(&mut self) {
         self.turn += 1;
         self.settle_resources();
-        if let Some(decisions) = self.decisions {
-            decisions.push(*self.state);
-        }
         match self.choose(Mode::Free) {
             NOTHING => self.schedule(self.state.now + POLL, Event::Decide),
             line => self.take_line(line, Mode::Free),
@@ -74,7 +71,7 @@ impl Fight<'_> {
 
     pub(super) fn take_line(&mut self, line: u32, mode: Mode) {
         let now = self.state.now;
-        let Deed::Cast(spell) = self.plan.rotation.lines[line as usize].deed else {
+        let Operation::Cast(spell) = self.plan.rotation.lines[line as usize].operation else {
             return self.take_other_line(line, mode);
         };
         let ready_at = self.state.spells[spell.index()].ready_at;
@@ -99,9 +96,9 @@ impl Fight<'_> {
     #[inline(never)]
     fn take_other_line(&mut self, line: u32, mode: Mode) {
         let now = self.state.now;
-        match self.plan.rotation.lines[line as usize].deed {
-            Deed::CancelCast => self.cancel_cast(),
-            Deed::CancelAura(aura) => {
+        match self.plan.rotation.lines[line as usize].operation {
+            Operation::CancelCast => self.cancel_cast(),
+            Operation::CancelAura(aura) => {
                 self.remove(aura, 0);
                 match mode {
                     Mode::Free => self.schedule(now, Event::Decide),

@@ -2,12 +2,22 @@
 
 use std::fmt;
 
-use super::{EVENTS_MAX, Fight, QUEUED_MAX};
+use super::{EVENTS_MAX, Fight, Log, QUEUED_MAX};
 use crate::plan::AuraPlan;
-use crate::rotation::{Deed, Mode, Skip};
+use crate::rotation::{Mode, Operation, Skip};
 use crate::state::{SpellId, Target};
 
 const LINES_MAX: usize = 100_000;
+
+impl Log for Vec<String> {
+    fn write(&mut self, line: String) {
+        if self.len() < LINES_MAX {
+            self.push(line);
+        } else if self.len() == LINES_MAX {
+            self.push(format!("(a log ends after {LINES_MAX} lines)"));
+        }
+    }
+}
 
 impl Fight<'_> {
     /// Takes the fight shared, so that the words can borrow from it too.
@@ -18,12 +28,8 @@ impl Fight<'_> {
 
     #[cold]
     pub(super) fn write(&mut self, line: String) {
-        if let Some(log) = self.log.as_mut().filter(|log| log.len() <= LINES_MAX) {
-            log.push(if log.len() < LINES_MAX {
-                line
-            } else {
-                format!("(a log ends after {LINES_MAX} lines)")
-            });
+        if let Some(log) = &mut self.log {
+            log.write(line);
         }
     }
 
@@ -66,7 +72,11 @@ impl Fight<'_> {
     /// Makes the same choice as any decider, with bytecode that says why it skips each line.
     #[cold]
     pub(super) fn choose_and_explain(&mut self, mode: Mode) -> u32 {
-        let (plan, rotation) = (self.plan, &self.plan.rotation);
+        if let Some(log) = self.log.as_mut().filter(|_| mode == Mode::Free) {
+            log.note_decision(self.state);
+        }
+        let plan = self.plan;
+        let rotation = &self.plan.rotation;
         let traced = rotation.lower(&rotation.main, mode, true);
         let program = traced.as_ref().unwrap_or(&plan.programs[mode as usize]);
         let mut tried: Vec<(u32, Skip)> = Vec::new();
@@ -78,7 +88,7 @@ impl Fight<'_> {
 
         let mut skipped = Vec::new();
         for (line, skip) in tried {
-            let Deed::Cast(spell) = rotation.lines[line as usize].deed else { continue };
+            let Operation::Cast(spell) = rotation.lines[line as usize].operation else { continue };
             let reason = match skip {
                 Skip::Cooldown => "on cooldown",
                 Skip::Cost => "costs too much",

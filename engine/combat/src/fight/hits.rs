@@ -49,7 +49,8 @@ impl Fight<'_> {
     fn launch(&mut self, spell: &SpellPlan, aimed_at: Target, lands_at: f64) {
         let own = &mut self.state.spells[spell.id.index()];
         own.first_lands_at = if own.in_flight > 0.0 { own.first_lands_at } else { lands_at };
-        (own.last_lands_at, own.in_flight) = (lands_at, own.in_flight + 1.0);
+        own.last_lands_at = lands_at;
+        own.in_flight += 1.0;
         let Some(damage) = spell.direct.as_ref().filter(|_| !spell.rolls_on_landing) else {
             return self.schedule(lands_at, Event::Lands { spell: spell.id, target: aimed_at, roll: None });
         };
@@ -88,9 +89,11 @@ impl Fight<'_> {
     }
 
     pub(super) fn arrive(&mut self, id: SpellId, target: Target, roll: Option<Roll>) {
-        let (spell, own) = (&self.plan.spells[id.index()], &mut self.state.spells[id.index()]);
+        let spell = &self.plan.spells[id.index()];
+        let own = &mut self.state.spells[id.index()];
         if roll.is_none_or(|roll| roll.is_main) {
-            (own.in_flight, own.first_lands_at) = (own.in_flight - 1.0, own.last_lands_at);
+            own.in_flight -= 1.0;
+            own.first_lands_at = own.last_lands_at;
         }
         let Some((roll, damage)) = roll.zip(spell.direct.as_ref()) else { return self.land(spell, target) };
         self.hit(spell, damage, target, roll);
@@ -131,7 +134,8 @@ impl Fight<'_> {
         self.run(&spell.before_hit, target);
 
         let flat = self.amount(&damage.flat);
-        let (hit, stats) = (&self.state.hit, &self.state.stats);
+        let hit = &self.state.hit;
+        let stats = &self.state.stats;
         let power = hit.spell_power * stats.spell_power
             + damage.attack_power * stats.attack_power
             + damage.weapon * stats.swing_damage;
@@ -158,8 +162,11 @@ impl Fight<'_> {
         self.record(spell.id, damage.counts_as_tick, target, roll);
         if !spell.on_hit.is_empty() {
             let hit = &mut self.state.hit;
-            (hit.amount, hit.is_crit, hit.is_main) = (roll.amount, roll.is_crit.into(), roll.is_main.into());
-            (hit.crit_chance, hit.mark) = (roll.is_sure_crit.into(), roll.is_marked.into());
+            hit.amount = roll.amount;
+            hit.is_crit = roll.is_crit.into();
+            hit.is_main = roll.is_main.into();
+            hit.crit_chance = roll.is_sure_crit.into();
+            hit.mark = roll.is_marked.into();
             self.run(&spell.on_hit, target);
         }
     }

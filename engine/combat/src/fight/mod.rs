@@ -71,6 +71,14 @@ pub(crate) struct Dice {
     pub(crate) delays: Stream,
 }
 
+/// Takes down a fight, which then runs the slow way.
+pub(crate) trait Log {
+    fn write(&mut self, line: String);
+
+    /// The player is free, and about to consult the rotation.
+    fn note_decision(&mut self, _: &State) {}
+}
+
 /// The memory that one fight after another uses.
 pub(crate) struct Arena {
     state: Box<State>,
@@ -79,8 +87,6 @@ pub(crate) struct Arena {
     /// By step.
     procs: Vec<Proc>,
     pub(crate) tally: Tally,
-    /// Set by a benchmark, which wants the state at each decision.
-    pub(crate) decisions: Option<Vec<State>>,
 }
 
 pub(crate) struct Fight<'a> {
@@ -91,8 +97,7 @@ pub(crate) struct Fight<'a> {
     registers: &'a mut Registers,
     procs: &'a mut [Proc],
     tally: &'a mut Tally,
-    decisions: &'a mut Option<Vec<State>>,
-    log: Option<&'a mut Vec<String>>,
+    log: Option<&'a mut dyn Log>,
     gear: GearStats,
     dice: Dice,
     damage: f64,
@@ -116,7 +121,6 @@ impl Arena {
             registers: [0.0; _],
             procs: vec![Proc::default(); plan.steps.len()],
             tally: Tally::new(settings),
-            decisions: None,
         }
     }
 }
@@ -128,9 +132,9 @@ impl<'a> Fight<'a> {
         arena: &'a mut Arena,
         gear: GearStats,
         dice: Dice,
-        log: Option<&'a mut Vec<String>>,
+        log: Option<&'a mut dyn Log>,
     ) -> Self {
-        let Arena { state, wheel, registers, procs, tally, decisions } = arena;
+        let Arena { state, wheel, registers, procs, tally } = arena;
         Self {
             state,
             plan,
@@ -139,7 +143,6 @@ impl<'a> Fight<'a> {
             registers,
             procs,
             tally,
-            decisions,
             log,
             gear,
             dice,
@@ -175,8 +178,10 @@ impl<'a> Fight<'a> {
     }
 
     fn reset(&mut self, length: f64) {
-        let (plan, state) = (self.plan, &mut *self.state);
-        (state.now, state.end) = (0.0, length);
+        let plan = self.plan;
+        let state = &mut *self.state;
+        state.now = 0.0;
+        state.end = length;
         (state.player, state.stats, state.hit, state.pets) = Zeroable::zeroed();
         state.variables[..plan.rotation.variables.len()].copy_from_slice(&plan.rotation.variables);
         state.resources = Zeroable::zeroed();

@@ -9,10 +9,11 @@ const POLL: f64 = 100.0;
 impl Fight<'_> {
     /// Takes the place of any of its kind.
     pub(super) fn summon(&mut self, pet: usize) {
-        let (plan, now) = (&self.plan.pets[pet], self.state.now);
+        let plan = &self.plan.pets[pet];
+        let now = self.state.now;
         self.pet_lives[pet] += 1;
-        let (life, leaves_at) =
-            (self.pet_lives[pet], plan.duration.map_or(f64::INFINITY, |duration| now + duration.max(0.0)));
+        let life = self.pet_lives[pet];
+        let leaves_at = plan.duration.map_or(f64::INFINITY, |duration| now + duration.max(0.0));
         self.state.pets[pet] = Pet { count: plan.count.into(), leaves_at };
         log!(self, "  {} arrives", plan.name);
         self.schedule(leaves_at, Event::PetLeaves { pet: pet as u8, life });
@@ -29,7 +30,8 @@ impl Fight<'_> {
 
     /// Finishes one cast, and starts the next.
     pub(super) fn pet_act(&mut self, pet: u8, finished: Option<SpellId>) {
-        let (plan, life) = (&self.plan.pets[usize::from(pet)], self.pet_lives[usize::from(pet)]);
+        let plan = &self.plan.pets[usize::from(pet)];
+        let life = self.pet_lives[usize::from(pet)];
         let mut start = self.state.now;
         if let Some(spell) = finished {
             self.start_cooldown(spell);

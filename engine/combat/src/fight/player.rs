@@ -9,7 +9,8 @@ const QUEUE_LAG: (f64, f64) = (5.0, 1.0);
 
 impl Fight<'_> {
     pub(super) fn remember(&mut self, spell: SpellId) {
-        let (player, own) = (&mut self.state.player, &mut self.state.spells[spell.index()]);
+        let player = &mut self.state.player;
+        let own = &mut self.state.spells[spell.index()];
         player.previous = spell.code();
         if own.gcd > 0.0 {
             player.previous_on_gcd.copy_within(..HISTORY - 1, 1);
@@ -21,7 +22,8 @@ impl Fight<'_> {
     }
 
     pub(super) fn start_cast(&mut self, spell: SpellId) {
-        let (now, own) = (self.state.now, self.state.spells[spell.index()]);
+        let now = self.state.now;
+        let own = self.state.spells[spell.index()];
         if own.gcd > 0.0 {
             self.state.player.gcd_ends_at = now + own.gcd;
         }
@@ -42,13 +44,15 @@ impl Fight<'_> {
 
     pub(super) fn occupy(&mut self, spell: SpellId, until: f64) {
         self.turn += 1;
-        (self.state.player.casting, self.state.player.cast_ends_at) = (spell.code(), until);
+        self.state.player.casting = spell.code();
+        self.state.player.cast_ends_at = until;
         self.start_weaving(Mode::Casting, until);
     }
 
     pub(super) fn finish_cast(&mut self, id: SpellId, was_instant: bool) {
         let spell = &self.plan.spells[id.index()];
-        (self.state.player.casting, self.state.player.cast_was_instant) = (0.0, was_instant.into());
+        self.state.player.casting = 0.0;
+        self.state.player.cast_was_instant = was_instant.into();
         self.use_spell(id);
         if let Some(channel) = spell.channel {
             return self.channel(id, channel);

@@ -19,7 +19,8 @@ impl Fight<'_> {
 
     #[inline]
     fn fill(&mut self, resource: usize, amount: f64) {
-        let (pool, flow) = (&mut self.state.resources[resource], &mut self.tally.flows[resource]);
+        let pool = &mut self.state.resources[resource];
+        let flow = &mut self.tally.flows[resource];
         let room = pool.max - pool.amount;
         let gained = if amount < room { amount } else { room };
         pool.amount += gained;
@@ -64,7 +65,8 @@ impl Fight<'_> {
 
     #[inline]
     pub(super) fn start_cooldown(&mut self, id: SpellId) {
-        let (now, own) = (self.state.now, &mut self.state.spells[id.index()]);
+        let now = self.state.now;
+        let own = &mut self.state.spells[id.index()];
         own.locked_until = now + self.plan.spells[id.index()].lockout;
         if own.recharge > 0.0 {
             let full_at = own.full_at.max(now) + own.recharge;
@@ -90,7 +92,8 @@ impl Fight<'_> {
 
     /// A running cooldown keeps its progress.
     pub(super) fn set_recharge(&mut self, id: SpellId, recharge: f64) {
-        let (now, own) = (self.state.now, &mut self.state.spells[id.index()]);
+        let now = self.state.now;
+        let own = &mut self.state.spells[id.index()];
         let old = std::mem::replace(&mut own.recharge, recharge);
         if old != recharge && own.full_at > now {
             let full_at = now + whole((own.full_at - now) * recharge / old);

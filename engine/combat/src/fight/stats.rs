@@ -15,7 +15,8 @@ const UNARMED_SWING_SECS: f64 = 2.0;
 impl Fight<'_> {
     pub(super) fn refresh_stats(&mut self) {
         // Some boosts add up, and others multiply.
-        let (mut sums, mut products) = ([0.0; BOOSTS], [1.0; BOOSTS]);
+        let mut sums = [0.0; BOOSTS];
+        let mut products = [1.0; BOOSTS];
         for boost in &self.plan.character.boosts {
             let strength = boost.aura.map_or(1.0, |aura| self.aura(aura, 0).strength);
             if strength > 0.0 {
@@ -38,7 +39,8 @@ impl Fight<'_> {
     }
 
     fn stats(&self, sum: impl Fn(Boost) -> f64, product: impl Fn(Boost) -> f64) -> Stats {
-        let (character, gear) = (&self.plan.character, |stat: Stat| self.gear[stat as usize]);
+        let character = &self.plan.character;
+        let gear = |stat: Stat| self.gear[stat as usize];
         let ratings = [
             (Stat::CritRating, Boost::CritRating, Boost::CritRatingPercent),
             (Stat::HasteRating, Boost::HasteRating, Boost::HasteRatingPercent),
@@ -86,7 +88,8 @@ impl Fight<'_> {
     }
 
     fn refresh_pace(&mut self) {
-        let (plan, pace) = (self.plan, self.state.stats.pace);
+        let plan = self.plan;
+        let pace = self.state.stats.pace;
         for spell in plan.spells.iter().filter(|spell| spell.is_known) {
             let gcd =
                 if spell.gcd >= FULL_GCD { whole(spell.gcd * pace).max(SHORTEST_GCD) } else { spell.gcd };
@@ -100,10 +103,13 @@ impl Fight<'_> {
     }
 
     pub(super) fn refresh_cast(&mut self, id: SpellId) {
-        let (spell, state) = (&self.plan.spells[id.index()], &mut *self.state);
-        let (cast_time, cost) = (spell.cast_time.now(state, 0, 0.0), spell.cost.now(state, 0, 0.0));
+        let spell = &self.plan.spells[id.index()];
+        let state = &mut *self.state;
+        let cast_time = spell.cast_time.now(state, 0, 0.0);
+        let cost = spell.cost.now(state, 0, 0.0);
         let own = &mut state.spells[id.index()];
-        (own.cast_time, own.cost) = (whole(cast_time * state.stats.pace), cost.max(0.0));
+        own.cast_time = whole(cast_time * state.stats.pace);
+        own.cost = cost.max(0.0);
     }
 }
 

@@ -79,7 +79,8 @@ impl Fight<'_> {
     #[inline(never)]
     fn rolls_per_minute(&mut self, per_minute: &Amount, step: usize) -> bool {
         let per_second = self.amount(per_minute) / 60.0;
-        let (now, proc) = (self.state.now, &mut self.procs[step]);
+        let now = self.state.now;
+        let proc = &mut self.procs[step];
         let secs = ((now - std::mem::replace(&mut proc.tried_at, now)) / 1000.0).min(ATTEMPT_SECS_MAX);
         proc.dry_secs += secs;
         let protection = (1.0 + 3.0 * (proc.dry_secs.min(DRY_SECS_MAX) * per_second - 1.5)).max(1.0);
@@ -92,8 +93,10 @@ impl Fight<'_> {
 
     #[inline(never)]
     fn time(&mut self, step: u32, target: Target, timing: &Timing) {
-        let (now, after) = (self.state.now, self.millis(&timing.after));
-        let (left, until) = (self.amount(&timing.times) as u32, (now + self.millis(&timing.lasting)) as u32);
+        let now = self.state.now;
+        let after = self.millis(&timing.after);
+        let left = self.amount(&timing.times) as u32;
+        let until = (now + self.millis(&timing.lasting)) as u32;
         if left > 0 && after == 0.0 {
             self.repeat(step, target, left, until);
         } else {

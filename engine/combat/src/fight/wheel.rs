@@ -29,19 +29,25 @@ pub(super) struct Wheel<T> {
 
 impl<T: Copy> Wheel<T> {
     pub(super) fn new(capacity: usize) -> Self {
-        let (entries, heads) = (Vec::with_capacity(capacity), bytemuck::zeroed_box());
+        let entries = Vec::with_capacity(capacity);
+        let heads = bytemuck::zeroed_box();
         Self { entries, capacity, free: END, heads, used: [0; _], first_word: 0, lap: 0, overflow: END }
     }
 
     pub(super) fn clear(&mut self) {
         self.entries.clear();
-        (self.free, self.used, self.first_word, self.lap, self.overflow) = (END, [0; _], 0, 0, END);
+        self.free = END;
+        self.used = [0; _];
+        self.first_word = 0;
+        self.lap = 0;
+        self.overflow = END;
     }
 
     /// False if it is full. `time` may not be before that of the last event that came out.
     #[inline(always)]
     pub(super) fn push(&mut self, time: u32, event: T) -> bool {
-        let (entry, mut index) = (Entry { time, next: END, event }, self.free);
+        let entry = Entry { time, next: END, event };
+        let mut index = self.free;
         if let Some(free) = self.entries.get_mut(index as usize) {
             self.free = std::mem::replace(free, entry).next;
         } else if self.entries.len() < self.capacity {
@@ -81,7 +87,8 @@ impl<T: Copy> Wheel<T> {
     #[inline]
     fn place(&mut self, index: u32, time: u32) {
         let slot = (time >> SLOT_BITS) as usize % SLOTS;
-        let (word, bit) = (&mut self.used[slot / 64], 1 << (slot % 64));
+        let word = &mut self.used[slot / 64];
+        let bit = 1 << (slot % 64);
         let is_used = *word & bit != 0;
         *word |= bit;
         self.heads[slot] = if is_used { self.link(self.heads[slot], index, time) } else { index };
@@ -90,9 +97,11 @@ impl<T: Copy> Wheel<T> {
     /// Puts the entry after all that are no later, and gives the list's head.
     #[inline(never)]
     fn link(&mut self, head: u32, index: u32, time: u32) -> u32 {
-        let (mut before, mut after) = (END, head);
+        let mut before = END;
+        let mut after = head;
         while let Some(entry) = self.entries.get(after as usize).filter(|entry| entry.time <= time) {
-            (before, after) = (after, entry.next);
+            before = after;
+            after = entry.next;
         }
         self.entries[index as usize].next = after;
         let Some(before) = self.entries.get_mut(before as usize) else { return index };
@@ -109,7 +118,8 @@ impl<T: Copy> Wheel<T> {
         while let Some(entry) =
             self.entries.get_mut(self.overflow as usize).filter(|entry| entry.time >> LAP_BITS == lap)
         {
-            let (index, time) = (self.overflow, entry.time);
+            let index = self.overflow;
+            let time = entry.time;
             self.overflow = std::mem::replace(&mut entry.next, END);
             self.place(index, time);
         }
@@ -139,7 +149,8 @@ mod tests {
         fn it_agrees_with_a_binary_heap(fights in prop::collection::vec(prop::collection::vec(operation(), 0..300), 1..4)) {
             let mut wheel = Wheel::new(48);
             for operations in fights {
-                let (mut heap, mut now) = (BinaryHeap::new(), 0);
+                let mut heap = BinaryHeap::new();
+                let mut now = 0;
                 wheel.clear();
                 for (serial, operation) in operations.into_iter().enumerate() {
                     if let Some(delay) = operation {

@@ -7,7 +7,9 @@ const GRACE_MILLIS: f64 = 200.0;
 
 /// Two crits in a row give Hot Streak. A player who knew that they were coming needs no time to react.
 pub(crate) fn hot_streak(fight: &mut Fight<'_>, _: Target, _: f64) {
-    let (now, hit, heating_up) = (fight.state.now, fight.state.hit, *fight.aura(aura::HEATING_UP, 0));
+    let now = fight.state.now;
+    let hit = fight.state.hit;
+    let heating_up = *fight.aura(aura::HEATING_UP, 0);
     if hit.is_main == 0.0 {
         return;
     }

@@ -39,10 +39,10 @@ pub(crate) fn steps(manifest: &Manifest) -> Vec<(Path, &Step)> {
 }
 
 pub(crate) fn check(manifest: &Manifest) -> Result<(), Flaw> {
-    let (spells, auras): (Vec<_>, Vec<_>) =
-        (manifest.spells.keys().collect(), manifest.auras.keys().collect());
-    let (resources, pets): (Vec<_>, Vec<_>) =
-        (manifest.resources.keys().collect(), manifest.pets.keys().collect());
+    let spells: Vec<_> = manifest.spells.keys().collect();
+    let auras: Vec<_> = manifest.auras.keys().collect();
+    let resources: Vec<_> = manifest.resources.keys().collect();
+    let pets: Vec<_> = manifest.pets.keys().collect();
     let counters: Vec<_> = manifest.counters.iter().collect();
 
     find("spell", &spells, &manifest.swings, &path(&["swings"]))?;

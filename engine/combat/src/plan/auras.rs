@@ -73,7 +73,8 @@ fn plan(
     name: &str,
     written: &Aura,
 ) -> Result<AuraPlan, String> {
-    let (spec, is_known) = (&scope.settings.spec, scope.holds(&written.known)?);
+    let spec = &scope.settings.spec;
+    let is_known = scope.holds(&written.known)?;
     let written = if is_known { written } else { &Aura::default() };
     let data = written.id.map(|id| scope.data.spell(id)).transpose()?.unwrap_or_default();
     let duration = millis(scope, &written.duration)?.unwrap_or_else(|| scope.data.duration_ms(&data));

@@ -88,7 +88,8 @@ impl Character {
                 }
             }
         }
-        let (class, race) = (scope.data.class(manifest)?, scope.data.race(scope.settings.race.as_deref()));
+        let class = scope.data.class(manifest)?;
+        let race = scope.data.race(scope.settings.race.as_deref());
         let base = |stat: Stat| class.stats[stat as usize] + race[stat as usize];
         Ok(Self {
             primary,
@@ -152,7 +153,8 @@ pub(super) fn resources(scope: &Scope<'_>) -> Result<Vec<ResourcePlan>, String> 
 }
 
 pub(super) fn pets(scope: &Scope<'_>) -> Result<Vec<PetPlan>, String> {
-    let (spec, mut pets) = (&scope.settings.spec, Vec::new());
+    let spec = &scope.settings.spec;
+    let mut pets = Vec::new();
     for (name, written) in &spec.manifest.pets {
         let count = scope.optional(&written.count)?.unwrap_or(1.0);
         if !(0.0..=PETS_OF_A_KIND_MAX).contains(&count) {

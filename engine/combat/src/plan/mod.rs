@@ -16,7 +16,7 @@ pub(crate) use self::steps::{Amount, Gate, Step, Steps, Timing, Verb};
 use crate::data::{Equipment, Gaps, Resolver, equip};
 use crate::gear::TEMPORARY_ENCHANT;
 use crate::manifest::schema::Formula;
-use crate::rotation::{Bound, Deed, Mode, Program, Scope};
+use crate::rotation::{Bound, Mode, Operation, Program, Scope};
 use crate::settings::Settings;
 use crate::state::SpellId;
 
@@ -62,7 +62,8 @@ impl Plan {
     pub(crate) fn new(settings: &Settings, mut data: Resolver<'_>) -> Result<Self, InputError> {
         let passives = passives(&Scope::new(settings, &data)).map_err(at(&["passives"]))?;
         data.learn(&passives).map_err(at(&["passives"]))?;
-        let (scope, spec) = (Scope::new(settings, &data), &settings.spec);
+        let scope = Scope::new(settings, &data);
+        let spec = &settings.spec;
 
         let effects = Effects::gather(&scope, &passives)?;
         let mut spells = spells::all(&scope, &effects)?;
@@ -144,13 +145,14 @@ fn passives(scope: &Scope<'_>) -> Result<Vec<u32>, String> {
 
 impl Choices {
     fn new(rotation: &Bound, mode: Mode) -> Self {
-        let deeds = || rotation.lines.iter().filter(|line| mode.allows(line)).map(|line| &line.deed);
-        let mut spells: Vec<_> = deeds().filter_map(Deed::spell).collect();
+        let deeds = || rotation.lines.iter().filter(|line| mode.allows(line)).map(|line| &line.operation);
+        let mut spells: Vec<_> = deeds().filter_map(Operation::spell).collect();
         spells.sort_by_key(|spell| spell.0);
         spells.dedup();
         Self {
             spells,
-            can_cancel: deeds().any(|deed| matches!(deed, Deed::CancelCast | Deed::CancelAura(_))),
+            can_cancel: deeds()
+                .any(|operation| matches!(operation, Operation::CancelCast | Operation::CancelAura(_))),
         }
     }
 

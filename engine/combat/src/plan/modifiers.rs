@@ -47,7 +47,8 @@ struct Modifier {
 
 impl Effects {
     pub(super) fn gather(scope: &Scope<'_>, passives: &[u32]) -> Result<Self, InputError> {
-        let (manifest, mut effects) = (&scope.settings.spec.manifest, Self(Vec::new()));
+        let manifest = &scope.settings.spec.manifest;
+        let mut effects = Self(Vec::new());
         for &id in passives {
             effects.add(scope, id, Source::Passive, &Aura::default()).map_err(at(&["passives"]))?;
         }

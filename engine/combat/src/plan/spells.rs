@@ -98,7 +98,9 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn plan(&self, id: SpellId, is_known: bool) -> Result<SpellPlan, String> {
-        let (scope, written, [cast, hit]) = (self.scope, self.written, self.records);
+        let scope = self.scope;
+        let written = self.written;
+        let [cast, hit] = self.records;
         let (resource, cost) = self.cost()?;
         let has_charges = cast.charges > 0.0;
         let about_category = |aura| {
@@ -260,7 +262,9 @@ impl Planner<'_> {
     }
 
     fn damage(&self, effect: &Effect, is_dot: bool) -> Result<Damage, String> {
-        let (scope, written, hit) = (self.scope, self.written, self.records[1]);
+        let scope = self.scope;
+        let written = self.written;
+        let hit = self.records[1];
         let manifest = &scope.settings.spec.manifest;
         let pet = manifest.pets.values().find(|pet| pet.spells.iter().any(|spell| spell == self.name));
         let is_swing = manifest.swings.iter().any(|spell| spell == self.name);

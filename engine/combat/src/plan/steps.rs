@@ -108,7 +108,8 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn finish(mut self) -> Result<Built, InputError> {
-        let (scope, manifest) = (self.scope, &self.scope.settings.spec.manifest);
+        let scope = self.scope;
+        let manifest = &self.scope.settings.spec.manifest;
         for ((name, spell), plan) in manifest.spells.iter().zip(scope.spells) {
             let shared = |list: fn(&Trigger) -> &Vec<schema::Step>| {
                 manifest.triggers.iter().filter(|trigger| trigger.spells.contains(name)).flat_map(list)
@@ -202,7 +203,8 @@ impl<'a> Builder<'a> {
 
     /// None if the character lacks what it is about.
     fn verb(&self, written: &schema::Step) -> Result<Option<Verb>, String> {
-        let (scope, spec) = (self.scope, &self.scope.settings.spec);
+        let scope = self.scope;
+        let spec = &self.scope.settings.spec;
         let spell =
             |name: &Option<String>| spec.spell(name.as_ref()?).filter(|id| scope.spells[id.index()].is_known);
         let aura =

@@ -29,7 +29,7 @@ pub(crate) struct Bound {
 }
 
 pub(crate) struct Line {
-    pub(crate) deed: Deed,
+    pub(crate) operation: Operation,
     pub(super) tests: Vec<(Skip, Term)>,
     /// Where its own cooldown ends, and what to put there.
     pub(super) cooldown: Option<(Word, Term)>,
@@ -40,7 +40,7 @@ pub(crate) struct Line {
     pub(crate) text: String,
 }
 
-pub(crate) enum Deed {
+pub(crate) enum Operation {
     Cast(SpellId),
     Wait(Term),
     Set(Word, Term),
@@ -50,7 +50,7 @@ pub(crate) enum Deed {
     CancelAura(AuraId),
 }
 
-impl Deed {
+impl Operation {
     pub(crate) fn spell(&self) -> Option<SpellId> {
         if let Self::Cast(spell) = *self { Some(spell) } else { None }
     }
@@ -140,7 +140,7 @@ impl Rotation {
         trail.push(list);
         let mut depth = 0;
         for &line in &bound.lists[list] {
-            if let Deed::Call(called) | Deed::Run(called) = bound.lines[line as usize].deed {
+            if let Operation::Call(called) | Operation::Run(called) = bound.lines[line as usize].operation {
                 depth = depth.max(1 + self.depth(bound, called, trail, depths)?);
             }
         }
@@ -167,10 +167,12 @@ struct Binder<'a> {
 impl<'a> Binder<'a> {
     /// None for an action that can never do anything.
     fn line(&mut self, action: &Action, next: Option<&Action>) -> Result<Option<Line>, String> {
-        let (scope, place) = (self.scope, self.place(action));
+        let scope = self.scope;
+        let place = self.place(action);
         let term = |expression| scope.term(expression, place);
-        let (mut tests, mut spell) = (Vec::new(), None);
-        let deed = match &action.kind {
+        let mut tests = Vec::new();
+        let mut spell = None;
+        let operation = match &action.kind {
             Kind::Cast(name) => {
                 let Some(known) = self.castable(name, action)? else { return Ok(None) };
                 spell = Some(known);
@@ -179,39 +181,39 @@ impl<'a> Binder<'a> {
                     (Skip::Cost, fields::is_affordable(known)),
                     (Skip::Requirement, self.requirement(known)?),
                 ]);
-                Deed::Cast(known.id)
+                Operation::Cast(known.id)
             }
-            Kind::Call(list) => Deed::Call(self.list(list)?),
-            Kind::Run(list) => Deed::Run(self.list(list)?),
+            Kind::Call(list) => Operation::Call(self.list(list)?),
+            Kind::Run(list) => Operation::Run(self.list(list)?),
             Kind::Set(name, value) => {
                 let word = scope.variable(name, place)?;
                 let value = scope.term(value.as_ref().unwrap_or(&self.rotation.variables[name]), place)?;
                 if !self.rotation.lists.values().flatten().any(|other| other.depends_on(name)) {
                     return Ok(None);
                 }
-                Deed::Set(word, value)
+                Operation::Set(word, value)
             }
             Kind::Wait(secs) => {
                 tests.push((Skip::Requirement, term(secs)?.is(Test::Greater, 0.0)));
-                Deed::Wait(term(secs)?)
+                Operation::Wait(term(secs)?)
             }
             Kind::WaitUntil(condition) => {
                 tests.push((Skip::Requirement, !term(condition)?));
-                Deed::Wait(RETRY_SECS.into())
+                Operation::Wait(RETRY_SECS.into())
             }
             Kind::PoolForNext => {
                 tests.push((Skip::Requirement, self.lacks_only_its_cost(next)?));
-                Deed::Wait(RETRY_SECS.into())
+                Operation::Wait(RETRY_SECS.into())
             }
             Kind::UseItem => return Ok(None),
             Kind::CancelCast => {
                 tests.push((Skip::Requirement, Term::Load(word!(player.casting))));
-                Deed::CancelCast
+                Operation::CancelCast
             }
             Kind::CancelAura(name) => {
                 tests.push((Skip::Requirement, scope.aura(name, "up")?));
                 let Some(aura) = scope.settings.spec.aura(name) else { return Ok(None) };
-                Deed::CancelAura(aura)
+                Operation::CancelAura(aura)
             }
         };
         let cooldown = self.line_cooldown(action.line_cooldown_secs)?;
@@ -228,7 +230,8 @@ impl<'a> Binder<'a> {
         for option in action.unmodelled_options.iter().chain(targeting) {
             self.note(format!("the action option `{option}`"));
         }
-        let takes_no_time = matches!(deed, Deed::Set(..) | Deed::CancelCast | Deed::CancelAura(_));
+        let takes_no_time =
+            matches!(operation, Operation::Set(..) | Operation::CancelCast | Operation::CancelAura(_));
         let channelling = match spell.and_then(|spell| spell.channel) {
             Some(_) => action.channel.bind(all_hold(&tests), |condition| scope.term(condition, place))?,
             None => None,
@@ -236,7 +239,7 @@ impl<'a> Binder<'a> {
         let woven =
             spell.filter(|spell| spell.gcd == 0.0 && spell.channel.is_none() && spell.is_always_instant());
         Ok(Some(Line {
-            deed,
+            operation,
             tests,
             cooldown,
             off_gcd: action.off_gcd && (takes_no_time || woven.is_some()),

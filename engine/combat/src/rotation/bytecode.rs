@@ -79,7 +79,8 @@ impl Program {
         registers: &mut Registers,
         mut note: impl FnMut(u32, Skip),
     ) -> u32 {
-        let (words, mut next) = (state.words_mut(), 0);
+        let words = state.words_mut();
+        let mut next = 0;
         while let Some(op) = self.0.get(next) {
             next += 1;
             let slot = usize::from;

@@ -2,21 +2,8 @@
 
 use super::bytecode::Program;
 use super::term::Term;
+use super::tree::ChannelOptions;
 use super::tree::Expression;
-
-/// As written. Each condition is asked after a tick.
-#[derive(Debug, Default)]
-pub(super) struct ChannelOptions {
-    pub(super) cancel_if: Option<Expression>,
-    /// Cancels only for another action, which must come earlier in the list.
-    pub(super) interrupt_if: Option<Expression>,
-    pub(super) early_chain_if: Option<Expression>,
-    pub(super) chains: bool,
-    /// It waits neither for the global cooldown nor for the player to see the channel end.
-    pub(super) interrupts_at_once: bool,
-    /// Any list may hold the other action.
-    pub(super) looks_everywhere: bool,
-}
 
 /// Bound to a character.
 pub(crate) struct Channelling {

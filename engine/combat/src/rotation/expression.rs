@@ -85,7 +85,8 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self) -> Result<Expression, String> {
-        (self.depth, self.nodes) = (self.depth + 1, self.nodes + 1);
+        self.depth += 1;
+        self.nodes += 1;
         if self.depth > NESTING_MAX {
             return Err(format!("an expression may nest {NESTING_MAX} deep at most"));
         }

@@ -94,7 +94,8 @@ pub(super) const AURA: Fields<AuraPlan> = &[
 ];
 
 fn noticed_stacks(aura: &AuraPlan) -> Term {
-    let (stacks, has_passed) = (|| Load(aura!(aura.stacks)), |word| now().is(Test::AtLeast, Load(word)));
+    let stacks = || Load(aura!(aura.stacks));
+    let has_passed = |word| now().is(Test::AtLeast, Load(word));
     let older = has_passed(aura!(aura.older_noticed_at)).choose(Load(aura!(aura.older_stacks)), 0.0);
     stacks().choose(has_passed(aura!(aura.noticed_at)).choose(stacks(), older), 0.0)
 }

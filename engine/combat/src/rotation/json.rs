@@ -2,8 +2,8 @@
 
 use muster_engine_core::{Field, InputError, Table};
 
-use super::channel::ChannelOptions;
 use super::expression::{function, operator, parse, too_long};
+use super::tree::ChannelOptions;
 use super::tree::{ACTIONS_MAX, Action, Binary, Expression, Kind, MAIN, NODES_MAX, PRECOMBAT, Rotation};
 
 const VERBS: [&str; 8] = ["cast", "call", "run", "set", "wait", "wait_until", "pool", "use_item"];
@@ -12,8 +12,8 @@ const OPTIONS: [&str; 8] =
 
 impl Rotation {
     pub(super) fn from_json(field: Field<'_>) -> Result<Self, InputError> {
-        let (root, mut rotation) =
-            (field.table(&["variables", "precombat", "actions", "lists"])?, Self::default());
+        let root = field.table(&["variables", "precombat", "actions", "lists"])?;
+        let mut rotation = Self::default();
         for (name, start) in root.entries_of("variables")? {
             rotation.variables.insert(name.to_ascii_lowercase(), Expression::Number(start.number()?));
         }
@@ -94,7 +94,8 @@ fn node(field: Field<'_>, table: Table<'_>) -> Result<Expression, InputError> {
         "or" => Some(Binary::Or),
         _ => operator(key),
     };
-    let (mut operands, mut nodes) = (Vec::new(), 0);
+    let mut operands = Vec::new();
+    let mut nodes = 0;
     for item in inner.list().unwrap_or_else(|_| vec![inner]) {
         operands.push(expression(item)?);
         nodes += 1 + operands[operands.len() - 1].count(&|_| true);

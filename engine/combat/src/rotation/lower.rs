@@ -1,6 +1,6 @@
 //! From bound lines to bytecode: the one path to both back ends. Called lists are written out in place.
 
-use super::bind::{Bound, Deed, Line};
+use super::bind::{Bound, Line, Operation};
 use super::bytecode::{NOTHING, Op, Program, Skip};
 use super::term::Term;
 use super::tree::{Binary, Test, Unary};
@@ -21,8 +21,8 @@ impl Mode {
     pub(crate) const ALL: [Self; 3] = [Self::Free, Self::OnGcd, Self::Casting];
 
     pub(crate) fn allows(self, line: &Line) -> bool {
-        match (self, &line.deed) {
-            (Self::Free, _) | (_, Deed::Call(_) | Deed::Run(_)) => true,
+        match (self, &line.operation) {
+            (Self::Free, _) | (_, Operation::Call(_) | Operation::Run(_)) => true,
             (Self::OnGcd, _) => line.off_gcd,
             (Self::Casting, _) => line.while_casting,
         }
@@ -93,7 +93,8 @@ impl Writer {
     fn list(&mut self, bound: &Bound, lines: &[u32], scan: Scan) -> Result<(), String> {
         let lines = lines.iter().take_while(|&&number| Some(number) != scan.rivals_of);
         for &number in lines.filter(|&&number| scan.mode.allows(&bound.lines[number as usize])) {
-            let (line, skipped) = (&bound.lines[number as usize], self.label());
+            let line = &bound.lines[number as usize];
+            let skipped = self.label();
             let note = |skip| scan.is_traced.then_some(Op::Note { line: number, skip });
             for (skip, test) in &line.tests {
                 self.ops.extend(note(*skip));
@@ -103,17 +104,17 @@ impl Writer {
             if let Some((word, until)) = line.cooldown.as_ref().filter(|_| scan.rivals_of.is_none()) {
                 self.store(*word, until)?;
             }
-            match &line.deed {
-                Deed::Cast(_) | Deed::CancelCast | Deed::CancelAura(_) => {
+            match &line.operation {
+                Operation::Cast(_) | Operation::CancelCast | Operation::CancelAura(_) => {
                     self.ops.push(Op::Return { line: number })
                 }
-                Deed::Set(word, value) => self.store(*word, value)?,
-                Deed::Call(list) => self.list(bound, &bound.lists[*list], scan)?,
-                Deed::Run(list) => {
+                Operation::Set(word, value) => self.store(*word, value)?,
+                Operation::Call(list) => self.list(bound, &bound.lists[*list], scan)?,
+                Operation::Run(list) => {
                     self.list(bound, &bound.lists[*list], scan)?;
                     self.ops.push(Op::Return { line: NOTHING });
                 }
-                Deed::Wait(secs) => {
+                Operation::Wait(secs) => {
                     self.store(word!(player.wait_secs), secs)?;
                     self.ops.push(Op::Return { line: number });
                 }
@@ -145,7 +146,9 @@ impl Writer {
                 self.pair(operands, at).map(|()| Op::Binary { at, operator: *operator })?
             }
             Term::If(parts) => {
-                let ([condition, then, otherwise], second, end) = (&**parts, self.label(), self.label());
+                let [condition, then, otherwise] = &**parts;
+                let second = self.label();
+                let end = self.label();
                 self.jump_if(condition, false, second, at)?;
                 self.value(then, at)?;
                 self.ops.push(Op::Jump { to: end });
@@ -170,7 +173,8 @@ impl Writer {
             Term::Fixed(value) => self.ops.extend(((*value != 0.0) == wanted).then_some(Op::Jump { to })),
             Term::Unary(Unary::Not, operand) => self.jump_if(operand, !wanted, to, at)?,
             Term::Binary(operator @ (Binary::And | Binary::Or), operands) => {
-                let (decisive, past) = (*operator == Binary::Or, self.label());
+                let decisive = *operator == Binary::Or;
+                let past = self.label();
                 self.jump_if(&operands[0], decisive, if decisive == wanted { to } else { past }, at)?;
                 self.jump_if(&operands[1], wanted, to, at)?;
                 self.place(past);

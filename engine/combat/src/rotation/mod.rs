@@ -16,7 +16,7 @@ mod term;
 mod text;
 mod tree;
 
-pub(crate) use bind::{Bound, Deed};
+pub(crate) use bind::{Bound, Operation};
 pub(crate) use bytecode::{NOTHING, Program, Registers, Skip};
 pub(crate) use channel::Channelling;
 pub(crate) use lower::Mode;

@@ -201,7 +201,8 @@ impl Translator<'_> {
             }
             Binary::Compare(test) => self.compare(test, a, b),
             Binary::And | Binary::Or | Binary::Xor => {
-                let (a, b) = (self.truth(a), self.truth(b));
+                let a = self.truth(a);
+                let b = self.truth(b);
                 match operator {
                     Binary::And => self.builder.ins().band(a, b),
                     Binary::Or => self.builder.ins().bor(a, b),
@@ -230,12 +231,14 @@ impl Translator<'_> {
     }
 
     fn pick(&mut self, holds: Value, then: f64, otherwise: f64) -> Value {
-        let (then, otherwise) = (self.builder.ins().f64const(then), self.builder.ins().f64const(otherwise));
+        let then = self.builder.ins().f64const(then);
+        let otherwise = self.builder.ins().f64const(otherwise);
         self.builder.ins().select(holds, then, otherwise)
     }
 
     fn branch(&mut self, holds: Value, wanted: bool, to: u32) {
-        let (landing, next) = (self.landing(to), self.builder.create_block());
+        let landing = self.landing(to);
+        let next = self.builder.create_block();
         let (then, otherwise) = if wanted { (landing, next) } else { (next, landing) };
         self.builder.ins().brif(holds, then, &[], otherwise, &[]);
         self.enter(next);

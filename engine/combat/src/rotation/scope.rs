@@ -186,7 +186,8 @@ impl<'a> Scope<'a> {
 
     /// What is settled before the pull.
     fn character(&self, parts: &[&str]) -> Result<Option<f64>, String> {
-        let (settings, manifest) = (self.settings, &self.settings.spec.manifest);
+        let settings = self.settings;
+        let manifest = &self.settings.spec.manifest;
         Ok(Some(match *parts {
             ["talent", talent] | ["talent", talent, "enabled" | "rank"] => {
                 manifest.talents.get(talent).ok_or_else(|| unknown("talent", talent, &manifest.talents))?;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use muster_engine_core::InputError;
 
-use super::channel::ChannelOptions;
 use super::expression::parse;
+use super::tree::ChannelOptions;
 use super::tree::{ACTIONS_MAX, Action, Expression, Kind, MAIN, Rotation};
 use crate::simc::assignments;
 
@@ -41,7 +41,8 @@ impl Rotation {
             *list += &assignment.value;
         }
 
-        let (mut rotation, mut count) = (Self::default(), 0);
+        let mut rotation = Self::default();
+        let mut count = 0;
         for (name, list) in lists {
             let mut actions = Vec::new();
             for text in list.split('/').filter(|text| !text.is_empty()) {
@@ -116,7 +117,8 @@ fn variable(options: &mut Options<'_>, variables: &mut BTreeMap<String, Expressi
     if let Some(default) = options.expression("default")? {
         *start = default;
     }
-    let (operation, value) = (options.0.remove("op").unwrap_or("set"), options.expression("value")?);
+    let operation = options.0.remove("op").unwrap_or("set");
+    let value = options.expression("value")?;
     if operation != "setif" {
         return Kind::update(&name, operation, value);
     }

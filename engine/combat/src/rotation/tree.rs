@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use muster_engine_core::{Field, InputError};
 
-use super::channel::ChannelOptions;
-
 pub(super) const MAIN: &str = "default";
 pub(super) const PRECOMBAT: &str = "precombat";
 pub(super) const ACTIONS_MAX: usize = 2000;
@@ -177,4 +175,18 @@ impl Expression {
         };
         usize::from(counts(self)) + parts.iter().map(|part| part.count(counts)).sum::<usize>()
     }
+}
+
+/// As written. Each condition is asked after a tick.
+#[derive(Debug, Default)]
+pub(super) struct ChannelOptions {
+    pub(super) cancel_if: Option<Expression>,
+    /// Cancels only for another action, which must come earlier in the list.
+    pub(super) interrupt_if: Option<Expression>,
+    pub(super) early_chain_if: Option<Expression>,
+    pub(super) chains: bool,
+    /// It waits neither for the global cooldown nor for the player to see the channel end.
+    pub(super) interrupts_at_once: bool,
+    /// Any list may hold the other action.
+    pub(super) looks_everywhere: bool,
 }

@@ -1,16 +1,20 @@
 //! Writes the files that a `[model]` table names into it, so that an intent says all by itself.
 
-use muster_engine_core::{Document, FileSource, InputError};
+use muster_engine_core::{Dialect, Document, FileSource, InputError, Position};
 use serde_json::{Map, Value};
 
-pub(super) fn include(model: &mut Map<String, Value>, files: &mut dyn FileSource) -> Result<(), InputError> {
+use super::{recognizes, translate};
+
+pub(crate) const DIALECT: Dialect = Dialect { recognizes, translate, include };
+
+fn include(model: &mut Map<String, Value>, files: &mut dyn FileSource) -> Result<(), InputError> {
     let mut open = |key: &str, path: &Value, read: &dyn Fn(&Document) -> Result<Value, InputError>| {
         let blame = |message: String| InputError::new(message).under(&[key]);
         let path = path.as_str().ok_or_else(|| blame("expected a file's path in quotes".to_owned()))?;
         let bytes = files.read(path).map_err(blame)?;
         let document = Document::decode(&bytes).map_err(|error| blame(format!("{path}: {error}")))?;
         read(&document).map_err(|error| match document.position(&error) {
-            Some((line, column)) => blame(format!("{path}:{line}:{column}: {error}")),
+            Some(Position { line, column }) => blame(format!("{path}:{line}:{column}: {error}")),
             None => blame(format!("{path}: {error}")),
         })
     };

@@ -11,14 +11,13 @@ mod weights;
 
 use std::collections::BTreeMap;
 
-use muster_engine_core::{Dialect, InputError, number};
+use muster_engine_core::{InputError, number};
 use serde_json::{Map, Value, json};
 
+pub(crate) use self::include::DIALECT;
 use self::lines::Assignment;
 pub(crate) use self::lines::assignments;
 use self::profile::{CLASSES, Profile};
-
-pub(crate) const DIALECT: Dialect = Dialect { recognizes, translate, include: include::include };
 
 /// SimC's own, for a profile that sets neither.
 const DEFAULT_TARGET_ERROR: f64 = 0.2;
@@ -78,7 +77,8 @@ fn translate(text: &str) -> Result<Value, InputError> {
 type Profilesets = BTreeMap<String, Vec<Assignment>>;
 
 fn read(text: &str) -> Result<(Profile, Profilesets), InputError> {
-    let (mut base, mut sets) = (Profile::default(), Profilesets::new());
+    let mut base = Profile::default();
+    let mut sets = Profilesets::new();
     for assignment in assignments(text) {
         let outer = assignment.map_err(|(span, message)| InputError::at(Some(span), message))?;
         let Some(name) = outer.key.strip_prefix("profileset.") else {

@@ -9,17 +9,22 @@ use crate::settings::Settings;
 const OUTCOME_NAMES: [&str; OUTCOMES] = ["hits", "crits", "ticks", "crit_ticks"];
 
 pub(crate) fn describe(settings: &Settings, totals: &Telemetry, mean_dps: f64) -> Option<Value> {
-    let (manifest, sum) = (&settings.spec.manifest, |cell| totals.sum(cell) as f64);
-    let (fights, secs) = (sum(FIGHTS), sum(FIGHT_MILLIS) / 1000.0);
+    let manifest = &settings.spec.manifest;
+    let sum = |cell| totals.sum(cell) as f64;
+    let fights = sum(FIGHTS);
+    let secs = sum(FIGHT_MILLIS) / 1000.0;
     let nearest =
         (0..BINS).filter(|&at| totals.peak(SECONDS + at) > 0).min_by_key(|at| at.abs_diff(bin(mean_dps)))?;
 
-    let (mut spells, mut split) = (Map::new(), [0.0; 3]);
+    let mut spells = Map::new();
+    let mut split = [0.0; 3];
     for (name, spell) in manifest.spells.keys().zip(0..) {
         let pet = manifest.pets.iter().find(|(_, pet)| pet.spells.contains(name)).map(|(pet, _)| pet);
-        let (mut figures, mut dps) = (json!({ "casts": short(sum(CASTS + spell) / fights) }), 0.0);
+        let mut figures = json!({ "casts": short(sum(CASTS + spell) / fights) });
+        let mut dps = 0.0;
         for (outcome, cell) in (0..OUTCOMES).zip((HITS + 2 * OUTCOMES as u32 * spell..).step_by(2)) {
-            let (count, damage) = (sum(cell), sum(cell + 1) / SCALE);
+            let count = sum(cell);
+            let damage = sum(cell + 1) / SCALE;
             if count > 0.0 {
                 figures[OUTCOME_NAMES[outcome]] = json!({
                     "count": short(count / fights), "mean": short(damage / count),
@@ -30,7 +35,8 @@ pub(crate) fn describe(settings: &Settings, totals: &Telemetry, mean_dps: f64) -
             split[if pet.is_some() { 2 } else { outcome / 2 }] += damage / secs;
         }
         if dps > 0.0 || sum(CASTS + spell) > 0.0 {
-            (figures["dps"], figures["pet"]) = (json!(short(dps)), json!(pet));
+            figures["dps"] = json!(short(dps));
+            figures["pet"] = json!(pet);
             spells.insert(name.clone(), figures);
         }
     }

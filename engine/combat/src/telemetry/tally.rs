@@ -56,10 +56,8 @@ impl Tally {
 
     #[inline]
     pub(crate) fn note_hit(&mut self, spell: SpellId, is_tick: bool, is_crit: bool, amount: f64, now: f64) {
-        let (hits, amount) = (
-            &mut self.hits[spell.index()][2 * usize::from(is_tick) + usize::from(is_crit)],
-            hundredths(amount),
-        );
+        let hits = &mut self.hits[spell.index()][2 * usize::from(is_tick) + usize::from(is_crit)];
+        let amount = hundredths(amount);
         *hits = Hits {
             count: hits.count + 1,
             damage: hits.damage.saturating_add(amount),

@@ -21,6 +21,37 @@ pub struct InputError {
     pub(super) quote: Option<Box<str>>,
 }
 
+/// In a file's text, counted from 1.
+#[derive(Debug, Clone, Copy)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// An error, and where in the text it starts if that is known.
+#[derive(Debug)]
+pub struct PlacedError {
+    pub error: Box<InputError>,
+    pub position: Option<Position>,
+}
+
+impl From<InputError> for PlacedError {
+    fn from(error: InputError) -> Self {
+        Self { error: Box::new(error), position: None }
+    }
+}
+
+impl fmt::Display for PlacedError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.position {
+            Some(Position { line, column }) => {
+                write!(formatter, "{} (line {line}, column {column})", self.error)
+            }
+            None => self.error.fmt(formatter),
+        }
+    }
+}
+
 impl InputError {
     pub fn new(message: impl Into<String>) -> Self {
         Self {

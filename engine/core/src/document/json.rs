@@ -6,7 +6,9 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{InputError, NESTING_MAX, Place, Step, number, too_deep};
+use super::InputError;
+use super::error::Step;
+use super::tree::{NESTING_MAX, Place, number, too_deep};
 
 pub(super) fn parse(text: &str) -> Result<Value, InputError> {
     let mut reader = serde_json::Deserializer::from_str(text);
@@ -23,7 +25,8 @@ pub(super) fn parse(text: &str) -> Result<Value, InputError> {
 
 /// Follows `path` as far as the file has it. Raw values borrow from `text`, which gives their place.
 pub(super) fn find(text: &str, path: &[Step]) -> Option<Place> {
-    let (mut value, mut place) = (text, None);
+    let mut value = text;
+    let mut place = None;
     for step in path {
         let child: Option<&RawValue> = match step {
             Step::Key(key) => {

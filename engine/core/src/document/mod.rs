@@ -5,6 +5,7 @@ mod error;
 mod field;
 mod json;
 mod toml;
+mod tree;
 mod typed;
 
 use std::ops::Range;
@@ -12,26 +13,19 @@ use std::ops::Range;
 use serde_json::Value;
 
 pub(crate) use canonical::{canonical_json, json_keeping_order};
-pub use error::InputError;
 use error::Step;
-pub use error::suggestion;
+pub use error::{InputError, PlacedError, Position, suggestion};
 pub use field::{Field, Table};
+pub use tree::number;
 
 /// Room for some 20,000 variants written out one by one.
 pub const JOB_FILE_BYTES_MAX: usize = 4 << 20;
-const NESTING_MAX: usize = 32;
 
 /// The decoded text of a job file.
 #[derive(Debug, Clone)]
 pub struct Document {
     text: String,
     overrides: Value,
-}
-
-/// Where a key and its value stand in the text.
-struct Place {
-    key: Range<usize>,
-    value: Range<usize>,
 }
 
 impl Document {
@@ -87,11 +81,15 @@ impl Document {
         }
     }
 
-    /// The line and column, counted from 1, where an error starts.
-    pub fn position(&self, error: &InputError) -> Option<(usize, usize)> {
+    /// Where an error starts.
+    pub fn position(&self, error: &InputError) -> Option<Position> {
         let before = &self.text[..self.locate(error)?.start];
         let column = before.chars().rev().take_while(|&character| character != '\n').count();
-        Some((before.matches('\n').count() + 1, column + 1))
+        Some(Position { line: before.matches('\n').count() + 1, column: column + 1 })
+    }
+
+    pub fn place(&self, error: InputError) -> PlacedError {
+        PlacedError { position: self.position(&error), error: Box::new(error) }
     }
 
     /// The file as TOML or JSON.
@@ -100,7 +98,7 @@ impl Document {
             return Err(InputError::new("the job file is empty; `muster init` writes a starter"));
         }
         let tree = if self.is_json() { json::parse } else { toml::parse }(&self.text);
-        tree.map_err(|error| self.explain_habits(error))
+        tree.map_err(|error| self.explain_typography(error))
     }
 
     /// The keys of the top-level table `name`, in the order of the text. A tree has them sorted.
@@ -129,8 +127,8 @@ impl Document {
     }
 
     /// Text from a word processor or a chat looks right, so the parser's own words would puzzle.
-    fn explain_habits(&self, mut error: InputError) -> InputError {
-        let Some((line, _)) = self.position(&error) else { return error };
+    fn explain_typography(&self, mut error: InputError) -> InputError {
+        let Some(Position { line, .. }) = self.position(&error) else { return error };
         let line = self.text.lines().nth(line - 1).unwrap_or_default();
         let has_decimal_comma = line
             .as_bytes()
@@ -178,13 +176,4 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, InputE
         .ok()
         .filter(|_| rest.is_empty())
         .ok_or_else(|| InputError::new("the file is neither UTF-8 nor UTF-16 text"))
-}
-
-/// Whole floats become integers, so that `1`, `1.0` and `1e0` are one value and one hash.
-pub fn number(value: f64) -> Value {
-    if value.fract() == 0.0 && value.abs() < 9e18 { Value::from(value as i64) } else { Value::from(value) }
-}
-
-fn too_deep() -> String {
-    format!("tables and lists may nest {NESTING_MAX} deep at most")
 }

@@ -2,7 +2,9 @@ use ::toml::Spanned;
 use ::toml::de::{DeTable, DeValue};
 use serde_json::Value;
 
-use super::{InputError, NESTING_MAX, Place, Step, number, too_deep};
+use super::InputError;
+use super::error::Step;
+use super::tree::{NESTING_MAX, Place, number, too_deep};
 
 pub(super) fn parse(text: &str) -> Result<Value, InputError> {
     convert(&root(text)?, 0)
@@ -11,7 +13,8 @@ pub(super) fn parse(text: &str) -> Result<Value, InputError> {
 /// Follows `path` as far as the file has it.
 pub(super) fn find(text: &str, path: &[Step]) -> Option<Place> {
     let root = root(text).ok()?;
-    let (mut value, mut place) = (&root, None);
+    let mut value = &root;
+    let mut place = None;
     for step in path {
         let child = match (value.get_ref(), step) {
             (DeValue::Table(table), Step::Key(wanted)) => {
@@ -21,7 +24,8 @@ pub(super) fn find(text: &str, path: &[Step]) -> Option<Place> {
             _ => None,
         };
         let Some((key, child)) = child else { break };
-        (value, place) = (child, Some(Place { key, value: child.span() }));
+        value = child;
+        place = Some(Place { key, value: child.span() });
     }
     place
 }

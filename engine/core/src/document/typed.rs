@@ -29,7 +29,8 @@ impl Field<'_> {
 
 fn reworded(said: &str) -> Option<String> {
     let mut names = said.split('`').skip(1).step_by(2);
-    let (start, name) = (said.split(" `").next()?, names.next()?);
+    let start = said.split(" `").next()?;
+    let name = names.next()?;
     match start {
         "unknown field" => Some(format!("unknown key `{name}`{}", suggestion(name, names))),
         "unknown variant" => Some(format!("unknown value `{name}`{}", suggestion(name, names))),

@@ -1,6 +1,14 @@
 use std::ops::Range;
 
 use super::Mistake;
+use crate::{Field, InputError};
+
+/// Bounds the columns that a slot holds, at 4 KiB each.
+pub(super) const TOKENS_MAX: usize = 20_000;
+
+pub(super) fn blame(field: Field<'_>, mistake: Mistake) -> InputError {
+    field.error(mistake.message).within(mistake.span)
+}
 
 const NAME_BYTES_MAX: usize = 100;
 const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];

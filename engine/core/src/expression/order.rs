@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::compiler::Compiler;
+use super::lexer::{TOKENS_MAX, blame};
 use super::lexer::{Token, Tokens, tokenize};
 use super::program::Metric;
 use super::{Mistake, Program, Type, check_name};
@@ -10,8 +11,6 @@ use crate::{Field, InputError, Model};
 
 /// With the limit on histogram bins, this keeps one variant's report within a request.
 const METRICS_MAX: usize = 256;
-/// Bounds the columns that a slot holds, at 4 KiB each.
-pub(super) const TOKENS_MAX: usize = 20_000;
 
 struct Written<'a> {
     field: Field<'a>,
@@ -95,8 +94,4 @@ fn define<'a>(
     }
     trail.pop();
     compiler.define(name, tokens).map_err(|mistake| blame(field, mistake))
-}
-
-pub(super) fn blame(field: Field<'_>, mistake: Mistake) -> InputError {
-    field.error(mistake.message).within(mistake.span)
 }

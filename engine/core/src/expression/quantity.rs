@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use super::compiler::Compiler;
+use super::lexer::{TOKENS_MAX, blame};
 use super::lexer::{Token, tokenize};
-use super::order::{TOKENS_MAX, blame};
 use super::{Program, Type};
 use crate::{Field, InputError};
 

@@ -79,8 +79,9 @@ impl<'a> Artifacts<'a> {
         Ok(Self { listed, attached: BTreeMap::new(), patterns: BTreeMap::new(), source })
     }
 
-    pub(crate) fn attach(&mut self, field: Field<'_>) -> Result<(String, String), InputError> {
-        self.attach_path(field.text()?).map_err(|reason| field.error(reason))
+    /// Gives the file's hash.
+    pub(crate) fn attach(&mut self, field: Field<'_>) -> Result<String, InputError> {
+        field.text().and_then(|path| self.attach_path(path).map_err(|reason| field.error(reason)))
     }
 
     pub(crate) fn attach_all(
@@ -91,10 +92,10 @@ impl<'a> Artifacts<'a> {
         self.attach_entry(field.text()?, read_glob).map_err(|reason| field.error(reason))
     }
 
-    fn attach_path(&mut self, path: &str) -> Result<(String, String), String> {
+    fn attach_path(&mut self, path: &str) -> Result<String, String> {
         let path = tidy(path)?;
         if let Some(hash) = self.attached.get(&path) {
-            return Ok((path, hash.clone()));
+            return Ok(hash.clone());
         }
         if self.attached.len() == ARTIFACTS_MAX {
             return Err(format!("a job may have {ARTIFACTS_MAX} files at most"));
@@ -103,8 +104,8 @@ impl<'a> Artifacts<'a> {
             Some(hash) => hash,
             None => self.source.hash(&path)?,
         };
-        self.attached.insert(path.clone(), hash.clone());
-        Ok((path, hash))
+        self.attached.insert(path, hash.clone());
+        Ok(hash)
     }
 
     fn attach_entry(
@@ -118,7 +119,10 @@ impl<'a> Artifacts<'a> {
         }
         let paths = self.expand(&entry, read_glob)?;
         let is_pattern = !paths.contains(&entry);
-        let hashes = paths.iter().map(|path| self.attach_path(path)).collect::<Result<_, _>>()?;
+        let hashes = paths
+            .into_iter()
+            .map(|path| Ok((tidy(&path)?, self.attach_path(&path)?)))
+            .collect::<Result<_, String>>()?;
         let set = Arc::new(FileSet { hashes, is_pattern });
         if is_pattern {
             self.patterns.insert(entry, set.clone());
@@ -169,8 +173,8 @@ impl<'a> Artifacts<'a> {
         Ok(matches)
     }
 
-    pub(super) fn into_attached(self) -> Vec<(String, String)> {
-        self.attached.into_iter().collect()
+    pub(super) fn into_attached(self) -> BTreeMap<String, String> {
+        self.attached
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::artifacts::tidy;
-use super::variants::merge;
+use super::overrides::merge;
 use crate::{Document, FileSource, InputError, ModelKind};
 
 pub(super) fn tree(

@@ -41,7 +41,6 @@ pub struct JobFile {
 
 /// The `[schedule]` table. It changes when and where a job runs, never its result.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Schedule {
     pub priority: i32,
     pub chunk_iterations: Option<u64>,
@@ -75,7 +74,7 @@ impl JobFile {
             return Err(InputError::new(reason).under(&["schedule", "strangers"]));
         }
         if !intent.artifacts().is_empty() {
-            whole["artifacts"] = intent.artifacts().iter().cloned().collect::<Value>();
+            whole["artifacts"] = intent.artifacts().clone().into_iter().collect::<Value>();
         }
         let metric_order = metric_order(document, &intent);
         let json = json_keeping_order(&whole, "metrics", &metric_order);

@@ -3,11 +3,13 @@
 mod artifacts;
 mod dialect;
 mod job_file;
+mod names;
+mod overrides;
 mod study;
 mod sweep;
 mod variants;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -22,9 +24,10 @@ use crate::probes::Probes;
 use crate::random::StreamKey;
 use crate::report::Layout;
 use crate::{Field, Host, InputError, Model, ModelKind, content_hash, features};
+use names::check_label;
+pub(crate) use names::position_of;
+use study::ITERATIONS_MAX;
 
-/// Keeps every count and index exact in JSON.
-const ITERATIONS_MAX: u64 = 1_000_000_000_000_000;
 /// Bounds a result: variants times metrics.
 const SUMMARIES_MAX: usize = 200_000;
 
@@ -34,7 +37,7 @@ pub struct Intent {
     canonical: String,
     hash: String,
     kind: &'static ModelKind,
-    artifacts: Vec<(String, String)>,
+    artifacts: BTreeMap<String, String>,
     telemetry_cells: u32,
     pub(crate) seed: u64,
     pub(crate) study: Study,
@@ -81,7 +84,7 @@ impl Intent {
         }
 
         let artifacts = artifacts.into_attached();
-        tree["artifacts"] = artifacts.iter().cloned().collect();
+        tree["artifacts"] = artifacts.clone().into_iter().collect();
         tree["model"]["kind"] = kind.name.into();
         tree["seed"] = seed.into();
         study.spell_out(&mut tree, &metric_names);
@@ -140,8 +143,8 @@ impl Intent {
         needed.into_iter().collect()
     }
 
-    /// The path and hash of each file that the model needs.
-    pub fn artifacts(&self) -> &[(String, String)] {
+    /// The hash of each file that the model needs, by its path.
+    pub fn artifacts(&self) -> &BTreeMap<String, String> {
         &self.artifacts
     }
 
@@ -248,25 +251,5 @@ impl Intent {
 
     fn paired_metric(&self) -> Option<usize> {
         self.study.objective.filter(|_| self.variants.len() > 1)
-    }
-}
-
-/// Finds `name`, or says that there is no such `noun`.
-pub(crate) fn position_of(noun: &str, name: &str, names: &[String]) -> Result<usize, String> {
-    let position = names.iter().position(|known| known == name);
-    position.ok_or_else(|| {
-        format!("unknown {noun} `{name}`{}", suggestion(name, names.iter().map(String::as_str)))
-    })
-}
-
-/// Labels go into tables, logs and SQL, where control characters could only do harm.
-fn check_label(label: &str) -> Result<(), String> {
-    const LABEL_CHARS_MAX: usize = 200;
-    if label.chars().count() > LABEL_CHARS_MAX {
-        Err(format!("a name may be {LABEL_CHARS_MAX} characters long at most"))
-    } else if label.trim().is_empty() || label.chars().any(char::is_control) {
-        Err("a name cannot be empty or hold control characters".to_owned())
-    } else {
-        Ok(())
     }
 }

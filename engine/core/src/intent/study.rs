@@ -2,8 +2,11 @@
 
 use serde_json::Value;
 
-use super::{ITERATIONS_MAX, Variant, position_of};
+use super::{Variant, position_of};
 use crate::{Field, Goal, InputError, Table};
+
+/// Keeps every count and index exact in JSON.
+pub(super) const ITERATIONS_MAX: u64 = 1_000_000_000_000_000;
 
 const RAREST_EVENT: f64 = 0.002;
 

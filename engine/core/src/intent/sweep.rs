@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::variants::{SECTIONS, VARIANTS_MAX, merge};
+use super::overrides::{SECTIONS, VARIANTS_MAX, merge};
 use crate::document::number;
 use crate::{Field, InputError};
 
@@ -94,7 +94,8 @@ fn collect_axes<'a>(
 
 fn grid(field: Field<'_>) -> Result<Vec<Value>, InputError> {
     let table = field.table(&["from", "to", "steps"])?;
-    let (from, to) = (table.require("from")?.number()?, table.require("to")?.number()?);
+    let from = table.require("from")?.number()?;
+    let to = table.require("to")?.number()?;
     let last = table.require("steps")?.integer(2..=VARIANTS_MAX as u32)? - 1;
     let point = |step: u32| {
         let value = (from * f64::from(last - step) + to * f64::from(step)) / f64::from(last);

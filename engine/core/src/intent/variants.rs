@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::overrides::{SECTIONS, VARIANTS_MAX, merge};
 use super::sweep::Sweep;
 use super::{Artifacts, check_label, position_of};
 use crate::expression::{Program, Type, check_name, compile_metrics};
 use crate::random::{Correlations, Distribution};
 use crate::{Field, InputError, Model, ModelKind, ModelSetup, Table};
 
-pub(super) const VARIANTS_MAX: usize = 20_000;
-/// The tables that a variant may override.
-pub(super) const SECTIONS: [&str; 4] = ["inputs", "correlations", "model", "metrics"];
 const INPUTS_MAX: usize = 1_000;
 /// Variants reread the tables they override; this bounds the time and memory that takes.
 const REREAD_BYTES_MAX: usize = 64 << 20;
@@ -129,7 +127,9 @@ impl Builder<'_, '_> {
     ) -> Result<Variant, InputError> {
         let overrides = Field::root(overrides).open_table()?;
         let mut variant = Variant { name, ..baseline.clone() };
-        let (mut lost_normal, mut changed_type, mut changed_outputs) = (false, false, false);
+        let mut lost_normal = false;
+        let mut changed_type = false;
+        let mut changed_outputs = false;
 
         if overrides.get("inputs").is_some() {
             let mut inputs = baseline.inputs.to_vec();
@@ -242,15 +242,5 @@ fn override_input(base: &Value, overrides: &Value) -> Value {
             merged
         }
         _ => overrides.clone(),
-    }
-}
-
-/// Tables merge key by key; any other value is replaced.
-pub(super) fn merge(base: &mut Value, overrides: &Value) {
-    match (base, overrides) {
-        (Value::Object(base), Value::Object(overrides)) => {
-            overrides.iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
-        }
-        (base, overrides) => *base = overrides.clone(),
     }
 }

@@ -15,7 +15,6 @@ mod summary;
 
 use std::sync::Arc;
 
-pub(crate) use race::RACE_START;
 use race::Race;
 pub use round::{Chunk, Round};
 use stage::Stage;
@@ -23,10 +22,10 @@ pub(crate) use summary::digest;
 
 use crate::intent::Variant;
 use crate::{Failure, Intent, JobResult, Report, Stopped};
+use round::BASELINE;
 
 /// The version of the planner and its statistics. It changes whenever a round or a figure could.
 pub const METHOD: u32 = 2;
-const BASELINE: u32 = 0;
 /// A comparison that takes this many first chunks gives all its variants a short round first,
 const LONG_COMPARISON: u64 = 256;
 /// and then rounds that end at most this many times later than the one before.
@@ -102,14 +101,14 @@ impl Planner {
     /// Final once there is no round left and no [`Self::failure`], and provisional otherwise.
     pub fn result(&self) -> JobResult {
         let stopped = if let Step::Stopped(stopped) = self.step { Some(stopped) } else { None };
-        summary::summarize(self, stopped.filter(|_| self.failure().is_none()))
+        self.summarize(stopped.filter(|_| self.failure().is_none()))
     }
 
     /// The figures so far, with the finished part of the current round.
     pub fn provisional(&self, partial: Report) -> JobResult {
         let mut planner = self.clone();
         planner.absorb(partial);
-        summary::summarize(&planner, None)
+        planner.summarize(None)
     }
 
     /// The race's, if there is one, and the measured ones.

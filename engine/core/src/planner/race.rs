@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::field::Field;
 use super::{BASELINE, Stage, precision};
 use crate::report::BUCKETS;
+use crate::report::RACE_START;
 use crate::stats::Paired;
 use crate::{Intent, Report, Stopped};
 
-/// Two iterations in each bucket: the least that anyone is dropped on.
-pub(crate) const RACE_START: u64 = 2 * BUCKETS as u64;
 /// How many of the best are remembered from a round in which someone drops out.
 const REMEMBERED_MAX: usize = 64;
 

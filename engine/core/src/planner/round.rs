@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+pub(super) const BASELINE: u32 = 0;
+
 /// Iterations planned together: `start..end` of each variant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Round {

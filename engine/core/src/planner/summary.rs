@@ -15,50 +15,52 @@ use crate::{
 
 const QUANTILES: [f64; 9] = [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.99];
 
-/// Provisional unless the job has `stopped`.
-pub(super) fn summarize(planner: &Planner, stopped: Option<Stopped>) -> JobResult {
-    let intent = &planner.intent;
-    let study = &intent.study;
-    let mut caveats = Caveats::default();
-    let mut variants: Vec<_> = (0..intent.variants.len() as u32)
-        .map(|number| variant_result(planner, number, &mut caveats))
-        .collect();
-    let iterations = variants.iter().map(|variant| variant.iterations).sum();
-    variants.truncate(study.variant_count);
+impl Planner {
+    /// Provisional unless the job has `stopped`.
+    pub(super) fn summarize(&self, stopped: Option<Stopped>) -> JobResult {
+        let intent = &self.intent;
+        let study = &intent.study;
+        let mut caveats = Caveats::default();
+        let mut variants: Vec<_> = (0..intent.variants.len() as u32)
+            .map(|number| variant_result(self, number, &mut caveats))
+            .collect();
+        let iterations = variants.iter().map(|variant| variant.iterations).sum();
+        variants.truncate(study.variant_count);
 
-    let is_compared = variants.len() > 1;
-    let is_ranked = is_compared && study.objective.is_some() && stopped.is_some();
-    let verdict = if is_ranked { ranking::rank(planner, &mut variants) } else { Verdict::default() };
-    let mut warnings = Vec::from_iter(verdict.why_no_winner.clone());
-    warnings.extend(caveats.into_warnings(intent.variants.len()));
-    if stopped == Some(Stopped::Iterations) && study.target_error.is_some() {
-        warnings.push("the iterations ran out before `target_error` was shown to be met".to_owned());
-    }
-    if is_compared && study.objective.is_none() {
-        warnings.push("the variants are not ranked, because no `objective` is set".to_owned());
-    }
-    let reports = planner.totals().flat_map(|totals| totals.variants.values());
-    JobResult {
-        digest: stopped.map(|_| digest(intent, METHOD, planner.totals().map(|totals| totals.encode()))),
-        intent_hash: intent.hash().to_owned(),
-        engine_version: intent.kind().engine_version.to_owned(),
-        method: METHOD,
-        stopped: if verdict.is_undecidable && study.is_tournament {
-            Some(Stopped::Undecidable)
-        } else {
-            stopped
-        },
-        provisional: stopped.is_none(),
-        iterations,
-        probes: reports.map(|report| report.probes.count()).sum(),
-        objective: study.objective.map(|objective| intent.metric_names[objective].clone()),
-        goal: study.goal,
-        winner: verdict.winner,
-        why_no_winner: verdict.why_no_winner,
-        warnings,
-        variants,
-        sensitivity: stopped.map(|_| slopes(planner)).unwrap_or_default(),
-        audit: Audit::default(),
+        let is_compared = variants.len() > 1;
+        let is_ranked = is_compared && study.objective.is_some() && stopped.is_some();
+        let verdict = if is_ranked { ranking::rank(self, &mut variants) } else { Verdict::default() };
+        let mut warnings = Vec::from_iter(verdict.why_no_winner.clone());
+        warnings.extend(caveats.into_warnings(intent.variants.len()));
+        if stopped == Some(Stopped::Iterations) && study.target_error.is_some() {
+            warnings.push("the iterations ran out before `target_error` was shown to be met".to_owned());
+        }
+        if is_compared && study.objective.is_none() {
+            warnings.push("the variants are not ranked, because no `objective` is set".to_owned());
+        }
+        let reports = self.totals().flat_map(|totals| totals.variants.values());
+        JobResult {
+            digest: stopped.map(|_| digest(intent, METHOD, self.totals().map(|totals| totals.encode()))),
+            intent_hash: intent.hash().to_owned(),
+            engine_version: intent.kind().engine_version.to_owned(),
+            method: METHOD,
+            stopped: if verdict.is_undecidable && study.is_tournament {
+                Some(Stopped::Undecidable)
+            } else {
+                stopped
+            },
+            provisional: stopped.is_none(),
+            iterations,
+            probes: reports.map(|report| report.probes.count()).sum(),
+            objective: study.objective.map(|objective| intent.metric_names[objective].clone()),
+            goal: study.goal,
+            winner: verdict.winner,
+            why_no_winner: verdict.why_no_winner,
+            warnings,
+            variants,
+            sensitivity: stopped.map(|_| slopes(self)).unwrap_or_default(),
+            audit: Audit::default(),
+        }
     }
 }
 

@@ -14,8 +14,8 @@ use bands::{Band, Bands};
 pub(crate) use search::search;
 
 use crate::intent::{Study, Variant};
-use crate::planner::RACE_START;
 use crate::random::{StreamKey, rank_of, score_of};
+use crate::report::RACE_START;
 
 /// Per variant, of those that push several inputs at once. A formula's cost next to nothing.
 const JOINT_MAX: usize = 448;

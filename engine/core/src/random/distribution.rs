@@ -33,7 +33,8 @@ type Reader = fn(Field<'_>) -> Result<Distribution, InputError>;
 const READERS: [(&str, Reader); 9] = [
     ("normal", |field| {
         let table = field.table(&["mean", "std_dev"])?;
-        let (mean, std_dev) = (table.require("mean")?.number()?, not_negative(table.require("std_dev")?)?);
+        let mean = table.require("mean")?.number()?;
+        let std_dev = not_negative(table.require("std_dev")?)?;
         Ok(Distribution::Normal { mean, std_dev })
     }),
     ("uniform", |field| {
@@ -43,7 +44,8 @@ const READERS: [(&str, Reader); 9] = [
     }),
     ("lognormal", |field| {
         let table = field.table(&["mu", "sigma"])?;
-        let (mu, sigma) = (table.require("mu")?.number()?, not_negative(table.require("sigma")?)?);
+        let mu = table.require("mu")?.number()?;
+        let sigma = not_negative(table.require("sigma")?)?;
         Ok(Distribution::LogNormal { mu, sigma })
     }),
     ("triangular", |field| {
@@ -65,7 +67,8 @@ const READERS: [(&str, Reader); 9] = [
     }),
     ("beta", |field| {
         let table = field.table(&["alpha", "beta"])?;
-        let (alpha, beta) = (table.require("alpha")?.positive()?, table.require("beta")?.positive()?);
+        let alpha = table.require("alpha")?.positive()?;
+        let beta = table.require("beta")?.positive()?;
         Ok(Distribution::Beta { alpha, beta })
     }),
     ("bernoulli", |field| {

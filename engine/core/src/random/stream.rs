@@ -1,8 +1,6 @@
 use multiversion::multiversion;
 use sha2::{Digest, Sha256};
 
-use super::ziggurat::Ziggurat;
-
 /// 2^64 divided by the golden ratio: odd, so stepping by it visits every value.
 const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 
@@ -68,11 +66,6 @@ impl Stream {
     #[inline]
     pub fn uniform(&mut self) -> f64 {
         unit_interval(self.bits())
-    }
-
-    /// Normal, with mean 0 and deviation 1.
-    pub fn normal(&mut self) -> f64 {
-        Ziggurat::get().sample(self)
     }
 }
 

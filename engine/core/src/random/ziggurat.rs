@@ -18,6 +18,13 @@ pub(super) struct Ziggurat {
     heights: [f64; LAYERS + 1],
 }
 
+impl Stream {
+    /// Normal, with mean 0 and deviation 1.
+    pub fn normal(&mut self) -> f64 {
+        Ziggurat::get().sample(self)
+    }
+}
+
 impl Ziggurat {
     pub(super) fn get() -> &'static Self {
         static TABLE: LazyLock<Ziggurat> = LazyLock::new(Ziggurat::build);
@@ -27,7 +34,8 @@ impl Ziggurat {
     fn build() -> Self {
         let area = TAIL * density(TAIL) + FRAC_PI_2.sqrt() * libm::erfc(TAIL * FRAC_1_SQRT_2);
         let mut widths = [0.0; LAYERS + 1];
-        (widths[0], widths[1]) = (area / density(TAIL), TAIL);
+        widths[0] = area / density(TAIL);
+        widths[1] = TAIL;
         for layer in 2..LAYERS {
             let below = widths[layer - 1];
             widths[layer] = (-2.0 * libm::log(area / below + density(below))).sqrt();
@@ -71,7 +79,8 @@ impl Ziggurat {
     #[cold]
     fn sample_edge(&self, layer: usize, x: f64, stream: &mut Stream) -> Option<f64> {
         if layer > 0 {
-            let (bottom, top) = (self.heights[layer], self.heights[layer + 1]);
+            let bottom = self.heights[layer];
+            let top = self.heights[layer + 1];
             return (bottom + stream.uniform() * (top - bottom) < density(x)).then_some(x);
         }
         loop {

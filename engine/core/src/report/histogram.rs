@@ -92,7 +92,8 @@ impl HistogramTally {
     }
 
     pub(super) fn add(&mut self, values: &[f64]) {
-        let (shift, mask) = (self.shift, self.direct.len().wrapping_sub(1));
+        let shift = self.shift;
+        let mask = self.direct.len().wrapping_sub(1);
         for &value in values {
             let bin = key_of(value) >> shift;
             match self.direct.get_mut(bin as usize & mask) {
@@ -111,7 +112,8 @@ impl HistogramTally {
 
     fn coarsen(&mut self) {
         let coarser = self.take();
-        (self.shift, self.hashed) = (coarser.shift, 0);
+        self.shift = coarser.shift;
+        self.hashed = 0;
         self.direct.resize((2 * self.bins_max).next_power_of_two(), (0, 0));
         let mask = self.direct.len() - 1;
         for (bin, count) in coarser.bins {

@@ -1,7 +1,18 @@
 //! The shape of an intent's reports.
 
 use super::reasons::{KINDS_MAX, WORDS_BYTES_MAX};
-use super::{BUCKETS, FINDS_MAX, REPORT_BYTES_MAX};
+
+/// Two iterations in each bucket: the least that anyone is dropped on.
+pub(crate) const RACE_START: u64 = 2 * BUCKETS as u64;
+
+/// No chunk's report is larger than this.
+pub(super) const REPORT_BYTES_MAX: usize = 12 << 20;
+
+/// The objective is also summed by iteration index modulo this, which pairs variants.
+pub(crate) const BUCKETS: usize = 64;
+
+/// Per metric.
+pub(crate) const FINDS_MAX: usize = 16;
 
 /// Per metric, per variant and per job.
 const FIRST_ROWS_MAX: usize = 1 << 14;

@@ -28,15 +28,12 @@ pub(crate) use tally::Tally;
 pub use telemetry::Telemetry;
 
 use crate::Intent;
+pub(crate) use layout::RACE_START;
+use layout::REPORT_BYTES_MAX;
+pub(crate) use layout::{BUCKETS, FINDS_MAX};
 
-/// No chunk's report is larger than this.
-const REPORT_BYTES_MAX: usize = 12 << 20;
-/// The objective is also summed by iteration index modulo this, which pairs variants.
-pub(crate) const BUCKETS: usize = 64;
 /// How many of the lowest invalid indices are kept.
 pub(crate) const INVALID_NAMED_MAX: usize = 8;
-/// Per metric.
-pub(crate) const FINDS_MAX: usize = 16;
 
 /// Bytes that are no report, or not one that the chunk could have given.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -98,7 +98,8 @@ impl Reader<'_> {
     pub(super) fn buckets(&mut self) -> Result<Vec<Bucket>, ReportError> {
         let mut buckets = Vec::new();
         for _ in 0..self.integer()? {
-            let (index, valid) = (self.integer()?, self.integer()?);
+            let index = self.integer()?;
+            let valid = self.integer()?;
             if !(buckets.len() as u64..BUCKETS as u64).contains(&index) || valid == 0 {
                 return Err(NOT_CANONICAL);
             }
@@ -158,12 +159,15 @@ impl Reader<'_> {
     }
 
     pub(super) fn metric(&mut self, valid: u64, layout: Layout) -> Result<MetricReport, ReportError> {
-        let (sum, sum_of_squares) = (self.exact()?, self.exact()?);
-        let (min, max) = (self.extreme()?, self.extreme()?);
+        let sum = self.exact()?;
+        let sum_of_squares = self.exact()?;
+        let min = self.extreme()?;
+        let max = self.extreme()?;
         let shift = u32::try_from(self.integer()?).ok().filter(|&shift| shift < 64).ok_or(NOT_CANONICAL)?;
         let mut bin = 0u64;
         let bins = self.list(layout.bins_max, "the report's histogram has too many bins", |reader| {
-            let (gap, count) = (reader.integer()?, reader.integer()?);
+            let gap = reader.integer()?;
+            let count = reader.integer()?;
             bin = bin.checked_add(gap).filter(|_| count > 0).ok_or(NOT_CANONICAL)?;
             Ok((bin, count))
         })?;
@@ -177,7 +181,8 @@ impl Reader<'_> {
         const FOREIGN: &str = "the report has telemetry that its model has not";
         let mut next = 0u64;
         let cells = self.list(layout.telemetry_cells as usize, FOREIGN, |reader| {
-            let (cell, value) = (next.saturating_add(reader.integer()?), reader.integer()?);
+            let cell = next.saturating_add(reader.integer()?);
+            let value = reader.integer()?;
             if cell >= layout.telemetry_cells.into() {
                 return Err(ReportError(FOREIGN));
             }

@@ -126,7 +126,8 @@ fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Resu
             (whole..=variant.iterations).contains(&metric.valid),
             "the report's valid values do not fit its count",
         )?;
-        let (min, max) = (metric.min, metric.max);
+        let min = metric.min;
+        let max = metric.max;
         require(
             range.contains(&min.iteration) && range.contains(&max.iteration),
             "the report has an extreme from outside its chunk",
@@ -142,7 +143,8 @@ fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Resu
 }
 
 fn check_histogram(metric: &MetricReport, layout: Layout) -> Result<(), ReportError> {
-    let (shift, bins) = (metric.histogram.shift, &metric.histogram.bins);
+    let shift = metric.histogram.shift;
+    let bins = &metric.histogram.bins;
     let bin_of = |value| Some(key_of(value) >> shift);
     require(
         total(bins.iter().map(|bin| bin.1)) == Some(metric.valid)
@@ -160,13 +162,15 @@ fn check_histogram(metric: &MetricReport, layout: Layout) -> Result<(), ReportEr
 /// These bounds also keep any total of reports within what the encoding can hold.
 fn check_sums(metric: &MetricReport) -> Result<(), ReportError> {
     let valid = metric.valid;
-    let (min, max) = (Exact::of(metric.min.value), Exact::of(metric.max.value));
+    let min = Exact::of(metric.min.value);
+    let max = Exact::of(metric.max.value);
     require(
         metric.sum.exponent >= FINEST_EXPONENT && metric.sum_of_squares.exponent >= 2 * FINEST_EXPONENT,
         "the report has a sum that no floats add up to",
     )?;
     // Σ(x − min) and Σ(max − x) each hold the whole range at least once.
-    let (above, below) = (metric.sum.clone() - &min * valid, &max * valid - metric.sum.clone());
+    let above = metric.sum.clone() - &min * valid;
+    let below = &max * valid - metric.sum.clone();
     let range = max - min;
     require(
         range.is_at_most(&above) && range.is_at_most(&below),
@@ -183,7 +187,8 @@ fn check_buckets(
     objective: &MetricReport,
     chunk: &Chunk,
 ) -> Result<(), ReportError> {
-    let (min, max) = (Exact::of(objective.min.value), Exact::of(objective.max.value));
+    let min = Exact::of(objective.min.value);
+    let max = Exact::of(objective.max.value);
     let mut sum = Exact::default();
     for (bucket, index) in variant.buckets.iter().zip(0..) {
         let before = |iteration: u64| iteration.saturating_sub(index).div_ceil(BUCKETS as u64);

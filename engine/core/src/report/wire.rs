@@ -65,7 +65,8 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn exact(&mut self) -> Result<Exact, ReportError> {
-        let (zigzag, length) = (self.integer()?, self.integer()?);
+        let zigzag = self.integer()?;
+        let length = self.integer()?;
         if zigzag > 2 * EXPONENT_MAX || length > MANTISSA_BYTES_MAX {
             return Err(ReportError("the report has a sum that no floats add up to"));
         }

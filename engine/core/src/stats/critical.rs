@@ -17,7 +17,8 @@ pub(crate) fn student_t(df: u64, tail: f64) -> f64 {
         let angle = bisect(0.0, PI / 2.0, |angle| t_tail(df, angle) > tail);
         return (df as f64).sqrt() * libm::tan(angle);
     }
-    let (z, df) = (normal(tail), df as f64);
+    let z = normal(tail);
+    let df = df as f64;
     let z2 = z * z;
     let first = (z2 + 1.0) / 4.0;
     let second = ((5.0 * z2 + 16.0) * z2 + 3.0) / 96.0;
@@ -60,7 +61,8 @@ pub(super) fn rank_below(count: u64, share: f64, tail: f64) -> Option<u64> {
 fn t_tail(df: u64, angle: f64) -> f64 {
     let (sin, cos) = libm::sincos(angle);
     let is_odd = df % 2 == 1;
-    let (mut term, mut sum) = (if is_odd { cos } else { 1.0 }, 0.0);
+    let mut term = if is_odd { cos } else { 1.0 };
+    let mut sum = 0.0;
     for power in (df % 2..df).step_by(2) {
         sum += term;
         term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;
@@ -75,7 +77,8 @@ pub(crate) fn binomial(events: u64, trials: u64) -> (f64, f64) {
         let (low, high) = binomial(trials - events, trials);
         return (1.0 - high, 1.0 - low);
     }
-    let (k, n) = (events as f64, trials as f64);
+    let k = events as f64;
+    let n = trials as f64;
     if events > EXACT_EVENTS_MAX {
         let z = normal(TAIL);
         let bound = |k: f64, side: f64| {
@@ -152,7 +155,8 @@ mod tests {
 
     #[test]
     fn the_two_binomial_methods_meet() {
-        let (exact, approximate) = (binomial(100, 1_000_000), binomial(101, 1_000_000));
+        let exact = binomial(100, 1_000_000);
+        let approximate = binomial(101, 1_000_000);
         assert!(
             (approximate.0 / exact.0 - 1.01).abs() < 0.01 && (approximate.1 / exact.1 - 1.01).abs() < 0.01
         );

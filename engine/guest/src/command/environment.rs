@@ -6,6 +6,13 @@ use std::process::Command;
 
 use muster_engine_core::{Field, InputError};
 
+/// Numbers are allowed so that a sweep can vary an argument or a variable.
+pub(super) fn word(field: Field<'_>) -> Result<String, InputError> {
+    let word =
+        field.number().map(|number| number.to_string()).or_else(|_| field.text().map(str::to_owned))?;
+    if word.contains('\0') { Err(field.error("a program cannot be given a NUL")) } else { Ok(word) }
+}
+
 /// What a program needs to find its tools. Nothing else is passed on, so no token is.
 const INHERITED: [&str; 12] = [
     "PATH",
@@ -39,7 +46,7 @@ pub(super) fn read(table: Field<'_>) -> Result<BTreeMap<String, String>, InputEr
         if name.is_empty() || name.contains(['=', '\0']) {
             return Err(field.key_error("a variable's name cannot be empty, or hold `=` or a NUL"));
         }
-        let value = field.flag().map(|flag| flag.to_string()).or_else(|_| super::word(field))?;
+        let value = field.flag().map(|flag| flag.to_string()).or_else(|_| word(field))?;
         Ok((name.to_owned(), value))
     };
     table.open_table()?.entries().map(read_entry).collect()

@@ -35,7 +35,8 @@ pub fn guard_if_asked() -> Option<ExitCode> {
     arguments.next().filter(|name| name == NAME)?;
     let parent = Pid::from_raw(arguments.next()?.to_str()?.parse().ok()?);
     let memory_mb = arguments.next()?.to_str()?.parse().ok()?;
-    let (scratch, program) = (arguments.next()?, arguments.next()?);
+    let scratch = arguments.next()?;
+    let program = arguments.next()?;
     let code = guard(parent, memory_mb, Command::new(&program).args(arguments)).unwrap_or_else(|error| {
         eprintln!("cannot start {}: {error}", program.display());
         NOT_STARTED

@@ -10,17 +10,17 @@ use muster_engine_core::{Failure, Host};
 use tempfile::TempDir;
 
 use super::program::Program;
-use super::{CommandModel, environment, guard};
+use super::{Settings, environment, guard};
 
 pub(super) struct Launch {
-    pub(super) model: CommandModel,
+    pub(super) model: Settings,
     host: Host,
     guard_program: PathBuf,
     program: PathBuf,
 }
 
 impl Launch {
-    pub(super) fn new(model: CommandModel, host: &Host) -> Result<Self, Failure> {
+    pub(super) fn new(model: Settings, host: &Host) -> Result<Self, Failure> {
         let refusal = || Failure::new("this node does not run commands; start it with --allow-commands");
         let guard_program = host.guard_program.clone().ok_or_else(refusal)?;
         let program = find_program(&model, host).map_err(Failure::new)?;
@@ -48,7 +48,7 @@ impl Launch {
 
 /// A relative path that is none of the model's files, such as `.venv/bin/python`, is beside the job file.
 /// Links are not followed, because an interpreter finds its environment by the path that it was given.
-pub(super) fn find_program(model: &CommandModel, host: &Host) -> Result<PathBuf, String> {
+pub(super) fn find_program(model: &Settings, host: &Host) -> Result<PathBuf, String> {
     let word = &model.command[0];
     let path: PathBuf = Path::new(word).components().filter(|part| *part != Component::CurDir).collect();
     let is_shipped = model.files.iter().any(|set| set.hashes.contains_key(&*path.to_string_lossy()));

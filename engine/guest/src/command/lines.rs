@@ -86,7 +86,9 @@ fn is_non_finite(word: &str) -> bool {
 
 /// Puts JSON's words in the place of those that other languages print bare.
 fn with_plain_words(json: &str) -> String {
-    let (mut tidy, mut rest, mut is_in_string) = (String::with_capacity(json.len()), json, false);
+    let mut tidy = String::with_capacity(json.len());
+    let mut rest = json;
+    let mut is_in_string = false;
     while let Some(first) = rest.chars().next() {
         let word_length =
             rest.find(|c: char| !c.is_ascii_alphabetic() && c != '-' && c != '+').unwrap_or(rest.len());

@@ -1,9 +1,9 @@
 //! `kind = "command"`: any program that answers one JSON line with another.
 
+mod buffering;
 mod environment;
 mod files;
 mod guard;
-mod habit;
 mod launch;
 mod lines;
 mod mishap;
@@ -13,17 +13,17 @@ mod requests;
 mod runner;
 mod seeding;
 mod session;
+mod settings;
 mod unpassed;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use guard::guard_if_asked;
-use muster_engine_core::{
-    Failure, Field, FileSet, Host, InputError, Model, ModelKind, ModelSetup, Runner, features,
-};
+use muster_engine_core::{Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner, features};
 pub use unpassed::check_environment;
+
+use self::environment::word;
+use self::settings::Settings;
 
 pub const COMMAND: ModelKind =
     ModelKind { name: "command", engine_version: "command/1", needs_trust: true, dialect: None, load };
@@ -31,16 +31,9 @@ pub const COMMAND: ModelKind =
 const KEYS: [&str; 8] =
     ["kind", "command", "files", "env", "outputs", "repeatable", "timeout_secs", "memory_mb"];
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 struct CommandModel {
-    command: Vec<String>,
-    files: Vec<Arc<FileSet>>,
-    env: Option<BTreeMap<String, String>>,
-    inputs: Arc<[String]>,
-    outputs: Vec<String>,
-    is_repeatable: bool,
-    timeout: Duration,
-    memory_mb: u64,
+    settings: Settings,
     /// Shared by this machine's slots, so that they pay for it once.
     seeding: Arc<seeding::Audit>,
 }
@@ -60,7 +53,7 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
     if outputs.iter().any(|name| name == "error") {
         return Err(listed_outputs.error("`error` marks an invalid iteration, so it cannot be an output"));
     }
-    Ok(Arc::new(CommandModel {
+    let settings = Settings {
         command,
         files: files
             .into_iter()
@@ -72,31 +65,17 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
         is_repeatable: table.optional("repeatable", Field::flag)?.unwrap_or(false),
         timeout: crate::read_timeout(table)?,
         memory_mb: table.optional("memory_mb", |field| field.integer(16..=1 << 24))?.unwrap_or(4096),
-        seeding: Arc::default(),
-    }))
-}
-
-/// Numbers are allowed so that a sweep can vary an argument or a variable.
-fn word(field: Field<'_>) -> Result<String, InputError> {
-    let word =
-        field.number().map(|number| number.to_string()).or_else(|_| field.text().map(str::to_owned))?;
-    if word.contains('\0') { Err(field.error("a program cannot be given a NUL")) } else { Ok(word) }
-}
-
-impl CommandModel {
-    /// Each file's hash, by its path.
-    fn file_hashes(&self) -> BTreeMap<&str, &str> {
-        self.files.iter().flat_map(|set| &set.hashes).map(|(path, hash)| (&**path, &**hash)).collect()
-    }
+    };
+    Ok(Arc::new(CommandModel { settings, seeding: Arc::default() }))
 }
 
 impl Model for CommandModel {
     fn outputs(&self) -> &[String] {
-        &self.outputs
+        &self.settings.outputs
     }
 
     fn is_repeatable(&self) -> bool {
-        self.is_repeatable
+        self.settings.is_repeatable
     }
 
     fn hides_randomness(&self) -> bool {
@@ -104,17 +83,18 @@ impl Model for CommandModel {
     }
 
     fn features(&self) -> Vec<&'static str> {
-        let env = self.env.is_some().then_some(features::COMMAND_ENV);
-        let patterns = self.files.iter().any(|set| set.is_pattern).then_some(features::FILE_PATTERNS);
+        let env = self.settings.env.is_some().then_some(features::COMMAND_ENV);
+        let patterns =
+            self.settings.files.iter().any(|set| set.is_pattern).then_some(features::FILE_PATTERNS);
         env.into_iter().chain(patterns).collect()
     }
 
     fn check(&self, host: &Host) -> Result<(), InputError> {
-        let found = launch::find_program(self, host);
+        let found = launch::find_program(&self.settings, host);
         found.map(drop).map_err(|reason| InputError::new(reason).under(&["model", "command"]))
     }
 
     fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
-        Ok(Box::new(runner::CommandRunner::new(self.clone(), host)?))
+        Ok(Box::new(runner::CommandRunner::new(self.settings.clone(), self.seeding.clone(), host)?))
     }
 }

@@ -9,7 +9,7 @@ use super::lines::{Answer, Output};
 use super::mishap::{self, Cause, Mishap};
 use super::requests::{self, Request};
 use super::session::Session;
-use super::{CommandModel, seeding};
+use super::{Settings, seeding};
 use crate::failures;
 
 /// A program that fails this often and never answers is broken, whatever share the job tolerates.
@@ -17,17 +17,23 @@ const FAILURES_BEFORE_ANSWER_MAX: u64 = 32;
 
 pub(super) struct CommandRunner {
     session: Session,
+    audit: Arc<seeding::Audit>,
     answers: u64,
     failures: u64,
 }
 
 impl CommandRunner {
-    pub(super) fn new(model: CommandModel, host: &Host) -> Result<Self, Failure> {
-        Ok(Self { session: Session::new(Arc::new(Launch::new(model, host)?)), answers: 0, failures: 0 })
+    pub(super) fn new(model: Settings, audit: Arc<seeding::Audit>, host: &Host) -> Result<Self, Failure> {
+        Ok(Self {
+            session: Session::new(Arc::new(Launch::new(model, host)?)),
+            audit,
+            answers: 0,
+            failures: 0,
+        })
     }
 
     fn fill(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
-        let audit = self.session.launch.model.seeding.clone();
+        let audit = self.audit.clone();
         audit.verdict()?;
         let requests = requests::of_block(block);
         let mut answered = Vec::with_capacity(requests.len());

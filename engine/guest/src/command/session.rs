@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use muster_engine_core::{Failure, Halt, Trace, Watch};
 use tempfile::TempDir;
 
-use super::habit::Habit;
+use super::buffering::Buffering;
 use super::launch::Launch;
 use super::lines::{self, Answer};
 use super::mishap::{Cause, Mishap};
@@ -22,7 +22,7 @@ const GATHER_MAX: Duration = Duration::from_millis(50);
 
 pub(super) struct Session {
     pub(super) launch: Arc<Launch>,
-    habit: Habit,
+    buffering: Buffering,
     pace: Pace,
     /// What programs printed in the batches that they answered.
     log: LogTail,
@@ -68,13 +68,20 @@ enum Break {
 
 impl Session {
     pub(super) fn new(launch: Arc<Launch>) -> Self {
-        let habit = Habit::UNKNOWN;
-        Self { launch, habit, pace: Pace::default(), log: LogTail::default(), program: None, scratch: None }
+        let buffering = Buffering::UNKNOWN;
+        Self {
+            launch,
+            buffering,
+            pace: Pace::default(),
+            log: LogTail::default(),
+            program: None,
+            scratch: None,
+        }
     }
 
     /// One that knows what this one has learnt, with a program and a folder of its own.
     pub(super) fn twin(&self) -> Self {
-        Self { habit: self.habit, pace: self.pace, ..Self::new(self.launch.clone()) }
+        Self { buffering: self.buffering, pace: self.pace, ..Self::new(self.launch.clone()) }
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -92,7 +99,7 @@ impl Session {
         while answers.len() < requests.len() {
             let rest = &requests[answers.len()..];
             let size = search.as_ref().map_or(rest.len(), |search| search.size);
-            let size = if self.habit.is_due_for_trial() { 1 } else { size };
+            let size = if self.buffering.is_due_for_trial() { 1 } else { size };
             let end = answers.len() + size;
             let reply = self.ask_once(&rest[..size], watch)?;
             answers.extend(reply.answers);
@@ -115,7 +122,7 @@ impl Session {
     }
 
     fn may_hide_cause(&self, mishap: &Mishap) -> bool {
-        self.habit != Habit::Answers && matches!(mishap.cause, Cause::Crash | Cause::Hang)
+        self.buffering != Buffering::Answers && matches!(mishap.cause, Cause::Crash | Cause::Hang)
     }
 
     /// For a batch that failed, and none of whose parts did. Going on would drop a chance crash from the result.
@@ -135,7 +142,7 @@ impl Session {
             requests,
             answers: Vec::with_capacity(requests.len()),
             is_fresh: !self.is_running(),
-            is_trial: self.habit.is_due_for_trial() && requests.len() == 1,
+            is_trial: self.buffering.is_due_for_trial() && requests.len() == 1,
             started: Instant::now(),
             first_answer: None,
             read_at: None,
@@ -175,9 +182,9 @@ impl Session {
         let wait = batch.first_answer.unwrap_or_default();
         self.pace.note(batch.requests.len(), batch.started.elapsed(), batch.is_fresh.then_some(wait));
         match batch.closed_at {
-            None => self.habit = Habit::Answers,
-            Some(closed_at) if batch.is_trial => self.habit.silent_in_trial(wait, closed_at.elapsed()),
-            Some(_) => self.habit.closed_at_once(wait),
+            None => self.buffering = Buffering::Answers,
+            Some(closed_at) if batch.is_trial => self.buffering.silent_in_trial(wait, closed_at.elapsed()),
+            Some(_) => self.buffering.closed_at_once(wait),
         }
     }
 
@@ -219,11 +226,11 @@ impl Session {
     /// Start-up is not silence: a program that has yet to read is not waiting for more.
     fn is_time_to_close(&self, batch: &Batch<'_>) -> bool {
         if !batch.is_trial {
-            return self.habit != Habit::Answers;
+            return self.buffering != Buffering::Answers;
         }
         batch.read_at.is_some_and(|read_at| {
             let time_left = self.time_limit(batch).saturating_sub(read_at - batch.started);
-            read_at.elapsed() >= self.habit.patience().min(time_left / 2)
+            read_at.elapsed() >= self.buffering.patience().min(time_left / 2)
         })
     }
 
@@ -239,7 +246,7 @@ impl Session {
             }
             _ => timeout,
         };
-        if self.habit == Habit::Answers {
+        if self.buffering == Buffering::Answers {
             return own;
         }
         // If this is too little, the batch is only split.

@@ -3,8 +3,8 @@
 use muster_engine_core::Stream;
 use wasmtime::{Caller, Extern, Linker, Module, Result, Val, bail, format_err};
 
-use super::Limits;
 use super::interface::{MUSTER, WASI};
+use super::limits::Limits;
 use crate::log::LogTail;
 
 const SUCCESS: i32 = 0;

@@ -2,6 +2,7 @@
 
 mod imports;
 mod interface;
+mod limits;
 mod runtime;
 
 use std::sync::Arc;
@@ -10,16 +11,16 @@ use std::time::{Duration, Instant};
 use muster_engine_core::{
     Block, Failure, Field, Halt, Host, InputError, Model, ModelKind, ModelSetup, Runner,
 };
-use wasmtime::{Instance, InstancePre, ResourceLimiter, Store, Trap, UpdateDeadline, bail};
+use wasmtime::{Instance, InstancePre, Store, Trap, UpdateDeadline, bail};
 
 use self::imports::Iteration;
+use self::limits::Limits;
 use crate::failures;
 
 pub const WASM: ModelKind =
     ModelKind { name: "wasm", engine_version: "wasm/1", needs_trust: false, dialect: None, load };
 
 const KEYS: [&str; 7] = ["kind", "module", "inputs", "outputs", "fuel", "timeout_secs", "memory_mb"];
-const TABLE_ELEMENTS_MAX: usize = 1 << 20;
 
 #[derive(Debug, Clone)]
 struct WasmModel {
@@ -39,7 +40,7 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
         None => (0..setup.input_names.len()).collect(),
     };
     Ok(Arc::new(WasmModel {
-        module_hash: setup.attach(table.require("module")?)?.1,
+        module_hash: setup.attach(table.require("module")?)?,
         inputs,
         outputs: setup.output_names(table.require("outputs")?)?,
         fuel: table.optional("fuel", |field| field.integer(1..=10u64.pow(15)))?.unwrap_or(1_000_000_000),
@@ -139,7 +140,9 @@ impl WasmRunner {
     fn instantiate(&self, store: &mut Store<Iteration>, block: &Block<'_>) -> wasmtime::Result<Instance> {
         store.limiter(|iteration| &mut iteration.limits);
         store.set_fuel(self.model.fuel)?;
-        let (watch, started, timeout) = (block.watch.clone(), Instant::now(), self.model.timeout);
+        let watch = block.watch.clone();
+        let started = Instant::now();
+        let timeout = self.model.timeout;
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(move |_| {
             if watch.advance(0).is_err() || started.elapsed() > timeout {
@@ -148,48 +151,5 @@ impl WasmRunner {
             Ok(UpdateDeadline::Continue(1))
         });
         self.module.instantiate(store)
-    }
-}
-
-/// Refused growth stops the module. If it could carry on, results might depend on the machine.
-struct Limits {
-    memory_mb: usize,
-}
-
-impl ResourceLimiter for Limits {
-    fn memory_growing(
-        &mut self,
-        _current: usize,
-        desired: usize,
-        _maximum: Option<usize>,
-    ) -> wasmtime::Result<bool> {
-        if desired > self.memory_mb << 20 {
-            bail!("it needs more than `memory_mb` ({})", self.memory_mb);
-        }
-        Ok(true)
-    }
-
-    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
-        Err(error)
-    }
-
-    fn table_growing(
-        &mut self,
-        _current: usize,
-        desired: usize,
-        _maximum: Option<usize>,
-    ) -> wasmtime::Result<bool> {
-        if desired > TABLE_ELEMENTS_MAX {
-            bail!("a table may have {TABLE_ELEMENTS_MAX} elements at most");
-        }
-        Ok(true)
-    }
-
-    fn memories(&self) -> usize {
-        1
-    }
-
-    fn tables(&self) -> usize {
-        4
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use muster_engine_core::{Halt, Stream, Trace, Watch};
 
+use super::Impossible;
 use super::frames::Camera;
 use super::log::Log;
 use super::meshes::Meshes;
@@ -20,9 +21,6 @@ const STEPS_MAX: f64 = 5e7;
 const BODY_STEPS_MAX: f64 = 1e9;
 /// A scene is not given up for a need that lasts fewer steps.
 const BURST_STEPS: u64 = 1000;
-
-/// Why an iteration is invalid.
-pub(super) type Impossible = String;
 
 pub(super) struct Episode<'a> {
     settings: Settings,
@@ -189,8 +187,8 @@ fn lay_out(
 ) {
     let [across, _, deep] = layout.count.map(u64::from);
     for (id, index) in ids.zip(0u64..) {
-        let (place, mut entity) =
-            ([index % across, index / (across * deep), index / across % deep], first.clone());
+        let place = [index % across, index / (across * deep), index / across % deep];
+        let mut entity = first.clone();
         for axis in 0..3 {
             let shake = layout.jitter[axis] * (2.0 * jitter.uniform() - 1.0) as f32;
             entity.position[axis] += place[axis] as f32 * layout.spacing[axis]

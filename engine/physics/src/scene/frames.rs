@@ -38,7 +38,8 @@ struct Frame {
 }
 
 fn pose(entity: &Entity) -> [f32; 7] {
-    let ([x, y, z], [qx, qy, qz, qw]) = (entity.position, entity.rotation);
+    let [x, y, z] = entity.position;
+    let [qx, qy, qz, qw] = entity.rotation;
     let length = (qx * qx + qy * qy + qz * qz + qw * qw).sqrt();
     [x, y, z, qx / length, qy / length, qz / length, qw / length]
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use muster_engine_core::{Host, InputError};
 
-use super::episode::Impossible;
+use super::Impossible;
 use super::{Group, Scene};
 use crate::shape::{Surface, Triangles};
 use crate::{BodyKind, Collider, Flaw, JointKind, Shape};

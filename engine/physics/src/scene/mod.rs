@@ -1,5 +1,6 @@
 //! The physics model: a scene, played from its start in each iteration.
 
+mod described;
 mod episode;
 mod frames;
 mod history;
@@ -13,15 +14,12 @@ mod varying;
 
 use std::sync::Arc;
 
-use muster_engine_core::{
-    Block, Failure, Halt, Host, InputError, Intent, Model, ModelKind, Quantity, Runner,
-};
+use muster_engine_core::{Block, Failure, Halt, Host, InputError, Intent, Model, ModelKind, Runner};
 
+pub use self::described::Opening;
+use self::described::{Group, Impossible, Scene};
 use self::episode::Episode;
 use self::meshes::Meshes;
-use self::parts::{Layout, Length, Motion, Push};
-use self::varying::Varying;
-use crate::{Collider, Entity, EntityId, Joint, Settings};
 
 pub const PHYSICS: ModelKind = ModelKind {
     name: "physics",
@@ -33,14 +31,6 @@ pub const PHYSICS: ModelKind = ModelKind {
 
 const JITTER: &str = "jitter";
 
-/// A scene before its first step. Each entity's tag is its name.
-#[non_exhaustive]
-pub struct Opening {
-    pub settings: Settings,
-    pub bodies: Vec<(EntityId, Entity, Collider)>,
-    pub joints: Vec<Joint>,
-}
-
 impl Opening {
     /// With the draws of the baseline's first iteration. The error says what they made impossible.
     pub fn of(intent: &Intent) -> Result<Self, String> {
@@ -48,37 +38,6 @@ impl Opening {
         let inputs: Vec<_> = intent.inputs_at(0, 0).into_iter().map(|value| vec![value]).collect();
         let values: Vec<_> = scene.quantities.iter().map(|quantity| quantity.values(&inputs, 1)[0]).collect();
         Ok(Episode::new(scene, &Meshes::default(), &values, intent.model_stream(JITTER, 0))?.into_opening())
-    }
-}
-
-#[derive(Debug)]
-struct Scene {
-    settings: Varying<Settings>,
-    length: Varying<Length>,
-    /// Named bodies by name, and then grids by name. Their members' ids follow on from each other.
-    groups: Vec<Group>,
-    joints: Vec<(String, Varying<Joint<String>>)>,
-    pushes: Vec<(String, Varying<Push>)>,
-    /// The expressions that the parts above leave holes for.
-    quantities: Vec<Quantity>,
-    outputs: Vec<String>,
-}
-
-/// A named body, or a grid.
-#[derive(Debug)]
-struct Group {
-    name: String,
-    collider: Varying<Collider>,
-    motion: Varying<Motion>,
-    grid: Option<Varying<Layout>>,
-    members: std::ops::Range<u64>,
-    /// That of its file, if its shape is a mesh.
-    mesh_hash: Option<String>,
-}
-
-impl Group {
-    fn section(&self) -> &'static str {
-        if self.grid.is_some() { "grids" } else { "bodies" }
     }
 }
 

@@ -81,13 +81,15 @@ impl Scene {
     }
 
     fn find(&self, field: Field<'_>) -> Result<&Group, InputError> {
-        let (name, known) = (field.text()?, self.groups.iter().map(|group| group.name.as_str()));
+        let name = field.text()?;
+        let known = self.groups.iter().map(|group| group.name.as_str());
         self.group(name)
             .ok_or_else(|| field.error(format!("there is no body `{name}`{}", suggestion(name, known))))
     }
 
     fn check_ends(&self, joint: Table<'_>) -> Result<(), InputError> {
-        let (body, mut can_move) = (joint.require("body")?, false);
+        let body = joint.require("body")?;
+        let mut can_move = false;
         for end in [body].into_iter().chain(joint.get("to")) {
             let group = self.find(end)?;
             if group.grid.is_some() {
@@ -128,7 +130,8 @@ fn groups(root: Table<'_>, reader: &mut Reader<'_, '_, '_>) -> Result<Vec<Group>
         let table = field
             .table(&[&body_keys[..], &["template"], if is_grid { &Layout::KEYS } else { &[] }].concat())?;
         let template = table.optional("template", |wanted| {
-            let (name, known) = (wanted.text()?, templates.iter().map(|(name, _)| *name));
+            let name = wanted.text()?;
+            let known = templates.iter().map(|(name, _)| *name);
             let found = templates.iter().find(|(known, _)| *known == name).map(|(_, template)| *template);
             found.ok_or_else(|| {
                 wanted.error(format!("there is no template `{name}`{}", suggestion(name, known)))
@@ -143,10 +146,9 @@ fn groups(root: Table<'_>, reader: &mut Reader<'_, '_, '_>) -> Result<Vec<Group>
         if members.end > BODIES_MAX {
             return Err(field.error(format!("a scene may have {BODIES_MAX} bodies at most")));
         }
-        let (collider, motion) =
-            (reader.read(&layers, &Collider::KEYS)?, reader.read(&layers, &Motion::KEYS)?);
+        let collider = reader.read(&layers, &Collider::KEYS)?;
+        let motion = reader.read(&layers, &Motion::KEYS)?;
         let mesh_hash = mesh_file(&layers).map(|file| reader.setup.attach(file)).transpose()?;
-        let mesh_hash = mesh_hash.map(|(_, hash)| hash);
         groups.push(Group { name: name.to_owned(), collider, motion, grid, members, mesh_hash });
     }
     Ok(groups)

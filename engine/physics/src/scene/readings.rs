@@ -179,13 +179,16 @@ fn members<'a>(world: &'a FineWorld, ids: &Range<u64>) -> impl Iterator<Item = &
 
 /// The least, the mean and the greatest position on each axis.
 fn extent<'a>(members: impl Iterator<Item = &'a Entity>) -> [[f64; 3]; 3] {
-    let (mut least, mut sum, mut greatest, mut count) =
-        ([f64::INFINITY; 3], [0.0; 3], [f64::NEG_INFINITY; 3], 0.0);
+    let mut least = [f64::INFINITY; 3];
+    let mut sum = [0.0; 3];
+    let mut greatest = [f64::NEG_INFINITY; 3];
+    let mut count = 0.0;
     for entity in members {
         count += 1.0;
         for (axis, place) in entity.position.map(f64::from).into_iter().enumerate() {
-            (least[axis], sum[axis], greatest[axis]) =
-                (least[axis].min(place), sum[axis] + place, greatest[axis].max(place));
+            least[axis] = least[axis].min(place);
+            sum[axis] += place;
+            greatest[axis] = greatest[axis].max(place);
         }
     }
     [least, sum.map(|sum| sum / count), greatest]

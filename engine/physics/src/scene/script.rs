@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use super::Impossible;
 use super::Scene;
-use super::episode::Impossible;
 use super::parts::Push;
 use crate::{BodyKind, Collider, Entity, EntityId, Joint, JointId, Logic, Refusal, Tick};
 

@@ -44,7 +44,8 @@ impl Reader<'_, '_, '_> {
                 .find(|layer| layer.value().get(key).is_some())
                 .unwrap_or(&layers[layers.len() - 1])
         };
-        let (mut tree, mut holes) = (Map::new(), Vec::new());
+        let mut tree = Map::new();
+        let mut holes = Vec::new();
         for &key in keys {
             if let Some(field) = holder(key).open_table()?.get(key) {
                 tree.insert(key.to_owned(), self.walk(field, format!("/{key}"), &mut holes)?);

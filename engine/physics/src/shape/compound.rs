@@ -14,7 +14,6 @@ const PARTS_MAX: usize = 256;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct ShapePart {
     #[cfg_attr(feature = "openapi", schema(no_recursion))]
     pub shape: Shape,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use super::mesh_file::Triangles;
 use super::{Built, mesh_file, solid_hull};
 use crate::flaw::{Flaw, SIZES, require, within};
 
@@ -17,7 +18,6 @@ const CONVEX_SHARE: f32 = 0.9999;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Mesh {
     /// STL or OBJ.
     pub file: String,
@@ -30,14 +30,6 @@ pub struct Mesh {
     #[serde(skip_deserializing)]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Triangles>, inline))]
     pub(crate) surface: Option<Arc<Surface>>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub(crate) struct Triangles {
-    pub(super) vertices: Vec<[f32; 3]>,
-    /// The numbers of each one's vertices.
-    pub(super) triangles: Vec<[u32; 3]>,
 }
 
 /// A mesh that is ready for bodies.

@@ -6,11 +6,19 @@ use std::io::Cursor;
 use muster_engine_core::decode_text;
 use rapier3d::prelude::Vector;
 
-use super::Triangles;
+use serde::Serialize;
 
 const TRIANGLES_MAX: usize = 1_000_000;
 const STL_HEADER_BYTES: usize = 80;
 const STL_TRIANGLE_BYTES: u64 = 50;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub(crate) struct Triangles {
+    pub(super) vertices: Vec<[f32; 3]>,
+    /// The numbers of each one's vertices.
+    pub(super) triangles: Vec<[u32; 3]>,
+}
 
 type Triangle = [[f32; 3]; 3];
 

@@ -12,7 +12,6 @@ use crate::EntityId;
 
 /// Two entities began or ceased to touch. A contact that ends because one of them leaves has no event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Contact {
     /// The lower id first.
     pub entities: [EntityId; 2],

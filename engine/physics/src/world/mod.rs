@@ -40,7 +40,6 @@ pub trait Logic {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Settings {
     pub gravity: [f32; 3],
     /// The size of a typical body, in metres. Contacts may overlap by a two-hundredth of it.
@@ -77,7 +76,6 @@ struct Link {
 
 /// Something that a tick could not do. The rest of the tick went ahead.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Refusal {
     /// None if it is about the world as a whole.
     pub entity: Option<EntityId>,
@@ -122,15 +120,14 @@ impl World {
         parameters.num_solver_iterations = settings.solver_iterations.into();
         // Rapier would otherwise slow a fast body down without a word.
         parameters.normalized_max_linear_velocity = f32::MAX;
-        let (entities, links, joints, ground, forced, contacts) = Default::default();
         Ok(Self {
-            entities,
+            entities: Default::default(),
             physics,
-            links,
-            joints,
-            ground,
-            forced,
-            contacts,
+            links: Default::default(),
+            joints: Default::default(),
+            ground: Default::default(),
+            forced: Default::default(),
+            contacts: Default::default(),
             accumulator: 0,
             steps: 0,
             lives: 0,
@@ -159,7 +156,8 @@ impl World {
     fn run(&mut self, steps: u64, logic: &mut (impl Logic + ?Sized)) -> Vec<Refusal> {
         let mut tick = Tick::new(&mut self.entities, &self.contacts, &self.physics, self.steps, steps);
         logic.on_tick(&mut tick);
-        let (orders, mut refusals) = (tick.into_orders(), Vec::new());
+        let orders = tick.into_orders();
+        let mut refusals = Vec::new();
         self.contacts.clear();
 
         self.take_in(orders, logic, &mut refusals);
@@ -169,7 +167,8 @@ impl World {
                 break;
             }
             self.take_step(&mut refusals);
-            (self.steps, self.placed) = (self.steps + 1, 0);
+            self.steps += 1;
+            self.placed = 0;
         }
         self.write_out();
         refusals

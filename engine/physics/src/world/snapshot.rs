@@ -6,7 +6,6 @@ use super::World;
 const HEADER: &[u8] = b"muster world/1, rapier 0.36.1\n";
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum SnapshotError {
     #[error("this snapshot is from another version of the physics")]
     OtherVersion,

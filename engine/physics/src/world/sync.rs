@@ -52,7 +52,9 @@ impl World {
 
     /// Walks both maps at once. Passes changed velocities on, and gives the ids that have left and that are new.
     fn compare(&mut self, refusals: &mut Vec<Refusal>) -> (BTreeSet<EntityId>, Vec<EntityId>) {
-        let (mut leaving, mut new, mut links) = (BTreeSet::new(), Vec::new(), self.links.iter().peekable());
+        let mut leaving = BTreeSet::new();
+        let mut new = Vec::new();
+        let mut links = self.links.iter().peekable();
         for (&id, entity) in &self.entities {
             leaving.extend(std::iter::from_fn(|| {
                 links.next_if(|(linked, _)| **linked < id).map(|(linked, _)| *linked)
@@ -89,7 +91,8 @@ impl World {
         let (body, collider) = logic.collider(id, entity).build()?;
         let body = body.pose(pose(entity.position, entity.rotation)?).user_data(id.0.into());
         let body = body.linvel(entity.velocity.into()).angvel(entity.angular_velocity.into());
-        (self.lives, self.placed) = (self.lives + 1, self.placed + 1);
+        self.lives += 1;
+        self.placed += 1;
         entity.life = self.lives;
         let (body, _) = self.physics.insert(body, collider.user_data(id.0.into()));
         self.links.insert(id, Link { body, life: self.lives });
@@ -113,7 +116,8 @@ impl World {
 
     fn push(&mut self, id: EntityId, push: Push, amount: [f32; 3]) -> Result<(), Flaw> {
         check_push(["force", "torque", "impulse", "torque_impulse"][push as usize], amount)?;
-        let (handle, amount) = (self.body(id, "body")?, amount.into());
+        let handle = self.body(id, "body")?;
+        let amount = amount.into();
         let body = &mut self.physics.bodies[handle];
         match push {
             Push::Force => body.add_force(amount, true),
@@ -126,15 +130,16 @@ impl World {
     }
 
     fn teleport(&mut self, id: EntityId, position: [f32; 3], rotation: [f32; 4]) -> Result<(), Flaw> {
-        let (handle, pose) = (self.body(id, "body")?, pose(position, rotation)?);
+        let handle = self.body(id, "body")?;
+        let pose = pose(position, rotation)?;
         self.physics.bodies[handle].set_position(pose, true);
         self.placed += 1;
         Ok(())
     }
 
     fn join(&mut self, id: JointId, mut joint: Joint) -> Result<(), Flaw> {
-        let (body, to) =
-            (self.body(joint.body, "body")?, joint.to.map(|to| self.body(to, "to")).transpose()?);
+        let body = self.body(joint.body, "body")?;
+        let to = joint.to.map(|to| self.body(to, "to")).transpose()?;
         let bodies = &self.physics.bodies;
         let can_move = bodies[body].is_dynamic() || to.is_some_and(|to| bodies[to].is_dynamic());
         require(can_move, "body", "one of a joint's bodies must be dynamic")?;

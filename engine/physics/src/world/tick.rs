@@ -39,7 +39,6 @@ pub(super) enum Push {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct RayHit {
     pub entity: EntityId,
     pub distance: f32,
@@ -114,7 +113,8 @@ impl<'a> Tick<'a> {
         let is_wanted = |_, collider: &rapier3d::prelude::Collider| Some(owner(collider)) != except;
         let filter = QueryFilter::new().exclude_sensors().predicate(&is_wanted);
         let (collider, hit) = self.physics.cast_ray_and_get_normal(&ray, reach, true, filter)?;
-        let (entity, distance) = (owner(self.physics.colliders.get(collider)?), hit.time_of_impact);
+        let entity = owner(self.physics.colliders.get(collider)?);
+        let distance = hit.time_of_impact;
         Some(RayHit { entity, distance, point: ray.point_at(distance).into(), normal: hit.normal.into() })
     }
 }

@@ -118,8 +118,8 @@ pub fn spent(servers: &[Server], policy: &Policy, now: Time) -> u64 {
 
 /// `servers` are those of this month, oldest first. Nothing is ordered before `rents_from`.
 pub fn plan(policy: &Policy, servers: &[Server], demand: Demand, rents_from: Time, now: Time) -> Plan {
-    let (mut budget, mut steps) =
-        (policy.monthly_cents_max.saturating_sub(spent(servers, policy, now)), Vec::new());
+    let mut budget = policy.monthly_cents_max.saturating_sub(spent(servers, policy, now));
+    let mut steps = Vec::new();
     let rented = Vec::from_iter(servers.iter().filter(|server| server.is_rented()));
     // Whoever is next to begin an hour has first call on the money, and holds it until it is really gone.
     let mut by_urgency = Vec::from_iter(rented.iter().zip(0..));
@@ -150,7 +150,8 @@ pub fn plan(policy: &Policy, servers: &[Server], demand: Demand, rents_from: Tim
             () if now < rents_from => "orders wait, after a refusal or a destroy",
             () if orders == ORDERS_PER_PASS_MAX => "more may follow at the next turn",
             () => {
-                (orders, budget) = (orders + 1, budget - policy.hourly_cents);
+                orders += 1;
+                budget -= policy.hourly_cents;
                 steps.push(Step::Order);
                 continue;
             }
@@ -177,8 +178,8 @@ fn tend(
     now: Time,
 ) -> Option<Step> {
     let delete = |reason| server.provider_id.as_ref().map(|_| Step::Delete(server.hostname.clone(), reason));
-    let (is_ending, is_last_call) =
-        (server.is_ending(policy, now), server.rest_of_hour(policy, now) <= policy.hour / 20);
+    let is_ending = server.is_ending(policy, now);
+    let is_last_call = server.rest_of_hour(policy, now) <= policy.hour / 20;
     let Some(node) = server.node else {
         return match () {
             () if server.has_failed => delete("its deployment failed"),

@@ -54,7 +54,8 @@ fn a_job_that_no_node_has_measured_gets_one_server() {
 fn a_server_is_given_up_just_before_its_next_hour_and_drains_first() {
     let idle = RentedNode { is_online: true, ..RentedNode::default() };
     let step = |policy: &Policy, node, minute| steps(policy, &[server(Some(node))], 0.0, 0, minute).pop();
-    let (drain, delete) = (Some(Step::Drain("s".into())), |reason| Some(Step::Delete("s".into(), reason)));
+    let drain = Some(Step::Drain("s".into()));
+    let delete = |reason| Some(Step::Delete("s".into(), reason));
     assert_eq!([30, 55, 115].map(|minute| step(&POLICY, idle, minute)), [None, drain.clone(), drain.clone()]);
     assert_eq!(step(&POLICY, RentedNode { busy_at: Some(at(54)), ..idle }, 55), None);
     assert_eq!(
@@ -62,7 +63,8 @@ fn a_server_is_given_up_just_before_its_next_hour_and_drains_first() {
         delete("it drained")
     );
 
-    let (busy, broke) = (RentedNode { is_busy: true, ..idle }, Policy { monthly_cents_max: 199, ..POLICY });
+    let busy = RentedNode { is_busy: true, ..idle };
+    let broke = Policy { monthly_cents_max: 199, ..POLICY };
     assert_eq!(
         (step(&POLICY, busy, 59), step(&POLICY, RentedNode { is_draining: true, ..busy }, 59)),
         (None, None)
@@ -84,7 +86,8 @@ fn each_hour_counts_in_the_month_in_which_it_began() {
 #[test]
 fn no_history_passes_a_cap() {
     for seed in 0..40 {
-        let (mut random, mut servers) = (fastrand::Rng::with_seed(seed), Vec::<Server>::new());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut servers = Vec::<Server>::new();
         for now in (0..4 * 600).map(|pass| at(0) + pass * MINUTE / 4) {
             for server in servers
                 .iter_mut()

@@ -14,10 +14,9 @@ use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::read_tree;
 use crate::api::Api;
 use crate::api::error::{ApiError, ApiResult};
-use crate::api::extract::{IdempotencyKey, Path, Query};
+use crate::api::extract::{IdempotencyKey, Path, Query, read_tree};
 use crate::store::tokens::Owner;
 
 pub(super) fn routes() -> OpenApiRouter<Api> {

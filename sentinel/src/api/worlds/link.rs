@@ -33,10 +33,8 @@ pub(super) async fn link(
             format!("this sentinel's link is {PATH}"),
         ));
     }
-    let (open, caller) = (
-        api.open_node_stream(&request).await?,
-        Caller { node: request.node, is_trusted: request.is_trusted },
-    );
+    let open = api.streams.open_for_node(request.node, request.is_trusted).await?;
+    let caller = Caller { node: request.node, is_trusted: request.is_trusted };
     Ok(upgrade.on_upgrade(async move |socket| {
         let admit = || caller.is_trusted || api.node_rate.take(&caller.node).is_ok();
         tokio::select! {

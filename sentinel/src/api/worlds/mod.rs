@@ -10,24 +10,20 @@ use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use muster_engine::JOB_FILE_BYTES_MAX;
 use muster_engine::physics::Settings;
 use muster_protocol::WorldId;
 use muster_worlds::Cuts;
 use muster_worlds::api::{World, WorldPage};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Api;
 use super::error::{ApiError, ApiResult};
-use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, parse_json, read_body};
+use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_tree};
 use crate::store::tokens::Owner;
-use crate::worlds::Refusal;
-
-const REQUEST_BYTES_MAX: usize = JOB_FILE_BYTES_MAX;
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new()
@@ -123,34 +119,9 @@ async fn resume(State(api): State<Api>, owner: Owner, Path(id): Path<WorldId>) -
     Ok(Json(api.worlds.set_paused(owner, id, false).await?))
 }
 
-/// No body at all is an empty object.
-async fn read_tree(body: Body) -> ApiResult<Value> {
-    let bytes = read_body(body, REQUEST_BYTES_MAX).await?;
-    if bytes.is_empty() { Ok(json!({})) } else { parse_json(&bytes) }
-}
-
-impl From<Refusal> for ApiError {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::NotFound(detail) => Self::not_found(detail),
-            Refusal::Invalid(cause, position) => {
-                Self::invalid("invalid_command", cause.to_string(), &cause, position)
-            }
-            Refusal::Conflict(detail) => Self::new(StatusCode::CONFLICT, "impossible_command", detail),
-            Refusal::KeyReused => Self::key_reused("this idempotency key was used for another request"),
-            Refusal::OwnerRevoked => Self::revoked_caller(),
-            Refusal::OverQuota(excess) => excess.into(),
-            Refusal::Trouble(cause) => cause.into(),
-        }
-    }
-}
-
 impl From<WebSocketUpgradeRejection> for ApiError {
     fn from(rejection: WebSocketUpgradeRejection) -> Self {
-        Self::new(
-            StatusCode::UPGRADE_REQUIRED,
-            "not_websocket",
-            format!("open this route as a WebSocket: {rejection}"),
-        )
+        let detail = format!("open this route as a WebSocket: {rejection}");
+        Self::new(StatusCode::UPGRADE_REQUIRED, "not_websocket", detail)
     }
 }

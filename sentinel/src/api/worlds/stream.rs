@@ -9,6 +9,7 @@ use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_
 use axum::response::Response;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use muster_engine::JOB_FILE_BYTES_MAX;
 use muster_engine::physics::STEPS_PER_SECOND;
 use muster_protocol::WorldId;
 use muster_worlds::api::{Stored, StreamMessage};
@@ -19,12 +20,11 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout};
 use utoipa::{IntoParams, ToSchema};
 
-use super::REQUEST_BYTES_MAX;
-use crate::api::Api;
-use crate::api::error::{ApiError, ApiResult, Cause};
+use crate::api::error::{ApiError, ApiResult};
 use crate::api::extract::{IdempotencyKey, Path, Query, parse_json};
+use crate::api::{Api, ApiState};
 use crate::store::tokens::{Credential, Owner};
-use crate::worlds::Seat;
+use crate::worlds::Viewer;
 
 const RATE_DEFAULT: u32 = 20;
 /// A viewer that takes nothing for this long is gone.
@@ -61,19 +61,22 @@ pub(super) async fn stream(
     Query(wishes): Query<Wishes>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> ApiResult<Response> {
-    let (owner, rate) = (caller.owner, wishes.rate.unwrap_or(RATE_DEFAULT));
+    let owner = caller.owner;
+    let rate = wishes.rate.unwrap_or(RATE_DEFAULT);
     let world = api.worlds.show(owner, id).await?;
     if rate > STEPS_PER_SECOND {
         return Err(ApiError::bad_request(format!("`rate` must be from 0 to {STEPS_PER_SECOND}")));
     }
     let upgrade =
-        upgrade?.protocols(["muster"]).read_buffer_size(16 << 10).max_message_size(REQUEST_BYTES_MAX);
-    let (open, seat) = (api.open_user_stream(caller).await?, api.worlds.take_seat(world, rate));
+        upgrade?.protocols(["muster"]).read_buffer_size(16 << 10).max_message_size(JOB_FILE_BYTES_MAX);
+    let open = api.streams.open_for_user(caller).await?;
+    let viewer = api.worlds.add_viewer(world, rate);
     Ok(upgrade.on_upgrade(async move |socket| {
-        let ((mut sink, commands), (answerer, answers)) = (socket.split(), mpsc::channel(ANSWERS_QUEUED_MAX));
+        let (mut sink, commands) = socket.split();
+        let (answerer, answers) = mpsc::channel(ANSWERS_QUEUED_MAX);
         let (code, reason) = tokio::select! {
             () = api.take_commands(owner, id, commands, answerer) => return,
-            shown = show(seat, wishes.frames == Some(FrameFormat::Binary), answers, &mut sink) => match shown {
+            shown = show(viewer, wishes.frames == Some(FrameFormat::Binary), answers, &mut sink) => match shown {
                 Ok(()) => (close_code::NORMAL, "the world was deleted"),
                 Err(_) => return,
             },
@@ -83,7 +86,7 @@ pub(super) async fn stream(
     }))
 }
 
-impl Api {
+impl ApiState {
     /// One at a time, so that they are stored in the order that they were sent.
     async fn take_commands(
         &self,
@@ -99,13 +102,7 @@ impl Api {
             let mut reference = Value::Null;
             let answer = match self.take_command(owner, id, &message.into_data(), &mut reference).await {
                 Ok(stored) => StreamMessage::Stored { reference, stored },
-                Err(error) => {
-                    error
-                        .cause
-                        .iter()
-                        .for_each(|Cause(cause)| self.scheduler.complain("store a command", cause));
-                    StreamMessage::Refused { reference, problem: error.problem }
-                }
+                Err(error) => StreamMessage::Refused { reference, problem: error.problem },
             };
             drop(answers.send(answer).await);
         }
@@ -130,13 +127,14 @@ impl Api {
 
 /// Ends well when the world is deleted.
 async fn show(
-    Seat { mut world, mut picture, mut contacts, rate }: Seat,
+    Viewer { mut world, mut picture, mut contacts, rate }: Viewer,
     is_binary: bool,
     mut answers: mpsc::Receiver<StreamMessage>,
     sink: &mut SplitSink<WebSocket, Message>,
 ) -> anyhow::Result<()> {
     let text = |message: StreamMessage| serde_json::to_string(&message).map(Message::text);
-    let (gap, mut due) = (Duration::from_secs(1) / (*rate).max(1), Instant::now());
+    let gap = Duration::from_secs(1) / (*rate).max(1);
+    let mut due = Instant::now();
     loop {
         let next_picture = async {
             sleep_until(due).await;

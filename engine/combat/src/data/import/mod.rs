@@ -5,20 +5,15 @@ mod spells;
 mod table;
 mod talents;
 
-use std::fmt;
-
 use table::{Open, Tables};
 
+use super::DataError;
 use super::pack::{FORMAT, Pack};
 
 /// The curve that secondary stats follow.
 const DIMINISHING_RETURNS: f64 = 21024.0;
 
 #[derive(Debug)]
-pub struct DataError(pub(super) String);
-
-#[derive(Debug)]
-#[non_exhaustive]
 pub struct Imported {
     pub pack: Vec<u8>,
     pub spells: usize,
@@ -30,7 +25,8 @@ pub struct Imported {
 
 /// `open` gives a table's bytes by its name, such as `SpellEffect`, or none if there is no such file.
 pub fn import_pack(open: Open<'_>) -> Result<Imported, DataError> {
-    let (mut tables, mut pack) = (Tables::new(open), Pack { muster_pack: FORMAT, ..Pack::default() });
+    let mut tables = Tables::new(open);
+    let mut pack = Pack { muster_pack: FORMAT, ..Pack::default() };
     let names = spells::import(&mut tables, &mut pack)?;
     items::import(&mut tables, &mut pack)?;
     talents::import(&mut tables, &mut pack, &names)?;
@@ -55,11 +51,3 @@ pub fn import_pack(open: Open<'_>) -> Result<Imported, DataError> {
         missing: tables.missing,
     })
 }
-
-impl fmt::Display for DataError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for DataError {}

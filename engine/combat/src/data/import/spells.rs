@@ -144,7 +144,8 @@ impl Spells {
                 .values()
                 .find(|(known, _)| *known == power_type)
                 .map_or(1.0, |(_, scale)| scale.max(1.0));
-            let (amount, percent) = (row.number("ManaCost")? / scale, row.number("PowerCostPct")?);
+            let amount = row.number("ManaCost")? / scale;
+            let percent = row.number("PowerCostPct")?;
             costs.entry(row.id("SpellID")?).or_default().push(Cost {
                 power_type: power_type as i64,
                 amount,

@@ -62,7 +62,8 @@ fn sums_beyond_any_floats_are_refused() {
 fn one_report_cannot_blur_a_jobs_quantiles() {
     assert_refused("coarser", |variant| {
         let histogram = &mut only(variant).histogram;
-        (histogram.shift, histogram.bins) = (63, vec![(1, 4)]);
+        histogram.shift = 63;
+        histogram.bins = vec![(1, 4)];
     });
 }
 

@@ -4,6 +4,7 @@
 //! asked again, which costs little and is the end of it for a program that uses the request's seed. Only if
 //! an answer changes are twins started, to tell such a program from one that the system seeds.
 
+mod answered;
 mod ledger;
 mod likeness;
 mod twins;
@@ -15,14 +16,14 @@ use std::time::{Duration, Instant};
 use muster_engine_core::{Failure, Halt, Watch};
 use parking_lot::Mutex;
 
+use self::answered::values_of;
+pub(super) use self::answered::{Answered, Slot};
 use self::ledger::Ledger;
 use self::likeness::Likeness;
 use super::lines::Answer;
 use super::requests::Request;
 use super::session::Session;
 
-/// A change that is this small a part of the value is rounding.
-const ROUNDING: f64 = 1e-12;
 /// A yes or no comes again by chance, and a short job has few reviews. So early ones ask more, if that is quick.
 const EARLY_ANSWERS: u64 = 16;
 const EARLY_PASSES: usize = 8;
@@ -37,52 +38,10 @@ pub(super) struct Audit {
     verdict: OnceLock<Failure>,
 }
 
-/// The slot that a review runs in.
-pub(super) struct Slot<'a> {
-    pub(super) session: &'a mut Session,
-    /// How many it has had so far.
-    pub(super) answers: u64,
-    pub(super) watch: &'a Watch,
-}
-
-pub(super) struct Answered<'a> {
-    request: &'a Request,
-    values: Vec<f64>,
-}
-
 /// A second answer to a request.
 struct Repeat<'a> {
     answered: &'a Answered<'a>,
     answer: Answer,
-}
-
-impl<'a> Answered<'a> {
-    pub(super) fn new(request: &'a Request, answer: &Answer, outputs: usize) -> Self {
-        Self { request, values: values_of(answer, outputs) }
-    }
-
-    /// The positions of the values that `again` has otherwise.
-    fn changes(&self, again: &Answer) -> Vec<usize> {
-        let again = values_of(again, self.values.len() - 1);
-        let differs = |&at: &usize| (self.values[at] - again[at]).abs() > ROUNDING * again[at].abs();
-        (0..again.len()).filter(differs).collect()
-    }
-}
-
-/// The outputs, and then how many of them are invalid, since chance may decide only that.
-fn values_of(answer: &Answer, outputs: usize) -> Vec<f64> {
-    let mut values = Vec::with_capacity(outputs + 1);
-    if let Answer::Outputs(outputs) = answer {
-        values.extend(
-            outputs
-                .iter()
-                .map(|output| output.value())
-                .map(|value| if value.is_finite() { value } else { f64::NAN }),
-        );
-    }
-    values.resize(outputs, f64::NAN);
-    values.push(values.iter().filter(|value| value.is_nan()).count() as f64);
-    values
 }
 
 impl Audit {

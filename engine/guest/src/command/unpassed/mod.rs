@@ -49,7 +49,7 @@ pub fn check_environment(
     let names: Vec<&str> = variables.keys().map(String::as_str).filter(|name| is_setting(name)).collect();
 
     // Variants are there to differ, so only the baseline can contradict the shell.
-    let in_job = |name: &str| baseline.env.as_ref()?.get(name);
+    let in_job = |name: &str| baseline.settings.env.as_ref()?.get(name);
     if let Some(name) =
         names.iter().find(|name| in_job(name).is_some_and(|own| !is_same(own, &variables[**name])))
     {
@@ -63,10 +63,10 @@ pub fn check_environment(
     // A sweep has thousands of models with the same sources.
     let mut known = BTreeMap::new();
     for model in &models {
-        let code_words = model.command.iter().filter(|word| word.parse::<f64>().is_err());
-        let key = (model.file_hashes(), Vec::from_iter(code_words));
+        let code_words = model.settings.command.iter().filter(|word| word.parse::<f64>().is_err());
+        let key = (model.settings.file_hashes(), Vec::from_iter(code_words));
         let read: &BTreeSet<_> = known.entry(key).or_insert_with(|| names_read(model, host, &names));
-        let is_passed = |name: &str| model.env.as_ref().is_some_and(|env| env.contains_key(name));
+        let is_passed = |name: &str| model.settings.env.as_ref().is_some_and(|env| env.contains_key(name));
         let unpassed: Vec<&str> = read.iter().copied().filter(|name| !is_passed(name)).collect();
         if !unpassed.is_empty() {
             return Err(refusal(&unpassed));
@@ -98,14 +98,14 @@ fn refusal(names: &[&str]) -> InputError {
 }
 
 fn names_read<'a>(model: &CommandModel, host: &Host, names: &[&'a str]) -> BTreeSet<&'a str> {
-    let mut sources = vec![Source::new("", model.command.join("\n").as_bytes())];
-    for (path, hash) in model.file_hashes() {
+    let mut sources = vec![Source::new("", model.settings.command.join("\n").as_bytes())];
+    for (path, hash) in model.settings.file_hashes() {
         sources.extend(host.artifact(hash).ok().map(|bytes| Source::new(path, bytes)));
     }
-    for (position, word) in model.command.iter().enumerate() {
+    for (position, word) in model.settings.command.iter().enumerate() {
         sources.extend(unshipped(word, position == 0, host).map(|bytes| Source::new(word, &bytes)));
     }
-    let own_words = model.inputs.iter().chain(&model.outputs).map(String::as_str);
+    let own_words = model.settings.inputs.iter().chain(&model.settings.outputs).map(String::as_str);
     let sources = Sources::new(sources, own_words.collect());
     names.iter().copied().filter(|name| sources.read(name)).collect()
 }

@@ -1,0 +1,34 @@
+//! Steps that a timer or a node will try again, so that a failure is only logged.
+
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use parking_lot::Mutex;
+
+const STEP_TIMEOUT: Duration = Duration::from_secs(20);
+const COMPLAINT_GAP: Duration = Duration::from_secs(2);
+
+pub(crate) async fn attempt<T>(
+    what: &str,
+    step: impl Future<Output = Result<T, impl Into<anyhow::Error>>>,
+) -> Option<T> {
+    in_time(step).await.inspect_err(|error| complain(what, error)).ok()
+}
+
+/// A step could otherwise wait for ever, on a lock or on a connection that died silently.
+pub(crate) async fn in_time<T>(
+    step: impl Future<Output = Result<T, impl Into<anyhow::Error>>>,
+) -> anyhow::Result<T> {
+    let outcome = tokio::time::timeout(STEP_TIMEOUT, step).await;
+    outcome.map_err(|_| anyhow!("it was given up after {STEP_TIMEOUT:?}"))?.map_err(Into::into)
+}
+
+/// In an outage every step of every loop fails, and one line now and then says as much.
+pub(crate) fn complain(what: &str, error: &anyhow::Error) {
+    static COMPLAINED_AT: Mutex<Option<Instant>> = Mutex::new(None);
+    let mut complained_at = COMPLAINED_AT.lock();
+    if complained_at.is_none_or(|last| last.elapsed() >= COMPLAINT_GAP) {
+        *complained_at = Some(Instant::now());
+        tracing::warn!("cannot {what}: {error:#}");
+    }
+}

@@ -1,0 +1,52 @@
+//! Work on a timer. Every sentinel does it, and the database's locks keep them out of each other's way.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use muster_beacon::Beacon;
+use muster_sentinel_core::Timing;
+use tokio::time::sleep;
+
+use crate::attempt::attempt;
+use crate::clock::Clock;
+use crate::scheduler::{Announcer, Intents, prune, reclaim, revoke};
+use crate::store::Store;
+use crate::store::vacuum::Vacuum;
+
+const SECOND: Duration = Duration::from_secs(1);
+
+pub(crate) async fn keep_time(
+    store: Store,
+    announcer: Arc<Announcer>,
+    beacon: Arc<Beacon>,
+    clock: Arc<Clock>,
+    timing: Timing,
+) {
+    tokio::join!(
+        every(SECOND / 2, async || announcer.to_dispatch.post_rescan()),
+        every(SECOND, async || announcer.to_plan.post_rescan()),
+        every(SECOND, || attempt("read the database's clock", clock.set(&store))),
+        every(SECOND, || attempt("reclaim chunks", reclaim::sweep(&store, &announcer, timing))),
+        every(2 * SECOND, || attempt("check presence", reclaim::check_presence(&store, &beacon, timing))),
+        every(5 * SECOND, || attempt("clear up after a revocation", revoke::clear_up(&store, &announcer))),
+    );
+}
+
+pub(crate) async fn keep_pruning(store: Store, intents: Arc<Intents>, retention: Duration) {
+    let mut vacuum = Vacuum::default();
+    loop {
+        sleep(5 * SECOND).await;
+        while attempt("prune finished jobs", prune::prune_some(&store, &intents, retention)).await
+            == Some(true)
+        {}
+        attempt("vacuum", vacuum.run(&store)).await;
+    }
+}
+
+/// The pause comes between two runs, so that a slow database is not piled upon.
+async fn every<Run: Future>(pause: Duration, run: impl Fn() -> Run) {
+    loop {
+        run().await;
+        sleep(pause).await;
+    }
+}
