@@ -1,4 +1,4 @@
-//! Measures what the intervals and ties claim, over many seeds. `docs/honesty.md` quotes what they print.
+//! Measures what the intervals and ties claim, over many seeds. `docs/users/reference/honesty.md` quotes what they print.
 
 use muster_engine::{JobResult, MetricSummary, Stopped};
 

@@ -1,4 +1,4 @@
-//! Flight, slopes and pendulums. The tolerances here are those of `docs/physics.md`.
+//! Flight, slopes and pendulums. The tolerances here are those of `docs/users/reference/physics.md`.
 
 use std::f64::consts::{FRAC_PI_4, TAU};
 

@@ -1,4 +1,4 @@
-//! Bodies that meet. The tolerances against closed forms are those of `docs/physics.md`.
+//! Bodies that meet. The tolerances against closed forms are those of `docs/users/reference/physics.md`.
 
 use super::{BALL, FLOOR, G, WEIGHTLESS, assert_all_near, compare, measure, scene};
 use crate::support::reference;

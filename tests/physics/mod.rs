@@ -39,7 +39,7 @@ fn assert_all_near<const N: usize>(found: [f64; N], expected: [f64; N], toleranc
     assert!(is_near, "{found:?} is not {expected:?} ± {tolerance}");
 }
 
-/// Prints the figure for `docs/physics.md`.
+/// Prints the figure for `docs/users/reference/physics.md`.
 #[track_caller]
 fn compare(what: &str, found: f64, expected: f64, percent: f64) {
     println!("{what}: {found:.5} for {expected:.5}, {:+.3}%", 100.0 * (found / expected - 1.0));

@@ -1,4 +1,4 @@
-//! A bob of 1 kg on a spring of a metre, against the closed forms. The tolerances are those of `docs/physics.md`.
+//! A bob of 1 kg on a spring of a metre, against the closed forms. The tolerances are those of `docs/users/reference/physics.md`.
 
 use std::f64::consts::TAU;
 

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(crate) use api::Api;
+pub(crate) use api::{Api, JOIN_TOKEN};
 pub(crate) use folder::Folder;
 use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
