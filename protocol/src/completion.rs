@@ -1,4 +1,4 @@
-//! The protobuf bodies of `POST /v1/chunks/complete`. `docs/node-protocol.md` has the schema.
+//! The protobuf bodies of `POST /v1/chunks/complete`. `docs/internals/node-protocol.md` has the schema.
 
 use bytes::Bytes;
 use prost::Message;

@@ -1,5 +1,5 @@
 //! Receipts: a completed job's intent, signed reports and result, in one file that anyone can check.
-//! `docs/receipts.md` has the format.
+//! `docs/users/reference/receipts.md` has the format.
 
 mod error;
 mod figures;

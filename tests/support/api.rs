@@ -7,7 +7,7 @@ use tokio::process::Command;
 
 use super::{Process, eventually, free_port, http, reference};
 
-pub(super) const JOIN_TOKEN: &str = "join-token-of-the-tests";
+pub(crate) const JOIN_TOKEN: &str = "join-token-of-the-tests";
 const ADMIN_TOKEN: &str = "admin-token-of-the-tests";
 
 /// One sentinel's API, with one token.

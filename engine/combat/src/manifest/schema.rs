@@ -1,4 +1,4 @@
-//! What a manifest may say. `docs/combat-specs.md` explains each key, and the build script reads this file too.
+//! What a manifest may say. `docs/users/reference/combat-specs.md` explains each key, and the build script reads this file too.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The one encoding of a report: for each variant, tagged sections. `docs/node-protocol.md` spells it out.
+//! The one encoding of a report: for each variant, tagged sections. `docs/internals/node-protocol.md` spells it out.
 //!
 //! A section with nothing to say is left out. So a new one changes no report of a job that does without it.
 
