@@ -66,7 +66,9 @@ def start(binary: str) -> Iterator[Fleet]:
         stack.enter_context(running(up, environment))
         while not (folder / "up/env").exists():
             time.sleep(0.05)
-        environment.update(line.split("=", 1) for line in (folder / "up/env").read_text().splitlines())
+        for line in (folder / "up/env").read_text().splitlines():
+            name, _, value = line.partition("=")
+            environment[name] = value
         stack.enter_context(running([binary, "node", "--allow-commands"], environment))
         fleet = Fleet(port, environment["MUSTER_TOKEN"])
         fleet.secs(empty_chunks(100))

@@ -1,4 +1,4 @@
-use muster_engine::Report;
+use muster_engine::{Planner, Report};
 use muster_protocol::node::Claim;
 use muster_protocol::{Completion, Failure, Hash, Outcome, verify_batch};
 use sqlx::Row;
@@ -149,7 +149,7 @@ async fn stored_reports_rebuild_the_totals_and_each_stays_checkable() {
         assert!(hashes.contains(&Completion::new(&claim, Ok(report.into()), 0).hash()));
         assert!(verify_batch(row.get("node_id"), deployment, &hashes, row.get("signature")));
     }
-    let totals: Vec<u8> =
-        sqlx::query_scalar("SELECT totals FROM muster.rounds").fetch_one(&stack.db).await.unwrap();
-    assert_eq!(rebuilt.encode(), totals);
+    let mut planner = Planner::new(intent.into());
+    planner.advance(rebuilt);
+    assert_eq!(planner.result().digest, stack.api.result(id).await.digest);
 }

@@ -60,6 +60,26 @@ fn a_stranger_gets_only_jobs_that_allow_strangers() {
 }
 
 #[test]
+fn strangers_get_no_new_chunk_while_too_many_audits_wait() {
+    let mut job = backlog(ADMIN, 10);
+    job.job.terms.schedule.strangers = true;
+    let claims = [65, 66].map(|audits_open| {
+        job.job.audits_open = audits_open;
+        hand_out(&[&job], fleet([stranger(1)])).claims.len()
+    });
+    assert_eq!(claims, [2, 0]);
+}
+
+#[test]
+fn a_chunk_that_a_stranger_failed_waits_for_an_auditor() {
+    let mut job = backlog(ADMIN, 1);
+    job.job.terms.schedule.strangers = true;
+    try_on(&mut job, stranger(1), failed());
+    assert_eq!(hand_out(&[&job], fleet([stranger(2)])).claims, []);
+    assert_eq!(hand_out(&[&job], fleet([stranger(2), node(3)])).offers[0].node, node(3).id);
+}
+
+#[test]
 fn a_job_that_may_fail_stays_on_one_node_until_its_first_chunk_has_run_for_a_while() {
     let mut job = backlog(ADMIN, 10);
     job.job.terms.may_fail = true;
