@@ -192,13 +192,18 @@ impl ApiState {
     /// Another owner's job is not found, so that ids tell nothing.
     pub(super) async fn view(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
         let view = views::job(&mut *self.store.read().await?, id, owner.scope()).await?;
-        view.ok_or_else(|| ApiError::not_found(format!("there is no job {id}")))
+        view.ok_or_else(|| no_job(id))
     }
 
     pub(super) async fn job(&self, owner: Owner, id: JobId) -> ApiResult<Job> {
-        let view = self.view(owner, id).await?;
-        Ok(waiting::explain(&mut *self.store.read().await?, vec![view]).await?.remove(0))
+        let mut db = self.store.read().await?;
+        let view = views::job(&mut db, id, owner.scope()).await?.ok_or_else(|| no_job(id))?;
+        Ok(waiting::explain(&mut db, vec![view]).await?.remove(0))
     }
+}
+
+fn no_job(id: JobId) -> ApiError {
+    ApiError::not_found(format!("there is no job {id}"))
 }
 
 fn unread() -> ApiError {

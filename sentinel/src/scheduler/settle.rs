@@ -98,7 +98,7 @@ impl Settler {
 
     async fn commit(&self, deliveries: &[Delivery]) -> anyhow::Result<Vec<Verdict>> {
         let started = Instant::now();
-        let mut db = self.store.begin().await?;
+        let mut db = self.store.begin_settling().await?;
         let mut rows = lock_rows(&mut db, deliveries).await?;
         let before = rows.jobs.clone();
         let settlement = settle(&mut rows, deliveries);

@@ -3,12 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use futures_util::TryFutureExt;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, Either, Executor, PgPool, PgTransaction, Postgres, Row,
-};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Either, PgPool, PgTransaction, Postgres, Row};
 use tokio::time::timeout;
 
 use super::{Db, Result, schema};
@@ -20,17 +17,15 @@ const PING_TIMEOUT: Duration = Duration::from_secs(1);
 /// A connection that has been idle for longer is pinged before it is used.
 const TRUSTED_IDLE: Duration = Duration::from_secs(2);
 
-const SETTINGS: [&str; 5] = [
-    // Frees the locks of a sentinel that froze.
-    "idle_in_transaction_session_timeout = '5s'",
-    // Planning takes longer than running most statements, so each is planned once.
-    "plan_cache_mode = force_generic_plan",
-    // Claims and reports swing between none and many, and a plan that was made for none must not scan many.
-    "enable_seqscan = off",
-    "enable_bitmapscan = off",
-    // The two above make some plans look costly enough to compile.
-    "jit = off",
-];
+/// The time-out frees the locks of a sentinel that froze.
+const BEGIN: &str =
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s';";
+/// Claims and reports swing between none and many, so statements on them are planned once, and for many.
+/// Without scans, some plans look costly enough to compile.
+const PLAN_FOR_MANY: &str = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off;
+    SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off;";
+/// Nobody is promised a lease, and one that is lost can be given again.
+const SKIP_DISK: &str = "SET LOCAL synchronous_commit = off;";
 
 #[derive(Clone)]
 pub struct Store {
@@ -63,15 +58,12 @@ impl Store {
             .max_connections(CONNECTIONS_MAX)
             .acquire_timeout(ACQUIRE_TIMEOUT)
             .acquire_slow_threshold(Duration::MAX)
-            .after_connect(move |db, _| {
-                let settings = AssertSqlSafe(if is_pooled { String::new() } else { settings("SESSION") });
-                Box::pin(db.execute(sqlx::raw_sql(settings)).map_ok(drop))
-            })
             .test_before_acquire(false)
             .before_acquire(|db, usage| {
-                Box::pin(async move { Ok(usage.idle_for < TRUSTED_IDLE || answers(db).await?) })
+                Box::pin(async move { Ok(usage.idle_for < TRUSTED_IDLE || in_time(db.ping()).await?) })
             })
-            .after_release(|db, _| Box::pin(answers(db)));
+            // A step that was given up leaves an answer outstanding.
+            .after_release(|db, _| Box::pin(in_time(db.flush())));
         Ok(Self { pool: pool.connect_lazy_with(options), is_pooled })
     }
 
@@ -85,19 +77,16 @@ impl Store {
     }
 
     pub(crate) async fn begin(&self) -> Result<PgTransaction<'static>> {
-        self.begin_with("").await
+        self.pool.begin_with(BEGIN).await
     }
 
-    /// Its commit does not wait for the disk. That is for leases, which nobody is promised and which can be given again.
+    /// Settling and leasing run for every few chunks. Their settings together are worth a fifth of the throughput.
+    pub(crate) async fn begin_settling(&self) -> Result<PgTransaction<'static>> {
+        self.pool.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY].concat())).await
+    }
+
     pub(crate) async fn begin_leasing(&self) -> Result<PgTransaction<'static>> {
-        self.begin_with("SET LOCAL synchronous_commit = off").await
-    }
-
-    async fn begin_with(&self, more: &str) -> Result<PgTransaction<'static>> {
-        let settings = if self.is_pooled { settings("LOCAL") } else { String::new() };
-        self.pool
-            .begin_with(AssertSqlSafe(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}{more}")))
-            .await
+        self.pool.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY, SKIP_DISK].concat())).await
     }
 
     /// A transaction of one change.
@@ -112,14 +101,10 @@ impl Store {
     }
 }
 
-/// sqlx's own ping would wait for ever on a connection that has died silently.
-async fn answers(db: &mut Db) -> Result<bool> {
-    let ping = timeout(PING_TIMEOUT, db.ping()).await;
-    ping.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?.map(|()| true)
-}
-
-fn settings(scope: &str) -> String {
-    SETTINGS.map(|setting| format!("SET {scope} {setting};")).concat()
+/// sqlx would wait for ever on a connection that has died silently.
+async fn in_time(exchange: impl Future<Output = Result<()>>) -> Result<bool> {
+    let answer = timeout(PING_TIMEOUT, exchange).await;
+    answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?.map(|()| true)
 }
 
 /// Without the password.
