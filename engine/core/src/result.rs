@@ -48,9 +48,13 @@ fn first_method() -> u32 {
 impl JobResult {
     /// Lists each variant's metrics in the order of `names`, after any that it leaves out.
     pub fn order_metrics(&mut self, names: &[String]) {
-        for variant in &mut self.variants {
-            variant.metrics.sort_by_cached_key(|name, _| names.iter().position(|listed| listed == name));
-        }
+        self.variants.iter_mut().for_each(|variant| variant.order_metrics(names));
+    }
+}
+
+impl VariantResult {
+    pub fn order_metrics(&mut self, names: &[String]) {
+        self.metrics.sort_by_cached_key(|name, _| names.iter().position(|listed| listed == name));
     }
 }
 

@@ -44,6 +44,7 @@ enum Step {
     Racing(Round),
     Measuring(Round),
     Stopped(Stopped),
+    CutShort,
 }
 
 impl Planner {
@@ -63,7 +64,7 @@ impl Planner {
     pub fn round(&self) -> Option<&Round> {
         match &self.step {
             Step::Racing(round) | Step::Measuring(round) => Some(round),
-            Step::Stopped(_) => None,
+            Step::Stopped(_) | Step::CutShort => None,
         }
     }
 
@@ -95,20 +96,38 @@ impl Planner {
                 ))
             })
         };
-        self.intent.variants.iter().zip(0..).filter(|_| self.round().is_none()).find_map(failure_of)
+        self.intent
+            .variants
+            .iter()
+            .zip(0..)
+            .filter(|_| matches!(self.step, Step::Stopped(_)))
+            .find_map(failure_of)
     }
 
     /// Final once there is no round left and no [`Self::failure`], and provisional otherwise.
     pub fn result(&self) -> JobResult {
-        let stopped = if let Step::Stopped(stopped) = self.step { Some(stopped) } else { None };
-        self.summarize(stopped.filter(|_| self.failure().is_none()))
+        let mut variants = Vec::new();
+        let rest = self.result_by_variant(|variant| variants.push(variant));
+        JobResult { variants, ..rest }
     }
 
     /// The figures so far, with the finished part of the current round.
     pub fn provisional(&self, partial: Report) -> JobResult {
+        self.cut_short(partial).result()
+    }
+
+    /// A copy that has taken the finished part of the current round, and plans no more. Its result is provisional.
+    pub fn cut_short(&self, partial: Report) -> Self {
         let mut planner = self.clone();
         planner.absorb(partial);
-        planner.summarize(None)
+        Self { step: Step::CutShort, ..planner }
+    }
+
+    fn stopped(&self) -> Option<Stopped> {
+        match self.step {
+            Step::Stopped(stopped) if self.failure().is_none() => Some(stopped),
+            _ => None,
+        }
     }
 
     /// The race's, if there is one, and the measured ones.

@@ -16,20 +16,30 @@ use crate::{
 const QUANTILES: [f64; 9] = [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.99];
 
 impl Planner {
-    /// Provisional unless the job has `stopped`.
-    pub(super) fn summarize(&self, stopped: Option<Stopped>) -> JobResult {
+    /// The [`Self::result`] with no variants in it. They go to `take` one by one, so that a large result need never
+    /// be in memory whole.
+    pub fn result_by_variant(&self, mut take: impl FnMut(VariantResult)) -> JobResult {
         let intent = &self.intent;
         let study = &intent.study;
-        let mut caveats = Caveats::default();
-        let mut variants: Vec<_> = (0..intent.variants.len() as u32)
-            .map(|number| variant_result(self, number, &mut caveats))
-            .collect();
+        let stopped = self.stopped();
+        let mut variants =
+            Vec::from_iter((0..intent.variants.len() as u32).map(|number| counts(self, number)));
         let iterations = variants.iter().map(|variant| variant.iterations).sum();
-        variants.truncate(study.variant_count);
-
-        let is_compared = variants.len() > 1;
+        let is_compared = study.variant_count > 1;
         let is_ranked = is_compared && study.objective.is_some() && stopped.is_some();
-        let verdict = if is_ranked { ranking::rank(self, &mut variants) } else { Verdict::default() };
+        let verdict = if is_ranked {
+            ranking::rank(self, &mut variants[..study.variant_count])
+        } else {
+            Verdict::default()
+        };
+
+        let mut caveats = Caveats::default();
+        for (number, mut variant) in variants.into_iter().enumerate() {
+            add_figures(self, number as u32, &mut variant, &mut caveats);
+            if number < study.variant_count {
+                take(variant);
+            }
+        }
         let mut warnings = Vec::from_iter(verdict.why_no_winner.clone());
         warnings.extend(caveats.into_warnings(intent.variants.len()));
         if stopped == Some(Stopped::Iterations) && study.target_error.is_some() {
@@ -57,7 +67,7 @@ impl Planner {
             winner: verdict.winner,
             why_no_winner: verdict.why_no_winner,
             warnings,
-            variants,
+            variants: Vec::new(),
             sensitivity: stopped.map(|_| slopes(self)).unwrap_or_default(),
             audit: Audit::default(),
         }
@@ -75,7 +85,8 @@ pub(crate) fn digest(intent: &Intent, method: u32, totals: impl Iterator<Item = 
     hex::encode(hash.finalize())
 }
 
-fn variant_result<'a>(planner: &'a Planner, number: u32, caveats: &mut Caveats<'a>) -> VariantResult {
+/// A variant's result without its metrics and telemetry.
+fn counts(planner: &Planner, number: u32) -> VariantResult {
     let variant = &planner.intent.variants[number as usize];
     let parts: Vec<_> = planner.totals().filter_map(|totals| totals.variants.get(&number)).collect();
     let mut reasons = Reasons::default();
@@ -85,7 +96,7 @@ fn variant_result<'a>(planner: &'a Planner, number: u32, caveats: &mut Caveats<'
     let shown_iterations = shown.map_or(0, |report| report.iterations);
     let dropped_after = planner.race.as_ref().and_then(|race| race.dropped.get(&number)).copied();
 
-    let mut result = VariantResult {
+    VariantResult {
         name: variant.name.clone(),
         iterations: parts.iter().map(|part| part.iterations).sum(),
         invalid: parts.iter().map(|part| part.invalid).sum(),
@@ -97,13 +108,18 @@ fn variant_result<'a>(planner: &'a Planner, number: u32, caveats: &mut Caveats<'
         dropped_after: dropped_after.filter(|_| number != BASELINE),
         fresh_iterations: (parts.len() > 1).then_some(shown_iterations),
         ..VariantResult::default()
-    };
-    caveats.note_invalid(&result);
+    }
+}
+
+fn add_figures<'a>(planner: &'a Planner, number: u32, result: &mut VariantResult, caveats: &mut Caveats<'a>) {
+    let variant = &planner.intent.variants[number as usize];
+    let shown = planner.totals().filter_map(|totals| totals.variants.get(&number)).last();
+    caveats.note_invalid(result);
     for (position, name) in planner.intent.metric_names.iter().enumerate() {
         let summary = match planner.stage_of(number).evidence(number, position) {
             Some(evidence) => metric_summary(evidence),
             None => MetricSummary {
-                invalid: shown_iterations,
+                invalid: shown.map_or(0, |report| report.iterations),
                 is_probability: variant.program.metrics[position].is_flag,
                 quantiles: by_quantile(|_| None),
                 quantile_bounds: by_quantile(|_| QuantileBounds::default()),
@@ -120,7 +136,6 @@ fn variant_result<'a>(planner: &'a Planner, number: u32, caveats: &mut Caveats<'
     let telemetry = shown.map(|report| report.telemetry.clone()).unwrap_or_default();
     result.telemetry = variant.model.describe(&telemetry, &result.metrics);
     caveats.note_model(&variant.name, variant.model.warnings(&telemetry));
-    result
 }
 
 fn commonest_first(reasons: &Reasons) -> Vec<InvalidReason> {

@@ -4,6 +4,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::packed::Bins;
+
 const SIGN: u64 = 1 << 63;
 
 /// Maps floats to integers of the same order.
@@ -20,8 +22,7 @@ fn value_of(key: u64) -> f64 {
 pub(crate) struct Histogram {
     /// How many low bits of each key were dropped.
     pub(super) shift: u32,
-    /// Each occupied bin and its count, ascending.
-    pub(super) bins: Vec<(u64, u64)>,
+    pub(super) bins: Bins,
 }
 
 impl Histogram {
@@ -45,20 +46,19 @@ impl Histogram {
             kept.1 += if is_same { next.1 } else { 0 };
             is_same
         });
-        bins.shrink_to_fit();
-        Self { shift: shift + dropped as u32, bins }
+        Self { shift: shift + dropped as u32, bins: Bins::pack(&bins) }
     }
 
     pub(super) fn merge(&mut self, other: &Self, bins_max: usize) {
         let shift = self.shift.max(other.shift);
         let bins = [&*self, other]
             .into_iter()
-            .flat_map(|part| part.bins.iter().map(move |&(bin, count)| (bin >> (shift - part.shift), count)));
+            .flat_map(|part| part.bins.iter().map(move |(bin, count)| (bin >> (shift - part.shift), count)));
         *self = Self::new(shift, bins.collect(), bins_max);
     }
 
-    pub(super) fn spans(&self, min: f64, max: f64) -> impl DoubleEndedIterator<Item = Span> {
-        self.bins.iter().map(move |&(bin, count)| {
+    pub(super) fn spans(&self, min: f64, max: f64) -> impl Iterator<Item = Span> {
+        self.bins.iter().map(move |(bin, count)| {
             let first = bin << self.shift;
             let last = first | ((1 << self.shift) - 1);
             Span { low: value_of(first.max(key_of(min))), high: value_of(last.min(key_of(max))), count }
@@ -116,7 +116,7 @@ impl HistogramTally {
         self.hashed = 0;
         self.direct.resize((2 * self.bins_max).next_power_of_two(), (0, 0));
         let mask = self.direct.len() - 1;
-        for (bin, count) in coarser.bins {
+        for (bin, count) in coarser.bins.iter() {
             let displaced = std::mem::replace(&mut self.direct[bin as usize & mask], (bin, count));
             self.counts.extend(Some(displaced).filter(|&(_, count)| count > 0));
         }

@@ -5,6 +5,7 @@ mod exact;
 mod first_format;
 mod histogram;
 mod layout;
+mod packed;
 mod parts;
 mod possible;
 mod reasons;
@@ -22,6 +23,7 @@ pub(crate) use exact::Exact;
 use histogram::Histogram;
 pub(crate) use histogram::Span;
 pub(crate) use layout::Layout;
+use packed::Buckets;
 pub(crate) use reasons::Reasons;
 pub(crate) use rows::Rows;
 pub(crate) use tally::Tally;
@@ -56,7 +58,7 @@ pub(crate) struct VariantReport {
     /// None for a metric without a valid value, and empty while none has one.
     pub(crate) metrics: Vec<Option<MetricReport>>,
     /// Of the objective. Empty where nothing is compared.
-    pub(crate) buckets: Vec<Bucket>,
+    pub(crate) buckets: Buckets,
     pub(crate) telemetry: Telemetry,
     pub(crate) reasons: Reasons,
     /// Iterations that crashed or hung.
@@ -166,19 +168,13 @@ impl VariantReport {
                 (Some(_), None) => {}
             }
         }
-        self.buckets.resize(self.buckets.len().max(other.buckets.len()), Bucket::default());
-        for (ours, theirs) in
-            self.buckets.iter_mut().zip(&other.buckets).filter(|(_, theirs)| theirs.valid > 0)
-        {
-            ours.valid += theirs.valid;
-            ours.sum += &theirs.sum;
-        }
+        self.buckets.merge(other.buckets);
     }
 }
 
 impl MetricReport {
     /// Its histogram's occupied bins, ascending.
-    pub(crate) fn spans(&self) -> impl DoubleEndedIterator<Item = Span> {
+    pub(crate) fn spans(&self) -> impl Iterator<Item = Span> {
         self.histogram.spans(self.min.value, self.max.value)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::histogram::Histogram;
+use super::packed::{Bins, Buckets};
 use super::reasons::{KINDS_MAX, Reason, Reasons, WORDS_BYTES_MAX};
 use super::rows::{INVALID_BITS, Rows, Run};
 use super::wire::{NOT_CANONICAL, Reader, Writer, is_canonical};
@@ -20,10 +21,10 @@ impl Writer {
         self.list(&variant.lowest_invalid, |out, &iteration| out.integer(iteration));
     }
 
-    pub(super) fn buckets(&mut self, buckets: &[Bucket]) {
+    pub(super) fn buckets(&mut self, buckets: &Buckets) {
         let filled: Vec<_> = buckets.iter().zip(0..).filter(|(bucket, _)| bucket.valid > 0).collect();
-        self.list(&filled, |out, &(bucket, index)| {
-            out.integer(index);
+        self.list(&filled, |out, (bucket, index)| {
+            out.integer(*index);
             out.integer(bucket.valid);
             out.exact(&bucket.sum);
         });
@@ -71,7 +72,7 @@ impl Writer {
         }
         self.integer(metric.histogram.shift.into());
         let mut previous = 0;
-        self.list(&metric.histogram.bins, |out, &(bin, count)| {
+        self.list(&Vec::from_iter(metric.histogram.bins.iter()), |out, &(bin, count)| {
             out.integer(bin - std::mem::replace(&mut previous, bin));
             out.integer(count);
         });
@@ -95,7 +96,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn buckets(&mut self) -> Result<Vec<Bucket>, ReportError> {
+    pub(super) fn buckets(&mut self) -> Result<Buckets, ReportError> {
         let mut buckets = Vec::new();
         for _ in 0..self.integer()? {
             let index = self.integer()?;
@@ -107,7 +108,7 @@ impl Reader<'_> {
             buckets.push(Bucket { valid, sum: self.exact()? });
         }
         buckets.resize(if buckets.is_empty() { 0 } else { BUCKETS }, Bucket::default());
-        Ok(buckets)
+        Ok(Buckets::pack(&buckets))
     }
 
     pub(super) fn telemetry(&mut self, layout: Layout) -> Result<Telemetry, ReportError> {
@@ -174,7 +175,14 @@ impl Reader<'_> {
         if !bins.is_sorted_by(|a, b| a.0 < b.0) {
             return Err(NOT_CANONICAL);
         }
-        Ok(MetricReport { valid, sum, sum_of_squares, min, max, histogram: Histogram { shift, bins } })
+        Ok(MetricReport {
+            valid,
+            sum,
+            sum_of_squares,
+            min,
+            max,
+            histogram: Histogram { shift, bins: Bins::pack(&bins) },
+        })
     }
 
     fn cells(&mut self, layout: Layout) -> Result<BTreeMap<u32, u64>, ReportError> {

@@ -144,7 +144,7 @@ fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Resu
 
 fn check_histogram(metric: &MetricReport, layout: Layout) -> Result<(), ReportError> {
     let shift = metric.histogram.shift;
-    let bins = &metric.histogram.bins;
+    let bins = Vec::from_iter(metric.histogram.bins.iter());
     let bin_of = |value| Some(key_of(value) >> shift);
     require(
         total(bins.iter().map(|bin| bin.1)) == Some(metric.valid)

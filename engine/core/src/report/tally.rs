@@ -2,7 +2,9 @@
 
 use super::exact::ByExponent;
 use super::histogram::HistogramTally;
-use super::{BUCKETS, Bucket, Exact, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, VariantReport};
+use super::{
+    BUCKETS, Bucket, Buckets, Exact, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, VariantReport,
+};
 
 /// A squared mantissa has 106 bits, so 128 hold the sum of 2^22 of them; half leaves room for a block.
 const VALUES_PER_CARRY: usize = 1 << 21;
@@ -85,7 +87,7 @@ impl Tally {
             self.report.metrics = self.metrics.into_iter().map(MetricTally::finish).collect();
         }
         if let Some(paired) = self.paired.filter(|paired| self.report.metric(paired.metric).is_some()) {
-            self.report.buckets = paired.finish();
+            self.report.buckets = Buckets::pack(&paired.finish());
         }
         self.report
     }

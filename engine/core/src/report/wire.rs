@@ -12,6 +12,8 @@ const TRUNCATED: ReportError = ReportError("the report ends too early");
 /// Beyond any sum of squares of floats, and small enough to make arithmetic on it cheap.
 const EXPONENT_MAX: u64 = 2200;
 const MANTISSA_BYTES_MAX: u64 = 2 * EXPONENT_MAX / 8;
+/// How many items of a list get their room before they are read.
+const RESERVED_MAX: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Writer(pub(super) Vec<u8>);
@@ -70,7 +72,7 @@ impl<'a> Reader<'a> {
         if zigzag > 2 * EXPONENT_MAX || length > MANTISSA_BYTES_MAX {
             return Err(ReportError("the report has a sum that no floats add up to"));
         }
-        let exponent = (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32);
+        let exponent = signed(zigzag);
         let bytes = self.bytes(length as usize)?;
         let exact = Exact::new(BigInt::from_signed_bytes_le(bytes), exponent);
         let is_canonical = exact.exponent == exponent && exact.mantissa.to_signed_bytes_le() == bytes;
@@ -84,7 +86,12 @@ impl<'a> Reader<'a> {
         mut read: impl FnMut(&mut Self) -> Result<T, ReportError>,
     ) -> Result<Vec<T>, ReportError> {
         let length = usize::try_from(self.integer()?).ok().filter(|&length| length <= length_max);
-        (0..length.ok_or(ReportError(too_long))?).map(|_| read(self)).collect()
+        let length = length.ok_or(ReportError(too_long))?;
+        let mut items = Vec::with_capacity(length.min(RESERVED_MAX));
+        for _ in 0..length {
+            items.push(read(self)?);
+        }
+        Ok(items)
     }
 
     pub(super) fn integer(&mut self) -> Result<u64, ReportError> {
@@ -106,6 +113,10 @@ impl<'a> Reader<'a> {
     fn bytes(&mut self, length: usize) -> Result<&'a [u8], ReportError> {
         self.0.split_off(..length).ok_or(TRUNCATED)
     }
+}
+
+pub(super) fn signed(zigzag: u64) -> i32 {
+    (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32)
 }
 
 pub(super) fn is_canonical(value: f64) -> bool {

@@ -1,3 +1,5 @@
+use crate::report::Bucket;
+use crate::report::packed::{Bins, Buckets};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -44,6 +46,12 @@ fn a_coarsened_histogram_is_possible() {
     assert!(checked(&values, |_| ()).unwrap().variants[&0].metric(0).unwrap().histogram.shift > 0);
 }
 
+fn change_buckets(variant: &mut VariantReport, change: impl FnOnce(&mut [Bucket])) {
+    let mut buckets = Vec::from_iter(variant.buckets.iter());
+    change(&mut buckets);
+    variant.buckets = Buckets::pack(&buckets);
+}
+
 /// Merged with others, such sums would give totals that cannot be read back, and the job would hang.
 #[test]
 fn sums_beyond_any_floats_are_refused() {
@@ -52,8 +60,10 @@ fn sums_beyond_any_floats_are_refused() {
     assert_refused("no floats add up to", |variant| only(variant).sum_of_squares += &power(-2200));
     for exponent in [2000, -2200] {
         assert_refused("bucket whose sum", |variant| {
-            variant.buckets[61].sum += &power(exponent);
-            variant.buckets[62].sum += &Exact::new((-1).into(), exponent);
+            change_buckets(variant, |buckets| {
+                buckets[61].sum += &power(exponent);
+                buckets[62].sum += &Exact::new((-1).into(), exponent);
+            });
         });
     }
 }
@@ -63,13 +73,15 @@ fn one_report_cannot_blur_a_jobs_quantiles() {
     assert_refused("coarser", |variant| {
         let histogram = &mut only(variant).histogram;
         histogram.shift = 63;
-        histogram.bins = vec![(1, 4)];
+        histogram.bins = Bins::pack(&[(1, 4)]);
     });
 }
 
 #[test]
 fn counts_and_extremes_must_agree() {
-    assert_refused("more iterations than fall into it", |variant| variant.buckets.swap(0, 60));
+    assert_refused("more iterations than fall into it", |variant| {
+        change_buckets(variant, |buckets| buckets.swap(0, 60))
+    });
     assert_refused("contradict", |variant| only(variant).max.iteration = 60);
     assert_refused("mean is outside", |variant| only(variant).sum = Exact::from(5));
 }
@@ -77,7 +89,7 @@ fn counts_and_extremes_must_agree() {
 #[test]
 fn long_lists_are_refused_by_their_length() {
     assert_refused("too many invalid", |variant| variant.lowest_invalid = vec![0; 9]);
-    assert_refused("too many bins", |variant| only(variant).histogram.bins = vec![(1, 1); 2049]);
+    assert_refused("too many bins", |variant| only(variant).histogram.bins = Bins::pack(&[(1, 1); 2049]));
     assert_refused("other metrics", |variant| variant.metrics.push(variant.metrics[0].clone()));
 }
 
