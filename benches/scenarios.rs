@@ -12,7 +12,9 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use futures_util::future::LocalBoxFuture;
+use futures_util::future::{LocalBoxFuture, join_all};
+use reqwest::Method;
+use support::models::{command_job, python};
 use support::scenarios::{self, chunk_bytes, churn, old_transaction, start_delay};
 use support::{Stack, job, until};
 
@@ -20,7 +22,9 @@ use support::{Stack, job, until};
 type Finding = (String, f64, f64);
 type Scenario = (&'static str, fn() -> LocalBoxFuture<'static, Vec<Finding>>);
 
-const SCENARIOS: [Scenario; 6] = [
+const SCENARIOS: [Scenario; 8] = [
+    ("crowd", || crowd().boxed_local()),
+    ("widest job", || widest_job().boxed_local()),
     ("huge job", || huge_job().boxed_local()),
     ("stuck tail", || stuck_tail().boxed_local()),
     ("listen", || listen().boxed_local()),
@@ -43,6 +47,74 @@ async fn main() -> ExitCode {
         }
     }
     ExitCode::from(u8::from(has_missed))
+}
+
+fn sweep(variants: u32, iterations: u64, more: &str) -> String {
+    let means = format!("sweep.inputs.strength.normal.mean = {{ from = 4, to = 4.001, steps = {variants} }}");
+    job(iterations, &format!("objective = 'margin'\n{means}\n{more}"))
+}
+
+/// Takes the body as it comes, and keeps none of it.
+async fn read_through(stack: &Stack, path: &str) {
+    let mut response = stack.api.request(Method::GET, path).send().await.unwrap().error_for_status().unwrap();
+    while response.chunk().await.unwrap().is_some() {}
+}
+
+/// Fifty clients read a tournament's figures over and over, while twenty new nodes fetch a file of 64 MiB.
+async fn crowd() -> Vec<Finding> {
+    const NODES: u64 = 20;
+    let stack = Stack::start_durable("").await;
+    let _node = stack.node("node").await;
+    let tournament = sweep(5000, 100_000_000, "strategy = 'tournament'")
+        .replace("'strength - load'", "'load * sin(1e9 * strength)'");
+    let tournament = stack.api.submit(&tournament).await;
+    stack.until_any("muster.jobs WHERE round >= 6").await;
+
+    let mut table = vec![0; 64 << 20];
+    fastrand::fill(&mut table);
+    stack.write("table.bin", table);
+    let file = command_job(4 * NODES, "[schedule]\nchunk_iterations = 1\npriority = 1");
+    let file = format!(
+        "probes = false\n{}",
+        file.replace("files = ['model.py']", "files = ['model.py', 'table.bin']")
+    );
+    let names = Vec::from_iter((0..NODES).map(|number| format!("node-{number}")));
+    let fetch = async {
+        let id = stack.submit_script(&file, &python("time.sleep(10)")).await;
+        let _nodes = join_all(names.iter().map(|name| stack.command_node(name))).await;
+        stack.api.result(id).await;
+        stack.count(&format!("muster.contributions WHERE job_id = '{id}'")).await
+    };
+    let read = async || loop {
+        read_through(&stack, &format!("/v1/jobs/{tournament}/result")).await;
+    };
+    let fetchers = tokio::select! {
+        fetchers = fetch => fetchers,
+        _ = join_all((0..50).map(|_| read())) => unreachable!(),
+    };
+    assert!(!stack.api.job(tournament).await.status.has_ended());
+    vec![
+        ("the sentinel's peak MB".into(), stack.sentinel.peak_resident_megabytes(), 300.0),
+        ("leases lost".into(), stack.api.metric("reclaims_total").await as f64, 0.0),
+        ("nodes that never fetched the file".into(), NODES as f64 - fetchers as f64, 0.0),
+    ]
+}
+
+async fn widest_job() -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (metrics, limit) in [(2, 300.0), (10, 700.0)] {
+        let stack = Stack::start_durable("").await;
+        let _node = stack.node("node").await;
+        let more = String::from_iter(
+            (2..metrics).map(|number| format!("metrics.m{number} = 'margin + {number}'\n")),
+        );
+        let id = stack.api.submit(&sweep(19_990, 1000, &more)).await;
+        stack.api.ended(id).await;
+        read_through(&stack, &format!("/v1/jobs/{id}/result")).await;
+        let what = format!("the sentinel's peak MB for 20,000 variants of {metrics} metrics");
+        findings.push((what, stack.sentinel.peak_resident_megabytes(), limit));
+    }
+    findings
 }
 
 async fn huge_job() -> Vec<Finding> {

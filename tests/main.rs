@@ -5,6 +5,7 @@ mod audits;
 mod cli;
 mod combat;
 mod compatibility;
+mod containment;
 mod docs;
 mod engine;
 mod hosted;

@@ -81,6 +81,16 @@ pub(crate) async fn cancel(args: args::OneJob) -> anyhow::Result<()> {
     print_job(&response.text().await?, args.format)
 }
 
+/// Stops at the first that it cannot delete.
+pub(crate) async fn delete(args: args::Delete) -> anyhow::Result<()> {
+    let client = Client::new(args.server)?;
+    for id in args.ids {
+        client.send_once(&client.request(Method::DELETE, &format!("/v1/jobs/{id}"))).await?;
+        eprintln!("deleted job {id}");
+    }
+    Ok(())
+}
+
 pub(crate) async fn jobs(args: args::Jobs) -> anyhow::Result<()> {
     let filter = args.status.map(|status| format!("&status={status}")).unwrap_or_default();
     let jobs = list(&Client::new(args.server)?, "jobs", "before", &filter, args.limit as usize).await?;

@@ -29,7 +29,7 @@ use clap::{CommandFactory, Parser};
 use crate::args::{Args, Command};
 
 fn main() -> ExitCode {
-    if let Some(code) = muster_engine::guard_if_asked() {
+    if let Some(code) = muster_engine::guard_if_asked().or_else(muster_node::run_chunk_if_asked) {
         return code;
     }
     let args = Args::parse();
@@ -72,6 +72,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Watch(args) => hosted::watch(args).await,
         Command::Result(args) => hosted::result(args).await,
         Command::Cancel(args) => hosted::cancel(args).await,
+        Command::Delete(args) => hosted::delete(args).await,
         Command::Recompute(args) => hosted::recompute(args).await,
         Command::Reinstate(args) => hosted::reinstate(args).await,
         Command::Jobs(args) => hosted::jobs(args).await,

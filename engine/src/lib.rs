@@ -1,6 +1,7 @@
 //! The engine: every model, behind [`simulate_intent`]. It needs no network and no database.
 
 pub mod csv;
+mod text;
 
 pub use muster_engine_combat as combat;
 pub use muster_engine_core::*;
@@ -8,6 +9,7 @@ pub use muster_engine_core::*;
 pub use muster_engine_guest::{check_environment, guard_if_asked};
 #[cfg(feature = "physics")]
 pub use muster_engine_physics as physics;
+pub use text::in_plain_order;
 
 /// The registry. A new model adds its line here.
 pub const MODELS: &[ModelKind] = &[

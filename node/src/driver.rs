@@ -1,6 +1,7 @@
 //! Carries out what the state machine asks for, and tells it what happened.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -41,6 +42,7 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
         client,
         jobs,
         events,
+        isolation_program: config.isolation_program.clone(),
         idle: Vec::new(),
         busy: HashMap::new(),
         tasks: JoinSet::new(),
@@ -131,6 +133,7 @@ struct Driver {
     client: Client,
     jobs: Arc<Jobs>,
     events: UnboundedSender<Event>,
+    isolation_program: Option<PathBuf>,
     /// The last to finish goes first again, as it has the job's model started.
     idle: Vec<Slot>,
     busy: HashMap<ClaimId, Busy>,
@@ -153,7 +156,10 @@ impl Driver {
     }
 
     fn start(&mut self, claim: Claim) -> std::io::Result<()> {
-        let slot = self.idle.pop().map_or_else(|| Slot::spawn(self.events.clone()), Ok)?;
+        let slot = self
+            .idle
+            .pop()
+            .map_or_else(|| Slot::spawn(self.events.clone(), self.isolation_program.clone()), Ok)?;
         let watch = Watch::default();
         let loading = CancellationToken::new();
         let orders = slot.orders.clone();

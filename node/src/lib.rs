@@ -5,6 +5,7 @@ mod client;
 mod disk;
 mod driver;
 mod identity;
+mod isolation;
 mod jobs;
 mod news;
 mod pool;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 pub use driver::run;
 pub use identity::Revoked;
+pub use isolation::run_chunk_if_asked;
 #[cfg(feature = "physics")]
 pub use {muster_engine::physics, muster_worlds::SectorInfo, worlds::Logics};
 
@@ -39,6 +41,8 @@ pub struct Config {
     pub drain_limit: Duration,
     /// The `muster` binary that guards command models. Without one, the node runs none.
     pub guard_program: Option<PathBuf>,
+    /// A binary that calls [`run_chunk_if_asked`]. Without one, even chunks that may kill a node run in its process.
+    pub isolation_program: Option<PathBuf>,
     pub jit: Jit,
     /// What live worlds can select by name.
     #[cfg(feature = "physics")]
@@ -73,6 +77,7 @@ impl Config {
             cache_bytes: 1 << 30,
             drain_limit,
             guard_program: None,
+            isolation_program: None,
             jit: Jit::Own,
             #[cfg(feature = "physics")]
             logics: Logics::default(),

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -12,6 +13,7 @@ use muster_protocol::node::Claim;
 use muster_protocol::{Failure, JobId};
 use tokio::sync::mpsc::UnboundedSender;
 
+use crate::isolation;
 use crate::jobs::Job;
 
 /// A slot that alternates between jobs need not start their models anew each time.
@@ -34,10 +36,12 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    pub(crate) fn spawn(events: UnboundedSender<Event>) -> std::io::Result<Self> {
+    /// `program` runs the chunks that are to be isolated.
+    pub(crate) fn spawn(events: UnboundedSender<Event>, program: Option<PathBuf>) -> std::io::Result<Self> {
         let (orders, queue) = mpsc::channel();
-        let thread =
-            std::thread::Builder::new().name("slot".to_owned()).spawn(move || work(&queue, &events))?;
+        let thread = std::thread::Builder::new()
+            .name("slot".to_owned())
+            .spawn(move || work(&queue, &events, program.as_deref()))?;
         Ok(Self { orders, thread })
     }
 
@@ -47,7 +51,7 @@ impl Slot {
     }
 }
 
-fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
+fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>, program: Option<&Path>) {
     let mut workspaces: Vec<(JobId, Workspace)> = Vec::new();
     for order in queue {
         let (claim, job, watch) = match order {
@@ -65,12 +69,16 @@ fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
 
         let started = Instant::now();
         let chunk = Chunk { variants: claim.variants, start: claim.start, end: claim.end };
-        let result = match catch_unwind(AssertUnwindSafe(|| {
-            simulate_intent(&job.intent, &chunk, &mut workspace, &watch)
-        })) {
+        let simulate = || match program.filter(|_| claim.isolate) {
+            Some(program) => isolation::simulate(program, &job, &chunk, &watch),
+            None => {
+                simulate_intent(&job.intent, &chunk, &mut workspace, &watch).map(|report| report.encode())
+            }
+        };
+        let result = match catch_unwind(AssertUnwindSafe(simulate)) {
             Ok(Ok(report)) => {
                 workspaces.insert(0, (job.id, workspace));
-                Some(Ok(report.encode().into()))
+                Some(Ok(report.into()))
             }
             Ok(Err(Halt::Cancelled)) => None,
             Ok(Err(Halt::Failed(muster_engine::Failure { message, variant, iteration, log }))) => {
@@ -134,7 +142,7 @@ mod tests {
         let intent = JobFile::read(&document, KINDS, &mut NoFiles).unwrap().intent;
         let job = Arc::new(Job { id: JobId::from_slice(&[0; 16]).unwrap(), intent, host: Host::default() });
         let (events, mut finished) = tokio::sync::mpsc::unbounded_channel();
-        let slot = Slot::spawn(events).unwrap();
+        let slot = Slot::spawn(events, None).unwrap();
 
         let mut run = |start| {
             let claim = Claim {
@@ -145,6 +153,8 @@ mod tests {
                 variants: vec![0],
                 start,
                 end: 9,
+                owner: None,
+                isolate: false,
             };
             slot.orders.send(Order::Run { claim, job: job.clone(), watch: Watch::default() }).unwrap();
             let Some(Event::Finished { result: Some(result), .. }) = finished.blocking_recv() else {

@@ -1,8 +1,10 @@
 //! The JSON messages of the node protocol.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{ClaimId, DeploymentId, Hash, JobId};
+use crate::{ClaimId, DeploymentId, Hash, JobId, OwnerId};
 
 /// Changes only when old nodes could no longer follow; new fields alone do not change it.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -13,6 +15,9 @@ pub const OWN_JOB_HEADER: &str = "x-own-job";
 pub const CLAIMS_MAX: usize = 4096;
 /// The most jobs that a heartbeat may list.
 pub const JOBS_MAX: usize = 32;
+/// A node is blocked once each of its slots has been on one chunk for this long. It then runs one chunk more,
+/// if that is another owner's.
+pub const BLOCKED_AFTER: Duration = Duration::from_secs(3);
 
 /// `GET /v1/deployment`: what a node must know before it can sign.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,6 +56,12 @@ pub struct Claim {
     pub variants: Vec<u32>,
     pub start: u64,
     pub end: u64,
+    /// The job's.
+    #[serde(default)]
+    pub owner: Option<OwnerId>,
+    /// Nodes have been lost with this chunk, so it should run in a process of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub isolate: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +84,9 @@ pub struct Heartbeat {
     /// It takes no more work, and gives back every claim that it does not list.
     #[serde(default)]
     pub draining: bool,
+    /// It has just started, so every claim that it does not list was lost with its last process.
+    #[serde(default)]
+    pub starting: bool,
     /// This is its last heartbeat.
     #[serde(default)]
     pub leaving: bool,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use muster_engine_core::{Chunk, Round};
 use muster_protocol::{ClaimId, Completion, DeploymentId, Hash, JobId, NodeId};
 use serde::{Deserialize, Serialize};
@@ -85,6 +86,19 @@ impl Line {
     pub fn write(&self, out: &mut Vec<u8>) {
         serde_json::to_writer(&mut *out, self).expect("a line is plain data");
         out.push(b'\n');
+    }
+}
+
+impl Artifact {
+    /// Its line in parts, from its contents in parts. Each of those but the last must have a multiple of three bytes.
+    pub fn line<E>(
+        hash: Hash,
+        contents: impl Iterator<Item = Result<Vec<u8>, E>>,
+    ) -> impl Iterator<Item = Result<Vec<u8>, E>> {
+        let head = format!(r#"{{"artifact":{{"hash":"{hash}","contents":""#);
+        let body = contents.map(|part| part.map(|part| BASE64_STANDARD.encode(part)));
+        let parts = [Ok(head)].into_iter().chain(body).chain([Ok("\"}}\n".to_owned())]);
+        parts.map(|part| part.map(String::into_bytes))
     }
 }
 

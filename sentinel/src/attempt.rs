@@ -6,6 +6,7 @@ use anyhow::anyhow;
 use parking_lot::Mutex;
 
 const STEP_TIMEOUT: Duration = Duration::from_secs(20);
+const SLOWEST_BYTES_PER_SEC: u64 = 1 << 20;
 const COMPLAINT_GAP: Duration = Duration::from_secs(2);
 
 pub(crate) async fn attempt<T>(
@@ -19,8 +20,17 @@ pub(crate) async fn attempt<T>(
 pub(crate) async fn in_time<T>(
     step: impl Future<Output = Result<T, impl Into<anyhow::Error>>>,
 ) -> anyhow::Result<T> {
-    let outcome = tokio::time::timeout(STEP_TIMEOUT, step).await;
-    outcome.map_err(|_| anyhow!("it was given up after {STEP_TIMEOUT:?}"))?.map_err(Into::into)
+    in_time_for(0, step).await
+}
+
+/// The same, for a step that moves so many bytes.
+pub(crate) async fn in_time_for<T>(
+    bytes: usize,
+    step: impl Future<Output = Result<T, impl Into<anyhow::Error>>>,
+) -> anyhow::Result<T> {
+    let limit = STEP_TIMEOUT + Duration::from_secs(bytes as u64 / SLOWEST_BYTES_PER_SEC);
+    let outcome = tokio::time::timeout(limit, step).await;
+    outcome.map_err(|_| anyhow!("it was given up after {limit:?}"))?.map_err(Into::into)
 }
 
 /// In an outage every step of every loop fails, and one line now and then says as much.

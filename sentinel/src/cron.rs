@@ -9,9 +9,8 @@ use tokio::time::sleep;
 
 use crate::attempt::attempt;
 use crate::clock::Clock;
-use crate::scheduler::{Announcer, Intents, prune, reclaim, revoke};
+use crate::scheduler::{Announcer, reclaim, revoke};
 use crate::store::Store;
-use crate::store::vacuum::Vacuum;
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -30,17 +29,6 @@ pub(crate) async fn keep_time(
         every(2 * SECOND, || attempt("check presence", reclaim::check_presence(&store, &beacon, timing))),
         every(5 * SECOND, || attempt("clear up after a revocation", revoke::clear_up(&store, &announcer))),
     );
-}
-
-pub(crate) async fn keep_pruning(store: Store, intents: Arc<Intents>, retention: Duration) {
-    let mut vacuum = Vacuum::default();
-    loop {
-        sleep(5 * SECOND).await;
-        while attempt("prune finished jobs", prune::prune_some(&store, &intents, retention)).await
-            == Some(true)
-        {}
-        attempt("vacuum", vacuum.run(&store)).await;
-    }
 }
 
 /// The pause comes between two runs, so that a slow database is not piled upon.

@@ -3,16 +3,19 @@
 mod api;
 mod attempt;
 pub mod burst;
+mod cache;
 mod clock;
 mod config;
 mod cron;
 mod doctor;
+mod files;
 mod first_tokens;
 mod limits;
 mod metrics;
 mod refusal;
 pub mod scheduler;
 mod secrets;
+mod spool;
 mod store;
 #[cfg(feature = "physics")]
 mod worlds;
@@ -35,9 +38,10 @@ use crate::burst::Renter;
 pub use crate::clock::Clock;
 pub use crate::config::Config;
 pub use crate::doctor::{Finding, examine};
+pub use crate::files::Files;
 pub use crate::first_tokens::FirstToken;
 pub use crate::limits::Limits;
-use crate::scheduler::{Dispatcher, Planning, listen};
+use crate::scheduler::{Dispatcher, Planning, listen, prune};
 pub use crate::secrets::new_token;
 pub use crate::store::Store;
 use crate::store::owners::{self, quotas};
@@ -116,14 +120,14 @@ impl Sentinel {
 
 /// None of them ends by itself.
 fn spawn_loops(api: &Api, retention: Duration) -> JoinSet<()> {
-    let ApiState { store, intents, announcer, beacon, clock, timing, .. } = &**api;
+    let ApiState { store, planners, files, announcer, beacon, clock, timing, .. } = &**api;
     let mut loops = JoinSet::new();
     loops.spawn(Dispatcher::new(store.clone(), announcer.clone(), *timing).keep_dispatching());
-    loops.spawn(Planning::new(store.clone(), intents.clone(), announcer.clone()).keep_planning());
+    loops.spawn(Planning::new(planners.clone(), files.clone(), announcer.clone()).keep_planning());
     loops.spawn(listen::keep_listening(store.clone(), announcer.clone(), api.is_listening.clone()));
     loops.spawn(listen::keep_relaying(store.clone(), announcer.clone()));
     loops.spawn(cron::keep_time(store.clone(), announcer.clone(), beacon.clone(), clock.clone(), *timing));
-    loops.spawn(cron::keep_pruning(store.clone(), intents.clone(), retention));
+    loops.spawn(prune::keep_pruning(planners.clone(), retention));
     loops.spawn(api.clone().keep_house());
     #[cfg(feature = "physics")]
     loops.spawn(api.worlds.clone().keep_placing());

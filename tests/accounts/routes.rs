@@ -30,6 +30,7 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/jobs",                       [401, 200, 401]),
     ("POST /v1/jobs",                      [401, 422, 401]),
     ("GET /v1/jobs/{id}",                  [401, 404, 401]),
+    ("DELETE /v1/jobs/{id}",               [401, 404, 401]),
     ("GET /v1/jobs/{id}/beacon",           [401, 404, 401]),
     ("GET /v1/jobs/{id}/contributions",    [401, 404, 401]),
     ("GET /v1/jobs/{id}/events",           [401, 404, 401]),

@@ -2,6 +2,7 @@
 
 mod catch_rate;
 mod fleet;
+mod probation;
 mod sharing;
 mod withdrawal;
 

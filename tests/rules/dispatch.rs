@@ -130,3 +130,35 @@ fn a_job_of_another_release_is_left_alone() {
         assert_eq!(outcome.jobs, []);
     }
 }
+
+/// A job of one chunk that was lost with its node after each of these times.
+fn lost_after(secs: &[f64]) -> Backlog {
+    let mut job = backlog(ADMIN, 1);
+    for &secs in secs {
+        try_on(&mut job, node(1), ClaimStatus::Lapsed);
+        job.claims.last_mut().unwrap().lost_after_secs = Some(secs);
+    }
+    job
+}
+
+#[test]
+fn machines_that_die_at_any_time_never_fail_a_job() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let lives = Vec::from_iter((0..200).map(|_| 600.0 * random.f64()));
+    assert!(hand_out(&[&lost_after(&lives)], fleet([node(1)])).claims[0].is_isolated);
+    assert_eq!(hand_out(&[&lost_after(&[300.0; 10])], fleet([node(1)])).jobs[0].status, JobStatus::Failed);
+}
+
+#[test]
+fn a_node_gets_one_isolated_chunk_at_a_time() {
+    let roomy = NodeState { slots: 8, ..node(1) };
+    assert_eq!(hand_out(&[&lost_after(&[0.0; 2]), &lost_after(&[0.0; 2])], fleet([roomy])).claims.len(), 1);
+}
+
+#[test]
+fn a_blocked_node_gets_one_chunk_of_an_owner_who_has_none_on_it() {
+    let blocked = NodeState { held: 3, held_secs: 9.0, blocked_by: vec![ADMIN], ..node(1) };
+    let waiting = backlog(USER, 5);
+    let outcome = hand_out(&[&backlog(ADMIN, 5), &waiting], fleet([blocked]));
+    assert_eq!(Vec::from_iter(outcome.claims.iter().map(|claim| claim.job)), [waiting.job.id]);
+}

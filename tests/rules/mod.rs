@@ -43,7 +43,16 @@ fn node(number: u8) -> NodeState {
         quarantines: Vec::new(),
     };
     let abilities = Abilities { engine_versions: vec!["formula/1".to_owned()], features: all_features() };
-    NodeState { id: NodeId([number; 32]), trust, slots: 1, abilities, held: 0, held_secs: 0.0 }
+    NodeState {
+        id: NodeId([number; 32]),
+        trust,
+        slots: 1,
+        abilities,
+        held: 0,
+        held_secs: 0.0,
+        holds_isolated: false,
+        blocked_by: Vec::new(),
+    }
 }
 
 fn stranger(number: u8) -> NodeState {

@@ -36,6 +36,7 @@ impl Fixture {
             jobs: [(job.id, job)].into(),
             claims: [&first, &second].map(|claim| (claim.id, claim.clone())).into(),
             trust: [stranger(1), node(2)].map(|node| (node.id, node.trust)).into(),
+            ..LockedRows::default()
         };
         Self { rows, first, second }
     }
@@ -45,19 +46,16 @@ impl Fixture {
     }
 
     fn report(&self, claim: &ClaimState) -> Delivery {
-        deliver(claim, ScriptedNode::work(&claim.offer(&self.rows.jobs[&claim.job].terms), &small_intent(1)))
+        deliver(claim, ScriptedNode::work(&claim.offer(&self.rows.jobs[&claim.job]), &small_intent(1)))
     }
 
     fn lie(&self, claim: &ClaimState) -> Delivery {
-        let offer = claim.offer(&self.rows.jobs[&claim.job].terms);
+        let offer = claim.offer(&self.rows.jobs[&claim.job]);
         deliver(claim, ScriptedNode::work(&offer, &other_numbers(&job(10, ""))))
     }
 
     fn failure(&self, claim: &ClaimState) -> Delivery {
-        deliver(
-            claim,
-            Completion::new(&claim.offer(&self.rows.jobs[&claim.job].terms), Err(Failure::new("no")), 1),
-        )
+        deliver(claim, Completion::new(&claim.offer(&self.rows.jobs[&claim.job]), Err(Failure::new("no")), 1))
     }
 }
 

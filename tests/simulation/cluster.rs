@@ -11,9 +11,9 @@ use muster_node_core::{Call, Reply};
 use muster_protocol::node::Deployment;
 use muster_protocol::{DeploymentId, Hash, JobId, NodeId, Verdicts};
 use muster_sentinel::scheduler::{
-    Announcer, Dispatcher, Intents, Planning, Reach, Settler, Wanted, heartbeat, reclaim, withdraw,
+    Announcer, Dispatcher, Intents, Planners, Planning, Reach, Settler, Wanted, heartbeat, reclaim, withdraw,
 };
-use muster_sentinel::{Clock, Store};
+use muster_sentinel::{Clock, Files, Store};
 use muster_sentinel_core::{BatchSignature, Timing};
 use sqlx::PgPool;
 use tempfile::TempDir;
@@ -133,7 +133,11 @@ impl Sentinel {
             timing,
             dispatcher: Dispatcher::new(store.clone(), announcer.clone(), timing),
             settler: Arc::new(Settler::new(store.clone(), intents.clone(), announcer.clone(), timing)),
-            planning: Planning::new(store.clone(), intents, announcer.clone()),
+            planning: Planning::new(
+                Arc::new(Planners::new(store.clone(), intents)),
+                Arc::new(Files::new(store.clone())),
+                announcer.clone(),
+            ),
             announcer,
         }
     }

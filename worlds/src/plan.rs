@@ -126,7 +126,8 @@ impl NewWorld {
                 if is_fit(field.text()?) { field.text().map(str::to_owned) } else { Err(field.error(rule)) }
             })
         };
-        let is_label = |name: &str| (1..=200).contains(&name.len()) && !name.contains(char::is_control);
+        let is_label =
+            |name: &str| (1..=200).contains(&name.len()) && !name.contains(muster_engine_core::disturbs_text);
         Ok(Self {
             name: text("name", is_label, "a name has 1 to 200 bytes and no control characters")?,
             plan: Plan {

@@ -18,7 +18,7 @@ pub(super) async fn revoke(wanted: &str, call: Call) -> anyhow::Result<()> {
     if call.format.json {
         render::print(json!({ "id": id, "name": name, "status": NodeStatus::Revoked }))
     } else {
-        render::print(format!("node {id:.12} ({name}) is revoked"))
+        render::print(format!("node {id:.12} ({}) is revoked", render::printable(&name)))
     }
 }
 

@@ -34,6 +34,15 @@ pub(crate) struct OneJob {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct Delete {
+    /// The jobs, as `muster jobs` lists them
+    #[arg(required = true, value_name = "ID")]
+    pub(crate) ids: Vec<JobId>,
+    #[command(flatten)]
+    pub(crate) server: Server,
+}
+
+#[derive(clap::Args)]
 pub(crate) struct JobResult {
     /// The job, as `muster jobs` lists it
     pub(crate) id: JobId,

@@ -106,6 +106,8 @@ pub(crate) enum Command {
     Result(Revision),
     /// Stop a job; its figures so far stay readable
     Cancel(OneJob),
+    /// Delete jobs that have ended, with their results and the files that only they need
+    Delete(Delete),
     /// Redo what a caught node did for a flagged job, and print the new revision
     Recompute(Recompute),
     #[command(flatten)]

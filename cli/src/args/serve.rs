@@ -168,6 +168,6 @@ fn token(text: &str) -> Result<String, &'static str> {
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
-    let is_plain = (1..=100).contains(&text.len()) && !text.contains(char::is_control);
+    let is_plain = (1..=100).contains(&text.len()) && !text.contains(muster_engine::disturbs_text);
     is_plain.then(|| text.to_owned()).ok_or("expected 1 to 100 bytes without control characters")
 }

@@ -128,7 +128,9 @@ fn point_at(name: &str, document: &Document, error: &InputError) -> BadInput {
     };
     let mut text = format!("{name}:{line}:{column}: {message}");
     let quoted = document.text().split('\n').nth(line - 1).unwrap_or_default();
-    if quoted.len() <= QUOTED_LINE_BYTES_MAX && !quoted.contains(|c: char| c.is_control() && c != '\t') {
+    if quoted.len() <= QUOTED_LINE_BYTES_MAX
+        && !quoted.contains(|c: char| muster_engine::disturbs_text(c) && c != '\t')
+    {
         let on_line = document.text()[span.clone()].split('\n').next().unwrap_or_default().len();
         let diagnostic = MietteDiagnostic::new("").with_label(LabeledSpan::underline((span.start, on_line)));
         let report = miette::Report::new(diagnostic).with_source_code(document.text().to_owned());

@@ -18,7 +18,7 @@ pub(crate) fn job(job: &Job) -> String {
     let eta = progress.eta_secs.and_then(|secs| Duration::try_from_secs_f64(secs).ok());
     let lines = [
         ("job", Some(job.id.to_string())),
-        ("name", job.name.clone()),
+        ("name", job.name.as_deref().map(super::printable)),
         ("status", Some(job.status.to_string())),
         (
             "flagged",

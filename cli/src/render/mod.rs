@@ -77,7 +77,7 @@ pub(crate) fn failure(failure: &Failure, source: &str) -> String {
             shell_word(source)
         );
     }
-    text
+    muster_engine::in_plain_order(&text)
 }
 
 pub(crate) fn local_failure(local: muster_engine::Failure, source: &str) -> String {

@@ -5,7 +5,7 @@ pub(crate) fn printable(text: &str) -> String {
     const CHARS_MAX: usize = 2000;
     text.chars()
         .take(CHARS_MAX)
-        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
+        .map(|c| if muster_engine::disturbs_text(c) { char::REPLACEMENT_CHARACTER } else { c })
         .collect()
 }
 

@@ -28,7 +28,8 @@ pub use document::{
 pub use expression::Quantity;
 pub use failure::Failure;
 pub use intent::{
-    ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles, Schedule,
+    ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles,
+    Schedule, disturbs_text,
 };
 pub use model::{Block, Dialect, FORMULA, Halt, Host, Model, ModelKind, ModelSetup, Runner, Trace, Watch};
 pub use planner::{Chunk, METHOD, Planner, Round};

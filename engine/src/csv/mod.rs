@@ -28,10 +28,11 @@ impl<W: Write> Writer<W> {
 
 /// A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
 pub fn text(text: &str) -> String {
+    let text = crate::in_plain_order(text);
     if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
         format!("'{text}")
     } else {
-        text.to_owned()
+        text
     }
 }
 

@@ -2,9 +2,10 @@
 //! only when the sentinel has answered for it or cancelled it.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
 
 use bytes::Bytes;
-use muster_protocol::node::{CLAIMS_MAX, Claim, HeldClaim};
+use muster_protocol::node::{BLOCKED_AFTER, CLAIMS_MAX, Claim, HeldClaim};
 use muster_protocol::{ClaimId, Completion, CompletionBatch, Failure};
 use prost::Message;
 
@@ -25,6 +26,7 @@ pub(crate) struct Claims {
 #[derive(Debug)]
 struct Running {
     claim: Claim,
+    since: Duration,
     /// It keeps its slot until the worker has really stopped.
     is_cancelled: bool,
 }
@@ -43,10 +45,22 @@ impl Claims {
         }
     }
 
-    pub(crate) fn start_next(&mut self, slots: u32) -> Option<Claim> {
-        let claim = self.waiting.pop_front_if(|_| self.running.len() < slots as usize)?;
-        self.running.insert(claim.id, Running { claim: claim.clone(), is_cancelled: false });
+    pub(crate) fn start_next(&mut self, slots: u32, now: Duration) -> Option<Claim> {
+        let has_free_slot = self.running.len() < slots as usize;
+        let position = if has_free_slot { 0 } else { self.next_for_extra_slot(slots, now)? };
+        let claim = self.waiting.remove(position)?;
+        self.running.insert(claim.id, Running { claim: claim.clone(), since: now, is_cancelled: false });
         Some(claim)
+    }
+
+    /// A chunk may take hours, and is never interrupted. Other owners need not wait for it.
+    fn next_for_extra_slot(&self, slots: u32, now: Duration) -> Option<usize> {
+        let is_blocked = slots > 0
+            && self.running.len() == slots as usize
+            && self.running.values().all(|run| now >= run.since + BLOCKED_AFTER);
+        let owners =
+            is_blocked.then(|| BTreeSet::from_iter(self.running.values().map(|run| run.claim.owner)))?;
+        self.waiting.iter().position(|claim| !owners.contains(&claim.owner))
     }
 
     /// Drops those that wait, and gives those whose workers must be stopped. Finished ones are still sent.

@@ -99,6 +99,8 @@ pub struct Machine {
     settings: Settings,
     lifecycle: Lifecycle,
     has_run: bool,
+    /// No heartbeat that counts has been answered yet.
+    is_starting: bool,
     signer: Option<Signer>,
     claims: Claims,
     /// The jobs that it has worked on and not yet forgotten, the latest last.
@@ -134,6 +136,7 @@ impl Machine {
         Self {
             lifecycle: Lifecycle::Setup,
             has_run: false,
+            is_starting: true,
             signer: None,
             claims: Claims::default(),
             jobs: VecDeque::new(),
@@ -212,7 +215,7 @@ impl Machine {
         if let Some(action) = self.actions.pop_front() {
             return Some(action);
         }
-        if let Some(claim) = self.claims.start_next(self.slots()) {
+        if let Some(claim) = self.claims.start_next(self.slots(), now) {
             self.jobs.retain(|&job| job != claim.job_id);
             self.jobs.push_back(claim.job_id);
             self.actions
@@ -290,6 +293,7 @@ impl Machine {
             share: self.settings.share,
             audit_only: self.settings.audit_only,
             draining: self.drain.is_some(),
+            starting: self.is_starting,
             leaving,
             paused: self.pause_reason().map(str::to_owned),
             beacon: self.beacon.map(str::to_owned),
@@ -316,6 +320,7 @@ impl Machine {
         self.heartbeat_interval = Duration::from_millis(reply.heartbeat_millis).max(HEARTBEAT_GAP_MIN);
         if self.lifecycle != Lifecycle::Verifying {
             self.control_due = Some(self.last_heartbeat + self.heartbeat_interval);
+            self.is_starting = false;
         }
         self.lifecycle = Lifecycle::Running;
         self.has_run = true;

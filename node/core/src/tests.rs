@@ -118,6 +118,8 @@ fn claim(number: u128) -> Claim {
         variants: vec![0],
         start: 0,
         end: 10,
+        owner: None,
+        isolate: false,
     }
 }
 
@@ -177,6 +179,27 @@ fn an_urgent_claim_goes_first_but_no_claim_is_overtaken_twice() {
         assert_eq!(driver.next(), Action::Start(claim(number)));
         driver.finish(number, 1);
     }
+}
+
+#[test]
+fn a_long_chunk_lets_one_chunk_of_another_owner_run_beside_it() {
+    let mut driver = Driver::running();
+    let owned = |number, owner| Claim {
+        owner: Some(muster_protocol::OwnerId(Uuid::from_u128(owner))),
+        ..claim(number)
+    };
+    let claims = [owned(1, 1), owned(2, 1), owned(3, 2), owned(4, 3)];
+    driver.send(Event::Pushed(Push::Claims { claims: claims.to_vec() }));
+    assert_eq!(driver.next(), Action::Start(claims[0].clone()));
+    let started = |heartbeat: Heartbeat| heartbeat.claims.iter().filter(|held| held.done.is_some()).count();
+    assert_eq!(started(driver.heartbeat()), 1);
+    driver.answer_heartbeat();
+
+    driver.now += muster_protocol::node::BLOCKED_AFTER;
+    assert_eq!(driver.next(), Action::Start(claims[2].clone()));
+    assert_eq!(started(driver.heartbeat()), 2);
+    driver.finish(3, 1);
+    assert_eq!(driver.next(), Action::Start(claims[3].clone()));
 }
 
 #[test]

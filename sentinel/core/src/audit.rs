@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use muster_engine::Chunk;
 use muster_protocol::NodeId;
 
-use crate::{AcceptedReport, Audited, ClaimState, JobState, LockedRows, Time};
+use crate::{AcceptedReport, Audited, ClaimState, JobState, LockedRows, PROBATION_AUDITS, Time};
 
 /// Queues audits for some of the reports just accepted. `draw` gives secret numbers from 0 to below 1.
 ///
@@ -20,8 +20,8 @@ pub fn choose_audits(
     for AcceptedReport { claim, delivery, .. } in reports.iter().filter(|report| report.claim.is_strangers) {
         let job = rows.jobs.get_mut(&claim.job).expect("a report without its job is refused");
         let node = delivery.node();
-        if job.terms.is_audited() && (rows.trust[&node].probation() > 0 || draw() < job.terms.schedule.audit)
-        {
+        let passed = rows.audits_passed.get(&(node, job.owner)).unwrap_or(&rows.trust[&node].audits_passed);
+        if job.terms.is_audited() && (*passed < PROBATION_AUDITS || draw() < job.terms.schedule.audit) {
             let audited = Audited { chunk_number: claim.chunk_number, node, hash: delivery.report_hash };
             job.audits_open += 1;
             audits.push(ClaimState { audited: Some(audited), ..job.queue(claim.chunk.clone(), now) });

@@ -37,6 +37,10 @@ pub struct NodeState {
     /// Its live claims, and how long they were expected to take.
     pub held: u64,
     pub held_secs: f64,
+    /// It has lately been given an isolated chunk. With a second, nobody could tell which of them killed it.
+    pub holds_isolated: bool,
+    /// While long chunks fill its slots: the owners whose claims it holds. Empty otherwise.
+    pub blocked_by: Vec<OwnerId>,
 }
 
 #[derive(Debug, Clone)]
@@ -98,6 +102,11 @@ impl NodeState {
         self.held < (3 * self.slots).min(CLAIMS_MAX as u64)
     }
 
+    /// A blocked node runs one chunk more, so that no job can keep another owner waiting.
+    fn has_extra_slot_for(&self, owner: OwnerId) -> bool {
+        !self.blocked_by.is_empty() && !self.blocked_by.contains(&owner)
+    }
+
     pub fn has_idle_slot(&self) -> bool {
         self.held < self.slots
     }
@@ -111,6 +120,19 @@ impl NodeState {
         self.role(job).is_some_and(|role| {
             if chunk.needs_auditor(job) { role != Role::Stranger } else { !self.trust.is_audit_only }
         })
+    }
+
+    fn may_take_now(&self, chunk: &OpenChunk, job: &JobState) -> bool {
+        self.may_take(chunk, job) && !(self.holds_isolated && chunk.needs_isolation())
+    }
+
+    fn hold(&mut self, claim: &ClaimState, owner: OwnerId) {
+        self.held += 1;
+        self.held_secs += claim.expected_secs;
+        self.holds_isolated |= claim.is_isolated;
+        if self.has_extra_slot_for(owner) {
+            self.blocked_by.push(owner);
+        }
     }
 
     fn load(&self) -> u64 {
@@ -144,7 +166,11 @@ pub fn dispatch(backlogs: Vec<Backlog>, mut fleet: Fleet, timing: Timing, now: T
             let is_newcomer = queue.job.chunks_carved == 0 && held_by(queue) == 0;
             is_newcomer && !fleet.held_by_owner.is_empty() && (is_own(queue) || !has_own_work)
         };
-        let fits = |queue: &Queue| node.has_room() || (is_urgent(queue) && node.has_room_for_urgent());
+        let fits = |queue: &Queue| {
+            node.has_room()
+                || node.has_extra_slot_for(queue.job.owner)
+                || (is_urgent(queue) && node.has_room_for_urgent())
+        };
         // The sort is stable, so each owner's jobs keep their order.
         let mut order: Vec<_> =
             queues.iter_mut().filter(|queue| fits(queue) && queue.is_for(node, now)).collect();
@@ -158,13 +184,12 @@ pub fn dispatch(backlogs: Vec<Backlog>, mut fleet: Fleet, timing: Timing, now: T
         let queue = &mut order[at];
         let is_urgent = is_urgent(queue);
         let claim = queue.claim(work, node, timing, now);
-        outcome.offers.push(Offer { node: node.id, claim: claim.offer(&queue.job.terms), is_urgent });
+        outcome.offers.push(Offer { node: node.id, claim: claim.offer(&queue.job), is_urgent });
         let owner = queue.job.owner;
         *fleet.held_by_owner.entry(owner).or_default() += 1;
         served_at.insert(owner, Some(now));
         let node = &mut fleet.nodes[turn];
-        node.held += 1;
-        node.held_secs += claim.expected_secs;
+        node.hold(&claim, owner);
         turns.push(Reverse((node.load(), turn)));
         outcome.claims.push(claim);
     }
@@ -198,7 +223,7 @@ impl Queue {
             .open
             .values()
             .find_map(|chunk| chunk.exhausted(&queue.job, queue.has_untried_node(chunk, fleet)));
-        if let Some(failure) = exhausted.filter(|_| !queue.job.status.has_ended()).cloned() {
+        if let Some(failure) = exhausted.filter(|_| !queue.job.status.has_ended()) {
             queue.job.end(JobStatus::Failed, Some(failure));
         }
         queue
@@ -232,7 +257,7 @@ impl Queue {
     fn work_for(&self, node: &NodeState, fleet: &Fleet, now: Time) -> Option<NumberedChunk> {
         let suits = |chunk: &OpenChunk| {
             chunk.is_queued()
-                && node.may_take(chunk, &self.job)
+                && node.may_take_now(chunk, &self.job)
                 && (!chunk.failed_on(node.id) || !self.has_untried_node(chunk, fleet))
         };
         if let Some(canary) = self.canary(now).filter(|canary| canary.is_queued()) {
@@ -251,9 +276,10 @@ impl Queue {
         let job = &self.job;
         let pace = self.paces.get(&node.id).copied();
         let uncarved = job.iterations_planned - job.iterations_carved;
-        let size = chunk_size(job, pace, fleet.slots);
+        let is_extra = node.has_extra_slot_for(job.owner);
+        let size = chunk_size(job, pace, fleet.slots, is_extra);
         let is_long = pace.is_some_and(|pace| pace.secs_for(size) > LONG_CHUNK_SECS);
-        if is_long && !node.has_idle_slot() && uncarved <= size.saturating_mul(fleet.slots) {
+        if is_long && !is_extra && !node.has_idle_slot() && uncarved <= size.saturating_mul(fleet.slots) {
             return None;
         }
         let chunk =
@@ -269,7 +295,7 @@ impl Queue {
         let fastest = || self.paces.values().min_by(|a, b| a.secs_for(1).total_cmp(&b.secs_for(1)));
         let pace = self.paces.get(&node.id).or_else(fastest).copied();
         let role = node.role(&self.job)?;
-        let mut allowed = self.open.values().filter(|chunk| node.may_take(chunk, &self.job));
+        let mut allowed = self.open.values().filter(|chunk| node.may_take_now(chunk, &self.job));
         allowed.find(|chunk| chunk.straggles_for(node.id, role, pace, now)).map(again)
     }
 
@@ -293,7 +319,9 @@ impl Queue {
             round: job.round,
             audited: self.open.get(&number).and_then(|open| open.claims[0].audited),
             is_strangers: node.role(job) == Some(Role::Stranger),
+            is_isolated: self.open.get(&number).is_some_and(OpenChunk::needs_isolation),
             status: ClaimStatus::Live,
+            lost_after_secs: None,
             is_chunk_open: true,
             expected_secs: pace.map_or(LONG_CHUNK_SECS, |pace| pace.secs_for(chunk.iterations())),
             chunk,

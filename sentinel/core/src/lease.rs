@@ -41,6 +41,8 @@ pub struct Renewal {
     pub missed: Vec<ClaimState>,
     /// Live claims that a draining or paused node does not want.
     pub given_back: Vec<ClaimState>,
+    /// Live claims that went with the node's last process.
+    pub lost: Vec<ClaimState>,
     pub cancel: Vec<ClaimId>,
 }
 
@@ -54,6 +56,7 @@ pub fn renew(heartbeat: &Heartbeat, claims: Vec<ClaimState>) -> Renewal {
                 let done = done.map(|done| done.min(claim.chunk.iterations()));
                 renewal.renewed.push(HeldClaim { id: claim.id, done });
             }
+            (ClaimStatus::Live, None) if heartbeat.starting => renewal.lost.push(claim),
             (ClaimStatus::Live, None) if heartbeat.draining || heartbeat.paused.is_some() => {
                 renewal.given_back.push(claim)
             }

@@ -3,11 +3,18 @@
 
 use std::collections::BTreeSet;
 
+use muster_engine::Chunk;
 use muster_protocol::{Failure, NodeId};
 
 use crate::{ClaimState, JobState, Pace, Role, Time};
 
 const ATTEMPTS_MAX: usize = 3;
+/// A chunk that was lost with this many nodes may be what killed them.
+const LOSSES_TO_ISOLATE: usize = 2;
+/// An isolated chunk that is lost this often in a row, each time after about as long, is what kills its nodes.
+const ISOLATED_LOSSES_MAX: usize = 8;
+/// A node's death is known only to within a heartbeat.
+const LOSS_PRECISION_SECS: f64 = 2.0;
 const COPIES_MAX: usize = 3;
 /// Covers the time that a report spends on its way.
 const STRAGGLE_SECS_MIN: f64 = 0.25;
@@ -36,18 +43,42 @@ impl OpenChunk {
     /// It is an audit, or a stranger says that it fails. Either way no stranger's word will do.
     pub(crate) fn needs_auditor(&self, job: &JobState) -> bool {
         let is_disputed = |claim: &ClaimState| claim.is_strangers && claim.failure().is_some();
-        self.claims[0].audited.is_some() || (job.terms.is_audited() && self.claims.iter().any(is_disputed))
+        let is_doubtful =
+            || self.claims.iter().any(is_disputed) || self.kills_nodes(|claim| claim.is_strangers);
+        self.claims[0].audited.is_some() || (job.terms.is_audited() && is_doubtful())
+    }
+
+    /// In a process of its own, a chunk's crash is a failure like any other, and a node that is switched off is not.
+    pub(crate) fn needs_isolation(&self) -> bool {
+        self.claims.iter().filter(|claim| claim.lost_after_secs.is_some()).count() >= LOSSES_TO_ISOLATE
+    }
+
+    /// For a chunk that takes the whole node with it all the same. Machines that come and go do so at any time.
+    fn kills_nodes(&self, counts: impl Fn(&ClaimState) -> bool) -> bool {
+        let isolated = self.claims.iter().rev().filter(|claim| claim.is_isolated && counts(claim));
+        let latest =
+            Vec::from_iter(isolated.filter_map(|claim| claim.lost_after_secs).take(ISOLATED_LOSSES_MAX));
+        let soonest = latest.iter().copied().fold(f64::INFINITY, f64::min);
+        latest.len() == ISOLATED_LOSSES_MAX
+            && latest.iter().all(|&secs| secs <= 1.5 * soonest + LOSS_PRECISION_SECS)
     }
 
     /// The last failure, once the chunk has failed on three nodes, or three times with no node left
     /// to try. So one broken node cannot fail a job that others can do, and no stranger can.
-    pub(crate) fn exhausted(&self, job: &JobState, has_untried_node: bool) -> Option<&Failure> {
-        let counts = |claim: &&ClaimState| !(claim.is_strangers && job.terms.is_audited());
-        let failed: Vec<_> =
-            self.claims.iter().filter(|claim| claim.failure().is_some()).filter(counts).collect();
+    pub(crate) fn exhausted(&self, job: &JobState, has_untried_node: bool) -> Option<Failure> {
+        let counts = |claim: &ClaimState| !(claim.is_strangers && job.terms.is_audited());
+        if self.is_queued() && self.kills_nodes(counts) {
+            return Some(deadly(&self.claims[0].chunk));
+        }
+        let failed: Vec<_> = self
+            .claims
+            .iter()
+            .filter(|claim| claim.failure().is_some())
+            .filter(|claim| counts(claim))
+            .collect();
         let nodes: BTreeSet<_> = failed.iter().map(|claim| claim.node).collect();
         let is_exhausted = nodes.len() >= ATTEMPTS_MAX || (failed.len() >= ATTEMPTS_MAX && !has_untried_node);
-        failed.last().filter(|_| is_exhausted && self.is_queued())?.failure()
+        failed.last().filter(|_| is_exhausted && self.is_queued())?.failure().cloned()
     }
 
     /// Whether `node`, idle and working at `pace`, would finish well before all who hold the chunk.
@@ -71,4 +102,14 @@ impl OpenChunk {
             && !self.failed_on(node)
             && self.live().all(|claim| claim.node != Some(node) && is_slow(claim))
     }
+}
+
+fn deadly(chunk: &Chunk) -> Failure {
+    Failure::new(format!(
+        "the chunk of iterations {} to {}, from variant number {} on, kills its nodes: {ISOLATED_LOSSES_MAX} in a row \
+         were lost while they ran it, each after about as long",
+        chunk.start,
+        chunk.end - 1,
+        chunk.variants[0],
+    ))
 }

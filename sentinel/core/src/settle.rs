@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use muster_engine::{Chunk, Intent, Report};
-use muster_protocol::{ClaimId, Completion, Hash, JobId, NodeId, Outcome, Verdict};
+use muster_protocol::{ClaimId, Completion, Hash, JobId, NodeId, Outcome, OwnerId, Verdict};
 use uuid::Uuid;
 
 use crate::{Audited, Cancellation, ClaimState, ClaimStatus, JobState, Trust};
@@ -34,6 +34,8 @@ pub struct LockedRows {
     pub claims: BTreeMap<ClaimId, ClaimState>,
     /// Of the nodes that deliver. Only jobs that allow strangers need it.
     pub trust: BTreeMap<NodeId, Trust>,
+    /// The audits that such a node has passed for one owner's jobs, where that owner's nodes have had a say.
+    pub audits_passed: BTreeMap<(NodeId, OwnerId), u64>,
 }
 
 #[derive(Debug, Default)]
@@ -77,6 +79,7 @@ pub struct Evidence<'a> {
 #[derive(Debug)]
 pub struct Strike {
     pub node: NodeId,
+    pub finisher: NodeId,
     pub message: String,
 }
 
@@ -236,7 +239,7 @@ impl<'a> Settlement<'a> {
         if let Some(failure) = rival.failure()
             && let Some(node) = rival.node.filter(|&node| node != finisher)
         {
-            self.strikes.push(Strike { node, message: failure.message.clone() });
+            self.strikes.push(Strike { node, finisher, message: failure.message.clone() });
         }
         self.cancellations.extend(rival.close());
         self.changed.insert(rival.id);

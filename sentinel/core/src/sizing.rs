@@ -27,11 +27,16 @@ impl Pace {
     }
 }
 
-/// In iterations over all variants.
-pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64) -> u64 {
-    if let Some(fixed) = job.terms.schedule.chunk_iterations {
-        return fixed;
+/// In iterations over all variants. A chunk for an extra slot is short whatever its job asks for.
+pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64, is_extra: bool) -> u64 {
+    match job.terms.schedule.chunk_iterations {
+        Some(fixed) if is_extra => fixed.min(paced_size(job, pace, fleet_slots)),
+        Some(fixed) => fixed,
+        None => paced_size(job, pace, fleet_slots),
     }
+}
+
+fn paced_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64) -> u64 {
     let Some(pace) = pace else { return job.terms.first_chunk_iterations };
     let per_sec = pace.iterations / pace.secs;
     let target_secs = TARGET_SECS.max(fleet_slots as f64 / FLEET_CHUNKS_PER_SEC);

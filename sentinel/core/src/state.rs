@@ -64,7 +64,11 @@ pub struct ClaimState {
     pub audited: Option<Audited>,
     /// Its node is neither the job's owner's nor trusted.
     pub is_strangers: bool,
+    /// Its node was told to run it in a process of its own.
+    pub is_isolated: bool,
     pub status: ClaimStatus,
+    /// Set if it lapsed because its node died or fell silent: for how long the node was still heard.
+    pub lost_after_secs: Option<f64>,
     /// No report was accepted for the chunk, and its job goes on.
     pub is_chunk_open: bool,
     pub expected_secs: f64,
@@ -169,7 +173,9 @@ impl JobState {
             chunk,
             audited: None,
             is_strangers: false,
+            is_isolated: false,
             status: ClaimStatus::Lapsed,
+            lost_after_secs: None,
             is_chunk_open: true,
             expected_secs: 0.0,
             iterations_done: None,
@@ -217,6 +223,14 @@ impl ClaimState {
         was_live
     }
 
+    /// The same, for a claim that went with its node, which was last heard at `heard_at`.
+    pub fn lose(&mut self, job: &mut JobState, heard_at: Time) -> bool {
+        if self.is_live() {
+            self.lost_after_secs = Some((heard_at - self.created_at).as_seconds_f64().max(0.0));
+        }
+        self.lapse(job)
+    }
+
     /// Marks its chunk as needed no more. A node that may still be working on it has to be told.
     pub fn close(&mut self) -> Option<Cancellation> {
         self.is_chunk_open = false;
@@ -228,15 +242,17 @@ impl ClaimState {
     }
 
     /// As its node sees it.
-    pub fn offer(&self, terms: &JobTerms) -> Claim {
+    pub fn offer(&self, job: &JobState) -> Claim {
         Claim {
             id: self.id,
             job_id: self.job,
-            intent_hash: terms.intent_hash,
-            engine_version: terms.engine_version.clone(),
+            intent_hash: job.terms.intent_hash,
+            engine_version: job.terms.engine_version.clone(),
             variants: self.chunk.variants.clone(),
             start: self.chunk.start,
             end: self.chunk.end,
+            owner: Some(job.owner),
+            isolate: self.is_isolated,
         }
     }
 }

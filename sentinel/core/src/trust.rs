@@ -14,6 +14,7 @@ pub struct Trust {
     pub is_trusted: bool,
     pub shares: bool,
     pub is_audit_only: bool,
+    /// Those that trusted nodes did.
     pub audits_passed: u64,
     /// The owners whose jobs it may not run, where none stands for everyone.
     pub quarantines: Vec<Option<OwnerId>>,
@@ -45,6 +46,11 @@ impl Trust {
 
     pub fn probation(&self) -> u64 {
         if self.is_trusted { 0 } else { PROBATION_AUDITS.saturating_sub(self.audits_passed) }
+    }
+
+    /// Whether this node's word may count against the other for everyone's jobs.
+    pub fn may_judge(&self, other: &Self) -> bool {
+        self.is_trusted || self.owner == other.owner
     }
 
     /// Whose jobs an audit by this node speaks for. Otherwise anyone could frame an honest node, by

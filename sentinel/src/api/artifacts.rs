@@ -1,20 +1,22 @@
 //! The files of users' models, by content hash.
 
+use std::io::Write;
+
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use muster_engine::ARTIFACT_BYTES_MAX;
 use muster_protocol::{Hash, JobId, OwnerId};
+use sha2::{Digest, Sha256};
 
 use super::Api;
 use super::auth::FromNode;
 use super::error::{ApiError, ApiResult};
-use super::extract::{Path, read_body};
-use crate::refusal::Refusal;
-use crate::store::owners::quotas::Quota;
+use super::extract::{Path, copy_body};
+use crate::spool::Spool;
+use crate::store::artifacts;
 use crate::store::tokens::Owner;
-use crate::store::{artifacts, owners};
 
 /// Upload a file under its SHA-256
 #[utoipa::path(put, path = "/v1/artifacts/{hash}", operation_id = "upload_artifact", security(("token" = [])),
@@ -25,19 +27,18 @@ pub(super) async fn upload(
     Path(hash): Path<Hash>,
     body: Body,
 ) -> ApiResult<StatusCode> {
-    let contents = read_body(body, ARTIFACT_BYTES_MAX).await?;
-    let found = Hash::of(&contents);
+    let mut contents = Spool::new();
+    let mut hasher = Sha256::new();
+    let keep = |part: &[u8]| {
+        hasher.update(part);
+        contents.write_all(part)
+    };
+    copy_body(body, ARTIFACT_BYTES_MAX, keep).await?;
+    let found = Hash(hasher.finalize().into());
     if found != hash {
         return Err(ApiError::bad_request(format!("expected a body with the SHA-256 {hash}, found {found}")));
     }
-    let mut db = api.store.begin().await?;
-    if !owners::lock(&mut db, owner.id).await? {
-        return Err(Refusal::OwnerRevoked.into());
-    }
-    if artifacts::insert(&mut db, owner.id, hash, &contents).await? {
-        api.limits.check(&mut db, owner, Quota::ArtifactBytes).await?;
-    }
-    db.commit().await?;
+    api.files.put(&api.limits, owner, hash, contents).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -49,8 +50,8 @@ pub(super) async fn find(
     owner: Owner,
     Path(hash): Path<Hash>,
 ) -> ApiResult<StatusCode> {
-    let sizes = artifacts::sizes(&mut *api.store.read().await?, owner.id, &[hash]).await?;
-    if sizes.is_empty() { Err(missing(hash)) } else { Ok(StatusCode::NO_CONTENT) }
+    let exists = artifacts::exists(&mut *api.store.read().await?, hash, Some(owner.id)).await?;
+    if exists { Ok(StatusCode::NO_CONTENT) } else { Err(missing(hash)) }
 }
 
 /// Download a file
@@ -81,8 +82,10 @@ pub(super) async fn for_node(
 }
 
 async fn send(api: &Api, hash: Hash, scope: Option<OwnerId>) -> ApiResult<Response> {
-    let contents =
-        artifacts::get(&mut *api.store.read().await?, hash, scope).await?.ok_or_else(|| missing(hash))?;
+    if !artifacts::exists(&mut *api.store.read().await?, hash, scope).await? {
+        return Err(missing(hash));
+    }
+    let contents = api.files.get(hash).await?;
     let headers =
         [(header::CONTENT_TYPE, "application/octet-stream"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
     Ok((headers, contents).into_response())

@@ -15,7 +15,7 @@ use super::auth::Admin;
 use super::error::{ApiError, ApiResult};
 use super::extract::Path;
 use super::jobs::JSON;
-use crate::scheduler::{results, withdraw};
+use crate::scheduler::withdraw;
 use crate::store::quarantines;
 use crate::store::tokens::Owner;
 
@@ -44,8 +44,9 @@ async fn revision(
     owner: Owner,
     Path((id, revision)): Path<(JobId, u32)>,
 ) -> ApiResult<Response> {
-    let stored = results::of_revision(&api.store, &api.view(owner, id).await?.job, revision).await?;
+    let view = api.view(owner, id).await?;
     let missing = || ApiError::not_found(format!("job {id} has no result for revision {revision}"));
+    let stored = api.results.of_revision(&view.job, &view.state.ok_or_else(missing)?, revision).await?;
     Ok((JSON, stored.ok_or_else(missing)?).into_response())
 }
 

@@ -1,10 +1,13 @@
 //! Like axum's own extractors, but they refuse with a `Problem`.
 
+use std::io::Write;
+
+use anyhow::Context;
 use axum::body::Body;
 use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
@@ -62,8 +65,16 @@ impl IdempotencyKey {
 }
 
 pub(super) async fn read_body(body: Body, bytes_max: usize) -> ApiResult<Bytes> {
+    let mut bytes = Vec::new();
+    copy_body(body, bytes_max, |part| bytes.write_all(part)).await.map(|()| bytes.into())
+}
+
+pub(super) async fn copy_body(
+    body: Body,
+    bytes_max: usize,
+    mut write: impl FnMut(&[u8]) -> std::io::Result<()>,
+) -> ApiResult<()> {
     let mut stream = body.into_data_stream();
-    let mut bytes = BytesMut::new();
     let mut length = 0;
     // Reading on for a while lets a client finish sending, so that it sees the refusal.
     while length <= 4 * bytes_max
@@ -73,14 +84,14 @@ pub(super) async fn read_body(body: Body, bytes_max: usize) -> ApiResult<Bytes> 
             part.map_err(|_| ApiError::new(StatusCode::BAD_REQUEST, "cut_short", "the body was cut short"))?;
         length += part.len();
         if length <= bytes_max {
-            bytes.extend_from_slice(&part);
+            write(&part).context("cannot keep a request's body")?;
         }
     }
     if length > bytes_max {
         let detail = format!("the body may hold {} MiB at most", bytes_max >> 20);
         return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail));
     }
-    Ok(bytes.freeze())
+    Ok(())
 }
 
 pub(super) async fn read_json<T: DeserializeOwned>(body: Body) -> ApiResult<T> {
@@ -101,7 +112,7 @@ pub(super) fn parse_json<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {
 
 /// Strangers' words end up in tables and terminals.
 pub(super) fn check_label(field: &str, label: &str) -> ApiResult<()> {
-    if label.is_empty() || label.len() > LABEL_BYTES_MAX || label.contains(char::is_control) {
+    if label.is_empty() || label.len() > LABEL_BYTES_MAX || label.contains(muster_engine::disturbs_text) {
         let rule = format!("`{field}` takes 1 to {LABEL_BYTES_MAX} bytes and no control characters");
         return Err(ApiError::bad_request(rule));
     }

@@ -14,7 +14,7 @@ use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body
 use super::links::Reader;
 use super::{Api, ApiState, waiting, watch};
 use crate::scheduler::admit::{self, Submission};
-use crate::scheduler::{end, results};
+use crate::scheduler::end;
 use crate::store::contributions;
 use crate::store::tokens::Owner;
 use crate::store::views::{self, JobView};
@@ -36,7 +36,8 @@ pub(super) async fn submit(
 ) -> ApiResult<Response> {
     let file = read_body(body, JOB_FILE_BYTES_MAX).await?;
     let submission = Submission { owner, idempotency_key, file };
-    let id = admit::submit(&api.store, &api.intents, &api.announcer, &api.limits, submission).await?;
+    let id =
+        admit::submit(&api.store, &api.intents, &api.files, &api.announcer, &api.limits, submission).await?;
     let location = [(header::LOCATION, format!("/v1/jobs/{id}"))];
     Ok((StatusCode::CREATED, location, Json(api.job(owner, id).await?)).into_response())
 }
@@ -108,7 +109,7 @@ pub(super) async fn result(
     };
     let is_wanted = view.job.failure.is_none() || options.even_if_failed == Some(true);
     let figures = match &view.state {
-        Some(state) if is_wanted => results::figures(&api.store, &api.intents, &view.job, state).await?,
+        Some(state) if is_wanted => api.results.latest(&view.job, state).await?,
         _ => None,
     };
     Ok((JSON, figures.ok_or_else(|| no_figures(&view))?).into_response())
@@ -156,6 +157,25 @@ pub(super) async fn cancel(
     api.view(owner, id).await?;
     end::cancel(&api.store, &api.announcer, id).await?;
     api.job(owner, id).await.map(Json)
+}
+
+/// Delete a job that has ended
+///
+/// Its results go for good, and so do its intent and files unless another job needs them.
+#[utoipa::path(delete, path = "/v1/jobs/{id}", operation_id = "delete_job", security(("token" = [])),
+    params(("id" = JobId, Path)),
+    responses((status = 204), (status = 409, body = Problem, content_type = "application/problem+json")))]
+pub(super) async fn delete(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+) -> ApiResult<StatusCode> {
+    api.view(owner, id).await?;
+    if !end::delete(&api.store, id).await? {
+        let detail = format!("job {id} has not ended; cancel it first");
+        return Err(ApiError::new(StatusCode::CONFLICT, "job_not_ended", detail));
+    }
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Get tokens for a job's channel on Centrifugo

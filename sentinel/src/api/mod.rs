@@ -13,6 +13,7 @@ pub(crate) mod links;
 pub(crate) mod portal;
 mod receipts;
 pub(crate) mod routes;
+mod spooled;
 mod streams;
 mod tokens;
 mod users;
@@ -35,9 +36,9 @@ use tokio_util::sync::CancellationToken;
 use self::streams::Streams;
 use crate::attempt::attempt;
 use crate::limits::Rate;
-use crate::scheduler::{Announcer, Intents, Settler};
+use crate::scheduler::{Announcer, Intents, Planners, Results, Settler};
 use crate::store::{Store, deployment};
-use crate::{Clock, Config, Limits};
+use crate::{Clock, Config, Files, Limits};
 
 /// Requests a second, for one read-only link.
 const LINK_RATE: NonZeroU32 = NonZeroU32::new(100).unwrap();
@@ -50,7 +51,10 @@ pub(crate) struct ApiState {
     pub(crate) store: Store,
     pub(crate) beacon: Arc<Beacon>,
     pub(crate) clock: Arc<Clock>,
-    pub(crate) intents: Arc<Intents>,
+    intents: Arc<Intents>,
+    pub(crate) planners: Arc<Planners>,
+    pub(crate) files: Arc<Files>,
+    results: Arc<Results>,
     pub(crate) announcer: Arc<Announcer>,
     settler: Arc<Settler>,
     #[cfg(feature = "physics")]
@@ -74,12 +78,16 @@ impl ApiState {
         let clock = Arc::new(Clock::new(&store).await?);
         let intents = Arc::new(Intents::new(store.clone()));
         let announcer = Arc::new(Announcer::new(beacon.clone(), clock.clone()));
+        let planners = Arc::new(Planners::new(store.clone(), intents.clone()));
         let stopping = CancellationToken::new();
         Ok(Arc::new(Self {
             settler: Arc::new(Settler::new(store.clone(), intents.clone(), announcer.clone(), timing)),
             #[cfg(feature = "physics")]
             worlds: Arc::new(crate::worlds::Worlds::new(store.clone(), deployment, config).await?),
             streams: Arc::new(Streams::new(store.clone(), config.limits, stopping.clone())),
+            files: Arc::new(Files::new(store.clone())),
+            results: Arc::new(Results::new(planners.clone())),
+            planners,
             is_listening: Arc::default(),
             limits: config.limits,
             burst_policy: config.burst.as_ref().map(|burst| burst.policy),
@@ -102,6 +110,10 @@ impl ApiState {
         loop {
             tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
             attempt("look after open streams", self.streams.tend()).await;
+            self.intents.trim();
+            self.planners.trim();
+            self.files.trim();
+            self.results.trim();
             self.user_rate.forget_the_idle();
             self.node_rate.forget_the_idle();
             self.link_rate.forget_the_idle();

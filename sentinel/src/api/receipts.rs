@@ -20,9 +20,10 @@ use super::error::{ApiError, ApiResult};
 use super::extract::Path;
 use super::links::Reader;
 use crate::attempt::complain;
+use crate::spool::Spool;
 use crate::store::receipts::{self, Accepted, KeptWork};
 use crate::store::rounds::RoundId;
-use crate::store::{Db, artifacts, rounds};
+use crate::store::{Db, rounds};
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new().routes(routes!(receipt))
@@ -63,19 +64,17 @@ async fn receipt(
         engine_version,
         method,
         intent_hash,
-        intent: api.intents.canonical(intent_hash).await?,
+        intent: String::from_utf8(api.intents.canonical(intent_hash).await?.into())
+            .context("an intent is not text")?,
     };
     let artifacts = header.artifacts().context("an intent is not JSON")?;
     let pages = Pages { api, job: id, kept, artifacts, last: None, iterations: 0, is_whole: false };
     let rest = stream::try_unfold(pages, async |mut pages| {
-        anyhow::Ok(pages.next().await?.map(|lines| (lines, pages)))
+        anyhow::Ok(pages.next().await?.map(|page| (page, pages)))
     });
-    let rest = rest.inspect_err(|error| complain("finish a receipt", error));
-    let body = stream::iter([Ok(vec![Line::Header(header)])]).chain(rest).map_ok(|lines| {
-        let mut bytes = Vec::new();
-        lines.iter().for_each(|line| line.write(&mut bytes));
-        bytes
-    });
+    let pages = stream::iter([spooled([Line::Header(header)])]).chain(rest);
+    let body = pages.map_ok(|page| stream::iter(page).err_into()).try_flatten();
+    let body = body.inspect_err(|error| complain("finish a receipt", error));
     let headers = [
         (header::CONTENT_TYPE, "application/jsonl".to_owned()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.receipt.jsonl\"")),
@@ -87,6 +86,9 @@ fn not_completed(status: JobStatus) -> ApiError {
     let detail = format!("only a completed job has a receipt, and this one's status is `{status}`");
     ApiError::new(StatusCode::CONFLICT, "job_not_completed", detail)
 }
+
+/// Some whole lines, in parts.
+type Page = Box<dyn Iterator<Item = std::io::Result<Vec<u8>>> + Send>;
 
 /// All that follows the header.
 struct Pages {
@@ -108,18 +110,21 @@ struct Place {
 }
 
 impl Pages {
-    async fn next(&mut self) -> anyhow::Result<Option<Vec<Line>>> {
+    async fn next(&mut self) -> anyhow::Result<Option<Page>> {
         if self.is_whole {
             return Ok(None);
         }
         ensure!(!self.api.stopping.is_cancelled(), "the sentinel is stopping");
-        let mut db = self.api.store.read().await?;
         if let Some(hash) = self.artifacts.pop_first() {
-            let contents = artifacts::get(&mut db, hash, None).await?.context("an artifact is gone")?;
-            return Ok(Some(vec![Line::Artifact(Artifact { hash, contents })]));
+            return Ok(Some(Box::new(Artifact::line(hash, self.api.files.get(hash).await?.parts()))));
         }
+        let mut db = self.api.store.read().await?;
         let page = receipts::page(&mut db, self.job, self.last.map_or(0, |last| last.sequence)).await?;
-        if page.is_empty() { self.result(&mut db).await } else { self.chunks(&mut db, page).await }.map(Some)
+        if !page.is_empty() {
+            return spooled(self.chunks(&mut db, page).await?).map(Some);
+        }
+        drop(db);
+        self.result().await.map(Some)
     }
 
     async fn chunks(&mut self, db: &mut Db, page: Vec<Accepted>) -> anyhow::Result<Vec<Line>> {
@@ -141,11 +146,20 @@ impl Pages {
     }
 
     /// Given only if every page was of one revision, and none had lost a report.
-    async fn result(&mut self, db: &mut Db) -> anyhow::Result<Vec<Line>> {
-        let result = receipts::result(db, self.job, self.kept.finished_at).await?;
+    async fn result(&mut self) -> anyhow::Result<Page> {
+        let _room = self.api.files.room_in_memory().await;
+        let result =
+            receipts::result(&mut *self.api.store.read().await?, self.job, self.kept.finished_at).await?;
         let result = result.with_context(|| format!("job {} is being recomputed", self.job))?;
         ensure!(self.iterations == self.kept.iterations_planned as u64, "job {} is being pruned", self.job);
         self.is_whole = true;
-        Ok(vec![Line::Result(Figures::of(&result)?)])
+        let figures = Figures::of(str::from_utf8(&result.whole()?)?)?;
+        spooled([Line::Result(figures)])
     }
+}
+
+fn spooled(lines: impl IntoIterator<Item = Line>) -> anyhow::Result<Page> {
+    let mut bytes = Vec::new();
+    lines.into_iter().for_each(|line| line.write(&mut bytes));
+    Ok(Box::new(Spool::of(&bytes)?.parts()))
 }

@@ -33,7 +33,7 @@ struct Document;
 fn documented_routes() -> OpenApiRouter<Api> {
     let router = OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(jobs::submit, jobs::list))
-        .routes(routes!(jobs::get))
+        .routes(routes!(jobs::get, jobs::delete))
         .routes(routes!(jobs::result))
         .routes(routes!(jobs::intent))
         .routes(routes!(jobs::cancel))

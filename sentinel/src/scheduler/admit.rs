@@ -13,6 +13,8 @@ use muster_sentinel_core::{JobState, JobTerms};
 use tokio::task::spawn_blocking;
 
 use super::{Announcer, Intents};
+use crate::attempt::in_time;
+use crate::files::Files;
 use crate::limits::Limits;
 use crate::refusal::Refusal;
 use crate::store::jobs::{Labels, UnreadJob};
@@ -30,11 +32,13 @@ struct ReadJob {
     labels: Labels,
     terms: JobTerms,
     intent: Arc<Intent>,
+    files: Vec<Hash>,
 }
 
 pub(crate) async fn submit(
     store: &Store,
     intents: &Intents,
+    files: &Files,
     announcer: &Announcer,
     limits: &Limits,
     Submission { owner, idempotency_key, file }: Submission,
@@ -42,7 +46,7 @@ pub(crate) async fn submit(
     let started = Instant::now();
     let key = idempotency_key.as_deref();
     let request = Hash::of(&file);
-    let job = read(store, intents, owner.id, &file).await?;
+    let job = read(store, intents, files, owner.id, &file).await?;
     let mut db = store.begin().await?;
     let Some(id) = jobs::insert(&mut db, owner.id, key, request).await? else {
         if !owners::lock(&mut db, owner.id).await? {
@@ -52,7 +56,7 @@ pub(crate) async fn submit(
         return jobs::repeated(&mut db, owner.id, key, request).await?.ok_or(reused);
     };
     limits.check(&mut db, owner, Quota::UnfinishedJobs).await?;
-    start(&mut db, &JobState::new(id, owner.id, job.terms), job.intent, Some(&job.labels)).await?;
+    admit(&mut db, id, owner.id, job).await?;
     db.commit().await?;
     tracing::trace!(target: "job_span", job = %id, secs = started.elapsed().as_secs_f64(), "submit");
     announcer.to_dispatch.post_all();
@@ -63,29 +67,35 @@ pub(crate) async fn submit(
 pub(super) async fn admit_unread(
     store: &Store,
     intents: &Intents,
+    files: &Files,
     announcer: &Announcer,
     id: JobId,
 ) -> anyhow::Result<()> {
-    let Some(UnreadJob { owner, file }) = jobs::unread(&mut *store.read().await?, id).await? else {
-        return Ok(());
+    let unread = in_time(async { jobs::unread(&mut *store.read().await?, id).await }).await?;
+    let Some(UnreadJob { owner, file }) = unread else { return Ok(()) };
+    let job = read(store, intents, files, owner, file.as_bytes()).await;
+    let commit = async {
+        let mut db = store.begin().await?;
+        match job {
+            Ok(job) if jobs::lock_unread(&mut db, id).await? => admit(&mut db, id, owner, job).await?,
+            Ok(_) => {}
+            Err(Refusal::BadJobFile(error)) => {
+                let failure = Failure::new(error.to_string()).tidied();
+                jobs::end_unread(&mut db, id, JobStatus::Failed, Some(failure)).await?;
+            }
+            Err(trouble) => return Err(trouble),
+        }
+        Ok(db.commit().await?)
     };
-    let job = read(store, intents, owner, file.as_bytes()).await;
-    let mut db = store.begin().await?;
-    match job {
-        Ok(job) if jobs::lock_unread(&mut db, id).await? => {
-            start(&mut db, &JobState::new(id, owner, job.terms), job.intent, Some(&job.labels)).await?;
-        }
-        Ok(_) => {}
-        Err(Refusal::BadJobFile(error)) => {
-            let failure = Failure::new(error.to_string()).tidied();
-            jobs::end_unread(&mut db, id, JobStatus::Failed, Some(failure)).await?;
-        }
-        Err(trouble) => return Err(trouble.into()),
-    }
-    db.commit().await?;
+    in_time(commit).await?;
     tracing::trace!(target: "job_span", job = %id, through = "SQL", "submit");
     announcer.to_dispatch.post_all();
     Ok(())
+}
+
+async fn admit(db: &mut Db, id: JobId, owner: OwnerId, job: ReadJob) -> sqlx::Result<()> {
+    artifacts::keep_for(db, id, owner, &job.files).await?;
+    start(db, &JobState::new(id, owner, job.terms), job.intent, Some(&job.labels)).await
 }
 
 /// Gives a locked job its terms and its first round.
@@ -100,29 +110,44 @@ pub(super) async fn start(
     jobs::start(db, job, planner.intent().canonical(), round, labels).await
 }
 
-async fn read(store: &Store, intents: &Intents, owner: OwnerId, file: &[u8]) -> Result<ReadJob, Refusal> {
+async fn read(
+    store: &Store,
+    intents: &Intents,
+    files: &Files,
+    owner: OwnerId,
+    file: &[u8],
+) -> Result<ReadJob, Refusal> {
     let document = Arc::new(Document::decode(file).map_err(|error| Refusal::BadJobFile(error.into()))?);
     let refuse = |error| Refusal::BadJobFile(document.place(error));
     let text = document.clone();
     let job = spawn_blocking(move || JobFile::read(&text, MODELS, &mut NoFiles)).await?.map_err(refuse)?;
     let intent = Arc::new(job.intent);
-    check_files(store, owner, intent.clone()).await?.map_err(refuse)?;
+    let hashes: Result<Vec<Hash>, _> = intent.artifacts().values().map(|hash| hash.parse()).collect();
+    let hashes = hashes.map_err(anyhow::Error::from)?;
+    check_files(store, files, owner, &hashes, intent.clone()).await?.map_err(refuse)?;
     let terms = JobTerms::new(&intent, job.schedule);
-    intents.put(terms.intent_hash, intent.clone());
-    Ok(ReadJob { labels: Labels { name: job.name, metric_order: job.metric_order }, terms, intent })
+    intents.put(terms.intent_hash, intent.clone()).await;
+    Ok(ReadJob {
+        labels: Labels { name: job.name, metric_order: job.metric_order },
+        terms,
+        intent,
+        files: hashes,
+    })
 }
 
 /// The owner must have uploaded every file, and the model must find nothing wrong with the job.
 async fn check_files(
     store: &Store,
+    files: &Files,
     owner: OwnerId,
+    hashes: &[Hash],
     intent: Arc<Intent>,
 ) -> anyhow::Result<Result<(), InputError>> {
-    let hashes = intent.artifacts().values().map(|hash| hash.parse()).collect::<Result<Vec<Hash>, _>>()?;
     if !hashes.is_empty() {
-        let sizes = artifacts::sizes(&mut *store.read().await?, owner, &hashes).await?;
-        let mut files = intent.artifacts().keys().zip(&hashes);
-        if let Some((path, hash)) = files.find(|(_, hash)| !sizes.contains_key(hash)) {
+        let sizes =
+            in_time(async { artifacts::sizes(&mut *store.read().await?, owner, hashes).await }).await?;
+        let mut named = intent.artifacts().keys().zip(hashes);
+        if let Some((path, hash)) = named.find(|(_, hash)| !sizes.contains_key(hash)) {
             let message = format!("this file has not been uploaded; PUT it to /v1/artifacts/{hash}");
             return Ok(Err(InputError::new(message).under(&["artifacts", path])));
         }
@@ -136,9 +161,9 @@ async fn check_files(
         return Ok(Ok(()));
     }
     let mut host = Host::default();
-    for hash in hashes {
-        let contents = artifacts::get(&mut *store.read().await?, hash, Some(owner)).await?;
-        host.artifacts.extend(contents.map(|contents| (hash.to_string(), contents.into())));
+    let _room = if hashes.is_empty() { None } else { Some(files.room_in_memory().await) };
+    for &hash in hashes {
+        host.artifacts.insert(hash.to_string(), files.get(hash).await?.whole()?.into());
     }
     Ok(spawn_blocking(move || intent.check_artifacts(&host)).await?)
 }

@@ -6,7 +6,7 @@ use muster_protocol::NodeId;
 use muster_sentinel_core::{FinishedAudit, Settlement, Timing, Trust};
 
 use super::Announcer;
-use crate::store::{Db, deployment, nodes, quarantines};
+use crate::store::{Db, deployment, nodes, probations, quarantines};
 
 /// Comes after the contributions. Gives the audits that caught a node for the first time.
 pub(super) async fn store<'a>(
@@ -16,17 +16,26 @@ pub(super) async fn store<'a>(
     timing: Timing,
 ) -> sqlx::Result<Vec<&'a FinishedAudit<'a>>> {
     for strike in &settlement.strikes {
+        let known = nodes::trust_of(db, &[strike.node, strike.finisher]).await?;
+        if !known[&strike.finisher].may_judge(&known[&strike.node]) {
+            continue;
+        }
         let mut strikes = nodes::lock_strikes(db, strike.node).await?;
         strikes.add(&strike.message, timing, deployment::now(db).await?);
         nodes::save_strikes(db, strike.node, &strikes).await?;
     }
-    let (passed, failed): (Vec<_>, Vec<_>) = settlement.audits.iter().partition(|audit| audit.agrees);
-    if !passed.is_empty() {
-        nodes::pass_audits(db, &Vec::from_iter(passed.iter().map(|audit| audit.audited.node))).await?;
+    let speaks_for = |audit: &FinishedAudit<'_>| trust[&audit.delivery.node()].speaks_for();
+    let mut passed = BTreeMap::new();
+    for audit in settlement.audits.iter().filter(|audit| audit.agrees) {
+        *passed.entry((audit.audited.node, speaks_for(audit))).or_default() += 1;
+    }
+    for ((node, owner), audits) in passed {
+        probations::pass(db, node, owner, audits).await?;
     }
     let mut catches = Vec::new();
-    for audit in failed {
-        let owner = trust[&audit.delivery.node()].speaks_for();
+    for audit in settlement.audits.iter().filter(|audit| !audit.agrees) {
+        let owner = speaks_for(audit);
+        probations::begin_again(db, audit.audited.node, owner).await?;
         if quarantines::insert(db, audit.audited.node, owner, audit.claim.job).await? {
             quarantines::doubt_their_work(db).await?;
             catches.push(audit);

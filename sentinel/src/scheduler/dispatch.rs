@@ -57,7 +57,7 @@ impl Dispatcher {
         if is_whole {
             self.fleet_slots = nodes.iter().map(|node| node.slots).sum();
         }
-        if !nodes.iter().any(|node| is_whole || node.has_room()) {
+        if !nodes.iter().any(|node| is_whole || node.has_room() || !node.blocked_by.is_empty()) {
             return Ok(());
         }
         let has_rivals = jobs.iter().any(|job| job.owner != jobs[0].owner);

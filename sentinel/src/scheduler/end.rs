@@ -1,11 +1,13 @@
-//! Ending a job before its last round.
+//! Ending a job before its last round, and deleting one that has ended.
+
+use std::time::Duration;
 
 use muster_protocol::JobId;
 use muster_protocol::api::JobStatus;
 use muster_sentinel_core::{Cancellation, ClaimState, JobState};
 
 use super::Announcer;
-use crate::store::{Db, Store, claims, jobs};
+use crate::store::{Db, Store, artifacts, claims, intents, jobs, reports};
 
 /// A job that has ended stays as it is.
 pub(crate) async fn cancel(store: &Store, announcer: &Announcer, id: JobId) -> anyhow::Result<()> {
@@ -20,6 +22,19 @@ pub(crate) async fn cancel(store: &Store, announcer: &Announcer, id: JobId) -> a
     db.commit().await?;
     announce(announcer, &job, &cancellations);
     Ok(())
+}
+
+/// With its work, and with its intent and files unless other jobs need them. False if it has not ended.
+pub(crate) async fn delete(store: &Store, id: JobId) -> sqlx::Result<bool> {
+    let mut db = store.begin().await?;
+    let files = artifacts::of_job(&mut db, id).await?;
+    let Some(job) = jobs::delete(&mut db, id).await? else { return Ok(false) };
+    reports::delete_work(&mut db, id).await?;
+    artifacts::delete_unneeded(&mut db, &files, Some(job.owner), Duration::ZERO).await?;
+    if let Some(hash) = job.intent_hash {
+        intents::delete_unneeded(&mut db, hash).await?;
+    }
+    db.commit().await.map(|()| true)
 }
 
 /// Closes a locked job's open chunks.

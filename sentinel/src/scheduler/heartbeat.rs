@@ -2,7 +2,7 @@
 
 use muster_protocol::NodeId;
 use muster_protocol::node::{Heartbeat, HeartbeatReply};
-use muster_sentinel_core::{Abilities, Timing, renew};
+use muster_sentinel_core::{Abilities, ClaimState, Timing, renew};
 
 use super::{Announcer, reclaim};
 use crate::store::{Store, claims, jobs, nodes};
@@ -41,9 +41,9 @@ pub async fn heartbeat(
         let jobs = jobs::peek(&mut db, &Vec::from_iter(renewal.missed.iter().map(|claim| claim.job))).await?;
         // Either side may have been replaced by another release since the claim was made.
         for claim in renewal.missed {
-            let terms = jobs.iter().find(|job| job.id == claim.job).map(|job| &job.terms);
-            match terms.filter(|terms| abilities.can_run(terms) && !terms.is_retired()) {
-                Some(terms) => reply.claims.push(claim.offer(terms)),
+            let job = jobs.iter().find(|job| job.id == claim.job);
+            match job.filter(|job| abilities.can_run(&job.terms) && !job.terms.is_retired()) {
+                Some(job) => reply.claims.push(claim.offer(job)),
                 None => renewal.given_back.push(claim),
             }
         }
@@ -54,7 +54,9 @@ pub async fn heartbeat(
     db.commit().await?;
 
     // Apart from the above, since jobs are locked before nodes.
-    reclaim::requeue(store, announcer, &renewal.given_back, |_| true).await?;
+    reclaim::requeue(store, announcer, &renewal.given_back, ClaimState::lapse).await?;
+    let heard_at = known.last_seen_at.unwrap_or_default();
+    reclaim::requeue(store, announcer, &renewal.lost, |claim, job| claim.lose(job, heard_at)).await?;
     if !known.was_taking_work && !heartbeat.draining && heartbeat.paused.is_none() {
         announcer.to_dispatch.post_all();
     }

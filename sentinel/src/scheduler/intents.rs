@@ -1,53 +1,66 @@
 //! Compiled intents, by hash.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use lru::LruCache;
+use bytes::Bytes;
 use muster_engine::{InputError, Intent, MODELS};
 use muster_protocol::Hash;
 use muster_sentinel_core::{Age, JobState};
-use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
 
+use crate::attempt::in_time;
+use crate::cache::Cache;
 use crate::store::{Store, intents};
 
-const CACHED_MAX: NonZeroUsize = NonZeroUsize::new(64).unwrap();
+/// Of all the cached intents together.
+const CACHED_VARIANTS_MAX: usize = 30_000;
+const CACHED_BYTES_MAX: usize = 16 << 20;
 
 pub struct Intents {
     store: Store,
-    cache: Mutex<LruCache<Hash, Arc<Intent>>>,
+    compiled: Cache<Hash, Arc<Intent>>,
+    texts: Cache<Hash, Bytes>,
 }
 
 impl Intents {
     pub fn new(store: Store) -> Self {
-        Self { store, cache: Mutex::new(LruCache::new(CACHED_MAX)) }
+        let compiled = Cache::new(|intent: &Arc<Intent>| intent.variant_names().len(), CACHED_VARIANTS_MAX);
+        Self { store, compiled, texts: Cache::new(Bytes::len, CACHED_BYTES_MAX) }
     }
 
-    pub(super) fn put(&self, hash: Hash, intent: Arc<Intent>) {
-        self.cache.lock().put(hash, intent);
+    pub(super) async fn put(&self, hash: Hash, intent: Arc<Intent>) {
+        *self.texts.lock(hash).await = Some(intent.canonical().to_owned().into());
+        *self.compiled.lock(hash).await = Some(intent);
+    }
+
+    pub(crate) fn trim(&self) {
+        self.compiled.trim();
+        self.texts.trim();
     }
 
     /// The text that a job's hash covers. It is not compiled, so it may be any release's.
-    pub(crate) async fn canonical(&self, hash: Hash) -> anyhow::Result<String> {
-        if let Some(intent) = self.cache.lock().get(&hash) {
-            return Ok(intent.canonical().to_owned());
+    pub(crate) async fn canonical(&self, hash: Hash) -> anyhow::Result<Bytes> {
+        self.find_text(hash).await?.context("the job has no intent")
+    }
+
+    async fn find_text(&self, hash: Hash) -> anyhow::Result<Option<Bytes>> {
+        let mut cached = self.texts.lock(hash).await;
+        if cached.is_none() {
+            let read = async { intents::get(&mut *self.store.read().await?, hash).await };
+            *cached = in_time(read).await?.map(Bytes::from);
         }
-        let stored = intents::get(&mut *self.store.read().await?, hash).await?;
-        Ok(String::from_utf8(stored.context("the job has no intent")?)?)
+        Ok(cached.clone())
     }
 
     pub(crate) async fn find(&self, hash: Hash) -> anyhow::Result<Option<Arc<Intent>>> {
-        if let Some(intent) = self.cache.lock().get(&hash) {
-            return Ok(Some(intent.clone()));
+        let mut cached = self.compiled.lock(hash).await;
+        if cached.is_none()
+            && let Some(text) = self.find_text(hash).await?
+        {
+            *cached = Some(Arc::new(spawn_blocking(move || Intent::from_canonical(&text, MODELS)).await??));
         }
-        let Some(canonical) = intents::get(&mut *self.store.read().await?, hash).await? else {
-            return Ok(None);
-        };
-        let intent = Arc::new(spawn_blocking(move || Intent::from_canonical(&canonical, MODELS)).await??);
-        self.put(hash, intent.clone());
-        Ok(Some(intent))
+        Ok(cached.clone())
     }
 
     /// Of a job that runs under this sentinel's method and engine version.

@@ -1,85 +1,116 @@
 //! Moves jobs on: reads those that came through SQL, and follows a whole round with the next or the result.
 
-use std::num::NonZeroUsize;
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
-use lru::LruCache;
-use muster_engine::{JobResult, Planner, Report, Round};
+use muster_engine::{Planner, Report, Round};
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, JobId};
 use muster_sentinel_core::JobState;
-use tokio::task::spawn_blocking;
+use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::{Announcer, Intents, Reach, Wanted, admit, end, results, totals, withdraw};
-use crate::attempt::attempt;
-use crate::store::{self, Store, contributions, jobs, rounds};
+use super::{Announcer, Planners, Reach, Wanted, admit, end, figures, totals, withdraw};
+use crate::attempt::{attempt, complain, in_time, in_time_for};
+use crate::files::Files;
+use crate::spool::Spool;
+use crate::store::{contributions, jobs, results, rounds};
 
-/// A job whose planner was dropped has it rebuilt from its rounds' totals.
-const PLANNERS_MAX: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+/// A job whose planning takes longer goes on beside the others, for as long as it needs.
+const PATIENCE: Duration = Duration::from_millis(200);
 
+#[derive(Clone)]
 pub struct Planning {
-    store: Store,
-    intents: Arc<Intents>,
+    planners: Arc<Planners>,
+    files: Arc<Files>,
     announcer: Arc<Announcer>,
-    /// By job, generation and round.
-    planners: LruCache<(JobId, u32, u32), Planner>,
 }
 
 /// What follows a whole round.
 enum Decision {
-    GoOn { planner: Box<Planner>, round: Round, totals: Vec<u8> },
-    Complete(Box<JobResult>),
+    GoOn { round: Round, totals: Spool },
+    Complete(Spool),
     Fail(Failure),
 }
 
 impl Planning {
-    pub fn new(store: Store, intents: Arc<Intents>, announcer: Arc<Announcer>) -> Self {
-        Self { store, intents, announcer, planners: LruCache::new(PLANNERS_MAX) }
+    pub fn new(planners: Arc<Planners>, files: Arc<Files>, announcer: Arc<Announcer>) -> Self {
+        Self { planners, files, announcer }
     }
 
-    pub(crate) async fn keep_planning(mut self) {
+    pub(crate) async fn keep_planning(self) {
+        let mut slow: BTreeMap<JobId, JoinHandle<()>> = BTreeMap::new();
         loop {
             let Wanted { mut items, reach } = self.announcer.to_plan.take().await;
             if reach != Reach::Named {
-                attempt("withdraw reports", withdraw::withdraw_doubted(&self.store, &self.announcer)).await;
+                attempt(
+                    "withdraw reports",
+                    withdraw::withdraw_doubted(&self.planners.store, &self.announcer),
+                )
+                .await;
                 items.extend(attempt("look for jobs", self.waiting_jobs()).await.unwrap_or_default());
             }
+            slow.retain(|_, task| !task.is_finished());
+            items.retain(|job| !slow.contains_key(job));
             for job in items {
-                attempt("plan a job", self.plan(job)).await;
+                let planning = self.clone();
+                let mut task = tokio::spawn(async move {
+                    planning
+                        .plan(job)
+                        .await
+                        .unwrap_or_else(|error| complain(&format!("plan job {job}"), &error));
+                });
+                if tokio::time::timeout(PATIENCE, &mut task).await.is_err() {
+                    slow.insert(job, task);
+                }
             }
         }
     }
 
     pub async fn waiting_jobs(&self) -> sqlx::Result<Vec<JobId>> {
-        jobs::to_plan(&mut *self.store.read().await?).await
+        jobs::to_plan(&mut *self.planners.store.read().await?).await
     }
 
-    pub async fn plan(&mut self, id: JobId) -> anyhow::Result<()> {
-        let Self { store, intents, announcer, .. } = self;
-        let job = jobs::peek(&mut *store.read().await?, &[id]).await?.pop();
-        match job {
-            None => admit::admit_unread(store, intents, announcer, id).await,
-            Some(job) if job.status.has_ended() => results::keep_figures(store, intents, &job).await,
-            Some(job) if job.terms.is_retired() => withdraw::restart(store, intents, announcer, &job).await,
+    /// Only its waits for the database have time-outs.
+    pub async fn plan(&self, id: JobId) -> anyhow::Result<()> {
+        let Self { planners, files, announcer } = self;
+        let Planners { store, intents, .. } = &**planners;
+        match planners.peek(id).await? {
+            None => admit::admit_unread(store, intents, files, announcer, id).await,
+            Some(job) if job.status.has_ended() => figures::keep(planners, &job).await,
+            Some(job) if job.terms.is_retired() => {
+                in_time(withdraw::restart(store, intents, announcer, &job)).await
+            }
             Some(job) if !job.terms.is_current() => Ok(()),
             Some(job) if job.is_round_whole() => self.advance(&job).await,
             Some(job) if job.chunks_done > 0 => {
-                totals::fold(store, &job, &intents.of_current(&job).await?).await
+                let turn = planners.turn(id, intents.of_current(&job).await?).await;
+                totals::fold(store, &job, &turn.intent).await
             }
             Some(_) => Ok(()),
         }
     }
 
-    /// Decides without the lock, since a whole round cannot change. Of two sentinels, one commits.
-    async fn advance(&mut self, seen: &JobState) -> anyhow::Result<()> {
-        let planner = match self.planners.pop(&(seen.id, seen.generation, seen.round)) {
-            Some(planner) => planner,
-            None => totals::replay(&self.store, seen, self.intents.of_current(seen).await?).await?,
+    /// Decides without the job's lock, since a whole round cannot change. Of two sentinels, one commits.
+    async fn advance(&self, seen: &JobState) -> anyhow::Result<()> {
+        let Planners { store, intents, .. } = &*self.planners;
+        let mut turn = self.planners.turn(seen.id, intents.of_current(seen).await?).await;
+        let planner = turn.take_planner(seen).await?;
+        let totals = totals::of_round(store, seen, seen.round, &turn.intent).await?;
+        let Advanced { planner, totals } = spawn_blocking(|| take_round(planner, totals)).await??;
+        let decision = if let Some(round) = planner.round().cloned() {
+            turn.keep_planner(seen, planner);
+            Decision::GoOn { round, totals }
+        } else if let Some(muster_engine::Failure { message, variant, iteration, log }) = planner.failure() {
+            Decision::Fail(Failure { message, variant, iteration, log }.tidied())
+        } else {
+            Decision::Complete(figures::json(store, seen, planner).await?)
         };
-        let totals = totals::of_round(&self.store, seen, seen.round, planner.intent()).await?;
-        let decision = spawn_blocking(|| decide(planner, totals)).await?;
+        in_time_for(decision.bytes(), self.commit(seen, decision)).await
+    }
 
-        let mut db = self.store.begin().await?;
+    async fn commit(&self, seen: &JobState, decision: Decision) -> sqlx::Result<()> {
+        let mut db = self.planners.store.begin().await?;
         let is_unchanged = |job: &JobState| {
             job.is_round_whole() && job.round == seen.round && job.generation == seen.generation
         };
@@ -90,18 +121,15 @@ impl Planning {
         if job.terms.schedule.strangers && !contributions::doubted(&mut db, job.id).await?.is_empty() {
             return Ok(());
         }
-        let mut next_planner = None;
         match decision {
-            Decision::GoOn { planner, round, totals } => {
-                rounds::save_totals(&mut db, &job, &totals).await?;
+            Decision::GoOn { round, totals } => {
+                rounds::save_totals(&mut db, &job, totals).await?;
                 job.begin_round(&round);
                 rounds::insert(&mut db, &job, &round).await?;
-                next_planner = Some(*planner);
             }
-            Decision::Complete(result) => {
+            Decision::Complete(json) => {
                 job.end(JobStatus::Completed, None);
-                let json = results::annotated(&mut db, &job, *result).await?;
-                store::results::insert(&mut db, job.id, job.status, &json).await?;
+                results::insert(&mut db, job.id, job.status, json).await?;
             }
             Decision::Fail(failure) => job.end(JobStatus::Failed, Some(failure)),
         }
@@ -113,24 +141,30 @@ impl Planning {
         } else {
             self.announcer.push_progress(&job);
         }
-        if let Some(planner) = next_planner {
-            self.planners.put((job.id, job.generation, job.round), planner);
+        if job.has_work {
             self.announcer.to_dispatch.post_all();
         }
         Ok(())
     }
 }
 
-fn decide(mut planner: Planner, totals: Report) -> Decision {
-    let encoded = totals.encode();
-    planner.advance(totals);
-    if let Some(round) = planner.round().cloned() {
-        return Decision::GoOn { planner: Box::new(planner), round, totals: encoded };
-    }
-    match planner.failure() {
-        Some(muster_engine::Failure { message, variant, iteration, log }) => {
-            Decision::Fail(Failure { message, variant, iteration, log }.tidied())
+impl Decision {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::GoOn { totals: stored, .. } | Self::Complete(stored) => stored.len(),
+            Self::Fail(_) => 0,
         }
-        None => Decision::Complete(Box::new(planner.result())),
     }
+}
+
+/// A planner that has taken a round's totals, and those as they are stored.
+struct Advanced {
+    planner: Planner,
+    totals: Spool,
+}
+
+fn take_round(mut planner: Planner, totals: Report) -> std::io::Result<Advanced> {
+    let encoded = Spool::of(&totals.encode())?;
+    planner.advance(totals);
+    Ok(Advanced { planner, totals: encoded })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use muster_beacon::{Beacon, Presence};
-use muster_sentinel_core::{ClaimState, Timing, is_outage};
+use muster_sentinel_core::{ClaimState, JobState, Timing, is_outage};
 
 use super::Announcer;
 use crate::store::deployment::Sweep;
@@ -18,8 +18,14 @@ pub async fn sweep(store: &Store, announcer: &Announcer, timing: Timing) -> anyh
         nodes::expect_longer(&mut db, last, now + timing.lease).await?;
     }
     let expired = claims::expired(&mut db, now).await?;
+    let heard_at =
+        nodes::last_heard(&mut db, &Vec::from_iter(expired.iter().filter_map(|claim| claim.node))).await?;
     db.commit().await?;
-    let lapsed = requeue(store, announcer, &expired, |claim| claim.expires_at <= now).await?;
+    let lose = |claim: &mut ClaimState, job: &mut JobState| {
+        let heard_at = claim.node.and_then(|node| heard_at.get(&node).copied());
+        claim.expires_at <= now && claim.lose(job, heard_at.unwrap_or_default())
+    };
+    let lapsed = requeue(store, announcer, &expired, lose).await?;
     if lapsed > 0 {
         tracing::info!("queued the chunks of {lapsed} lapsed claims again");
         announcer.metrics.reclaims.inc_by(lapsed as u64);
@@ -36,12 +42,12 @@ pub(crate) async fn check_presence(store: &Store, beacon: &Beacon, timing: Timin
     db.commit().await
 }
 
-/// Lapses those of `candidates` that, once locked, are still live and due. Says how many.
+/// Locks `candidates`, and gives each to `lapse`, which says whether it has lapsed. Says how many have.
 pub(super) async fn requeue(
     store: &Store,
     announcer: &Announcer,
     candidates: &[ClaimState],
-    is_due: impl Fn(&ClaimState) -> bool,
+    lapse: impl Fn(&mut ClaimState, &mut JobState) -> bool,
 ) -> sqlx::Result<usize> {
     if candidates.is_empty() {
         return Ok(0);
@@ -50,7 +56,7 @@ pub(super) async fn requeue(
     let jobs = jobs::lock(&mut db, &Vec::from_iter(candidates.iter().map(|claim| claim.job))).await?;
     let mut jobs = BTreeMap::from_iter(jobs.into_iter().map(|job| (job.id, job)));
     let mut lapsed = claims::lock(&mut db, &Vec::from_iter(candidates.iter().map(|claim| claim.id))).await?;
-    lapsed.retain_mut(|claim| is_due(claim) && jobs.get_mut(&claim.job).is_some_and(|job| claim.lapse(job)));
+    lapsed.retain_mut(|claim| jobs.get_mut(&claim.job).is_some_and(|job| lapse(claim, job)));
     claims::save(&mut db, &lapsed).await?;
     jobs::save(&mut db, &Vec::from_iter(jobs.into_values())).await?;
     db.commit().await?;

@@ -1,6 +1,7 @@
 //! Revoking nodes and users. One commit shuts them out; what they leave behind is cleared up after it.
 
 use muster_protocol::{NodeId, OwnerId};
+use muster_sentinel_core::ClaimState;
 
 use super::{Announcer, end, reclaim};
 use crate::store::tokens::{self, Owner};
@@ -44,11 +45,12 @@ pub(crate) async fn clear_up(store: &Store, announcer: &Announcer) -> anyhow::Re
     let nodes = enrolment::revoked_with_live_claims(&mut *store.read().await?).await?;
     for node in nodes {
         let held = claims::of_node(&mut *store.read().await?, node, &[]).await?;
-        reclaim::requeue(store, announcer, &held, |_| true).await?;
+        reclaim::requeue(store, announcer, &held, ClaimState::lapse).await?;
     }
     let jobs = owners::abandoned_jobs(&mut *store.read().await?).await?;
+    let mut outcome = Ok(());
     for job in jobs {
-        end::cancel(store, announcer, job).await?;
+        outcome = outcome.and(end::cancel(store, announcer, job).await);
     }
-    Ok(())
+    outcome
 }

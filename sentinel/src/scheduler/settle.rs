@@ -16,7 +16,7 @@ use tokio::task::spawn_blocking;
 
 use super::{Announcer, Intents, conduct};
 use crate::attempt::in_time;
-use crate::store::{Db, Store, audits, claims, contributions, deployment, jobs, nodes, reports};
+use crate::store::{Db, Store, audits, claims, contributions, deployment, jobs, nodes, probations, reports};
 
 /// One commit takes batches until it has this many completions or report bytes.
 const COMMIT_COMPLETIONS: usize = 4096;
@@ -153,15 +153,17 @@ async fn lock_rows(db: &mut Db, deliveries: &[Delivery]) -> sqlx::Result<LockedR
     let jobs = jobs::lock(db, &Vec::from_iter(job_ids)).await?;
     let claims =
         claims::with_rivals(db, &Vec::from_iter(deliveries.iter().filter_map(Delivery::claim_id))).await?;
-    let mut trust = BTreeMap::new();
-    if jobs.iter().any(|job| job.terms.schedule.strangers) {
-        trust = nodes::trust_of(db, &Vec::from_iter(deliveries.iter().map(Delivery::node))).await?;
-    }
-    Ok(LockedRows {
+    let mut rows = LockedRows {
         jobs: jobs.into_iter().map(|job| (job.id, job)).collect(),
         claims: claims.into_iter().map(|claim| (claim.id, claim)).collect(),
-        trust,
-    })
+        ..LockedRows::default()
+    };
+    if rows.jobs.values().any(|job| job.terms.schedule.strangers) {
+        let senders = Vec::from_iter(deliveries.iter().map(Delivery::node));
+        rows.trust = nodes::trust_of(db, &senders).await?;
+        rows.audits_passed = probations::passed_by_owner(db, &senders).await?;
+    }
+    Ok(rows)
 }
 
 /// From the operating system, so that no node can work it out. Where that fails, the report is audited.

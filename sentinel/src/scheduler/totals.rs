@@ -1,15 +1,20 @@
-//! From stored reports to a round's totals, and from those to the planner's state.
+//! From stored reports to a round's totals.
 //!
 //! All of this runs without the job's lock: within one generation of a job, accepted reports never change.
 
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use muster_engine::{Intent, Planner, Report, ReportError};
+use muster_engine::{Intent, Report, ReportError};
 use muster_sentinel_core::JobState;
 use tokio::task::spawn_blocking;
 
+use crate::attempt::in_time_for;
+use crate::spool::Spool;
 use crate::store::{Store, rounds};
+
+/// About what one metric of one variant takes in stored totals.
+const SUMMARY_BYTES: usize = 2000;
 
 /// The round's stored totals, and the reports since.
 pub(super) async fn of_round(
@@ -21,7 +26,8 @@ pub(super) async fn of_round(
     let mut totals = Report::default();
     let mut after = None;
     loop {
-        let page = rounds::page(&mut *store.read().await?, job, round, after).await?;
+        let read = async { rounds::page(&mut *store.read().await?, job, round, after).await };
+        let page = in_time_for(intent.summaries() * SUMMARY_BYTES, read).await?;
         let page =
             page.with_context(|| format!("job {} had reports withdrawn while they were merged", job.id))?;
         ensure!(round == job.round || !page.reports.is_empty(), "a whole round has no totals");
@@ -39,22 +45,9 @@ pub(super) async fn of_round(
 
 /// Stores the current round's totals so far, which leaves less to merge at its end.
 pub(super) async fn fold(store: &Store, job: &JobState, intent: &Arc<Intent>) -> anyhow::Result<()> {
-    let totals = of_round(store, job, job.round, intent).await?.encode();
-    Ok(store.write(async |db| rounds::save_totals(db, job, &totals).await).await?)
-}
-
-/// The planner as it stood when the job's current round began.
-pub(super) async fn replay(store: &Store, job: &JobState, intent: Arc<Intent>) -> anyhow::Result<Planner> {
-    let mut planner = Planner::new(intent);
-    for round in 0..job.round {
-        let totals = of_round(store, job, round, planner.intent()).await?;
-        let advance = move || {
-            planner.advance(totals);
-            planner
-        };
-        planner = spawn_blocking(advance).await?;
-    }
-    Ok(planner)
+    let totals = of_round(store, job, job.round, intent).await?;
+    let encoded = spawn_blocking(move || Spool::of(&totals.encode())).await??;
+    in_time_for(encoded.len(), store.write(async |db| rounds::save_totals(db, job, encoded).await)).await
 }
 
 /// All of a job's reports, whatever its rounds were for.

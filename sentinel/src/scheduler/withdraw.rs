@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::bail;
 use muster_engine::Intent;
-use muster_protocol::Failure;
 use muster_protocol::api::JobStatus;
+use muster_protocol::{Failure, JobId};
 use muster_sentinel_core::{Age, Cancellation, JobState, JobTerms};
 use sqlx::PgTransaction;
 
@@ -18,14 +18,19 @@ pub async fn withdraw_doubted(store: &Store, announcer: &Announcer) -> anyhow::R
     quarantines::doubt_their_work(&mut db).await?;
     let affected = contributions::unfinished_jobs_in_doubt(&mut db).await?;
     db.commit().await?;
+    let mut outcome = Ok(());
     for id in affected {
-        let mut db = store.begin().await?;
-        let goes_on = |job: &JobState| !job.status.has_ended() && job.terms.is_current();
-        let Some(job) = jobs::lock(&mut db, &[id]).await?.pop().filter(goes_on) else { continue };
-        let cancellations = withdraw(&mut db, job).await?;
-        commit(db, announcer, &cancellations).await?;
+        outcome = outcome.and(withdraw_from(store, announcer, id).await);
     }
-    Ok(())
+    outcome
+}
+
+async fn withdraw_from(store: &Store, announcer: &Announcer, id: JobId) -> anyhow::Result<()> {
+    let mut db = store.begin().await?;
+    let goes_on = |job: &JobState| !job.status.has_ended() && job.terms.is_current();
+    let Some(job) = jobs::lock(&mut db, &[id]).await?.pop().filter(goes_on) else { return Ok(()) };
+    let cancellations = withdraw(&mut db, job).await?;
+    commit(db, announcer, &cancellations).await
 }
 
 /// Opens a flagged job's next revision. Any other job stays as it is.
@@ -107,7 +112,7 @@ async fn start_over(db: &mut Db, job: JobState, intent: Arc<Intent>) -> sqlx::Re
         tracing::info!(job = %job.id, "starting again, because {version} is retired");
     }
     let cancellations = end::close_claims(db, job.id).await?;
-    reports::delete_work(db, &[job.id]).await?;
+    reports::delete_work(db, job.id).await?;
     contributions::recount(db, job.id).await?;
     let fresh = JobState::new(job.id, job.owner, JobTerms::new(&intent, job.terms.schedule));
     admit::start(db, &JobState { generation: job.generation + 1, ..fresh }, intent, None).await?;

@@ -17,7 +17,7 @@ macro_rules! select_claims {
                       status AS "status!", is_chunk_open AS "is_chunk_open!", expected_secs AS "expected_secs!",
                       iterations_done, failure AS "failure: Json<Failure>", created_at AS "created_at!",
                       expires_at AS "expires_at!", is_strangers AS "is_strangers!", report_hash AS "report_hash: Hash",
-                      audited_chunk, audited_node_id AS "audited_node: NodeId", audited_hash AS "audited_hash: Hash"
+                      is_isolated AS "is_isolated!", lost_after_secs, audited_chunk, audited_node_id AS "audited_node: NodeId", audited_hash AS "audited_hash: Hash"
                FROM ("# + $source + ") AS found",
             $($arguments)*
         )
@@ -32,6 +32,8 @@ macro_rules! select_claims {
                 Some(Audited { chunk_number: number as u64, node: row.audited_node?, hash: row.audited_hash? })
             }),
             is_strangers: row.is_strangers,
+            is_isolated: row.is_isolated,
+            lost_after_secs: row.lost_after_secs,
             status: status(&row.status, row.failure, row.report_hash),
             is_chunk_open: row.is_chunk_open,
             expected_secs: row.expected_secs,
@@ -73,14 +75,17 @@ pub(crate) async fn save(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
         "WITH spent AS (DELETE FROM muster.claims WHERE id = ANY($1))
          INSERT INTO muster.claims (
              variants, id, job_id, node_id, chunk, round, start_iteration, end_iteration, status, is_chunk_open,
-             failure, expected_secs, created_at, expires_at, is_strangers, audited_chunk, audited_node_id, audited_hash)
+             failure, expected_secs, created_at, expires_at, is_strangers, audited_chunk, audited_node_id, audited_hash,
+             is_isolated, lost_after_secs)
          SELECT unnest($2::text[])::integer[], unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::bytea[]),
                 unnest($6::bigint[]), unnest($7::integer[]), unnest($8::bigint[]), unnest($9::bigint[]),
                 unnest($10::text[]), unnest($11::boolean[]), unnest($12::jsonb[]), unnest($13::float8[]),
                 unnest($14::timestamptz[]), unnest($15::timestamptz[]), unnest($16::boolean[]),
-                unnest($17::bigint[]), unnest($18::bytea[]), unnest($19::bytea[])
+                unnest($17::bigint[]), unnest($18::bytea[]), unnest($19::bytea[]), unnest($20::boolean[]),
+                unnest($21::float8[])
          ON CONFLICT (id) DO UPDATE
-             SET status = excluded.status, is_chunk_open = excluded.is_chunk_open, failure = excluded.failure",
+             SET status = excluded.status, is_chunk_open = excluded.is_chunk_open, failure = excluded.failure,
+                 lost_after_secs = excluded.lost_after_secs",
         column(&spent, |claim| claim.id) as _,
         &column(&kept, |claim| variants_literal(&claim.chunk.variants)),
         column(&kept, |claim| claim.id) as _,
@@ -100,6 +105,8 @@ pub(crate) async fn save(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
         column(&kept, |claim| claim.audited.map(|audited| audited.chunk_number as i64)) as _,
         column(&kept, |claim| claim.audited.map(|audited| audited.node)) as _,
         column(&kept, |claim| claim.audited.map(|audited| audited.hash)) as _,
+        &column(&kept, |claim| claim.is_isolated),
+        column(&kept, |claim| claim.lost_after_secs) as _,
     );
     save.execute(db).await.map(drop)
 }
@@ -117,16 +124,17 @@ pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<Clai
              ) AS named
          ) AS named CROSS JOIN LATERAL (
              SELECT id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, status, is_chunk_open,
-                    expected_secs, iterations_done, failure, created_at, expires_at, is_strangers,
-                    audited_chunk, audited_node_id, audited_hash, NULL::bytea AS report_hash
+                    expected_secs, iterations_done, failure, created_at, expires_at, is_strangers, is_isolated,
+                    lost_after_secs, audited_chunk, audited_node_id, audited_hash, NULL::bytea AS report_hash
              FROM muster.claims WHERE job_id = named.job_id AND chunk = named.chunk
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
-                    0, NULL, NULL, accepted_at, accepted_at, false, NULL, NULL, NULL, report_hash
+                    0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, NULL, NULL, NULL, report_hash
              FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk AND NOT named.is_chunk_open
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
-                    0, NULL, NULL, accepted_at, accepted_at, false, audited_chunk, audited_node_id, audited_hash, report_hash
+                    0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, audited_chunk, audited_node_id,
+                    audited_hash, report_hash
              FROM muster.audits WHERE job_id = named.job_id AND chunk = named.chunk AND claim_id = ANY($1)
                                   AND NOT named.is_chunk_open
              OFFSET 0

@@ -26,3 +26,15 @@ pub(crate) async fn claimed(db: &mut Db, job: JobId, node: NodeId) -> Result<Opt
     );
     select.fetch_optional(db).await
 }
+
+/// The lock waits for a job that is being given this intent.
+pub(crate) async fn delete_unneeded(db: &mut Db, hash: Hash) -> Result<()> {
+    sqlx::query!("SELECT hash FROM muster.intents WHERE hash = $1 FOR UPDATE", hash as _)
+        .fetch_all(&mut *db)
+        .await?;
+    let delete = sqlx::query!(
+        "DELETE FROM muster.intents WHERE hash = $1 AND NOT EXISTS (SELECT FROM muster.jobs WHERE intent_hash = $1)",
+        hash as _
+    );
+    delete.execute(db).await.map(drop)
+}

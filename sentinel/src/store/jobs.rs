@@ -82,6 +82,11 @@ pub(crate) struct UnreadJob {
     pub(crate) file: String,
 }
 
+pub(crate) struct DeletedJob {
+    pub(crate) owner: OwnerId,
+    pub(crate) intent_hash: Option<Hash>,
+}
+
 pub(crate) struct JobsWithWork {
     pub(crate) jobs: Vec<JobState>,
     /// After the wait for their locks.
@@ -222,7 +227,11 @@ pub(crate) async fn start(
 ) -> Result<()> {
     let terms = &job.terms;
     let update = query!(
-        "WITH intent AS (INSERT INTO muster.intents (hash, canonical) VALUES ($2, $3) ON CONFLICT DO NOTHING),
+        "WITH intent AS (
+             -- This locks an intent that is there already, so that it is not deleted with another job meanwhile.
+             INSERT INTO muster.intents (hash, canonical) VALUES ($2, $3)
+             ON CONFLICT (hash) DO UPDATE SET canonical = '' WHERE false
+         ),
          first_round AS (
              INSERT INTO muster.rounds (job_id, number, variants, start_iteration, end_iteration, folded_through, generation)
              VALUES ($1, 0, $4::text::integer[], $5, $6, 0, $7)
@@ -328,30 +337,43 @@ pub(crate) async fn ended_among(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>
 }
 
 /// Jobs of a later method are left out: only their own sentinels can keep their figures.
-pub(crate) async fn to_prune(db: &mut Db, retention: Duration, limit: usize) -> Result<Vec<JobId>> {
+pub(crate) async fn to_prune(db: &mut Db, retention: Duration, except: &[JobId]) -> Result<Vec<JobId>> {
     let select = query_scalar!(
-        "SELECT id FROM muster.jobs WHERE finished_at < now() - $1::interval AND pruned_at IS NULL AND method <= $3
-         ORDER BY finished_at LIMIT $2",
-        retention as _, limit as i64, METHOD as i32
+        "SELECT id FROM muster.jobs
+         WHERE finished_at < now() - $1::interval AND pruned_at IS NULL AND method <= $3 AND id <> ALL($2)
+         ORDER BY finished_at LIMIT 1000",
+        retention as _,
+        except as _,
+        METHOD as i32
     );
     select.fetch_all(db).await
 }
 
-/// Those of `ids` that nobody else has locked, and that no new revision has reopened.
-pub(crate) async fn lock_to_prune(db: &mut Db, ids: &[JobId], retention: Duration) -> Result<Vec<JobId>> {
-    let select = query_scalar!(
-        "SELECT id FROM muster.jobs WHERE id = ANY($1) AND finished_at < now() - $2::interval FOR NO KEY UPDATE SKIP LOCKED",
-        ids as _,
+/// False if someone else has locked it, or a new revision has reopened it.
+pub(crate) async fn lock_to_prune(db: &mut Db, id: JobId, retention: Duration) -> Result<bool> {
+    let select = query!(
+        "SELECT id FROM muster.jobs WHERE id = $1 AND finished_at < now() - $2::interval FOR NO KEY UPDATE SKIP LOCKED",
+        id as _,
         retention as _
     );
-    select.fetch_all(db).await
+    Ok(select.fetch_optional(db).await?.is_some())
 }
 
-pub(crate) async fn mark_pruned(db: &mut Db, ids: &[JobId]) -> Result<()> {
-    query!("UPDATE muster.jobs SET pruned_at = now() WHERE id = ANY($1)", ids as _)
-        .execute(db)
-        .await
-        .map(drop)
+pub(crate) async fn mark_pruned(db: &mut Db, id: JobId) -> Result<()> {
+    query!("UPDATE muster.jobs SET pruned_at = now() WHERE id = $1", id as _).execute(db).await.map(drop)
+}
+
+/// With its results, link and contributions. None if it has not ended.
+pub(crate) async fn delete(db: &mut Db, id: JobId) -> Result<Option<DeletedJob>> {
+    let delete = query_as!(
+        DeletedJob,
+        "WITH ended AS (SELECT id FROM muster.jobs WHERE id = $1 AND finished_at IS NOT NULL FOR UPDATE),
+              link AS (DELETE FROM muster.shares WHERE job_id IN (TABLE ended)),
+              work AS (DELETE FROM muster.contributions WHERE job_id IN (TABLE ended))
+         DELETE FROM muster.jobs WHERE id IN (TABLE ended) RETURNING owner_id AS owner, intent_hash",
+        id as _
+    );
+    delete.fetch_optional(db).await
 }
 
 pub(crate) async fn notes(db: &mut Db, id: JobId) -> Result<Notes> {

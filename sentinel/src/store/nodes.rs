@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use muster_protocol::node::Heartbeat;
+use muster_protocol::node::{BLOCKED_AFTER, Heartbeat};
 use muster_protocol::{NodeId, OwnerId};
-use muster_sentinel_core::{Abilities, NodeState, PROBATION_AUDITS, Strikes, Time, Timing, Trust};
+use muster_sentinel_core::{Abilities, NodeState, Strikes, Time, Timing, Trust};
 use sqlx::{query, query_as};
 
 use super::{Db, Result};
@@ -34,13 +34,18 @@ macro_rules! trust {
 }
 pub(super) use {select_nodes, trust};
 
-/// The states of the nodes that would take work, and of which `$condition` holds.
+/// The states of the nodes that would take work, and of which `$condition` holds. `$1` is [`BLOCKED_AFTER`].
 macro_rules! select_willing {
     ($($condition:tt)+) => {
         select_nodes!(
-            r#"SELECT id, slots, engine_versions, features, held AS "held!", held_secs AS "held_secs!""#,
+            r#"SELECT id, slots, engine_versions, features, held AS "held!", held_secs AS "held_secs!",
+                   isolated > 0 AS "holds_isolated!",
+                   ARRAY(SELECT DISTINCT (SELECT owner_id FROM muster.jobs WHERE id = job_id) FROM muster.claims
+                         WHERE old >= slots AND node_id = nodes.id AND status = 'live') AS "blocked_by!: Vec<OwnerId>""#,
             "FROM muster.nodes CROSS JOIN LATERAL (
-                 SELECT count(*) AS held, coalesce(sum(expected_secs), 0) AS held_secs
+                 SELECT count(*) AS held, coalesce(sum(expected_secs), 0) AS held_secs,
+                        count(*) FILTER (WHERE is_isolated AND created_at > now() - interval '30 s') AS isolated,
+                        count(*) FILTER (WHERE created_at < now() - $1::interval) AS old
                  FROM muster.claims WHERE node_id = nodes.id AND status = 'live'
              ) AS holdings
              WHERE benched_until <= now() AND slots > 0 AND NOT is_draining AND NOT should_drain AND paused IS NULL
@@ -53,6 +58,8 @@ macro_rules! select_willing {
             abilities: Abilities { engine_versions: row.engine_versions, features: row.features },
             held: row.held as u64,
             held_secs: row.held_secs,
+            holds_isolated: row.holds_isolated,
+            blocked_by: row.blocked_by,
         })
     };
 }
@@ -63,13 +70,14 @@ pub(crate) struct LockedNode {
     pub(crate) should_drain: bool,
     pub(crate) was_taking_work: bool,
     pub(crate) is_quarantined: bool,
+    pub(crate) last_seen_at: Option<Time>,
     pub(crate) now: Time,
 }
 
 pub(crate) async fn lock(db: &mut Db, node: NodeId) -> Result<LockedNode> {
     let select = query_as!(
         LockedNode,
-        r#"SELECT heartbeat_sequence, should_drain, clock_timestamp() AS "now!",
+        r#"SELECT heartbeat_sequence, should_drain, last_seen_at, clock_timestamp() AS "now!",
                   online_until > now() AND NOT is_draining AND paused IS NULL AS "was_taking_work!",
                   EXISTS (SELECT FROM muster.quarantines WHERE node_id = $1) AS "is_quarantined!"
            FROM muster.nodes WHERE id = $1 FOR NO KEY UPDATE"#,
@@ -113,28 +121,28 @@ pub(crate) async fn trust_of(db: &mut Db, nodes: &[NodeId]) -> Result<BTreeMap<N
     Ok(select.fetch_all(db).await?.iter().map(|row| (row.id, trust!(row))).collect())
 }
 
-/// Counts one audit each time that a node is named. Past probation nothing depends on the count.
-pub(crate) async fn pass_audits(db: &mut Db, nodes: &[NodeId]) -> Result<()> {
-    let update = query!(
-        "UPDATE muster.nodes SET audits_passed = audits_passed + cardinality(array_positions($1::bytea[], id))
-         WHERE id = ANY($1) AND audits_passed < $2",
-        nodes as _, PROBATION_AUDITS as i64
-    );
-    update.execute(db).await.map(drop)
+pub(crate) async fn last_heard(db: &mut Db, nodes: &[NodeId]) -> Result<BTreeMap<NodeId, Time>> {
+    let select = query!("SELECT id, last_seen_at FROM muster.nodes WHERE id = ANY($1)", nodes as _);
+    Ok(select.fetch_all(db).await?.iter().map(|row| (row.id, row.last_seen_at.unwrap_or_default())).collect())
 }
 
 /// Those of `among`, or of all nodes, that are online and take work.
 pub(crate) async fn taking_work(db: &mut Db, among: Option<&[NodeId]>) -> Result<Vec<NodeState>> {
     match among {
-        Some(ids) => select_willing!("online_until > now() AND id = ANY($1)", ids as _).fetch_all(db).await,
-        None => select_willing!("online_until > now()").fetch_all(db).await,
+        Some(ids) => {
+            select_willing!("online_until > now() AND id = ANY($2)", BLOCKED_AFTER as _, ids as _)
+                .fetch_all(db)
+                .await
+        }
+        None => select_willing!("online_until > now()", BLOCKED_AFTER as _).fetch_all(db).await,
     }
 }
 
 /// Those that are silent and may return. Time since the last sweep does not count: it may be an outage.
 pub(crate) async fn expected(db: &mut Db) -> Result<Vec<NodeState>> {
     let select = select_willing!(
-        "online_until <= now() AND expected_until > (SELECT swept_at FROM muster.deployment)"
+        "online_until <= now() AND expected_until > (SELECT swept_at FROM muster.deployment)",
+        BLOCKED_AFTER as _
     );
     select.fetch_all(db).await
 }

@@ -62,8 +62,11 @@ impl Store {
             .before_acquire(|db, usage| {
                 Box::pin(async move { Ok(usage.idle_for < TRUSTED_IDLE || in_time(db.ping()).await?) })
             })
-            // A step that was given up leaves an answer outstanding.
-            .after_release(|db, _| Box::pin(in_time(db.flush())));
+            .after_release(|db, _| {
+                db.shrink_buffers();
+                // A step that was given up leaves an answer outstanding.
+                Box::pin(in_time(db.flush()))
+            });
         Ok(Self { pool: pool.connect_lazy_with(options), is_pooled })
     }
 

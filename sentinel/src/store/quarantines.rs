@@ -5,16 +5,13 @@ use sqlx::{query, query_scalar};
 
 use super::{Db, Result};
 
-/// From `owner`'s jobs, or from everyone's. All nodes of the caught one's owner go back on probation.
-/// Says whether it is new.
+/// From `owner`'s jobs, or from everyone's. Says whether it is new.
 pub(crate) async fn insert(db: &mut Db, node: NodeId, owner: Option<OwnerId>, job: JobId) -> Result<bool> {
     let insert = query!(
-        "WITH probation AS (
-             UPDATE muster.nodes SET audits_passed = 0
-             WHERE owner_id = (SELECT owner_id FROM muster.nodes WHERE id = $1) AND audits_passed > 0
-         )
-         INSERT INTO muster.quarantines (node_id, owner_id, job_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-        node as _, owner as _, job as _
+        "INSERT INTO muster.quarantines (node_id, owner_id, job_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        node as _,
+        owner as _,
+        job as _
     );
     Ok(insert.execute(db).await?.rows_affected() > 0)
 }

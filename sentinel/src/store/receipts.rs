@@ -9,7 +9,8 @@ use muster_sentinel_core::Time;
 use sqlx::{query, query_as, query_scalar};
 use uuid::Uuid;
 
-use super::{Db, Result, column, variants};
+use super::{Db, Result, column, parts, variants};
+use crate::spool::Spool;
 
 /// A job and what is left of its work, at one moment. Iterations are over all variants.
 pub(crate) struct KeptWork {
@@ -84,12 +85,12 @@ pub(crate) async fn batches(db: &mut Db, job: JobId, page: &[Accepted]) -> Resul
 }
 
 /// Only while the job is still the revision that finished then.
-pub(crate) async fn result(db: &mut Db, job: JobId, finished_at: Option<Time>) -> Result<Option<String>> {
+pub(crate) async fn result(db: &mut Db, job: JobId, finished_at: Option<Time>) -> Result<Option<Spool>> {
     let select = query_scalar!(
-        r#"SELECT result::text AS "result!" FROM muster.results JOIN muster.jobs USING (revision)
+        r#"SELECT muster.split(convert_to(result::text, 'UTF8')) FROM muster.results JOIN muster.jobs USING (revision)
            WHERE id = $1 AND job_id = $1 AND status = 'completed' AND finished_at = $2"#,
         job as _,
         finished_at
     );
-    select.fetch_optional(db).await
+    parts::receive(select.fetch(db)).await
 }

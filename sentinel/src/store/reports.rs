@@ -110,25 +110,25 @@ pub(crate) async fn withdraw(db: &mut Db, job: JobId, nodes: Vec<NodeId>) -> Res
 }
 
 /// Says how many went, `limit` at most.
-pub(crate) async fn delete_some(db: &mut Db, jobs: &[JobId], limit: u64) -> Result<u64> {
+pub(crate) async fn delete_some(db: &mut Db, job: JobId, limit: u64) -> Result<u64> {
     let delete = query!(
-        "DELETE FROM muster.reports WHERE ctid = ANY(ARRAY(SELECT ctid FROM muster.reports WHERE job_id = ANY($1) LIMIT $2))",
-        jobs as _,
+        "DELETE FROM muster.reports WHERE ctid = ANY(ARRAY(SELECT ctid FROM muster.reports WHERE job_id = $1 LIMIT $2))",
+        job as _,
         limit as i64
     );
     Ok(delete.execute(db).await?.rows_affected())
 }
 
-/// Forgets all work on these jobs.
-pub(crate) async fn delete_work(db: &mut Db, jobs: &[JobId]) -> Result<()> {
+/// Forgets all work on the job.
+pub(crate) async fn delete_work(db: &mut Db, job: JobId) -> Result<()> {
     let delete = query!(
-        "WITH claims AS (DELETE FROM muster.claims WHERE job_id = ANY($1)),
-              reports AS (DELETE FROM muster.reports WHERE job_id = ANY($1)),
-              audits AS (DELETE FROM muster.audits WHERE job_id = ANY($1)),
-              evidence AS (DELETE FROM muster.evidence WHERE job_id = ANY($1)),
-              signatures AS (DELETE FROM muster.signatures WHERE job_id = ANY($1))
-         DELETE FROM muster.rounds WHERE job_id = ANY($1)",
-        jobs as _
+        "WITH claims AS (DELETE FROM muster.claims WHERE job_id = $1),
+              reports AS (DELETE FROM muster.reports WHERE job_id = $1),
+              audits AS (DELETE FROM muster.audits WHERE job_id = $1),
+              evidence AS (DELETE FROM muster.evidence WHERE job_id = $1),
+              signatures AS (DELETE FROM muster.signatures WHERE job_id = $1)
+         DELETE FROM muster.rounds WHERE job_id = $1",
+        job as _
     );
     delete.execute(db).await.map(drop)
 }

@@ -4,38 +4,43 @@ use muster_protocol::JobId;
 use muster_protocol::api::JobStatus;
 use sqlx::{query, query_scalar};
 
-use super::{Db, Result};
+use super::{Db, Result, parts};
+use crate::spool::Spool;
 
 /// For the job's current revision.
-pub(crate) async fn insert(db: &mut Db, job: JobId, status: JobStatus, json: &str) -> Result<()> {
+pub(crate) async fn insert(db: &mut Db, job: JobId, status: JobStatus, json: Spool) -> Result<()> {
+    let sent = parts::send(db, json).await?;
     let insert = match status {
         JobStatus::Failed => query!(
-            "INSERT INTO muster.failed_figures (job_id, figures) VALUES ($1, $2::text::json) ON CONFLICT DO NOTHING",
-            job as _,
-            json
+            "INSERT INTO muster.failed_figures (job_id, figures)
+             VALUES ($1, convert_from(muster.join_parts($2, $3), 'UTF8')::json) ON CONFLICT DO NOTHING",
+            job as _, sent.id, sent.last
         ),
         _ => query!(
             "INSERT INTO muster.results (job_id, revision, result)
-             SELECT id, revision, $2::text::json FROM muster.jobs WHERE id = $1 ON CONFLICT DO NOTHING",
-            job as _,
-            json
+             SELECT id, revision, convert_from(muster.join_parts($2, $3), 'UTF8')::json FROM muster.jobs WHERE id = $1
+             ON CONFLICT DO NOTHING",
+            job as _, sent.id, sent.last
         ),
     };
     insert.execute(db).await.map(drop)
 }
 
-pub(crate) async fn get(db: &mut Db, job: JobId, revision: u32) -> Result<Option<String>> {
+pub(crate) async fn get(db: &mut Db, job: JobId, revision: u32) -> Result<Option<Spool>> {
     let select = query_scalar!(
-        r#"SELECT result::text AS "json!" FROM muster.results WHERE job_id = $1 AND revision = $2::bigint"#,
+        "SELECT muster.split(convert_to(result::text, 'UTF8')) FROM muster.results WHERE job_id = $1 AND revision = $2::bigint",
         job as _,
         i64::from(revision)
     );
-    select.fetch_optional(db).await
+    parts::receive(select.fetch(db)).await
 }
 
-pub(crate) async fn of_failed(db: &mut Db, job: JobId) -> Result<Option<String>> {
-    let select = query_scalar!("SELECT figures::text FROM muster.failed_figures WHERE job_id = $1", job as _);
-    Ok(select.fetch_optional(db).await?.flatten())
+pub(crate) async fn of_failed(db: &mut Db, job: JobId) -> Result<Option<Spool>> {
+    let select = query_scalar!(
+        "SELECT muster.split(convert_to(figures::text, 'UTF8')) FROM muster.failed_figures WHERE job_id = $1",
+        job as _
+    );
+    parts::receive(select.fetch(db)).await
 }
 
 /// Whether the job's current revision has either.

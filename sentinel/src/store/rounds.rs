@@ -5,7 +5,8 @@ use muster_protocol::JobId;
 use muster_sentinel_core::JobState;
 use sqlx::query;
 
-use super::{Db, Result, column, variants, variants_literal};
+use super::{Db, Result, column, parts, variants, variants_literal};
+use crate::spool::Spool;
 
 pub(crate) struct RoundId {
     pub(crate) job: JobId,
@@ -82,15 +83,17 @@ pub(crate) async fn page(
 
 /// Of all the reports that `job` counts. It needs no lock: within a generation, the totals up to a
 /// sequence are the same whoever merges them.
-pub(crate) async fn save_totals(db: &mut Db, job: &JobState, totals: &[u8]) -> Result<()> {
+pub(crate) async fn save_totals(db: &mut Db, job: &JobState, totals: Spool) -> Result<()> {
+    let sent = parts::send(db, totals).await?;
     let update = query!(
-        "UPDATE muster.rounds SET folded_through = $3, totals = $4
+        "UPDATE muster.rounds SET folded_through = $3, totals = muster.join_parts($4, $6)
          WHERE job_id = $1 AND number = $2 AND folded_through < $3 AND generation = $5",
         job.id as _,
         job.round as i32,
         job.chunks_done as i64,
-        totals,
-        job.generation as i32
+        sent.id,
+        job.generation as i32,
+        sent.last
     );
     update.execute(db).await.map(drop)
 }

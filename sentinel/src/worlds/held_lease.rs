@@ -54,7 +54,7 @@ pub(super) struct Mailbox {
 pub(super) fn tidy(text: &str) -> String {
     text.chars()
         .take(TEXT_CHARS_MAX)
-        .map(|character| if character.is_control() { ' ' } else { character })
+        .map(|character| if muster_engine::disturbs_text(character) { ' ' } else { character })
         .collect()
 }
 

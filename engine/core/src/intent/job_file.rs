@@ -1,7 +1,8 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::{FileSource, ITERATIONS_MAX, Intent, check_label};
+use super::names::check_new_label;
+use super::{FileSource, ITERATIONS_MAX, Intent};
 use crate::document::json_keeping_order;
 use crate::{Document, Field, InputError, ModelKind};
 
@@ -60,7 +61,7 @@ impl JobFile {
         let root = Field::root(&tree).table(&KEYS)?;
         let name = root.optional("name", |field| {
             let name = field.text()?;
-            check_label(name).map(|()| name.to_owned()).map_err(|reason| field.error(reason))
+            check_new_label(name).map(|()| name.to_owned()).map_err(|reason| field.error(reason))
         })?;
         let schedule = root.optional("schedule", Schedule::read)?.unwrap_or_default();
 
@@ -69,6 +70,11 @@ impl JobFile {
             root.retain(|key, _| key != "name" && key != "schedule");
         }
         let intent = Intent::read(tree, kinds, files)?;
+        for name in intent.variant_names() {
+            let is_written = whole["variants"].get(name).is_some();
+            let place: &[&str] = if is_written { &["variants", name] } else { &["sweep"] };
+            check_new_label(name).map_err(|reason| InputError::new(reason).under(place))?;
+        }
         if schedule.strangers && intent.kind().needs_trust {
             let reason = format!("a {} model runs on its owner's nodes only", intent.kind().name);
             return Err(InputError::new(reason).under(&["schedule", "strangers"]));

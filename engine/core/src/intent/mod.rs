@@ -25,6 +25,7 @@ use crate::random::StreamKey;
 use crate::report::Layout;
 use crate::{Field, Host, InputError, Model, ModelKind, content_hash, features};
 use names::check_label;
+pub use names::disturbs_text;
 pub(crate) use names::position_of;
 use study::ITERATIONS_MAX;
 
@@ -191,6 +192,11 @@ impl Intent {
     }
 
     /// Whether the job may end before [`Self::total_iterations`].
+    /// Variants times metrics, which is what its totals and its result grow with.
+    pub fn summaries(&self) -> usize {
+        self.variants.len() * self.metric_names.len()
+    }
+
     pub fn may_stop_early(&self) -> bool {
         self.study.target_error.is_some() || self.study.is_tournament
     }
