@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use muster_protocol::Problem;
+use muster_node::{Endpoint, Untrusted};
+use muster_protocol::{Problem, TokenText};
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Method, RequestBuilder, Response};
 
+use crate::access::Access;
 use crate::args::Server;
 use crate::error::BadInput;
-use crate::up;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// As long as a sentinel gives a request.
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 /// Event streams send a comment more often than this.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 /// Enough to ride out a sentinel's restart, and still a quick error if there is none.
@@ -21,36 +23,34 @@ const LIMIT_WAIT_MAX: Duration = Duration::from_secs(10);
 
 pub(crate) struct Client {
     http: reqwest::Client,
-    pub(crate) url: String,
+    /// The other takes a long upload for silence, since no answer comes until its end.
+    uploads: reqwest::Client,
+    pub(crate) endpoint: Endpoint,
     token: String,
 }
 
 impl Client {
     pub(crate) fn new(server: Server) -> anyhow::Result<Self> {
-        let given_url = server.url.map(|url| url.as_str().trim_end_matches('/').to_owned());
-        // The local token goes to the local sentinel only.
-        let local = up::find_running(server.data_dir.as_deref());
-        let local = local.filter(|local| given_url.as_ref().is_none_or(|url| *url == local.url));
-        let (local_url, local_token) = local.map(|local| (local.url, local.token)).unzip();
-        let url = given_url
-            .or(local_url)
-            .context("no `muster up` runs on this machine; start one, or set MUSTER_URL")?;
-        let token = server
-            .token
-            .or(local_token)
-            .with_context(|| format!("set MUSTER_TOKEN to an API token for {url}"))?;
-        if !token.trim().bytes().all(|byte| byte.is_ascii_graphic()) {
+        Self::with(&Access::choose(server)?)
+    }
+
+    pub(crate) fn with(access: &Access) -> anyhow::Result<Self> {
+        if !access.token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(BadInput("MUSTER_TOKEN holds characters that no token has".to_owned()).into());
         }
-        let http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT);
-        // Loading the system's certificates would take longer than a small job.
-        let http = if url.starts_with("http:") { http.tls_certs_only([]) } else { http };
-        let http = if url.starts_with("http://127.") { http.no_proxy() } else { http };
-        Ok(Self { http: http.build()?, url, token: token.trim().to_owned() })
+        let fingerprint = TokenText::read(&access.token).fingerprint;
+        let endpoint = Endpoint::new(access.url.parse()?, fingerprint, access.private_network)?;
+        Ok(Self {
+            http: endpoint.http().read_timeout(SILENCE_TIMEOUT).build()?,
+            uploads: endpoint.http().timeout(UPLOAD_TIMEOUT).build()?,
+            endpoint,
+            token: access.token.clone(),
+        })
     }
 
     pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.http.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token)
+        let http = if method == Method::PUT { &self.uploads } else { &self.http };
+        http.request(method, format!("{}{path}", self.endpoint.url())).bearer_auth(&self.token)
     }
 
     pub(crate) async fn get(&self, path: &str) -> anyhow::Result<String> {
@@ -75,13 +75,7 @@ impl Client {
         let mut patience = LIMIT_WAIT_MAX;
         loop {
             let request = request.try_clone().context("the request cannot be repeated")?;
-            let response = request.send().await.map_err(|error| {
-                anyhow!(
-                    "cannot reach the sentinel at {}: {}",
-                    self.url,
-                    anyhow::Error::from(error).root_cause()
-                )
-            })?;
+            let response = request.send().await.map_err(|error| self.explain(error))?;
             let status = response.status();
             if status.is_success() {
                 return Ok(response);
@@ -93,6 +87,14 @@ impl Client {
             tokio::time::sleep(wait).await;
         }
     }
+
+    fn explain(&self, error: reqwest::Error) -> anyhow::Error {
+        if let Some(untrusted) = self.endpoint.distrust(&error) {
+            return untrusted.into();
+        }
+        let error = anyhow::Error::from(error);
+        anyhow!("cannot reach the sentinel at {}: {}", self.endpoint.url(), error.root_cause())
+    }
 }
 
 fn asked_wait(response: &Response) -> Option<Duration> {
@@ -102,5 +104,5 @@ fn asked_wait(response: &Response) -> Option<Duration> {
 
 /// Whether trying again could help.
 pub(crate) fn is_passing(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<Problem>().is_none_or(|problem| problem.status >= 500)
+    !error.is::<Untrusted>() && error.downcast_ref::<Problem>().is_none_or(|problem| problem.status >= 500)
 }

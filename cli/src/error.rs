@@ -26,5 +26,6 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     eprintln!("{} {message}", console::style("error:").for_stderr().red().bold());
     let is_refused_input =
         error.downcast_ref::<Problem>().is_some_and(|problem| matches!(problem.status, 400 | 413 | 422));
-    ExitCode::from(if error.is::<BadInput>() || is_refused_input { 2 } else { 1 })
+    let is_bad_usage = error.is::<BadInput>() || error.is::<muster_node::PlainHttp>();
+    ExitCode::from(if is_bad_usage || is_refused_input { 2 } else { 1 })
 }

@@ -1,5 +1,6 @@
 //! The `muster` binary. Results go to stdout; progress and logs go to stderr.
 
+mod access;
 mod accounts;
 mod args;
 mod client;

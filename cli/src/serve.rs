@@ -16,12 +16,13 @@ pub(crate) async fn sentinel(args: args::Sentinel) -> anyhow::Result<()> {
     for FirstToken { variable, secret } in &sentinel.first_tokens {
         render::print(format!("{variable}={secret}"))?;
     }
-    tracing::info!("listening on http://{}", sentinel.address()?);
+    tracing::info!("listening on {}://{}", sentinel.scheme(), sentinel.address()?);
     sentinel.serve(async { stop_requests.next().await.unwrap_or_default() }).await
 }
 
 pub(crate) async fn node(args: args::Node) -> anyhow::Result<()> {
     let data_dir = args.data_dir.map_or_else(|| up::default_folder("node"), Ok)?;
-    let config = node_config(args.url, data_dir, or_cores(args.slots), args.join_token, args.options);
+    let mut config = node_config(args.url, data_dir, or_cores(args.slots), args.join_token, args.options);
+    config.private_network = args.network.private_network;
     muster_node::run(config, signals::stop_requests()?).await
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use muster_sentinel::burst::{Offer, Policy, Recipe, Settings};
-use muster_sentinel::{Centrifugo, Limits, Transport};
+use muster_sentinel::{Centrifugo, Certificate, CertificateFiles, Certificates, Limits, Transport};
 use reqwest::Url;
 
 use crate::args::{self, BeaconKind, NodeOptions, SentinelOptions};
@@ -32,9 +32,13 @@ pub(crate) fn sentinel_config(
             })
         }
     };
+    let files = options.tls_cert.zip(options.tls_key).map(|(chain, key)| CertificateFiles { chain, key });
+    let given = files.map(Certificate::load).transpose().map_err(|error| BadInput(format!("{error:#}")))?;
     Ok(muster_sentinel::Config {
         database_url,
         listen: options.listen,
+        certificates: Certificates { own: None, given },
+        silence_limit: Duration::from_secs(options.silence_secs),
         metrics_listen: options.metrics_listen,
         beacon,
         relay_nats_url: options.nats_url,

@@ -32,6 +32,7 @@ async fn main() -> anyhow::Result<()> {
     let data_dir = std::env::args().nth(1).unwrap_or_else(|| "fountain-node".to_owned());
     let mut config = Config::new(std::env::var("MUSTER_URL")?.parse()?, data_dir.into(), 2);
     config.join_token = std::env::var("MUSTER_JOIN_TOKEN").ok();
+    config.private_network = std::env::var("MUSTER_PRIVATE_NETWORK").is_ok_and(|value| value == "true");
     config.logics.register("fountain", |info: &SectorInfo| Fountain { first_id: info.own_ids.start });
     let interrupts =
         futures_util::stream::unfold((), async |()| tokio::signal::ctrl_c().await.ok().map(|()| ((), ())));

@@ -11,7 +11,8 @@ use muster_protocol::node::BeaconAccess;
 use parking_lot::RwLock;
 use reqwest::header::HeaderMap;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+use crate::endpoint::{Endpoint, is_exposed};
+
 /// The builtin stream sends a comment more often than this.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 /// Short, so that a frozen sentinel costs a heartbeat and not a lease.
@@ -22,20 +23,18 @@ const UPLOAD_BYTES_PER_SEC: u64 = 50_000;
 #[derive(Clone)]
 pub(crate) struct Client {
     http: reqwest::Client,
-    base_url: Arc<str>,
+    pub(crate) endpoint: Endpoint,
+    private_network: bool,
     started: Instant,
     signer: Arc<RwLock<Option<Signer>>>,
 }
 
 impl Client {
-    pub(crate) fn new(url: &reqwest::Url) -> reqwest::Result<Self> {
-        #[expect(deprecated, reason = "only for a program that has chosen no provider of its own")]
-        drop(rustls::crypto::ring::default_provider().install_default());
-        let http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT);
-        let http = if url.scheme() == "http" { http.tls_certs_only([]) } else { http };
+    pub(crate) fn new(endpoint: Endpoint, private_network: bool) -> reqwest::Result<Self> {
         Ok(Self {
-            http: http.redirect(reqwest::redirect::Policy::none()).build()?,
-            base_url: url.as_str().trim_end_matches('/').into(),
+            http: endpoint.http().read_timeout(SILENCE_TIMEOUT).build()?,
+            endpoint,
+            private_network,
             started: Instant::now(),
             signer: Arc::default(),
         })
@@ -54,7 +53,11 @@ impl Client {
         let request = call.request(self.signer.read().as_ref(), self.now());
         let upload_time = Duration::from_secs(request.body.len() as u64 / UPLOAD_BYTES_PER_SEC);
         let timeout = CALL_TIMEOUT * if call.lane() == Lane::Outbox { 2 } else { 1 } + upload_time;
-        let response = self.build(request).timeout(timeout).send().await.map_err(unreachable)?;
+        let response = self.build(request).timeout(timeout).send().await;
+        let response = response.map_err(|error| match self.endpoint.distrust(&error) {
+            Some(untrusted) => CallError::Untrusted(untrusted.to_string()),
+            None => unreachable(error),
+        })?;
         let status = response.status().as_u16();
         call.read_response(status, &response.bytes().await.map_err(unreachable)?)
     }
@@ -84,7 +87,7 @@ impl Client {
     fn build(&self, request: Request) -> reqwest::RequestBuilder {
         let method = if request.method == "GET" { reqwest::Method::GET } else { reqwest::Method::POST };
         let builder =
-            self.http.request(method, format!("{}{}", self.base_url, request.path)).body(request.body);
+            self.http.request(method, format!("{}{}", self.endpoint.url(), request.path)).body(request.body);
         request.headers.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value))
     }
 }
@@ -92,7 +95,15 @@ impl Client {
 impl muster_beacon::Sentinel for Client {
     async fn beacon_access(&self) -> Result<BeaconAccess, BeaconError> {
         let (_, body) = self.fetch("/v1/nodes/beacon".to_owned()).await.map_err(BeaconError::new)?;
-        serde_json::from_slice(&body).map_err(BeaconError::new)
+        let access = serde_json::from_slice(&body).map_err(BeaconError::new)?;
+        if let BeaconAccess::Centrifugo { url, .. } = &access
+            && !self.private_network
+            && is_exposed(&url.parse().map_err(BeaconError::new)?)
+        {
+            tracing::warn!("not using Centrifugo at {url}, which is plain HTTP to another machine");
+            return Ok(BeaconAccess::Builtin);
+        }
+        Ok(access)
     }
 
     async fn open_stream(&self) -> Result<reqwest::Response, BeaconError> {

@@ -9,7 +9,7 @@ use anyhow::bail;
 use futures_util::{Stream, StreamExt};
 use muster_beacon::Heard;
 use muster_engine::{MODELS, Watch, features};
-use muster_node_core::{Action, Backoff, Call, Event, Exit, Lifecycle, Machine, Settings};
+use muster_node_core::{Action, Backoff, Call, CallError, Event, Exit, Lifecycle, Machine, Settings};
 use muster_protocol::node::{Claim, Enrolment};
 use muster_protocol::{ClaimId, JobId, NodeId};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -17,13 +17,13 @@ use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 use tokio_util::sync::CancellationToken;
 
-use crate::Config;
 use crate::client::Client;
 use crate::disk::Disks;
 use crate::identity::{Identity, Revoked};
 use crate::jobs::{Jobs, LoadError};
 use crate::news::News;
 use crate::pool::{Order, Slot};
+use crate::{Config, Endpoint, fingerprint};
 
 const BEACON_DELAY_MAX: Duration = Duration::from_secs(5);
 const DISK_CHECK_INTERVAL: Duration = Duration::from_secs(2);
@@ -32,11 +32,13 @@ const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 
 /// Works until it is drained. Each item of `stop_signals` asks for that; a second one means now.
 pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow::Result<()> {
+    let fingerprint = fingerprint::expected(&config)?;
+    let endpoint = Endpoint::new(config.url.clone(), fingerprint, config.private_network)?;
     let identity = Identity::open(&config.data_dir)?;
     let node = identity.key.id();
     let mut machine = Machine::new(settings(&config, &identity)?);
     let (events, mut inbox) = unbounded_channel();
-    let client = Client::new(&config.url)?;
+    let client = Client::new(endpoint, config.private_network)?;
     let jobs = Arc::new(Jobs::new(client.clone(), &config));
     let mut driver = Driver {
         client,
@@ -82,6 +84,10 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
             *result = None;
             machine.handle(driver.client.now(), Event::Paused(Some(shortage)));
         }
+        // At the start someone is there to read it. Later the real sentinel may come back.
+        if !is_listening && let Event::Replied(_, Err(error @ CallError::Untrusted(_))) = &event {
+            bail!("{error}");
+        }
         driver.observe(&event);
         let before = machine.lifecycle();
         machine.handle(driver.client.now(), event);
@@ -90,6 +96,11 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
             driver.client.set_signer(machine.signer());
         }
         if machine.lifecycle() == Lifecycle::Running && !std::mem::replace(&mut is_listening, true) {
+            if let Err(error) = fingerprint::keep(&config.data_dir, fingerprint) {
+                tracing::warn!(
+                    "cannot keep the sentinel's fingerprint, so a restart needs the join token: {error}"
+                );
+            }
             driver.tasks.spawn(keep_listening(node, driver.client.clone(), driver.events.clone()));
             #[cfg(feature = "physics")]
             hosting.spawn(crate::worlds::host(

@@ -4,10 +4,13 @@ mod artifacts;
 mod client;
 mod disk;
 mod driver;
+mod endpoint;
+mod fingerprint;
 mod identity;
 mod isolation;
 mod jobs;
 mod news;
+mod pinned;
 mod pool;
 #[cfg(feature = "physics")]
 mod worlds;
@@ -16,6 +19,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use driver::run;
+pub use endpoint::{Endpoint, PlainHttp, Untrusted};
 pub use identity::Revoked;
 pub use isolation::run_chunk_if_asked;
 #[cfg(feature = "physics")]
@@ -24,9 +28,11 @@ pub use {muster_engine::physics, muster_worlds::SectorInfo, worlds::Logics};
 #[derive(Clone)]
 pub struct Config {
     pub url: reqwest::Url,
+    /// Allows plain HTTP to another machine.
+    pub private_network: bool,
     /// Holds the node's identity and its cache of files.
     pub data_dir: PathBuf,
-    /// Needed until the node is enrolled.
+    /// Needed until the node is enrolled. It may carry the fingerprint of the sentinel's certificate.
     pub join_token: Option<String>,
     /// Shown in lists of nodes. The host's name by default.
     pub name: Option<String>,
@@ -68,6 +74,7 @@ impl Config {
         let drain_limit = Duration::from_secs(20);
         Self {
             url,
+            private_network: false,
             data_dir,
             join_token: None,
             name: None,

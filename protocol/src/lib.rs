@@ -5,10 +5,12 @@ pub mod api;
 mod completion;
 mod ids;
 pub mod node;
+mod pinning;
 mod problem;
 mod signing;
 
 pub use completion::{Completion, CompletionBatch, Failure, Outcome, Verdict, Verdicts};
 pub use ids::{ClaimId, DeploymentId, Hash, JobId, NodeId, OwnerId, ParseIdError, TokenId, WorldId};
+pub use pinning::{OWN_CERTIFICATE_ALPN, TokenText};
 pub use problem::Problem;
 pub use signing::{CLOCK_SKEW_SECS_MAX, NodeKey, RequestParts, Signature, verify_batch};

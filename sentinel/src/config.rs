@@ -3,11 +3,14 @@ use std::time::Duration;
 
 use muster_beacon::Transport;
 
-use crate::{Limits, burst};
+use crate::{Certificates, Limits, burst};
 
 pub struct Config {
     pub database_url: String,
     pub listen: SocketAddr,
+    pub certificates: Certificates,
+    /// How long a peer may keep a connection waiting.
+    pub silence_limit: Duration,
     /// Serves `/metrics` without a token.
     pub metrics_listen: Option<SocketAddr>,
     pub beacon: Transport,

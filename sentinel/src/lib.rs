@@ -4,6 +4,7 @@ mod api;
 mod attempt;
 pub mod burst;
 mod cache;
+mod certificates;
 mod clock;
 mod config;
 mod cron;
@@ -11,6 +12,7 @@ mod doctor;
 mod files;
 mod first_tokens;
 mod limits;
+mod listener;
 mod metrics;
 mod refusal;
 pub mod scheduler;
@@ -25,22 +27,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use axum::serve::ListenerExt;
 use muster_beacon::Beacon;
 pub use muster_beacon::{Centrifugo, Transport};
-use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 pub use crate::api::routes::openapi;
 use crate::api::{Api, ApiState};
 use crate::burst::Renter;
+pub use crate::certificates::{Certificate, CertificateFiles, Certificates};
 pub use crate::clock::Clock;
 pub use crate::config::Config;
 pub use crate::doctor::{Finding, examine};
 pub use crate::files::Files;
 pub use crate::first_tokens::FirstToken;
 pub use crate::limits::Limits;
+use crate::listener::Listener;
 use crate::scheduler::{Dispatcher, Planning, listen, prune};
 pub use crate::secrets::new_token;
 pub use crate::store::Store;
@@ -52,8 +55,9 @@ const SHUTDOWN_LIMIT: Duration = Duration::from_secs(3);
 /// A sentinel that has its database and its port, and is ready to serve.
 pub struct Sentinel {
     api: Api,
-    listener: TcpListener,
-    metrics_listener: Option<TcpListener>,
+    listener: Listener,
+    metrics_listener: Option<Listener>,
+    given_certificate: Option<Certificate>,
     renter: Option<Renter>,
     retention: Duration,
     /// Made just now because the database had none, or as replacements. They cannot be read again.
@@ -62,9 +66,12 @@ pub struct Sentinel {
 
 impl Sentinel {
     pub async fn start(config: Config) -> anyhow::Result<Self> {
-        let listener = bind(config.listen, "--listen").await?;
+        let tls = config.certificates.acceptor()?;
+        let listener = Listener::bind(config.listen, "--listen", tls, config.silence_limit).await?;
         let metrics_listener = match config.metrics_listen {
-            Some(address) => Some(bind(address, "--metrics-listen").await?),
+            Some(address) => {
+                Some(Listener::bind(address, "--metrics-listen", None, config.silence_limit).await?)
+            }
             None => None,
         };
         let store = Store::open(&config.database_url).await.context("cannot use the database")?;
@@ -77,11 +84,24 @@ impl Sentinel {
         let api = ApiState::new(store.clone(), Arc::new(beacon), &config).await?;
         let rent = |settings| Renter::new(store, api.announcer.clone(), api.deployment, settings);
         let renter = config.burst.map(rent).transpose()?;
-        Ok(Self { api, listener, metrics_listener, renter, retention: config.retention, first_tokens })
+        Ok(Self {
+            api,
+            listener,
+            metrics_listener,
+            given_certificate: config.certificates.given,
+            renter,
+            retention: config.retention,
+            first_tokens,
+        })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
-        self.listener.local_addr()
+        self.listener.address()
+    }
+
+    /// `http` or `https`.
+    pub fn scheme(&self) -> &'static str {
+        self.listener.scheme()
     }
 
     /// The path of a link that signs the oldest admin in to the portal. None if the binary has no portal.
@@ -98,16 +118,16 @@ impl Sentinel {
             loops.spawn(renter.keep_tending());
         }
         if let Some(listener) = self.metrics_listener {
-            let server = axum::serve(listener, api::routes::metrics_router(api.clone()));
-            loops.spawn(async { drop(server.await) });
+            loops.spawn(listener.serve(api::routes::metrics_router(api.clone()), CancellationToken::new()));
         }
-        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server = axum::serve(listener, api::routes::router(api.clone()).into_make_service());
-        let server = server.with_graceful_shutdown(api.stopping.clone().cancelled_owned());
-        let mut server = std::pin::pin!(server.into_future());
+        if let Some(certificate) = self.given_certificate {
+            loops.spawn(certificate.keep_renewing());
+        }
+        let server = self.listener.serve(api::routes::router(api.clone()), api.stopping.clone());
+        let mut server = std::pin::pin!(server);
         tokio::select! {
             () = stop => api.stopping.cancel(),
-            served = &mut server => served?,
+            () = &mut server => bail!("the listener ended"),
             // Exiting is safe at any moment; limping on without a loop is not.
             Some(ended) = loops.join_next() => bail!("a scheduler loop ended: {ended:?}"),
         }
@@ -132,12 +152,6 @@ fn spawn_loops(api: &Api, retention: Duration) -> JoinSet<()> {
     #[cfg(feature = "physics")]
     loops.spawn(api.worlds.clone().keep_placing());
     loops
-}
-
-async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address)
-        .await
-        .with_context(|| format!("cannot listen on {address}; choose another {flag}"))
 }
 
 /// Brings the schema up to date, as a sentinel does when it starts.

@@ -1,6 +1,7 @@
-//! `muster user`, `muster token`, `muster revoke`, and links into the portal.
+//! `muster login`, `muster user`, `muster token`, `muster revoke`, and links into the portal.
 
 mod calls;
+mod login;
 mod nodes;
 mod tokens;
 mod users;
@@ -15,6 +16,8 @@ use crate::render;
 pub(crate) async fn execute(command: AccountCommand) -> anyhow::Result<()> {
     match command {
         AccountCommand::Revoke { node, call } => nodes::revoke(&node, call).await,
+        AccountCommand::Login(args) => login::login(args).await,
+        AccountCommand::Logout => login::logout(),
         AccountCommand::Portal(call) => print_link(call, "sign-in").await,
         AccountCommand::Invite(call) => print_link(call, "invitation").await,
         AccountCommand::User(command) => users::execute(command).await,
@@ -25,6 +28,6 @@ pub(crate) async fn execute(command: AccountCommand) -> anyhow::Result<()> {
 async fn print_link(call: Call, noun: &str) -> anyhow::Result<()> {
     let client = Client::new(call.server)?;
     let Link { path } = serde_json::from_str(&create(&client, noun, &()).await?)?;
-    let url = format!("{}{path}", client.url);
+    let url = format!("{}{path}", client.endpoint.url());
     render::print(if call.format.json { serde_json::json!({ "url": url }).to_string() } else { url })
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 use clap::Subcommand;
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser, TypedValueParser};
 use clap::error::ErrorKind;
+use reqwest::Url;
 
-use super::{Format, Server};
+use super::{Format, Network, Server, http_url};
 
 const LIMITS: &str = "Limits, from which admins and their nodes are exempt";
 
@@ -22,6 +23,10 @@ pub(crate) enum AccountCommand {
         #[command(flatten)]
         call: Call,
     },
+    /// Keep a fleet's address and an API token, for the commands that follow
+    Login(Login),
+    /// Forget the address and the token that `muster login` kept
+    Logout,
     /// Print a link that signs you in to the portal, once
     Portal(Call),
     /// Print a link with which anyone can lend a browser tab to the fleet, as an admin
@@ -32,6 +37,18 @@ pub(crate) enum AccountCommand {
     /// Create, list and revoke API tokens and join tokens
     #[command(subcommand)]
     Token(TokenCommand),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Login {
+    /// The sentinel
+    #[arg(value_parser = http_url)]
+    pub(crate) url: Url,
+    /// An API token [default: asked for, or read from standard input]
+    #[arg(long, env = "MUSTER_TOKEN", hide_env_values = true)]
+    pub(crate) token: Option<String>,
+    #[command(flatten)]
+    pub(crate) network: Network,
 }
 
 #[derive(Subcommand)]

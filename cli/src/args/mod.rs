@@ -190,15 +190,24 @@ fn jit(word: &str) -> Jit {
 
 #[derive(clap::Args)]
 pub(crate) struct Server {
-    /// The sentinel [default: a `muster up` on this machine]
+    /// The sentinel [default: that of `muster login`, or else a `muster up` on this machine]
     #[arg(long, env = "MUSTER_URL", value_parser = http_url)]
     pub(crate) url: Option<Url>,
-    /// An API token [default: the admin's, for a `muster up` on this machine]
+    /// An API token [default: that of `muster login`, or the admin's for a `muster up` on this machine]
     #[arg(long, env = "MUSTER_TOKEN", hide_env_values = true)]
     pub(crate) token: Option<String>,
     /// Which `muster up` to use, if several run [default: the one started last]
     #[arg(long, env = "MUSTER_DATA_DIR", value_name = "DIR")]
     pub(crate) data_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) network: Network,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Network {
+    /// Allow plain HTTP to another machine, as nobody else can read or change this network's traffic
+    #[arg(long, env = "MUSTER_PRIVATE_NETWORK", value_parser = BoolishValueParser::new())]
+    pub(crate) private_network: bool,
 }
 
 /// The given count, or one for each core.

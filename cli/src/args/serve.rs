@@ -17,6 +17,10 @@ pub(crate) struct Up {
     pub(crate) data_dir: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) sentinel: SentinelOptions,
+    /// Serve TLS, with a certificate that is kept in the data folder [default: on, unless --listen is loopback]
+    #[arg(long, env = "MUSTER_TLS", value_name = "BOOL", value_parser = BoolishValueParser::new())]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub(crate) tls: Option<bool>,
     /// Chunks to run at once; 0 starts no node [default: one for each core]
     #[arg(long, env = "MUSTER_SLOTS", value_name = "N", value_parser = value_parser!(u32).range(..=SLOTS_MAX as i64))]
     pub(crate) slots: Option<u32>,
@@ -44,6 +48,16 @@ pub(crate) struct SentinelOptions {
     /// Where to serve HTTP
     #[arg(long, env = "MUSTER_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7411", value_parser = address)]
     pub(crate) listen: SocketAddr,
+    /// Serve TLS with this certificate and its chain, in PEM. A renewal needs no restart
+    #[arg(long, env = "MUSTER_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    pub(crate) tls_cert: Option<PathBuf>,
+    /// That certificate's private key, in PEM
+    #[arg(long, env = "MUSTER_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    pub(crate) tls_key: Option<PathBuf>,
+    /// How long a connection may be idle, or stall in a request or an answer, before it is closed
+    #[arg(long, env = "MUSTER_SILENCE_SECS", value_name = "S", default_value_t = 30)]
+    #[arg(value_parser = value_parser!(u64).range(1..=3600))]
+    pub(crate) silence_secs: u64,
     /// Where to serve `/metrics` without a token, on a private network
     #[arg(long, env = "MUSTER_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     pub(crate) metrics_listen: Option<SocketAddr>,
@@ -115,7 +129,9 @@ pub(crate) struct Node {
     /// The sentinel
     #[arg(long, env = "MUSTER_URL", value_parser = http_url)]
     pub(crate) url: Url,
-    /// Needed the first time, to enrol
+    #[command(flatten)]
+    pub(crate) network: super::Network,
+    /// Needed the first time, to enrol and to recognise the sentinel's certificate
     #[arg(long, env = "MUSTER_JOIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
     pub(crate) join_token: Option<String>,
     /// Where the node's identity and cache live [default: in your data folder]

@@ -34,6 +34,8 @@ pub enum Reply {
 pub enum CallError {
     /// No answer came, or none that made sense.
     Unreachable(String),
+    /// The server did not show that it is the sentinel, so it was sent nothing.
+    Untrusted(String),
     Refused(Box<Problem>),
 }
 
@@ -128,7 +130,7 @@ impl Call {
 impl std::fmt::Display for CallError {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Unreachable(cause) => formatter.write_str(cause),
+            Self::Unreachable(cause) | Self::Untrusted(cause) => formatter.write_str(cause),
             Self::Refused(problem) => problem.fmt(formatter),
         }
     }

@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+use tokio_tungstenite::{Connector, MaybeTlsStream, WebSocketStream};
 
 use crate::Config;
 use crate::client::Client;
@@ -34,8 +34,7 @@ impl Socket {
         client: &Client,
         held: Vec<(Lease, u64)>,
     ) -> anyhow::Result<(Self, Duration)> {
-        let url =
-            format!("{}{}", config.url.as_str().trim_end_matches('/').replacen("http", "ws", 1), link::PATH);
+        let url = format!("{}{}", client.endpoint.url().replacen("http", "ws", 1), link::PATH);
         let mut request = url.into_client_request()?;
         for (name, value) in client.signed_get(link::PATH.to_owned())?.headers {
             request.headers_mut().insert(name, value.parse()?);
@@ -45,7 +44,8 @@ impl Socket {
             .read_buffer_size(16 << 10)
             .max_message_size(limit)
             .max_frame_size(limit);
-        let connecting = tokio_tungstenite::connect_async_with_config(request, Some(settings), true);
+        let tls = client.endpoint.tls.clone().map(Connector::Rustls);
+        let connecting = tokio_tungstenite::connect_async_tls_with_config(request, Some(settings), true, tls);
         let (stream, _) = timeout(CONNECT_TIMEOUT, connecting).await??;
 
         let mut socket = Self { stream, heard_at: Instant::now(), pinged_at: None };

@@ -70,7 +70,7 @@ async fn sign_in(State(api): State<Api>, body: Body) -> ApiResult<Created<NewTok
         expires_in_secs: Some(left.min(SESSION_SECS)),
         ..TokenRequest::default()
     };
-    let token = issue(&mut db, id, &request).await?;
+    let token = issue(&api, &mut db, id, &request).await?;
     let is_admin = owners::account(&mut db, id).await?.is_admin;
     api.limits.check(&mut db, Owner { id, is_admin }, Quota::Tokens).await?;
     db.commit().await?;
@@ -95,7 +95,7 @@ async fn invite(State(api): State<Api>, _: Admin) -> ApiResult<Created<Link>> {
         expires_in_secs: Some(INVITATION_SECS),
         ..TokenRequest::default()
     };
-    let token = issue(&mut db, guests.id, &request).await?;
+    let token = issue(&api, &mut db, guests.id, &request).await?;
     db.commit().await?;
     Ok(created(Link { path: format!("/#/lend/{}", token.secret) }))
 }

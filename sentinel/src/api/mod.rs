@@ -29,7 +29,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use muster_beacon::Beacon;
-use muster_protocol::{DeploymentId, JobId, NodeId, OwnerId};
+use muster_protocol::{DeploymentId, Hash, JobId, NodeId, OwnerId};
 use muster_sentinel_core::Timing;
 use tokio_util::sync::CancellationToken;
 
@@ -63,6 +63,8 @@ pub(crate) struct ApiState {
     pub(crate) timing: Timing,
     pub(crate) is_listening: Arc<AtomicBool>,
     pub(crate) stopping: CancellationToken,
+    /// Of the sentinel's own certificate, for the tokens that it makes.
+    fingerprint: Option<Hash>,
     limits: Limits,
     burst_policy: Option<crate::burst::Policy>,
     streams: Arc<Streams>,
@@ -89,6 +91,7 @@ impl ApiState {
             results: Arc::new(Results::new(planners.clone())),
             planners,
             is_listening: Arc::default(),
+            fingerprint: config.certificates.fingerprint(),
             limits: config.limits,
             burst_policy: config.burst.as_ref().map(|burst| burst.policy),
             user_rate: Rate::new(config.limits.user_rate),

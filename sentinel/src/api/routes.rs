@@ -98,6 +98,14 @@ pub(crate) fn metrics_router(api: Api) -> Router {
     Router::new().route("/metrics", get(health::open_metrics)).with_state(api)
 }
 
+/// For plain HTTP at a port that serves TLS. Its code makes a node that has just started exit.
+pub(crate) fn use_https_router() -> Router {
+    let detail = "this port serves TLS, so its address starts with https:// and not with http://";
+    Router::new().fallback(async move || {
+        ApiError::new(StatusCode::BAD_REQUEST, muster_protocol::Problem::PROTOCOL_MISMATCH, detail)
+    })
+}
+
 async fn limit_time(request: Request, next: Next) -> Response {
     let response = tokio::time::timeout(REQUEST_TIMEOUT, next.run(request)).await;
     response.unwrap_or_else(|timeout| ApiError::from(anyhow::Error::from(timeout)).into_response())

@@ -5,7 +5,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderName, StatusCode, header};
 use muster_protocol::accounts::{NewToken, Token, TokenKind, TokenPage, TokenRequest};
-use muster_protocol::{OwnerId, Problem, TokenId};
+use muster_protocol::{OwnerId, Problem, TokenId, TokenText};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -45,7 +45,7 @@ pub(super) async fn create(
     if !owners::lock(&mut db, owner).await? {
         return Err(ApiError::new(StatusCode::CONFLICT, "revoked_user", "a revoked user can have no tokens"));
     }
-    let token = issue(&mut db, owner, &request).await?;
+    let token = issue(&api, &mut db, owner, &request).await?;
     api.limits.check(&mut db, caller.owner, Quota::Tokens).await?;
     db.commit().await?;
     Ok(created(token))
@@ -106,8 +106,13 @@ impl ApiState {
     }
 }
 
-pub(super) async fn issue(db: &mut Db, owner: OwnerId, request: &TokenRequest) -> ApiResult<NewToken> {
-    let secret = new_token()?;
+pub(super) async fn issue(
+    api: &Api,
+    db: &mut Db,
+    owner: OwnerId,
+    request: &TokenRequest,
+) -> ApiResult<NewToken> {
+    let secret = TokenText { secret: &new_token()?, fingerprint: api.fingerprint }.to_string();
     let id = tokens::insert(db, owner, &secret, request).await?.ok_or(sqlx::Error::RowNotFound)?;
     Ok(NewToken { token: tokens::get(db, id, None).await?.ok_or(sqlx::Error::RowNotFound)?, secret })
 }

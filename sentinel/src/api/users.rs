@@ -33,7 +33,7 @@ pub(super) async fn create(State(api): State<Api>, _: Admin, body: Body) -> ApiR
             format!("the name {name} is taken; letter case does not count, and a revoked user keeps theirs");
         return Err(ApiError::new(StatusCode::CONFLICT, "name_taken", detail));
     };
-    let token = issue(&mut db, id, &TokenRequest::default()).await?;
+    let token = issue(&api, &mut db, id, &TokenRequest::default()).await?;
     let account = owners::account(&mut db, id).await?;
     db.commit().await?;
     Ok(created(NewAccount { account, token }))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use muster_protocol::accounts::{Token, TokenKind, TokenRequest, TokenStatus};
-use muster_protocol::{Hash, NodeId, OwnerId, TokenId};
+use muster_protocol::{Hash, NodeId, OwnerId, TokenId, TokenText};
 use sqlx::{query, query_as, query_scalar};
 
 use super::{Db, Result};
@@ -44,12 +44,17 @@ pub(crate) struct Credential {
     pub(crate) owner: Owner,
 }
 
+/// A token is the same with any fingerprint, or with none.
+fn hash(token: &str) -> Hash {
+    Hash::of(TokenText::read(token).secret.as_bytes())
+}
+
 pub(crate) async fn find(db: &mut Db, secret: &str) -> Result<Option<Credential>> {
     let select = query!(
         r#"SELECT tokens.id AS token, kind, muster.token_status(tokens) AS "status!: TokenStatus", is_single_use,
                   owners.id, is_admin
            FROM muster.tokens JOIN muster.owners ON owners.id = owner_id WHERE hash = $1"#,
-        Hash::of(secret.as_bytes()) as _
+        hash(secret) as _
     );
     Ok(select.fetch_optional(db).await?.map(|row| Credential {
         token: row.token,
@@ -70,7 +75,7 @@ pub(crate) async fn insert(
     let insert = query_scalar!(
         "INSERT INTO muster.tokens (hash, owner_id, kind, label, is_single_use, expires_at)
          VALUES ($1, $2, $3, $4, $5, now() + $6) ON CONFLICT DO NOTHING RETURNING id",
-        Hash::of(secret.as_bytes()) as _,
+        hash(secret) as _,
         owner as _,
         request.kind as _,
         request.label,
