@@ -9,6 +9,7 @@ mod containment;
 mod docs;
 mod engine;
 mod hosted;
+mod network;
 mod operations;
 mod physics;
 mod receipts;

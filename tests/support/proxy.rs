@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream, UnixStream};
 use tokio::sync::Notify;
@@ -25,6 +26,7 @@ pub(crate) struct Proxy {
 struct Faults {
     cut: Notify,
     drops_listeners: AtomicBool,
+    recording: Mutex<Option<Vec<u8>>>,
 }
 
 impl Proxy {
@@ -48,6 +50,15 @@ impl Proxy {
 
     pub(crate) fn database_url(&self) -> String {
         format!("postgresql://muster@127.0.0.1:{}/postgres", self.port)
+    }
+
+    /// From now on, keeps what passes in either direction.
+    pub(crate) fn record(&self) {
+        *self.faults.recording.lock() = Some(Vec::new());
+    }
+
+    pub(crate) fn recording(&self) -> Vec<u8> {
+        self.faults.recording.lock().clone().unwrap()
     }
 
     /// Closes every open connection.
@@ -97,6 +108,9 @@ async fn pump(
 ) {
     let mut buffer = vec![0; 16 << 10];
     while let Ok(length @ 1..) = from.read(&mut buffer).await {
+        if let Some(recording) = &mut *faults.recording.lock() {
+            recording.extend(&buffer[..length]);
+        }
         // Postgres clients name themselves in their first packet.
         is_listener.fetch_or(
             length < 200 && buffer[..length].windows(15).any(|w| w == b"muster listener"),
