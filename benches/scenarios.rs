@@ -5,7 +5,7 @@
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest of it")]
 mod support;
-#[expect(dead_code, reason = "other benchmarks use the rest of it")]
+
 mod usage;
 
 use std::process::ExitCode;

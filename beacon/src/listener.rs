@@ -19,10 +19,18 @@ pub enum Heard {
     Push(Push),
 }
 
+struct Connection {
+    transport: &'static str,
+    messages: Messages,
+}
+
 /// Hears a node's pushes until the connection ends: from the broker if it can be reached, and
 /// otherwise from the sentinel's own stream until it can.
 pub async fn listen(node: NodeId, sentinel: &impl Sentinel, hear: impl Fn(Heard)) -> Result<(), BeaconError> {
-    let stream = async || relay(("builtin", builtin::messages(sentinel.open_stream().await?)), &hear).await;
+    let stream = async || {
+        let messages = builtin::messages(sentinel.open_stream().await?);
+        relay(Connection { transport: "builtin", messages }, &hear).await
+    };
     let broker = match connect_broker(node, sentinel).await {
         Ok(None) => return stream().await,
         Ok(broker) => broker,
@@ -48,21 +56,21 @@ pub async fn listen(node: NodeId, sentinel: &impl Sentinel, hear: impl Fn(Heard)
     }
 }
 
-async fn connect_broker(
-    node: NodeId,
-    sentinel: &impl Sentinel,
-) -> Result<Option<(&'static str, Messages)>, BeaconError> {
+async fn connect_broker(node: NodeId, sentinel: &impl Sentinel) -> Result<Option<Connection>, BeaconError> {
     Ok(match sentinel.beacon_access().await? {
         BeaconAccess::Builtin => None,
         BeaconAccess::Centrifugo { url, token } => {
-            Some((centrifugo::NAME, centrifugo::messages(&url, &token, sentinel.clone()).await?))
+            let messages = centrifugo::messages(&url, &token, sentinel.clone()).await?;
+            Some(Connection { transport: centrifugo::NAME, messages })
         }
-        BeaconAccess::Nats { url } => Some(("nats", nats::messages(&url, node).await?)),
+        BeaconAccess::Nats { url } => {
+            Some(Connection { transport: "nats", messages: nats::messages(&url, node).await? })
+        }
     })
 }
 
 async fn relay(
-    (transport, mut messages): (&'static str, Messages),
+    Connection { transport, mut messages }: Connection,
     hear: &impl Fn(Heard),
 ) -> Result<(), BeaconError> {
     hear(Heard::Connected(transport));

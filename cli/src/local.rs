@@ -66,7 +66,7 @@ struct SharedRound {
     round: Round,
     carved: Mutex<u64>,
     /// The results of the threads' shares, as they run out of chunks.
-    shares: mpsc::Sender<(Report, Option<Halt>)>,
+    shares: mpsc::Sender<Share>,
 }
 
 /// One thread for each watch. Each keeps its started model from round to round.
@@ -111,8 +111,8 @@ fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches
             let mut halts = Vec::new();
             loop {
                 match finished.recv_timeout(REDRAW) {
-                    Ok((share, halt)) => {
-                        totals.merge(share, &intent);
+                    Ok(Share { report, halt }) => {
+                        totals.merge(report, &intent);
                         halts.extend(halt.inspect(|_| watches.iter().for_each(Watch::cancel)));
                     }
                     Err(RecvTimeoutError::Timeout) => {
@@ -137,38 +137,50 @@ fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches
     })
 }
 
+/// What one thread did of a round, and why it stopped early if it did.
+struct Share {
+    report: Report,
+    halt: Option<Halt>,
+}
+
+#[derive(Clone, Copy)]
+struct Pace {
+    iterations: f64,
+    secs: f64,
+}
+
 struct Worker<'a> {
     intent: &'a Intent,
     workspace: Workspace,
     watch: &'a Watch,
     fixed_size: Option<u64>,
     threads: usize,
-    /// The last chunk's iterations and seconds.
-    pace: Option<(f64, f64)>,
+    /// Of the last chunk.
+    pace: Option<Pace>,
     /// No chunk has taken less. It may all be set-up, as for a program that starts anew for each.
     quickest_secs: f64,
 }
 
 impl Worker<'_> {
-    fn work_on(&mut self, shared: &SharedRound) -> (Report, Option<Halt>) {
+    fn work_on(&mut self, shared: &SharedRound) -> Share {
         let mut share = Report::default();
         while let Some(chunk) = self.carve(shared) {
             let started = Instant::now();
             match simulate_intent(self.intent, &chunk, &mut self.workspace, self.watch) {
                 Ok(report) => share.merge(report, self.intent),
-                Err(halt) => return (share, Some(halt)),
+                Err(halt) => return Share { report: share, halt: Some(halt) },
             }
             let secs = started.elapsed().as_secs_f64();
-            self.pace = Some((chunk.iterations() as f64, secs));
+            self.pace = Some(Pace { iterations: chunk.iterations() as f64, secs });
             self.quickest_secs = self.quickest_secs.min(secs);
         }
-        (share, None)
+        Share { report: share, halt: None }
     }
 
     /// Chunks shrink towards the round's end, so that the threads finish together.
     fn carve(&self, shared: &SharedRound) -> Option<Chunk> {
         let mut carved = shared.carved.lock();
-        let size = self.fixed_size.or(self.pace.map(|(iterations, secs)| {
+        let size = self.fixed_size.or(self.pace.map(|Pace { iterations, secs }| {
             let share = (shared.round.iterations() - *carved) as f64 / (2 * self.threads) as f64;
             let lasting = |wanted: f64| iterations * (wanted / secs).min(GROWTH_MAX);
             lasting(CHUNK_SECS.max(GROWTH_MAX * self.quickest_secs))

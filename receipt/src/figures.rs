@@ -59,7 +59,8 @@ impl Figures {
 
 fn compare(line: u64, stated: &Value, merged: &Value) -> Result<(), Flaw> {
     let difference = difference(Some(stated), Some(merged));
-    difference.map_or(Ok(()), |(path, reason)| Err(Flaw::at(line, format!("result{path}"), reason)))
+    difference
+        .map_or(Ok(()), |Difference { path, reason }| Err(Flaw::at(line, format!("result{path}"), reason)))
 }
 
 /// Drops the keys that `merged` does not have.
@@ -76,19 +77,30 @@ fn keep_shared(stated: &mut Value, merged: &Value) {
     }
 }
 
-/// The path to the first place where two trees differ, and how they do.
-fn difference(stated: Option<&Value>, merged: Option<&Value>) -> Option<(String, String)> {
+struct Difference {
+    path: String,
+    reason: String,
+}
+
+impl Difference {
+    fn under(self, step: String) -> Self {
+        Self { path: step + &self.path, ..self }
+    }
+}
+
+/// The first between two trees.
+fn difference(stated: Option<&Value>, merged: Option<&Value>) -> Option<Difference> {
     match (stated, merged) {
         (Some(Value::Object(stated)), Some(Value::Object(merged))) => {
             let unknown = stated.keys().filter(|&key| !merged.contains_key(key));
             merged.keys().chain(unknown).find_map(|key| {
-                difference(stated.get(key), merged.get(key)).map(|(path, how)| (format!(".{key}{path}"), how))
+                difference(stated.get(key), merged.get(key)).map(|found| found.under(format!(".{key}")))
             })
         }
         (Some(Value::Array(stated)), Some(Value::Array(merged))) => (0..stated.len().max(merged.len()))
             .find_map(|index| {
                 difference(stated.get(index), merged.get(index))
-                    .map(|(path, how)| (format!("[{index}]{path}"), how))
+                    .map(|found| found.under(format!("[{index}]")))
             }),
         // Tools disagree on `1` and `1.0`. Every count of a result is exact as a float.
         (Some(Value::Number(stated)), Some(Value::Number(merged))) if stated.as_f64() == merged.as_f64() => {
@@ -99,10 +111,8 @@ fn difference(stated: Option<&Value>, merged: Option<&Value>) -> Option<(String,
             let brief = |value: Option<&Value>| {
                 value.map_or("nothing".to_owned(), |value| format!("{:.80}", value.to_string()))
             };
-            Some((
-                String::new(),
-                format!("it says {}, and the reports give {}", brief(stated), brief(merged)),
-            ))
+            let reason = format!("it says {}, and the reports give {}", brief(stated), brief(merged));
+            Some(Difference { path: String::new(), reason })
         }
     }
 }

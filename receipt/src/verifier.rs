@@ -262,12 +262,10 @@ fn read_intent(header: &Header, line: u64, kinds: &'static [ModelKind]) -> Resul
 }
 
 fn is_earlier(version: &str, current: &str) -> bool {
-    fn parts(version: &str) -> Option<(&str, u32)> {
-        version.split_once('/').and_then(|(name, number)| Some((name, number.parse().ok()?)))
-    }
-    parts(version)
-        .zip(parts(current))
-        .is_some_and(|(version, current)| version.0 == current.0 && version.1 < current.1)
+    let Some((model, number)) = version.split_once('/') else { return false };
+    let Some((current_model, current_number)) = current.split_once('/') else { return false };
+    let numbers = number.parse::<u32>().ok().zip(current_number.parse().ok());
+    model == current_model && numbers.is_some_and(|(number, current): (u32, u32)| number < current)
 }
 
 fn read_artifacts(

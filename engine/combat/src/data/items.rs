@@ -168,7 +168,7 @@ fn look_up(pack: &Pack, settings: &Settings, item: &Item) -> Option<Listed> {
         }
     }
     let level = item.level.or(level.try_into().ok())?;
-    let (slot_column, kind) = slot_kind(data.inventory_type)?;
+    let SlotKind { column: slot_column, kind } = slot_kind(data.inventory_type)?;
     let budget = pack.budgets.get(&level)?[(4 - quality.clamp(2, 4)) as usize][slot_column];
 
     let mut stats = GearStats::default();
@@ -192,17 +192,22 @@ fn look_up(pack: &Pack, settings: &Settings, item: &Item) -> Option<Listed> {
 
 const JEWELRY: usize = 3;
 
-/// An inventory type's column of the budget, and its kind for the multipliers.
-fn slot_kind(inventory_type: u32) -> Option<(usize, usize)> {
+/// Where an inventory type stands in the tables of budgets and of multipliers.
+struct SlotKind {
+    column: usize,
+    kind: usize,
+}
+
+fn slot_kind(inventory_type: u32) -> Option<SlotKind> {
     Some(match inventory_type {
-        1 | 5 | 7 | 20 => (0, 0),
-        15 | 17 | 26 => (0, 1),
-        3 | 6 | 8 | 10 => (1, 0),
-        12 => (1, 2),
-        2 | 11 => (2, JEWELRY),
-        9 | 16 => (2, 0),
-        13 | 21 | 22 => (3, 1),
-        14 | 23 => (3, 0),
+        1 | 5 | 7 | 20 => SlotKind { column: 0, kind: 0 },
+        15 | 17 | 26 => SlotKind { column: 0, kind: 1 },
+        3 | 6 | 8 | 10 => SlotKind { column: 1, kind: 0 },
+        12 => SlotKind { column: 1, kind: 2 },
+        2 | 11 => SlotKind { column: 2, kind: JEWELRY },
+        9 | 16 => SlotKind { column: 2, kind: 0 },
+        13 | 21 | 22 => SlotKind { column: 3, kind: 1 },
+        14 | 23 => SlotKind { column: 3, kind: 0 },
         _ => return None,
     })
 }

@@ -14,6 +14,11 @@ const PHYSICAL: u32 = 1;
 /// Past this many targets, an area spell's total damage grows no more.
 const AREA_TARGETS_MAX: f64 = 20.0;
 
+struct Cost {
+    resource: Option<usize>,
+    amount: Scaled,
+}
+
 pub(crate) struct SpellPlan {
     pub(crate) id: SpellId,
     pub(crate) name: String,
@@ -101,7 +106,7 @@ impl Planner<'_> {
         let scope = self.scope;
         let written = self.written;
         let [cast, hit] = self.records;
-        let (resource, cost) = self.cost()?;
+        let Cost { resource, amount: cost } = self.cost()?;
         let has_charges = cast.charges > 0.0;
         let about_category = |aura| {
             self.effects.of_type(aura).filter(move |held| has_charges && held.effect.misc[0] == cast.category)
@@ -180,7 +185,7 @@ impl Planner<'_> {
     }
 
     /// A cost in a resource that the spec does not track is none.
-    fn cost(&self) -> Result<(Option<usize>, Scaled), String> {
+    fn cost(&self) -> Result<Cost, String> {
         let manifest = &self.scope.settings.spec.manifest;
         let mana = self.scope.data.class(manifest)?.mana;
         let mut costs = self.records[0].costs.iter();
@@ -210,7 +215,7 @@ impl Planner<'_> {
                 cost.multiply(held);
             }
         }
-        Ok((resource, cost))
+        Ok(Cost { resource, amount: cost })
     }
 
     fn gains(&self) -> Vec<(usize, f64)> {

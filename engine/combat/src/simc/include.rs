@@ -33,7 +33,7 @@ fn include(model: &mut Map<String, Value>, files: &mut dyn FileSource) -> Result
     }
     if let Some(path) = model.remove("profile")
         && let Value::Object(mut profile) =
-            open("profile", &path, &|document| Ok(super::read(document.text())?.0.model(&[])?.into()))?
+            open("profile", &path, &|document| Ok(super::read(document.text())?.base.model(&[])?.into()))?
     {
         if model.contains_key("gear") {
             // It sums the profile's own items.

@@ -40,7 +40,7 @@ fn recognizes(text: &str) -> bool {
 }
 
 fn translate(text: &str) -> Result<Value, InputError> {
-    let (base, sets) = read(text)?;
+    let SimcFile { base, sets } = read(text)?;
     let steps = base.weighed_stats()?;
     let weighed: Vec<_> = steps.keys().copied().collect();
     let model = base.model(&weighed)?;
@@ -76,7 +76,12 @@ fn translate(text: &str) -> Result<Value, InputError> {
 
 type Profilesets = BTreeMap<String, Vec<Assignment>>;
 
-fn read(text: &str) -> Result<(Profile, Profilesets), InputError> {
+struct SimcFile {
+    base: Profile,
+    sets: Profilesets,
+}
+
+fn read(text: &str) -> Result<SimcFile, InputError> {
     let mut base = Profile::default();
     let mut sets = Profilesets::new();
     for assignment in assignments(text) {
@@ -93,7 +98,7 @@ fn read(text: &str) -> Result<(Profile, Profilesets), InputError> {
         changes.push(inner.map_err(|(span, message)| InputError::at(Some(span), message))?);
     }
     base.gear_summary = base.outfit.summary(text)?;
-    Ok((base, sets))
+    Ok(SimcFile { base, sets })
 }
 
 /// What a variant must override to turn `base` into `changed`.

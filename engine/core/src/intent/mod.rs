@@ -70,7 +70,7 @@ impl Intent {
         let kind = kind.map(|kind| kind.word(&named_kinds)).transpose()?.unwrap_or(&crate::FORMULA);
 
         let mut artifacts = Artifacts::read(root, files)?;
-        let (input_names, mut variants) = variants::read(root, kind, &mut artifacts)?;
+        let variants::Variants { input_names, mut variants } = variants::read(root, kind, &mut artifacts)?;
         let metric_names: Vec<_> =
             variants[0].program.metrics.iter().map(|metric| metric.name.clone()).collect();
         let study = Study::read(root, &input_names, &metric_names, &variants)?;

@@ -30,12 +30,17 @@ pub(crate) struct Variant {
     pub(crate) swept: BTreeMap<String, Value>,
 }
 
-/// Gives the names of the inputs, and the variants with the baseline first.
+pub(super) struct Variants {
+    pub(super) input_names: Vec<String>,
+    /// The baseline first.
+    pub(super) variants: Vec<Variant>,
+}
+
 pub(super) fn read(
     root: Table<'_>,
     kind: &ModelKind,
     artifacts: &mut Artifacts<'_>,
-) -> Result<(Vec<String>, Vec<Variant>), InputError> {
+) -> Result<Variants, InputError> {
     let mut input_names = Vec::new();
     for (name, field) in root.entries_of("inputs")? {
         check_name(name).map_err(|reason| field.key_error(reason))?;
@@ -68,7 +73,7 @@ pub(super) fn read(
         variants.push(variant.map_err(|error| error.under(&["variants", name]))?);
     }
 
-    let Some(field) = root.get("sweep") else { return Ok((input_names, variants)) };
+    let Some(field) = root.get("sweep") else { return Ok(Variants { input_names, variants }) };
     let mut taken: BTreeSet<String> = variants.iter().map(|variant| variant.name.clone()).collect();
     let sweep = Sweep::read(field, VARIANTS_MAX + 1 - variants.len())?;
     variants[0].swept = sweep.values_in(&base);
@@ -87,7 +92,7 @@ pub(super) fn read(
         })?;
         variants.push(Variant { swept: sweep.values_in(&overrides), ..variant });
     }
-    Ok((input_names, variants))
+    Ok(Variants { input_names, variants })
 }
 
 struct Builder<'a, 'files> {

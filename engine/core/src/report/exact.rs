@@ -26,7 +26,7 @@ impl Exact {
     }
 
     pub(super) fn is_at_most(&self, other: &Self) -> bool {
-        let (ours, theirs, _) = self.aligned(other);
+        let Aligned { ours, theirs, .. } = self.aligned(other);
         ours <= theirs
     }
 
@@ -40,19 +40,19 @@ impl Exact {
 
     /// The nearest float to `self / divisor`.
     pub(crate) fn over(&self, divisor: u128) -> f64 {
-        let (mantissa, exponent) = self.divide(divisor);
+        let Quotient { mantissa, exponent } = self.divide(divisor);
         libm::scalbn(mantissa, exponent)
     }
 
     /// `sqrt(self / divisor)`, also where the quotient itself is beyond a float's range.
     pub(crate) fn sqrt_over(&self, divisor: u128) -> f64 {
-        let (mantissa, exponent) = self.divide(divisor);
+        let Quotient { mantissa, exponent } = self.divide(divisor);
         libm::scalbn(libm::scalbn(mantissa, exponent & 1).sqrt(), exponent >> 1)
     }
 
-    fn divide(&self, divisor: u128) -> (f64, i32) {
+    fn divide(&self, divisor: u128) -> Quotient {
         if self.mantissa.sign() == Sign::NoSign {
-            return (0.0, 0);
+            return Quotient { mantissa: 0.0, exponent: 0 };
         }
         // Scale so that the quotient has 64 or 65 bits: plenty to round from.
         let shift = 64 + (divisor.ilog2() as i32 + 1) - self.mantissa.bits() as i32;
@@ -62,17 +62,31 @@ impl Exact {
         let is_inexact = shift < 0 || &quotient * divisor != scaled;
         // A set lowest bit keeps an inexact quotient from being taken for a tie.
         let rounded = (u128::try_from(quotient).unwrap_or(u128::MAX) | u128::from(is_inexact)) as f64;
-        (if self.is_negative() { -rounded } else { rounded }, self.exponent - shift)
+        Quotient {
+            mantissa: if self.is_negative() { -rounded } else { rounded },
+            exponent: self.exponent - shift,
+        }
     }
 
-    fn aligned(&self, other: &Self) -> (BigInt, BigInt, i32) {
+    fn aligned(&self, other: &Self) -> Aligned {
         let exponent = self.exponent.min(other.exponent);
-        (
-            &self.mantissa << (self.exponent - exponent),
-            &other.mantissa << (other.exponent - exponent),
-            exponent,
-        )
+        let ours = &self.mantissa << (self.exponent - exponent);
+        let theirs = &other.mantissa << (other.exponent - exponent);
+        Aligned { ours, theirs, exponent }
     }
+}
+
+/// `mantissa × 2^exponent`, which may be beyond a float's range.
+struct Quotient {
+    mantissa: f64,
+    exponent: i32,
+}
+
+/// Two mantissas for one exponent.
+struct Aligned {
+    ours: BigInt,
+    theirs: BigInt,
+    exponent: i32,
 }
 
 impl From<u64> for Exact {
@@ -83,8 +97,8 @@ impl From<u64> for Exact {
 
 impl AddAssign<&Exact> for Exact {
     fn add_assign(&mut self, other: &Exact) {
-        let (a, b, exponent) = self.aligned(other);
-        *self = Self::new(a + b, exponent);
+        let Aligned { ours, theirs, exponent } = self.aligned(other);
+        *self = Self::new(ours + theirs, exponent);
     }
 }
 
@@ -92,8 +106,8 @@ impl Sub for Exact {
     type Output = Exact;
 
     fn sub(self, other: Exact) -> Exact {
-        let (a, b, exponent) = self.aligned(&other);
-        Self::new(a - b, exponent)
+        let Aligned { ours, theirs, exponent } = self.aligned(&other);
+        Self::new(ours - theirs, exponent)
     }
 }
 

@@ -71,11 +71,16 @@ fn t_tail(df: u64, angle: f64) -> f64 {
     (1.0 - inside) / 2.0
 }
 
+pub(crate) struct Bounds {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+}
+
 /// 95% bounds on a probability: Clopper–Pearson's for rare events, else Wilson's with continuity correction.
-pub(crate) fn binomial(events: u64, trials: u64) -> (f64, f64) {
+pub(crate) fn binomial(events: u64, trials: u64) -> Bounds {
     if events > trials - events {
-        let (low, high) = binomial(trials - events, trials);
-        return (1.0 - high, 1.0 - low);
+        let Bounds { low, high } = binomial(trials - events, trials);
+        return Bounds { low: 1.0 - high, high: 1.0 - low };
     }
     let k = events as f64;
     let n = trials as f64;
@@ -84,11 +89,11 @@ pub(crate) fn binomial(events: u64, trials: u64) -> (f64, f64) {
         let bound = |k: f64, side: f64| {
             (k + z * z / 2.0 + side * z * (k * (n - k) / n + z * z / 4.0).sqrt()) / (n + z * z)
         };
-        return (bound(k - 0.5, -1.0), bound(k + 0.5, 1.0));
+        return Bounds { low: bound(k - 0.5, -1.0), high: bound(k + 0.5, 1.0) };
     }
     let low = if events == 0 { 0.0 } else { bisect(0.0, k / n, |p| at_most(events - 1, n, p) > 1.0 - TAIL) };
     let high = bisect(k / n, ((2.0 * k + 10.0) / n).min(1.0), |p| at_most(events, n, p) > TAIL);
-    (low, high)
+    Bounds { low, high }
 }
 
 /// The chance of `events` or fewer in `trials`.
@@ -136,12 +141,12 @@ mod tests {
 
     #[test]
     fn binomial_bounds_match_the_tables() {
-        let (low, high) = binomial(5, 20);
+        let Bounds { low, high } = binomial(5, 20);
         assert_close(low, 0.0865715);
         assert_close(high, 0.4910459);
-        assert_eq!(binomial(0, 1 << 40).0, 0.0);
-        assert_close(binomial(0, 1_000_000_000_000).1, 3.68888e-12);
-        assert_close(binomial(10, 10).0, 0.691503);
+        assert_eq!(binomial(0, 1 << 40).low, 0.0);
+        assert_close(binomial(0, 1_000_000_000_000).high, 3.68888e-12);
+        assert_close(binomial(10, 10).low, 0.691503);
     }
 
     #[test]
@@ -158,7 +163,8 @@ mod tests {
         let exact = binomial(100, 1_000_000);
         let approximate = binomial(101, 1_000_000);
         assert!(
-            (approximate.0 / exact.0 - 1.01).abs() < 0.01 && (approximate.1 / exact.1 - 1.01).abs() < 0.01
+            (approximate.low / exact.low - 1.01).abs() < 0.01
+                && (approximate.high / exact.high - 1.01).abs() < 0.01
         );
     }
 }

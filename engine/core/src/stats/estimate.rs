@@ -63,8 +63,8 @@ impl Estimate {
 fn probability(evidence: Evidence<'_>) -> Interval {
     let events = evidence.metric.sum.over(1) as u64;
     let trials = evidence.report.iterations;
-    let (low, _) = critical::binomial(events, trials);
-    let (_, high) = critical::binomial(events + evidence.invalid(), trials);
+    let low = critical::binomial(events, trials).low;
+    let high = critical::binomial(events + evidence.invalid(), trials).high;
     Interval { low, high, error: (high - low) / 2.0 }
 }
 

@@ -23,7 +23,7 @@ impl World {
                 body.reset_torques(false);
             }
         }
-        let (mut leaving, new) = self.compare(refusals);
+        let Turnover { mut leaving, new } = self.compare(refusals);
         leaving.extend(
             orders.iter().filter_map(|order| if let Order::Remove(id) = order { Some(*id) } else { None }),
         );
@@ -50,8 +50,8 @@ impl World {
         }
     }
 
-    /// Walks both maps at once. Passes changed velocities on, and gives the ids that have left and that are new.
-    fn compare(&mut self, refusals: &mut Vec<Refusal>) -> (BTreeSet<EntityId>, Vec<EntityId>) {
+    /// Walks both maps at once. Passes changed velocities on.
+    fn compare(&mut self, refusals: &mut Vec<Refusal>) -> Turnover {
         let mut leaving = BTreeSet::new();
         let mut new = Vec::new();
         let mut links = self.links.iter().peekable();
@@ -82,7 +82,7 @@ impl World {
             }
         }
         leaving.extend(links.map(|(id, _)| *id));
-        (leaving, new)
+        Turnover { leaving, new }
     }
 
     fn spawn(&mut self, id: EntityId, logic: &mut (impl Logic + ?Sized)) -> Result<(), Flaw> {
@@ -180,4 +180,10 @@ impl World {
             }
         }
     }
+}
+
+/// The entities that have gone, and those that have come, since the last step.
+struct Turnover {
+    leaving: BTreeSet<EntityId>,
+    new: Vec<EntityId>,
 }
