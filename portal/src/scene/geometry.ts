@@ -13,6 +13,9 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
 import type { Schemas, Shape } from "../api/types";
 
+/** Only a replay's frames have the surface, so the API's schema lacks it. */
+type ReplayedMesh = Schemas["Mesh"] & { surface?: { vertices: number[][]; triangles: number[][] } };
+
 export const vector = (numbers: ArrayLike<number>): Vector3 => new Vector3().fromArray(numbers);
 
 /** For any shape but a plane. */
@@ -42,9 +45,12 @@ function quaternion(numbers: number[]): Quaternion {
   return new Quaternion().setFromAxisAngle(vector(numbers).normalize(), vector(numbers).length());
 }
 
-function geometryOfMesh({ surface }: Schemas["Mesh"]): BufferGeometry {
+function geometryOfMesh({ surface }: ReplayedMesh): BufferGeometry {
   const corners = surface?.triangles.flat().flatMap((vertex) => surface.vertices[vertex] ?? []);
-  const geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(corners ?? [], 3));
+  const geometry = new BufferGeometry().setAttribute(
+    "position",
+    new Float32BufferAttribute(corners ?? [], 3),
+  );
   geometry.computeVertexNormals();
   return geometry;
 }
