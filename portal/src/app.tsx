@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, Fragment } from "preact";
 import { lazy, Suspense } from "preact/compat";
 import { useErrorBoundary } from "preact/hooks";
 import { Redirect, Route, Router, Switch, useLocation } from "wouter-preact";
@@ -14,6 +14,7 @@ import { SignIn } from "./pages/sign-in";
 import { Worlds } from "./pages/worlds";
 import { Empty, Loading, Notice, Page } from "./ui/basics";
 import { TopBar } from "./ui/top-bar";
+import { Unrevoked } from "./ui/unrevoked";
 
 const NewJob = lazy(async () => (await import("./pages/new-job")).NewJob);
 const HostedJob = lazy(async () => (await import("./pages/hosted-job")).HostedJob);
@@ -32,9 +33,11 @@ export function App() {
 function Pages() {
   const user = useStore(session);
   const [location] = useLocation();
-  const own = (page: ComponentChildren) => (user ? page : <SignIn />);
+  // The key keeps what one sign-in has loaded from the next, which another tab can make at any moment.
+  const own = (page: ComponentChildren) => (user ? <Fragment key={user.token}>{page}</Fragment> : <SignIn />);
   return (
     <main key={location}>
+      <Unrevoked />
       <Guard>
         <Suspense fallback={<Loading />}>
           <Switch>

@@ -4,6 +4,8 @@ import "./styles/pages.css";
 
 import { render } from "preact";
 
+import { keepRevoking } from "./api/revoking";
 import { App } from "./app";
 
+keepRevoking();
 render(<App />, document.body);

@@ -33,7 +33,9 @@ test("the link of muster up signs in, and a job is submitted, watched and read",
 
   await button(page, "Sign out").click();
   await expect(heading(page, "Sign in")).toBeVisible();
-  expect((await stack.json("token", "list")).find(({ label }) => label === "portal").status).toBe("revoked");
+  await expect
+    .poll(async () => (await stack.json("token", "list")).find(({ label }) => label === "portal").status)
+    .toBe("revoked");
   await inspect(page, "sign-in");
   await page.getByLabel("API token").fill(stack.env.MUSTER_TOKEN);
   await page.keyboard.press("Enter");

@@ -5,7 +5,14 @@ import { session } from "./session";
 import type { Schemas } from "./types";
 
 /** The sentinel answered, and asking again would not help. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly code?: string,
+  ) {
+    super(message);
+  }
+}
 
 export const bearer = (token: string): { Authorization: string } => ({ Authorization: `Bearer ${token}` });
 
@@ -14,19 +21,22 @@ export const api = createClient<paths>();
 
 api.use({
   onRequest({ request }) {
-    if (session.value && !request.headers.has("Authorization"))
-      request.headers.set("Authorization", bearer(session.value.token).Authorization);
+    const user = session.latest();
+    if (user && !request.headers.has("Authorization"))
+      request.headers.set("Authorization", bearer(user.token).Authorization);
   },
   async onResponse({ request, response }) {
     if (response.ok) return;
     const problem = (await response.json().catch(() => ({}))) as Partial<Schemas["Problem"]>;
     if (
       problem.code === "bad_token" &&
-      request.headers.get("Authorization")?.endsWith(` ${session.value?.token}`)
+      request.headers.get("Authorization")?.endsWith(` ${session.latest()?.token}`)
     )
       session.set(null);
     const message = problem.detail ?? `the server answered with status ${response.status}`;
-    throw response.status >= 500 || response.status === 429 ? new Error(message) : new Refusal(message);
+    throw response.status >= 500 || response.status === 429
+      ? new Error(message)
+      : new Refusal(message, problem.code);
   },
   onError: () => new Error("cannot reach the sentinel"),
 });

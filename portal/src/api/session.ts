@@ -1,4 +1,4 @@
-import { keptStore } from "../lib/store";
+import { SharedStore } from "../lib/store";
 
 export interface Session {
   token: string;
@@ -8,4 +8,4 @@ export interface Session {
   isAdmin: boolean;
 }
 
-export const session = keptStore<Session | null>("muster.session", null);
+export const session = new SharedStore<Session | null>("muster.session", null);

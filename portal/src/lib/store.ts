@@ -39,3 +39,44 @@ export function keptStore<T>(key: string, initial: T): Store<T> {
   });
   return store;
 }
+
+/** A kept store with one value for all of the browser's tabs. */
+export class SharedStore<T> extends Store<T> {
+  /** What this tab last read or wrote. */
+  private text: string | null = null;
+
+  constructor(
+    private readonly key: string,
+    private readonly initial: T,
+  ) {
+    super(initial);
+    this.latest();
+    // A tab that comes back from the browser's history has missed the events.
+    for (const event of ["storage", "pageshow"]) addEventListener(event, () => this.latest());
+  }
+
+  /** Also when word of another tab's change has yet to arrive. */
+  latest(): T {
+    try {
+      const text = localStorage.getItem(this.key);
+      if (text !== this.text) {
+        this.text = text;
+        super.set((JSON.parse(text ?? "null") as T | null) ?? this.initial);
+      }
+    } catch {
+      // Storage is blocked, or holds something else.
+    }
+    return this.value;
+  }
+
+  override set(value: T): void {
+    try {
+      const text = JSON.stringify(value);
+      localStorage.setItem(this.key, text);
+      this.text = text;
+    } catch {
+      // It then lasts as long as the tab.
+    }
+    super.set(value);
+  }
+}

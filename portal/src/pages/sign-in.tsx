@@ -1,24 +1,17 @@
 import { useCallback, useState } from "preact/hooks";
 import { Link, Redirect } from "wouter-preact";
 
-import { answer, api, bearer } from "../api/client";
 import { session } from "../api/session";
+import { signIn, signInByLink } from "../api/signing-in";
 import { useAction, useLoad } from "../lib/load";
 import { Card, Loading, Notice, Page } from "../ui/basics";
-
-async function signIn(token: string, tokenId?: string): Promise<void> {
-  if (!/^[!-~]+$/.test(token)) throw new Error("that is not a token");
-  const { name, is_admin } = await answer(api.GET("/v1/me", { headers: bearer(token) }));
-  session.set({ token, tokenId, name, isAdmin: is_admin });
-}
 
 /** It also stands in for a page that needs an account, which shows once there is one. */
 export function SignIn({ secret, isDestination }: { secret?: string; isDestination?: boolean }) {
   const [token, setToken] = useState("");
   const action = useAction();
   const redeem = useCallback(async () => {
-    const made = secret && (await answer(api.POST("/v1/sign-ins/redeem", { body: { secret } })));
-    if (made) await signIn(made.secret, made.id);
+    if (secret) await signInByLink(secret);
     return true;
   }, [secret]);
   const link = useLoad(redeem);

@@ -1,7 +1,7 @@
 import { Link, useLocation } from "wouter-preact";
 
-import { about, api } from "../api/client";
 import { session } from "../api/session";
+import { signOut } from "../api/signing-in";
 import { tabRun } from "../engine/tab-run";
 import { useStore } from "../lib/store";
 import logo from "../logo.svg";
@@ -11,12 +11,6 @@ import { isDark, theme } from "./theme";
 const MOON = "M20 14.5A8 8 0 0 1 9.5 4 8 8 0 1 0 20 14.5z";
 const SUN =
   "M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.5 1.5M17.5 17.5 19 19M5 19l1.5-1.5M17.5 6.5 19 5";
-
-async function signOut(): Promise<void> {
-  const tokenId = session.value?.tokenId;
-  if (tokenId) await api.POST("/v1/tokens/{id}/revoke", about(tokenId)).catch(() => {});
-  session.set(null);
-}
 
 export function TopBar() {
   const user = useStore(session);
@@ -60,7 +54,7 @@ export function TopBar() {
         </button>
         {user && <span class="muted wide">{user.name}</span>}
         {user ? (
-          <button class="quiet" onClick={() => void signOut()}>
+          <button class="quiet" onClick={signOut}>
             Sign out
           </button>
         ) : (
