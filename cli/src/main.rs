@@ -30,7 +30,7 @@ use clap::{CommandFactory, Parser};
 use crate::args::{Args, Command};
 
 fn main() -> ExitCode {
-    if let Some(code) = muster_engine::guard_if_asked().or_else(muster_node::run_chunk_if_asked) {
+    if let Some(code) = muster_node::guard_if_asked() {
         return code;
     }
     let args = Args::parse();

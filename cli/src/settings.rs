@@ -118,7 +118,7 @@ pub(crate) fn node_config(
     config.jit = options.compiling.jit;
     config.cache_bytes = u64::from(options.cache_mb) << 20;
     config.drain_limit = Duration::from_secs(options.drain_secs);
-    config.isolation_program = job_file::guard_program();
-    config.guard_program = job_file::guard_program().filter(|_| options.allow_commands);
+    config.guard_program = job_file::guard_program();
+    config.allows_commands = options.allow_commands;
     config
 }

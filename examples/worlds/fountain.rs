@@ -3,6 +3,8 @@
 //!     cargo run --release -p muster-node --example fountain -- DATA_DIR   # with MUSTER_URL and MUSTER_JOIN_TOKEN
 //!     muster world create --logic fountain
 
+use std::process::ExitCode;
+
 use muster_node::physics::{Collider, Entity, EntityId, Logic, Shape, Tick};
 use muster_node::{Config, SectorInfo};
 
@@ -27,12 +29,18 @@ impl Logic for Fountain {
     }
 }
 
+fn main() -> anyhow::Result<ExitCode> {
+    // The node starts this program again to compile WebAssembly models.
+    muster_node::guard_if_asked().map_or_else(|| serve().map(|()| ExitCode::SUCCESS), Ok)
+}
+
 #[tokio::main]
-async fn main() -> anyhow::Result<()> {
+async fn serve() -> anyhow::Result<()> {
     let data_dir = std::env::args().nth(1).unwrap_or_else(|| "fountain-node".to_owned());
     let mut config = Config::new(std::env::var("MUSTER_URL")?.parse()?, data_dir.into(), 2);
     config.join_token = std::env::var("MUSTER_JOIN_TOKEN").ok();
     config.private_network = std::env::var("MUSTER_PRIVATE_NETWORK").is_ok_and(|value| value == "true");
+    config.guard_program = Some(std::env::current_exe()?);
     config.logics.register("fountain", |info: &SectorInfo| Fountain { first_id: info.own_ids.start });
     let interrupts =
         futures_util::stream::unfold((), async |()| tokio::signal::ctrl_c().await.ok().map(|()| ((), ())));

@@ -1,7 +1,6 @@
 //! Carries out what the state machine asks for, and tells it what happened.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use crate::client::Client;
 use crate::disk::Disks;
 use crate::identity::{Identity, Revoked};
-use crate::jobs::{Jobs, LoadError};
+use crate::jobs::{Jobs, LoadError, can_run};
 use crate::news::News;
 use crate::pool::{Order, Slot};
 use crate::{Config, Endpoint, fingerprint};
@@ -44,7 +43,6 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
         client,
         jobs,
         events,
-        isolation_program: config.isolation_program.clone(),
         idle: Vec::new(),
         busy: HashMap::new(),
         tasks: JoinSet::new(),
@@ -126,7 +124,7 @@ pub async fn run(config: Config, stop_signals: impl Stream<Item = ()>) -> anyhow
 fn settings(config: &Config, identity: &Identity) -> anyhow::Result<Settings> {
     let host_name = || rustix::system::uname().nodename().to_str().ok().map(str::to_owned);
     let name = config.name.clone().or_else(host_name).unwrap_or_else(|| "node".to_owned());
-    let allowed = MODELS.iter().filter(|kind| !kind.needs_trust || config.guard_program.is_some());
+    let allowed = MODELS.iter().filter(|kind| can_run(config, kind));
     Ok(Settings {
         key: identity.key.clone(),
         enrolment: config.join_token.clone().map(|join_token| Enrolment { join_token, name }),
@@ -144,7 +142,6 @@ struct Driver {
     client: Client,
     jobs: Arc<Jobs>,
     events: UnboundedSender<Event>,
-    isolation_program: Option<PathBuf>,
     /// The last to finish goes first again, as it has the job's model started.
     idle: Vec<Slot>,
     busy: HashMap<ClaimId, Busy>,
@@ -167,10 +164,7 @@ impl Driver {
     }
 
     fn start(&mut self, claim: Claim) -> std::io::Result<()> {
-        let slot = self
-            .idle
-            .pop()
-            .map_or_else(|| Slot::spawn(self.events.clone(), self.isolation_program.clone()), Ok)?;
+        let slot = self.idle.pop().map_or_else(|| Slot::spawn(self.events.clone()), Ok)?;
         let watch = Watch::default();
         let loading = CancellationToken::new();
         let orders = slot.orders.clone();

@@ -44,7 +44,7 @@ enum Message {
     },
 }
 
-/// Gives the encoded report. `program` calls [`run_chunk_if_asked`].
+/// Gives the encoded report.
 pub(crate) fn simulate(program: &Path, job: &Job, chunk: &Chunk, watch: &Watch) -> Result<Vec<u8>, Halt> {
     let trouble = |error| Failure::new(format!("cannot run a chunk in a process of its own: {error}"));
     let mut command = Command::new(program);
@@ -101,8 +101,8 @@ fn explain(status: ExitStatus, job: &Job, chunk: &Chunk) -> Halt {
         .into()
 }
 
-/// Call it first in `main`. If this process was started to run a chunk, it does that and gives the exit code.
-pub fn run_chunk_if_asked() -> Option<ExitCode> {
+/// If this process was started to run a chunk, it does that and gives the exit code.
+pub(crate) fn run_chunk_if_asked() -> Option<ExitCode> {
     std::env::args_os().next().filter(|name| name == NAME)?;
     // Asks Linux to end this process first when memory runs out.
     drop(std::fs::write("/proc/self/oom_score_adj", "1000"));

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use lru::LruCache;
-use muster_engine::{Host, Intent, JOB_ARTIFACT_BYTES_MAX, MODELS};
+use muster_engine::{Host, Intent, JOB_ARTIFACT_BYTES_MAX, MODELS, ModelKind, needs_guard};
 use muster_node_core::{Backoff, CallError};
 use muster_protocol::node::Claim;
 use muster_protocol::node::OWN_JOB_HEADER;
@@ -44,6 +44,7 @@ type Loading = Arc<OnceCell<Arc<Job>>>;
 pub(crate) struct Jobs {
     client: Client,
     guard_program: Option<PathBuf>,
+    allows_commands: bool,
     jit: Jit,
     disk: DiskCache,
     cache: Mutex<LruCache<(JobId, Hash), Loading>>,
@@ -55,6 +56,7 @@ impl Jobs {
         Self {
             client,
             guard_program: config.guard_program.clone(),
+            allows_commands: config.allows_commands,
             jit: config.jit,
             disk,
             cache: Mutex::new(LruCache::new(CACHED_JOBS_MAX)),
@@ -100,7 +102,10 @@ impl Jobs {
             return Err(LoadError::NoClaim);
         }
         let allows_jit = self.jit.allows(headers.get(OWN_JOB_HEADER).is_some_and(|is_own| is_own == "true"));
-        let mut host = Host { guard_program: self.guard_program.clone(), allows_jit, ..Host::default() };
+        // No command starts without a guard, whatever a sentinel sends.
+        let guard_program =
+            self.guard_program.clone().filter(|_| self.allows_commands || !intent.kind().needs_trust);
+        let mut host = Host { guard_program, allows_jit, ..Host::default() };
         for hash in intent.artifacts().values() {
             host.artifacts.insert(hash.clone(), self.artifact(claim.job_id, hash).await?);
         }
@@ -146,6 +151,10 @@ impl Jobs {
             tokio::time::sleep(backoff.delay(RETRY_DELAY_MAX)).await;
         }
     }
+}
+
+pub(crate) fn can_run(config: &Config, kind: &ModelKind) -> bool {
+    (config.allows_commands || !kind.needs_trust) && (config.guard_program.is_some() || !needs_guard(kind))
 }
 
 fn failed(cause: impl ToString) -> LoadError {

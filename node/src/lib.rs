@@ -21,7 +21,6 @@ use std::time::Duration;
 pub use driver::run;
 pub use endpoint::{Endpoint, PlainHttp, Untrusted};
 pub use identity::Revoked;
-pub use isolation::run_chunk_if_asked;
 #[cfg(feature = "physics")]
 pub use {muster_engine::physics, muster_worlds::SectorInfo, worlds::Logics};
 
@@ -45,10 +44,10 @@ pub struct Config {
     pub cache_bytes: u64,
     /// How long running chunks may take once a drain begins.
     pub drain_limit: Duration,
-    /// The `muster` binary that guards command models. Without one, the node runs none.
+    /// A binary that calls [`guard_if_asked`]. Without one, the node runs no commands and no WebAssembly.
     pub guard_program: Option<PathBuf>,
-    /// A binary that calls [`run_chunk_if_asked`]. Without one, even chunks that may kill a node run in its process.
-    pub isolation_program: Option<PathBuf>,
+    /// Run its owner's command models.
+    pub allows_commands: bool,
     pub jit: Jit,
     /// What live worlds can select by name.
     #[cfg(feature = "physics")]
@@ -84,10 +83,16 @@ impl Config {
             cache_bytes: 1 << 30,
             drain_limit,
             guard_program: None,
-            isolation_program: None,
+            allows_commands: false,
             jit: Jit::Own,
             #[cfg(feature = "physics")]
             logics: Logics::default(),
         }
     }
+}
+
+/// Call it first in `main`. If this process was started to do some work for a node, it does that and gives the
+/// exit code.
+pub fn guard_if_asked() -> Option<std::process::ExitCode> {
+    muster_engine::guard_if_asked().or_else(isolation::run_chunk_if_asked)
 }

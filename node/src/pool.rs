@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -36,12 +35,10 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    /// `program` runs the chunks that are to be isolated.
-    pub(crate) fn spawn(events: UnboundedSender<Event>, program: Option<PathBuf>) -> std::io::Result<Self> {
+    pub(crate) fn spawn(events: UnboundedSender<Event>) -> std::io::Result<Self> {
         let (orders, queue) = mpsc::channel();
-        let thread = std::thread::Builder::new()
-            .name("slot".to_owned())
-            .spawn(move || work(&queue, &events, program.as_deref()))?;
+        let thread =
+            std::thread::Builder::new().name("slot".to_owned()).spawn(move || work(&queue, &events))?;
         Ok(Self { orders, thread })
     }
 
@@ -51,7 +48,7 @@ impl Slot {
     }
 }
 
-fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>, program: Option<&Path>) {
+fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
     let mut workspaces: Vec<(JobId, Workspace)> = Vec::new();
     for order in queue {
         let (claim, job, watch) = match order {
@@ -69,7 +66,7 @@ fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>, program:
 
         let started = Instant::now();
         let chunk = Chunk { variants: claim.variants, start: claim.start, end: claim.end };
-        let simulate = || match program.filter(|_| claim.isolate) {
+        let simulate = || match job.host.guard_program.as_deref().filter(|_| claim.isolate) {
             Some(program) => isolation::simulate(program, &job, &chunk, &watch),
             None => {
                 simulate_intent(&job.intent, &chunk, &mut workspace, &watch).map(|report| report.encode())
@@ -142,7 +139,7 @@ mod tests {
         let intent = JobFile::read(&document, KINDS, &mut NoFiles).unwrap().intent;
         let job = Arc::new(Job { id: JobId::from_slice(&[0; 16]).unwrap(), intent, host: Host::default() });
         let (events, mut finished) = tokio::sync::mpsc::unbounded_channel();
-        let slot = Slot::spawn(events, None).unwrap();
+        let slot = Slot::spawn(events).unwrap();
 
         let mut run = |start| {
             let claim = Claim {

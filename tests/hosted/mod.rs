@@ -2,6 +2,7 @@
 
 mod api;
 mod centrifugo;
+mod compiling;
 mod crashes;
 mod metric_order;
 mod models;

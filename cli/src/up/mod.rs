@@ -85,7 +85,7 @@ pub(crate) async fn up(mut args: Up) -> anyhow::Result<()> {
     } else if let Some(fingerprint) = fingerprint {
         eprintln!("A browser will ask about the certificate, whose SHA-256 fingerprint is {fingerprint}");
     }
-    joining::print_line(sentinel.address()?, &join_token, node.guard_program.is_some());
+    joining::print_line(sentinel.address()?, &join_token, node.allows_commands);
     if let Ok(Some(login)) = Access::login() {
         eprintln!("You are logged in to {}, so commands go there until `muster logout`.", login.url);
     }

@@ -234,7 +234,8 @@ impl Block<'_> {
 pub struct Host {
     /// The contents of the intent's files, by hash.
     pub artifacts: BTreeMap<String, Arc<[u8]>>,
-    /// A `muster` binary, which guards the processes of command models. Without it none start.
+    /// A `muster` binary, which guards the processes of command models and compiles WebAssembly. Without it
+    /// neither runs.
     pub guard_program: Option<PathBuf>,
     /// Whether parts of the job may be compiled to machine code that runs outside a sandbox.
     pub allows_jit: bool,

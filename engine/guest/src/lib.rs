@@ -5,11 +5,23 @@ mod failures;
 mod log;
 mod wasm;
 
+use std::process::ExitCode;
 use std::time::Duration;
 
-pub use command::{COMMAND, check_environment, guard_if_asked};
-use muster_engine_core::{InputError, Table};
+pub use command::{COMMAND, check_environment};
+use muster_engine_core::{InputError, ModelKind, Table};
 pub use wasm::WASM;
+
+/// Call it first in `main`. If this process was started to guard a command or to compile a module, it does
+/// that work and gives the exit code.
+pub fn guard_if_asked() -> Option<ExitCode> {
+    command::guard_if_asked().or_else(wasm::compile_if_asked)
+}
+
+/// Whether its models run only where there is a [`muster_engine_core::Host::guard_program`].
+pub fn needs_guard(kind: &ModelKind) -> bool {
+    [COMMAND.name, WASM.name].contains(&kind.name)
+}
 
 /// How long one iteration may take.
 fn read_timeout(table: Table<'_>) -> Result<Duration, InputError> {

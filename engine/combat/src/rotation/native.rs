@@ -1,4 +1,4 @@
-//! Translates bytecode to machine code, one operation at a time. This is the only `unsafe` in Muster.
+//! Translates bytecode to machine code, one operation at a time.
 
 use std::collections::BTreeMap;
 use std::num::NonZero;

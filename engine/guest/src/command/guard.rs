@@ -29,8 +29,8 @@ pub(super) fn command(guard_program: &Path, scratch: &Path, memory_mb: u64) -> C
     command
 }
 
-/// Call it first in `main`. If this process was started as a guard, it does that work and gives the exit code.
-pub fn guard_if_asked() -> Option<ExitCode> {
+/// If this process was started as a guard, it does that work and gives the exit code.
+pub(crate) fn guard_if_asked() -> Option<ExitCode> {
     let mut arguments = std::env::args_os();
     arguments.next().filter(|name| name == NAME)?;
     let parent = Pid::from_raw(arguments.next()?.to_str()?.parse().ok()?);

@@ -18,7 +18,7 @@ mod unpassed;
 
 use std::sync::Arc;
 
-pub use guard::guard_if_asked;
+pub(crate) use guard::guard_if_asked;
 use muster_engine_core::{Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner, features};
 pub use unpassed::check_environment;
 

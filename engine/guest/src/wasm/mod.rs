@@ -1,8 +1,10 @@
 //! `kind = "wasm"`: a WebAssembly module in a sandbox, with a fresh instance for each iteration.
 
+mod compiler;
 mod imports;
 mod interface;
 mod limits;
+mod modules;
 mod runtime;
 
 use std::sync::Arc;
@@ -11,10 +13,13 @@ use std::time::{Duration, Instant};
 use muster_engine_core::{
     Block, Failure, Field, Halt, Host, InputError, Model, ModelKind, ModelSetup, Runner,
 };
-use wasmtime::{Instance, InstancePre, Store, Trap, UpdateDeadline, bail};
+use wasmtime::{Instance, Store, Trap, UpdateDeadline, bail};
 
+pub(crate) use self::compiler::compile_if_asked;
 use self::imports::Iteration;
 use self::limits::Limits;
+use self::modules::Module;
+use self::runtime::Linked;
 use crate::failures;
 
 pub const WASM: ModelKind =
@@ -60,23 +65,26 @@ impl Model for WasmModel {
 
     fn check(&self, host: &Host) -> Result<(), InputError> {
         let bytes = host.artifact(&self.module_hash).map_err(|failure| failure.message);
-        bytes.and_then(interface::check).map_err(|reason| InputError::new(reason).under(&["model", "module"]))
+        let checked = bytes.and_then(|bytes| interface::check_cheaply(&self.module_hash, bytes));
+        checked.map_err(|reason| InputError::new(reason).under(&["model", "module"]))
     }
 
     fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
-        let module = runtime::link(&self.module_hash, host.artifact(&self.module_hash)?);
-        let module = module.map_err(|error| Failure::new(format!("cannot load the module: {error:#}")))?;
-        Ok(Box::new(WasmRunner { model: self.clone(), module }))
+        let module = Module::shared(&self.module_hash);
+        Ok(Box::new(WasmRunner { model: self.clone(), host: host.clone(), module }))
     }
 }
 
 struct WasmRunner {
     model: WasmModel,
-    module: InstancePre<Iteration>,
+    host: Host,
+    module: Arc<Module>,
 }
 
 impl Runner for WasmRunner {
     fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
+        // Here and not in `start`, which cannot be cancelled.
+        let linked = self.module.linked(&self.host, block.watch)?;
         let streams = block.streams("random");
         for (row, index) in block.iterations.clone().enumerate() {
             let iteration = Iteration {
@@ -87,8 +95,8 @@ impl Runner for WasmRunner {
                 log: Default::default(),
                 limits: Limits { memory_mb: self.model.memory_mb },
             };
-            let mut store = Store::new(self.module.module().engine(), iteration);
-            let outcome = self.simulate(&mut store, block);
+            let mut store = Store::new(linked.module().engine(), iteration);
+            let outcome = self.simulate(&linked, &mut store, block);
             let Iteration { outputs, mut log, .. } = store.into_data();
             // A cancel stops the module too, and is no failure.
             block.watch.advance(1)?;
@@ -124,8 +132,8 @@ struct Stop {
 }
 
 impl WasmRunner {
-    fn simulate(&self, store: &mut Store<Iteration>, block: &Block<'_>) -> Result<(), Stop> {
-        let instance = self.instantiate(store, block);
+    fn simulate(&self, linked: &Linked, store: &mut Store<Iteration>, block: &Block<'_>) -> Result<(), Stop> {
+        let instance = self.instantiate(linked, store, block);
         let instance = instance.map_err(|error| Stop { is_modules_doing: error.is::<Trap>(), error })?;
         // Toolchains put constructors in `_initialize`.
         for name in ["_initialize", interface::ENTRY] {
@@ -137,7 +145,12 @@ impl WasmRunner {
         Ok(())
     }
 
-    fn instantiate(&self, store: &mut Store<Iteration>, block: &Block<'_>) -> wasmtime::Result<Instance> {
+    fn instantiate(
+        &self,
+        linked: &Linked,
+        store: &mut Store<Iteration>,
+        block: &Block<'_>,
+    ) -> wasmtime::Result<Instance> {
         store.limiter(|iteration| &mut iteration.limits);
         store.set_fuel(self.model.fuel)?;
         let watch = block.watch.clone();
@@ -150,6 +163,6 @@ impl WasmRunner {
             }
             Ok(UpdateDeadline::Continue(1))
         });
-        self.module.instantiate(store)
+        linked.instantiate(store)
     }
 }
