@@ -84,6 +84,8 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Accounts(command) => accounts::execute(command).await,
         Command::Openapi => render::print(muster_sentinel::openapi()),
         Command::Migrate(args) => muster_sentinel::migrate(&args.database_url).await,
+        Command::Backup(args) => up::backup::back_up(args).await,
+        Command::Restore(args) => up::backup::restore(args).await,
         Command::Doctor(args) => operate::doctor(*args).await,
         Command::Burst(command) => operate::burst(*command).await,
         Command::Completions { shell } => {

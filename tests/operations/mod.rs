@@ -1,5 +1,6 @@
 //! Running Muster in production. Nothing here reaches Fly.io, Latitude.sh, Tailscale or Grafana.
 
+mod backup;
 mod burst;
 mod doctor;
 mod fly;

@@ -30,6 +30,7 @@ use muster_engine::{
 };
 pub(crate) use postgres::Postgres;
 pub(crate) use process::{Finished, Process, binary, muster};
+pub(crate) use programs::installations;
 pub(crate) use proxy::{Proxy, Upstream};
 pub(crate) use scripted_node::ScriptedNode;
 pub(crate) use servers::{Brokers, Server, SmallDisk, free_port, with_false_date};

@@ -1,6 +1,7 @@
 //! The command line. Every flag also has a `MUSTER_*` variable.
 
 mod accounts;
+mod backup;
 mod burst;
 mod data;
 mod hosted;
@@ -19,6 +20,7 @@ use muster_protocol::node::SLOTS_MAX;
 use reqwest::Url;
 
 pub(crate) use self::accounts::*;
+pub(crate) use self::backup::*;
 pub(crate) use self::burst::*;
 pub(crate) use self::data::*;
 pub(crate) use self::hosted::*;
@@ -130,6 +132,10 @@ pub(crate) enum Command {
     Openapi,
     /// Bring a database's schema up to date, as a sentinel does when it starts
     Migrate(Database),
+    /// Save a fleet in one file, also while it runs
+    Backup(Backup),
+    /// Put a backup into a data folder or a database
+    Restore(Restore),
     /// Check the database, migrations, LISTEN, beacon and clock, with a sentinel's flags
     Doctor(Box<Sentinel>),
     /// Look at, or delete, the servers that sentinels have rented

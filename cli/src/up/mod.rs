@@ -1,5 +1,6 @@
 //! `muster up`: a private Postgres, a sentinel and a node, in one foreground process.
 
+pub(crate) mod backup;
 mod certificate;
 mod folder;
 mod joining;

@@ -1,6 +1,7 @@
 //! A private Postgres. It has no TCP port, only a socket in a folder that its owner alone can enter.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::ErrorKind;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, chown};
 use std::os::unix::net::UnixStream;
@@ -17,6 +18,7 @@ use nix::unistd::{Pid, Uid, User};
 use super::programs;
 
 const SOCKET: &str = ".s.PGSQL.5432";
+const SOCKET_NOTE: &str = "socket-folder";
 const POLL: Duration = Duration::from_millis(10);
 /// How long what is left of a killed server may keep a new one from starting.
 const LEFTOVERS_LIMIT: Duration = Duration::from_secs(10);
@@ -36,9 +38,9 @@ impl Postgres {
     /// Makes the database in `folder` on first use. Each of `settings` is a `name=value`.
     pub(crate) fn start(folder: &Path, settings: &[&str]) -> anyhow::Result<Self> {
         let data = folder.join("data");
-        let major =
-            fs::read_to_string(data.join("PG_VERSION")).ok().and_then(|text| text.trim().parse().ok());
-        let programs = programs::find(major)?;
+        let major = major_version(&data)?;
+        let programs =
+            major.map_or_else(programs::for_new_database, |major| programs::for_database(&data, major))?;
         let lent = || ["postgres", "nobody"].into_iter().find_map(|name| User::from_name(name).ok()?);
         let account =
             Uid::effective().is_root().then(|| lent().context("there is no `postgres` or `nobody` user"));
@@ -53,12 +55,22 @@ impl Postgres {
         };
 
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        postgres.socket_folder = socket_path(&folder.join("socket-folder"))?;
+        postgres.socket_folder = socket_path(&folder.join(SOCKET_NOTE))?;
         if major.is_none() {
             postgres.initialize().context("cannot create the database")?;
         }
         postgres.launch()?;
         Ok(postgres)
+    }
+
+    /// Stops the server that a killed `muster up` left in `folder`. It needs none of Postgres's programs.
+    pub(crate) fn stop_leftover(folder: &Path) -> anyhow::Result<()> {
+        let data = folder.join("data");
+        let Some(socket_folder) = saved_socket_path(&folder.join(SOCKET_NOTE)) else { return Ok(()) };
+        let is_left = stop_if_answering(&data, &socket_folder) && pid_in(&pid_file(&data)).is_some();
+        ensure!(!is_left, "the Postgres in {} does not stop", data.display());
+        drop(fs::remove_dir(socket_folder));
+        Ok(())
     }
 
     pub(crate) fn url(&self) -> String {
@@ -89,7 +101,7 @@ impl Postgres {
             command.args(self.settings.iter().flat_map(|setting| ["-c", setting]));
             let pid = self.server.insert(command.spawn().context("cannot run postgres")?).id().to_string();
             while self.is_running() {
-                let lines = self.pid_file();
+                let lines = pid_file(&self.data);
                 if lines.first() == Some(&pid) && lines.last().is_some_and(|status| status.trim() == "ready")
                 {
                     return Ok(());
@@ -125,31 +137,14 @@ impl Postgres {
     }
 
     fn clear_leftovers(&self) -> anyhow::Result<()> {
-        let mut lines = self.pid_file();
-        let Some(pid) = lines.first().and_then(|pid| pid.parse().ok()).filter(|&pid| pid > 0) else {
-            return Ok(());
-        };
-        // Only a server that answers on our own socket is surely ours: its pid may since have been reused.
-        if UnixStream::connect(self.socket_folder.join(SOCKET)).is_ok() {
-            kill(Pid::from_raw(pid), Signal::SIGINT).ok();
-            let started = Instant::now();
-            while !self.pid_file().is_empty() && started.elapsed() < LEFTOVERS_LIMIT {
-                std::thread::sleep(POLL);
-            }
+        let mut lines = pid_file(&self.data);
+        if pid_in(&lines).is_none() || stop_if_answering(&self.data, &self.socket_folder) {
             return Ok(());
         }
         // Postgres overlooks a lock in its parent's name, and still checks for surviving backends.
         lines[0] = std::process::id().to_string();
         drop(fs::remove_file(self.socket_folder.join(format!("{SOCKET}.lock"))));
         Ok(fs::write(self.data.join("postmaster.pid"), lines.join("\n") + "\n")?)
-    }
-
-    fn pid_file(&self) -> Vec<String> {
-        fs::read_to_string(self.data.join("postmaster.pid"))
-            .unwrap_or_default()
-            .lines()
-            .map(str::to_owned)
-            .collect()
     }
 
     /// A program at work on `data`. The file must stay open until the program has started.
@@ -198,10 +193,45 @@ impl Drop for Postgres {
     }
 }
 
+/// Of the Postgres that made the database in `data`. None if there is no database yet.
+fn major_version(data: &Path) -> anyhow::Result<Option<u32>> {
+    let path = data.join("PG_VERSION");
+    let is_empty = || fs::read_dir(data).into_iter().flatten().next().is_none();
+    let major = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound && is_empty() => return Ok(None),
+        text => text.map_err(anyhow::Error::from).and_then(|text| Ok(text.trim().parse()?)),
+    };
+    major.map(Some).with_context(|| format!("cannot read the database's version in {}", path.display()))
+}
+
+fn pid_file(data: &Path) -> Vec<String> {
+    fs::read_to_string(data.join("postmaster.pid")).unwrap_or_default().lines().map(str::to_owned).collect()
+}
+
+fn pid_in(pid_file: &[String]) -> Option<Pid> {
+    pid_file.first()?.parse().ok().filter(|&pid| pid > 0).map(Pid::from_raw)
+}
+
+/// Only a server that answers on our own socket is surely ours: its pid may since have been reused.
+fn stop_if_answering(data: &Path, socket_folder: &Path) -> bool {
+    let is_answering = |_: &Pid| UnixStream::connect(socket_folder.join(SOCKET)).is_ok();
+    let Some(pid) = pid_in(&pid_file(data)).filter(is_answering) else { return false };
+    kill(pid, Signal::SIGINT).ok();
+    let started = Instant::now();
+    while !pid_file(data).is_empty() && started.elapsed() < LEFTOVERS_LIMIT {
+        std::thread::sleep(POLL);
+    }
+    true
+}
+
+fn saved_socket_path(note: &Path) -> Option<PathBuf> {
+    fs::read_to_string(note).ok().filter(|saved| saved.starts_with("/tmp/muster-")).map(PathBuf::from)
+}
+
 /// A socket's path holds only about 100 bytes, so it lives in `/tmp`, under a name that `note` keeps.
 fn socket_path(note: &Path) -> anyhow::Result<PathBuf> {
-    if let Some(saved) = fs::read_to_string(note).ok().filter(|saved| saved.starts_with("/tmp/muster-")) {
-        return Ok(saved.into());
+    if let Some(saved) = saved_socket_path(note) {
+        return Ok(saved);
     }
     let fresh = format!("/tmp/muster-{:016x}", getrandom::u64()?);
     fs::write(note, &fresh)?;

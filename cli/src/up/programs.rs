@@ -1,5 +1,6 @@
 //! Finds the installed Postgres programs.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -16,29 +17,62 @@ const VERSIONED_FOLDERS: [(&str, &str); 6] = [
     ("/Applications/Postgres.app/Contents/Versions", ""),
 ];
 
-/// The folder that holds `initdb` and `postgres`. An existing database needs its own `major` version.
-pub(super) fn find(major: Option<u32>) -> anyhow::Result<PathBuf> {
-    let suits = |folder: &PathBuf| {
-        let found = folder.join("initdb").is_file().then(|| major_version(folder)).flatten();
-        found.is_some_and(|found| major.map_or(found >= MAJOR_MIN, |major| found == major))
-    };
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = std::env::split_paths(&path).filter_map(|folder| {
-        // A link to `initdb` leads to the folder that has the server too.
-        Some(folder.join("initdb").canonicalize().ok()?.parent()?.to_owned())
-    });
-    let configured = std::iter::once_with(|| output_of(Command::new("pg_config").arg("--bindir"))).flatten();
-    let found = on_path.chain(configured.map(PathBuf::from)).chain(usual_folders()).find(suits);
-    found.with_context(|| {
-        let (wanted, debian, brew) = match major {
-            Some(major) => (format!("this database needs Postgres {major}"), format!("-{major}"), major),
-            None => (format!("`muster up` needs Postgres {MAJOR_MIN} or later"), String::new(), 17),
-        };
+pub(crate) struct Installation {
+    /// It holds the programs.
+    pub(crate) folder: PathBuf,
+    pub(crate) major: u32,
+}
+
+/// The folder that holds `initdb` and `postgres`, for a new database.
+pub(super) fn for_new_database() -> anyhow::Result<PathBuf> {
+    let found = installations("initdb").find(|found| found.major >= MAJOR_MIN);
+    found.map(|found| found.folder).with_context(|| {
         format!(
-            "{wanted}, and none is installed. Install it with one of:\n  sudo apt-get install postgresql{debian}\n  \
-             brew install postgresql@{brew}\n  conda install -c conda-forge postgresql={brew}"
+            "`muster up` needs Postgres {MAJOR_MIN} or later, and none is installed. Install it with one of:\n  \
+             sudo apt-get install postgresql\n  brew install postgresql@17\n  conda install -c conda-forge postgresql"
         )
     })
+}
+
+/// Only the `major` version that made the database in `data` can open it.
+pub(super) fn for_database(data: &Path, major: u32) -> anyhow::Result<PathBuf> {
+    let found = installations("initdb").find(|found| found.major == major);
+    found.map(|found| found.folder).with_context(|| {
+        format!(
+            "the database in {} was made by Postgres {major}, and no other version can open it. {}",
+            data.display(),
+            how_to_install("initdb", "postgresql", major)
+        )
+    })
+}
+
+/// For a version that may be older or newer than the system's own, and must not take its place.
+pub(super) fn how_to_install(program: &str, debian_package: &str, major: u32) -> String {
+    let majors = BTreeSet::from_iter(installations(program).map(|found| found.major));
+    let found = match Vec::from_iter(majors.iter().map(u32::to_string)).join(" and ") {
+        none if none.is_empty() => "no Postgres".to_owned(),
+        some => format!("only Postgres {some}"),
+    };
+    format!(
+        "Muster finds {found} here. Install Postgres {major} with one of these, and try again:\n  \
+         sudo apt-get install postgresql-common && sudo /usr/share/postgresql-common/pgdg/apt.postgresql.org.sh \
+         && sudo apt-get install {debian_package}-{major}\n  \
+         brew install postgresql@{major}\n  \
+         conda create -p ~/postgres-{major} -c conda-forge postgresql={major} && export PATH=$PATH:~/postgres-{major}/bin"
+    )
+}
+
+/// Those that have `program`: first the ones on `PATH`, in its order.
+pub(crate) fn installations(program: &str) -> impl Iterator<Item = Installation> {
+    let path = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+    let on_path = path.into_iter().filter_map(move |folder| {
+        // A link to one program leads to the folder that has the others too.
+        Some(folder.join(program).canonicalize().ok()?.parent()?.to_owned())
+    });
+    let configured = std::iter::once_with(|| output_of(Command::new("pg_config").arg("--bindir"))).flatten();
+    let folders = on_path.chain(configured.map(PathBuf::from)).chain(usual_folders());
+    folders
+        .filter_map(move |folder| Some(Installation { major: major_version(&folder.join(program))?, folder }))
 }
 
 /// Newest first.
@@ -53,9 +87,9 @@ fn usual_folders() -> Vec<PathBuf> {
     folders
 }
 
-/// Reads it from a line like `postgres (PostgreSQL) 15.18`.
-fn major_version(folder: &Path) -> Option<u32> {
-    let line = output_of(Command::new(folder.join("postgres")).arg("--version"))?;
+/// Reads it from a line like `initdb (PostgreSQL) 15.18`.
+fn major_version(program: &Path) -> Option<u32> {
+    let line = output_of(Command::new(program).arg("--version"))?;
     line.split_whitespace().nth(2)?.split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
 }
 
