@@ -7,6 +7,7 @@ use async_nats::{Client, ConnectOptions, Event, ServerAddr};
 use bytes::Bytes;
 use futures_util::{FutureExt, StreamExt, stream};
 use muster_protocol::NodeId;
+use percent_encoding::percent_decode_str;
 use tokio_util::sync::CancellationToken;
 
 use crate::channel::Messages;
@@ -89,11 +90,16 @@ pub(crate) fn options(url: &str) -> Result<(ServerAddr, ConnectOptions), BeaconE
     let options = ConnectOptions::new().name("muster").ping_interval(PING_INTERVAL);
     // The client does not take credentials from the URL by itself.
     let options = match (address.username(), address.password()) {
-        (Some(user), Some(password)) => options.user_and_password(user.to_owned(), password.to_owned()),
-        (Some(token), None) => options.token(token.to_owned()),
+        (Some(user), Some(password)) => options.user_and_password(decoded(user)?, decoded(password)?),
+        (Some(token), None) => options.token(decoded(token)?),
         _ => options,
     };
     Ok((address, options))
+}
+
+fn decoded(credential: &str) -> Result<String, BeaconError> {
+    let text = percent_decode_str(credential).decode_utf8();
+    text.map(Into::into).map_err(|_| BeaconError::new("bad NATS URL: its %-escapes are not UTF-8"))
 }
 
 fn subject(channel: Channel) -> String {
