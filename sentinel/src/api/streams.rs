@@ -61,7 +61,8 @@ impl OpenStream {
     pub(super) fn respond(self, events: impl Stream<Item = Event> + Send + 'static) -> Response {
         let events = stream::iter([Event::default().comment("open")]).chain(events).take_until(self.ended());
         let stream = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default());
-        ([("x-accel-buffering", "no")], stream).into_response()
+        // Without these, nginx and Fly.io's proxy hold events back.
+        ([("x-accel-buffering", "no"), ("content-encoding", "none")], stream).into_response()
     }
 }
 
