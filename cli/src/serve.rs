@@ -8,8 +8,17 @@ use crate::settings::{node_config, sentinel_config};
 use crate::{render, signals, up};
 
 pub(crate) async fn sentinel(args: args::Sentinel) -> anyhow::Result<()> {
-    let sentinel = Sentinel::start(sentinel_config(args.database.database_url, args.options)?).await?;
+    let config = sentinel_config(args.database.database_url, args.options)?;
     let mut stop_requests = signals::stop_requests()?;
+    // The port stays closed meanwhile, so that a load balancer passes this sentinel over.
+    let start = async {
+        muster_sentinel::wait_for_database(&config.database_url).await?;
+        Sentinel::start(config).await
+    };
+    let sentinel = tokio::select! {
+        started = start => started?,
+        _ = stop_requests.next() => return Ok(()),
+    };
     if !sentinel.first_tokens.is_empty() {
         eprintln!("This database had no tokens. Keep these, as they are not shown again:");
     }

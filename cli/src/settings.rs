@@ -36,6 +36,7 @@ pub(crate) fn sentinel_config(
     let given = files.map(Certificate::load).transpose().map_err(|error| BadInput(format!("{error:#}")))?;
     Ok(muster_sentinel::Config {
         database_url,
+        database_connections: options.database_connections,
         listen: options.listen,
         certificates: Certificates { own: None, given },
         silence_limit: Duration::from_secs(options.silence_secs),

@@ -7,6 +7,8 @@ use crate::{Certificates, Limits, burst};
 
 pub struct Config {
     pub database_url: String,
+    /// At least 2, since one is for LISTEN.
+    pub database_connections: u32,
     pub listen: SocketAddr,
     pub certificates: Certificates,
     /// How long a peer may keep a connection waiting.

@@ -46,8 +46,14 @@ async fn check(
 ) -> Finding {
     match tokio::time::timeout(CHECK_TIMEOUT, look).await.unwrap_or_else(|_| Err(anyhow!("no answer came"))) {
         Ok(found) => Finding { check, found, remedy: None },
-        Err(error) => Finding { check, found: error.to_string(), remedy: Some(remedy) },
+        Err(error) => Finding { check, found: with_cause(&error), remedy: Some(remedy) },
     }
+}
+
+/// Some libraries repeat their cause in their own message.
+fn with_cause(error: &anyhow::Error) -> String {
+    let cause = error.root_cause().to_string();
+    if error.to_string().contains(&cause) { error.to_string() } else { format!("{error}: {cause}") }
 }
 
 async fn database(store: &Store) -> anyhow::Result<String> {

@@ -46,8 +46,8 @@ pub use crate::limits::Limits;
 use crate::listener::Listener;
 use crate::scheduler::{Dispatcher, Planning, listen, prune};
 pub use crate::secrets::new_token;
-pub use crate::store::Store;
 use crate::store::owners::{self, quotas};
+pub use crate::store::{CONNECTIONS_DEFAULT, Store, wait_for_database};
 
 /// How long requests under way may take once the sentinel is told to stop.
 const SHUTDOWN_LIMIT: Duration = Duration::from_secs(3);
@@ -74,7 +74,8 @@ impl Sentinel {
             }
             None => None,
         };
-        let store = Store::open(&config.database_url).await.context("cannot use the database")?;
+        let store = Store::open_with(&config.database_url, config.database_connections).await;
+        let store = store.context("cannot use the database")?;
         let beacon = Beacon::connect(config.beacon.clone()).await.context("cannot use the beacon")?;
 
         let mut db = store.begin().await?;

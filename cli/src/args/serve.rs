@@ -95,6 +95,10 @@ pub(crate) struct SentinelOptions {
     #[arg(long, env = "MUSTER_CENTRIFUGO_TOKEN_SECS", value_name = "S", default_value_t = 300)]
     #[arg(value_parser = value_parser!(u64).range(2..=86_400))]
     pub(crate) centrifugo_token_secs: u64,
+    /// The most connections to hold to Postgres, counting the one for LISTEN
+    #[arg(long, env = "MUSTER_DATABASE_CONNECTIONS", value_name = "N")]
+    #[arg(default_value_t = muster_sentinel::CONNECTIONS_DEFAULT, value_parser = value_parser!(u32).range(2..=1000))]
+    pub(crate) database_connections: u32,
     /// How long a finished job keeps its chunks; its result stays for good
     #[arg(long, env = "MUSTER_RETENTION_SECS", value_name = "S", default_value_t = 7 * 86_400)]
     pub(crate) retention_secs: u32,

@@ -14,6 +14,7 @@ pub(crate) mod jobs;
 pub(crate) mod links;
 pub(crate) mod nodes;
 pub(crate) mod notices;
+mod outage;
 pub(crate) mod owners;
 pub(crate) mod parts;
 mod pool;
@@ -26,12 +27,14 @@ pub(crate) mod rounds;
 pub(crate) mod schema;
 pub(crate) mod servers;
 pub(crate) mod tokens;
+mod url;
 pub(crate) mod vacuum;
 pub(crate) mod views;
 #[cfg(feature = "physics")]
 pub(crate) mod worlds;
 
-pub use self::pool::Store;
+pub use self::outage::wait_for_database;
+pub use self::pool::{CONNECTIONS_DEFAULT, Store};
 
 pub(crate) type Db = sqlx::PgConnection;
 pub(crate) type Result<T> = sqlx::Result<T>;

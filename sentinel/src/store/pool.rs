@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Either, PgPool, PgTransaction, Postgres, Row};
 use tokio::time::timeout;
 
-use super::{Db, Result, schema};
+use super::{Db, Result, schema, url};
 
-const CONNECTIONS_MAX: u32 = 10;
+pub const CONNECTIONS_DEFAULT: u32 = 11;
 const STATEMENTS_MAX: usize = 256;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
@@ -38,24 +38,30 @@ pub struct Store {
 impl Store {
     /// Connects, and brings the schema up to date.
     pub async fn open(url: &str) -> anyhow::Result<Self> {
-        let store = Self::connect(url).await?;
-        schema::migrate(store.pool.connect_options().connect().await?).await?;
+        Self::open_with(url, CONNECTIONS_DEFAULT).await
+    }
+
+    /// One of the `connections` is left for LISTEN. So the pool may hold only one, and whoever has a
+    /// connection must never wait for a second.
+    pub(crate) async fn open_with(url: &str, connections: u32) -> anyhow::Result<Self> {
+        let store = Self::connect_with(url, connections).await?;
+        schema::migrate(store.pool.acquire().await?.detach()).await?;
         Ok(store)
     }
 
     /// Changes nothing.
     pub(crate) async fn connect(url: &str) -> anyhow::Result<Self> {
-        let is_postgres = url.starts_with("postgres://") || url.starts_with("postgresql://");
-        ensure!(is_postgres, "--database-url must look like postgres://USER:PASSWORD@HOST/DATABASE");
-        // Poolers refuse startup parameters that they do not know.
-        let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None).application_name("muster");
-        let options = options.disable_statement_logging();
+        Self::connect_with(url, CONNECTIONS_DEFAULT).await
+    }
+
+    async fn connect_with(url: &str, connections: u32) -> anyhow::Result<Self> {
+        let options = url::options(url)?;
         let is_pooled = timeout(2 * ACQUIRE_TIMEOUT, is_pooled(&options)).await;
-        let is_pooled = is_pooled.ok().context("it does not answer").and_then(|answer| Ok(answer?));
-        let is_pooled = is_pooled.with_context(|| place(&options))?;
+        let is_pooled = is_pooled.context("it does not answer").and_then(|answer| Ok(answer?));
+        let is_pooled = is_pooled.with_context(|| url::place(&options))?;
         let options = options.statement_cache_capacity(if is_pooled { 0 } else { STATEMENTS_MAX });
         let pool = PgPoolOptions::new()
-            .max_connections(CONNECTIONS_MAX)
+            .max_connections(connections - 1)
             .acquire_timeout(ACQUIRE_TIMEOUT)
             .acquire_slow_threshold(Duration::MAX)
             .test_before_acquire(false)
@@ -108,14 +114,6 @@ impl Store {
 async fn in_time(exchange: impl Future<Output = Result<()>>) -> Result<bool> {
     let answer = timeout(PING_TIMEOUT, exchange).await;
     answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?.map(|()| true)
-}
-
-/// Without the password.
-fn place(options: &PgConnectOptions) -> String {
-    match options.get_socket() {
-        Some(folder) => folder.display().to_string(),
-        None => format!("{}:{}", options.get_host(), options.get_port()),
-    }
 }
 
 /// Without a pooler, two connections each keep a server process of their own.
