@@ -27,7 +27,7 @@ impl Latitude {
         self.service.text(&self.service.send(request).await?["data"]["id"])
     }
 
-    /// All that it bills for, ours or not.
+    /// All that it bills for, ours or not. No status means gone: `disk_erasing` is a step of a reinstall.
     pub(super) async fn list(&self) -> Answer<Vec<Listed>> {
         let mut listed: Vec<Listed> = Vec::new();
         for page in 1.. {
@@ -41,7 +41,7 @@ impl Latitude {
                 .await?;
             // An answer without a list must not pass for an empty one, or every server would be taken for gone.
             let servers = body["data"].as_array().ok_or_else(|| self.service.nonsense())?;
-            for server in servers.iter().filter(|server| server["attributes"]["status"] != "disk_erasing") {
+            for server in servers {
                 let attributes = &server["attributes"];
                 listed.push(Listed {
                     id: self.service.text(&server["id"])?,

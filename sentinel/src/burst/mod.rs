@@ -7,6 +7,7 @@ mod operator;
 mod provider;
 mod reconcile;
 mod renter;
+mod tailnet;
 
 use muster_protocol::{DeploymentId, Hash};
 pub use muster_sentinel_core::burst::Policy;

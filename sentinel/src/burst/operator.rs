@@ -7,10 +7,12 @@ use muster_sentinel_core::Time;
 use muster_sentinel_core::burst::{Step, plan, spent};
 use serde::Serialize;
 
+use super::headscale::Headscale;
 use super::latitude::Latitude;
 use super::provider::{Answer, Listed, Trouble};
 use super::reconcile::reconcile;
-use super::{Settings, prefix};
+use super::tailnet::{Route, route};
+use super::{Recipe, Settings, prefix};
 use crate::store::{Store, census, deployment, servers};
 
 const ATTEMPTS_MAX: u32 = 5;
@@ -68,10 +70,19 @@ async fn ours(provider: &Latitude, prefix: &str) -> Answer<Vec<Listed>> {
     Ok(listed)
 }
 
+/// Why a new server could not join.
+async fn obstacle(recipe: &Recipe) -> anyhow::Result<Option<&'static str>> {
+    let Ok(machines) = Headscale::new(recipe)?.machines().await else {
+        return Ok(Some("headscale does not list the tailnet's machines"));
+    };
+    let is_closed = matches!(route(&machines, &recipe.sentinel_url), Route::Closed);
+    Ok(is_closed.then_some("no sentinel is on the tailnet"))
+}
+
 /// Against the provider's list. Nothing is changed.
 pub async fn overview(
     database_url: &str,
-    Settings { offer, policy, .. }: Settings,
+    Settings { offer, policy, recipe }: Settings,
 ) -> anyhow::Result<Overview> {
     let Deployment { store, prefix } = open(database_url).await?;
     let listed_at = deployment::now(&mut *store.read().await?).await?;
@@ -82,7 +93,13 @@ pub async fn overview(
     let demand = census::demand(&mut db).await?;
     db.rollback().await?;
 
-    let plan = plan(&policy, &servers, demand, rents_from, now);
+    let mut plan = plan(&policy, &servers, demand, rents_from, now);
+    if plan.steps.contains(&Step::Order)
+        && let Some(obstacle) = obstacle(&recipe).await?
+    {
+        plan.steps.retain(|step| *step != Step::Order);
+        plan.verdict = obstacle;
+    }
     let steps = plan.steps.into_iter().map(|step| match step {
         Step::Order => "order a server".to_owned(),
         Step::Drain(hostname) => format!("drain {hostname}"),

@@ -12,7 +12,7 @@ use super::headscale::Headscale;
 use super::latitude::Latitude;
 use super::provider::Trouble;
 use super::reconcile::reconcile;
-use super::{Recipe, Settings, cloud_init};
+use super::{Recipe, Settings, cloud_init, tailnet};
 use crate::attempt::attempt;
 use crate::scheduler::Announcer;
 use crate::scheduler::revoke::revoke_node;
@@ -109,7 +109,8 @@ impl Renter {
             let outcome = self.order(&reservation, troubles.pause.is_some()).await;
             self.note(troubles, outcome);
         }
-        for leftovers in servers::leftovers(&mut *self.store.read().await?).await? {
+        let uncleared = servers::leftovers(&mut *self.store.read().await?).await?;
+        for leftovers in uncleared {
             if troubles.pause.is_none() {
                 let outcome = self.clear(&leftovers).await;
                 self.note(troubles, outcome);
@@ -118,13 +119,17 @@ impl Renter {
         Ok(())
     }
 
-    /// Without the provider's list it orders nothing, and still gives up what is due.
+    /// Without the provider's list or a sentinel on the tailnet it orders nothing, and still gives up what is due.
     async fn decide(&self, troubles: &mut Troubles) -> anyhow::Result<Decision> {
         let listed_at = deployment::now(&mut *self.store.read().await?).await?;
-        let listed = self.provider.list().await;
+        let (listed, route) = tokio::join!(
+            self.provider.list(),
+            tailnet::keep_open(&self.headscale, &self.recipe.sentinel_url)
+        );
+        let may_order = listed.is_ok() && route.is_ok();
+        self.note(troubles, route);
         let mut db = self.store.begin().await?;
         let control = servers::lock(&mut db).await?;
-        let may_order = listed.is_ok();
         let servers = match listed {
             Ok(mut listed) => {
                 listed.retain(|server| server.hostname.starts_with(&self.prefix));
