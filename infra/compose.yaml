@@ -16,7 +16,8 @@ services:
     build: { context: .., dockerfile: fly/Dockerfile, target: node }
     command: [sentinel]
     environment:
-      MUSTER_DATABASE_URL: postgres://postgres:${POSTGRES_PASSWORD}@postgres/postgres
+      MUSTER_DATABASE_URL: postgres://postgres@postgres/postgres
+      PGPASSWORD: ${POSTGRES_PASSWORD}
       MUSTER_ADMIN_TOKEN: ${MUSTER_ADMIN_TOKEN:?}
       MUSTER_JOIN_TOKEN: ${MUSTER_JOIN_TOKEN:?}
       MUSTER_LISTEN: 0.0.0.0:7411
@@ -30,10 +31,11 @@ services:
     command: [node, --share, --data-dir, /data]
     environment:
       MUSTER_URL: http://sentinel:7411
+      MUSTER_PRIVATE_NETWORK: "true"
       MUSTER_JOIN_TOKEN: ${MUSTER_JOIN_TOKEN}
     volumes: [node:/data]
     stop_grace_period: 30s
-    restart: on-failure
+    restart: unless-stopped
 
   prometheus:
     image: prom/prometheus:v3.5.0
