@@ -58,6 +58,21 @@ need_postgres() {
     need initdb postgresql postgresql@17 postgresql
 }
 
+# need_postgres_release MAJOR: that release's programs, in $TOOLS/postgres-MAJOR/bin. They are not put on the PATH.
+need_postgres_release() {
+    local name=postgres-$1
+    [ -x "$TOOLS/$name/bin/initdb" ] && return
+    conda_client >/dev/null || die "cannot install Postgres $1: install micromamba, and try again"
+    say "installing Postgres $1"
+    if is_root; then
+        # Root's Postgres runs under another account, which may not be able to enter the checkout.
+        [ -x "/opt/muster-tools/$name/bin/initdb" ] || TOOLS=/opt/muster-tools conda_install "$name" "postgresql=$1"
+        ln -sfn "/opt/muster-tools/$name" "$TOOLS/$name"
+    else
+        conda_install "$name" "postgresql=$1"
+    fi
+}
+
 # need_go_program PROGRAM MODULE@VERSION
 need_go_program() {
     [ -x "$TOOLS/bin/$1" ] && return

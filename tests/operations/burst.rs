@@ -28,6 +28,7 @@ async fn a_rented_server_sets_itself_up_finishes_the_backlog_and_is_deleted() {
         calls[0].starts_with("nft --file") && calls[2].starts_with("tailscale up --login-server"),
         "{calls:?}"
     );
+    assert_contains(server.variables.as_ref().unwrap(), "MUSTER_PRIVATE_NETWORK=\"true\"");
     let key = &provider.keys[0];
     assert_eq!(json!([key["aclTags"], key["reusable"], key["used"]]), json!([["tag:node"], false, true]));
     assert_contains(rental.burst(&["status"]).await.output(), &server.hostname);
@@ -129,6 +130,23 @@ async fn a_wrong_checksum_starts_nothing_and_destroy_needs_no_sentinel() {
     assert_contains(rental.burst(&["destroy", "--prefix", &prefix]).await.output(), "forgotten");
     let left = rental.steer(json!({})).await.servers.into_iter().filter(|server| server.deleted.is_none());
     assert_eq!(Vec::from_iter(left.map(|server| server.hostname)), OTHERS);
+}
+
+#[tokio::test]
+async fn a_listed_server_counts_as_rented_whatever_its_status() {
+    let Some(rental) = Rental::start("billing-secs=60 boot-secs=600 max-servers=10").await else { return };
+    let overview: Value = rental.burst(&["status", "--json"]).await.json();
+    let prefix = overview["prefix"].as_str().unwrap();
+    rental.steer(json!({ "add in each status": prefix })).await;
+    let provider = rental.after_a_turn().await;
+    let failed = format!("{prefix}failed_deployment");
+    assert!(provider.servers.iter().any(|server| server.hostname.ends_with("disk_erasing")));
+    assert!(provider.servers.iter().any(|server| server.hostname == failed && server.deleted.is_some()));
+    assert_eq!(rental.stack.count("muster.servers").await, provider.servers.len() as i64);
+    assert_eq!(rental.stack.count("muster.servers WHERE end_reason = 'the provider took it away'").await, 0);
+
+    rental.burst(&["destroy"]).await.output();
+    assert!(rental.steer(json!({})).await.servers.iter().all(|server| server.deleted.is_some()));
 }
 
 #[tokio::test]

@@ -9,31 +9,29 @@ use crate::support::{
     muster, reference, until,
 };
 
-/// Keeps its calls and each app's secrets, and does nothing else.
-const FLY: &str = r#"#!/bin/sh
-echo "$*" >>"$HOME/calls"
-case $1 in
-    status) test -e "$HOME/$3.env" ;;
-    secrets) cat >"$HOME/$5.env" ;;
-    ssh) echo "made-by-headscale" ;;
-esac
-"#;
+const APPS: [&str; 6] = ["nats", "beacon", "alloy", "headscale", "sentinel", "node"];
+const REQUIRED: &str = "MUSTER_DATABASE_URL=postgres://db/m\nREDIS_URL=redis://r\n";
+const RENTING: &str = "MUSTER_BURST_LATITUDE_KEY=key\nMUSTER_BURST_MAX_SERVERS=4\n";
 
 struct Operator(Folder);
 
 impl Operator {
     fn with_secrets(secrets: &str) -> Self {
-        let folder = Folder::empty().and("secrets.env", secrets).and("fly", FLY);
-        std::fs::set_permissions(folder.path().join("fly"), PermissionsExt::from_mode(0o755)).unwrap();
+        let folder = Folder::empty().and("secrets.env", secrets);
+        symlink(in_checkout("tests/operations/fakes/fly.py"), folder.path().join("fly")).unwrap();
         symlink(binary(), folder.path().join("muster")).unwrap();
         Self(folder)
     }
 
     fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let home = self.0.path();
+        let python = in_checkout(".tools/python/bin");
         let mut command = Command::new(program);
         command.env_clear().current_dir(home).env("HOME", home);
-        command.env("PATH", format!("{}:{}", home.display(), std::env::var("PATH").unwrap()));
+        command.env(
+            "PATH",
+            format!("{}:{}:{}", home.display(), python.display(), std::env::var("PATH").unwrap()),
+        );
         command
     }
 
@@ -44,6 +42,10 @@ impl Operator {
                 .env("SECRETS_FILE", self.0.path().join("secrets.env")),
         )
         .await
+    }
+
+    fn write(&self, name: &str, contents: &str) {
+        std::fs::write(self.0.path().join(name), contents).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
@@ -78,18 +80,14 @@ fn fly_toml(app: &str) -> toml::Table {
 #[tokio::test]
 async fn a_dry_run_changes_nothing_and_a_second_deploy_keeps_the_secrets() {
     let secrets = "\u{feff}MUSTER_DATABASE_URL=postgres://u:hunter2@db/m?a=1&b=$2\r\nREDIS_URL=\"redis://r\"\r\n# All six apps.\r\n\
-                   MUSTER_BURST_LATITUDE_KEY=hunter2\nGRAFANA_TOKEN=hunter2\nGRAFANA_METRICS_URL=a\nGRAFANA_METRICS_USER=b\nGRAFANA_OTLP_URL=c\nGRAFANA_OTLP_USER=d";
+                   MUSTER_BURST_LATITUDE_KEY=hunter2\nGRAFANA_TOKEN=hunter2#3\nGRAFANA_METRICS_URL=a\nGRAFANA_METRICS_USER=b\nGRAFANA_OTLP_URL=c\nGRAFANA_OTLP_USER=d";
     let operator = Operator::with_secrets(secrets);
     let plan = operator.deploy(&["--dry-run", "acme"]).await;
     let deployed = plan
         .stderr
         .lines()
         .filter_map(|line| line.strip_prefix("fly deploy . --app acme-")?.split(' ').next());
-    assert_eq!(
-        Vec::from_iter(deployed),
-        ["nats", "beacon", "alloy", "headscale", "sentinel", "node"],
-        "{plan:?}"
-    );
+    assert_eq!(Vec::from_iter(deployed), APPS, "{plan:?}");
     assert!(
         !plan.stderr.contains("hunter2")
             && operator.read("calls").is_empty()
@@ -99,13 +97,78 @@ async fn a_dry_run_changes_nothing_and_a_second_deploy_keeps_the_secrets() {
     operator.deploy(&["acme"]).await.output();
     let first = operator.read("acme-sentinel.env");
     assert_contains(&first, "MUSTER_DATABASE_URL=postgres://u:hunter2@db/m?a=1&b=$2\n");
+    assert_contains(&operator.read("acme-alloy.env"), "GRAFANA_TOKEN=hunter2#3\n");
     operator.deploy(&["acme"]).await.output();
+    assert_eq!(operator.read("acme-headscale.ips"), "v4\nv6\n");
     assert_eq!(
         (operator.read("acme-sentinel.env"), operator.read("calls").matches("apps create").count()),
         (first, 6)
     );
     assert!(!operator.read("calls").contains("hunter2"));
     Operator::with_secrets("REDIS_URL=r").deploy(&["acme"]).await.assert_fails(2, "put MUSTER_DATABASE_URL=");
+}
+
+#[tokio::test]
+async fn a_setting_that_is_removed_stops_having_its_effect() {
+    let optional = format!(
+        "{RENTING}MUSTER_DATABASE_CONNECTIONS=4\nGRAFANA_TOKEN=t\nGRAFANA_METRICS_URL=a\nGRAFANA_METRICS_USER=b\n\
+         GRAFANA_OTLP_URL=c\nGRAFANA_OTLP_USER=d\n"
+    );
+    let operator = Operator::with_secrets(&format!("{REQUIRED}{optional}"));
+    operator.deploy(&["acme"]).await.output();
+    let renting = operator.read("acme-sentinel.env");
+    assert_contains(&renting, "MUSTER_DATABASE_CONNECTIONS=4\n");
+    operator.write("acme-sentinel.env", &format!("{renting}MUSTER_MAX_NODES=5\n"));
+    operator.write("secrets.env", &operator.read("secrets.env").replace(&optional, ""));
+
+    operator.write("acme-sentinel.down", "");
+    operator.deploy(&["acme"]).await.assert_fails(2, "could not delete the rented servers");
+    assert_contains(&operator.read("acme-sentinel.env"), "MUSTER_BURST_LATITUDE_KEY");
+    std::fs::remove_file(operator.0.path().join("acme-sentinel.down")).unwrap();
+
+    operator.write("calls", "");
+    operator.deploy(&["acme"]).await.output();
+    let left = operator.read("acme-sentinel.env");
+    assert!(["BURST", "TAILNET", "OTLP", "CONNECTIONS"].iter().all(|word| !left.contains(word)), "{left}");
+    assert_contains(&left, "MUSTER_MAX_NODES=5");
+    assert!(!operator.read("acme-node.env").contains("OTLP"));
+    let calls = operator.read("calls");
+    assert!(calls.find("muster burst destroy").unwrap() < calls.find("secrets unset").unwrap());
+    assert_contains(&calls, "scale count 0 --app acme-alloy");
+    assert_contains(&calls, "scale count 0 --app acme-headscale");
+}
+
+#[tokio::test]
+async fn each_machine_of_the_sentinel_joins_the_tailnet_under_a_name_of_its_own() {
+    let operator = Operator::with_secrets(&format!("{REQUIRED}{RENTING}"));
+    operator.deploy(&["acme"]).await.output();
+    assert_contains(
+        &operator.read("calls"),
+        "preauthkeys create --tags tag:sentinel --reusable --expiration 365d",
+    );
+    // The daemon's stand-in ends the loop that would start it again.
+    for (program, script) in [("tailscale", "echo \"$*\" >>joined"), ("tailscaled", "kill $PPID")] {
+        operator.write(program, &format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(operator.0.path().join(program), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let start = in_checkout("fly/sentinel/start").display().to_string();
+    for id in ["e2865", "148ed"] {
+        let mut machine = operator.machine("sentinel", &start, Some("sentinel --help"), &str::to_owned);
+        Process::run(machine.env("FLY_MACHINE_ID", id)).await.output();
+        let expected = format!("--authkey made-by-headscale --hostname sentinel-{id} ");
+        until(&expected, async || operator.read("joined").contains(&expected)).await;
+    }
+}
+
+#[test]
+fn every_app_is_restarted_and_the_busy_ones_have_cpus_of_their_own() {
+    for app in APPS {
+        assert_eq!(fly_toml(app)["restart"][0]["policy"].as_str(), Some("always"), "{app}");
+    }
+    for app in ["sentinel", "node"] {
+        assert_contains(fly_toml(app)["vm"][0]["size"].as_str().unwrap(), "performance-");
+    }
+    assert_eq!(fly_toml("node")["env"]["MUSTER_PRIVATE_NETWORK"].as_str(), Some("true"));
 }
 
 #[test]

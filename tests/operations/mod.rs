@@ -2,8 +2,13 @@
 
 mod backup;
 mod burst;
+mod database;
+mod database_tls;
 mod doctor;
+mod files;
 mod fly;
 mod monitoring;
+mod pushes;
 mod release;
 mod rental;
+mod tailnet;

@@ -21,6 +21,10 @@ pub(super) struct Provider {
     /// The tailnet's.
     pub(super) keys: Vec<Value>,
     machines: Vec<Value>,
+    /// The tailnet's machines that were not rented.
+    pub(super) residents: Vec<Value>,
+    /// How often the servers were listed.
+    listings: u32,
     /// Requests that the spec does not allow.
     pub(super) rejected: Vec<String>,
 }
@@ -32,11 +36,14 @@ pub(super) struct Machine {
     pub(super) deleted: Option<f64>,
     /// What its set-up asked of nft, tailscale and systemctl.
     pub(super) calls: Option<String>,
+    /// The variables that its node starts with.
+    pub(super) variables: Option<String>,
     pub(super) setup_code: Option<i32>,
 }
 
 impl Rental {
-    /// `policy` are burst flags without their `--burst-`, which may replace those that are set here.
+    /// `policy` are burst flags without their `--burst-`, which may replace those that are set here. In them,
+    /// `{port}` is the sentinel's.
     pub(super) async fn start(policy: &str) -> Option<Self> {
         let specs = shared("specs")?;
         let (archive, checksum) = archive().await;
@@ -52,6 +59,7 @@ impl Rental {
         let (latitude, stack) = tokio::join!(latitude, Stack::start(""));
         let provider = latitude.url("http");
         let sentinel = &stack.api.url;
+        let policy = policy.replace("{port}", &stack.api.port().to_string());
         let settings = format!(
             "latitude-url={provider} latitude-key=latitude-key project=proj_1 plan=c3-small-x86 server-slots=1 hourly-price=1 \
              monthly-cap=100 max-servers=3 min-work-secs=1 idle-secs=1 release-url={provider}/release.tar.gz \
@@ -68,7 +76,8 @@ impl Rental {
 
     fn sentinel_command(&self) -> Command {
         let mut command = self.stack.sentinel_command();
-        command.args(&self.flags).arg("--lease-secs=6");
+        // With the smallest pool, a step that held a connection and asked for another would fail.
+        command.args(&self.flags).args(["--lease-secs=6", "--database-connections=2"]);
         command
     }
 
@@ -110,6 +119,16 @@ impl Rental {
         .await;
         assert_eq!(provider.rejected, [""; 0]);
         provider
+    }
+
+    /// Waits until a turn at renting has both begun and ended.
+    pub(super) async fn after_a_turn(&self) -> Provider {
+        let before = self.steer(json!({})).await.listings;
+        self.until("a whole turn", |provider| provider.listings >= before + 3).await
+    }
+
+    pub(super) async fn until_verdict(&self, verdict: &str) {
+        until(verdict, async || self.burst(&["plan"]).await.output().contains(verdict)).await;
     }
 
     /// Waits until no server is rented and no secret of one is left.

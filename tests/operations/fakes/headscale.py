@@ -10,9 +10,19 @@ class Headscale:
     def __init__(self, spec):
         self.spec = spec
         self.state = {"keys": [], "machines": []}
+        sentinel = {"id": "1", "givenName": "sentinel-a", "tags": ["tag:sentinel"], "ipAddresses": ["127.0.0.1"]}
+        self.settle([sentinel | {"online": True}])
+
+    def settle(self, residents):
+        """Sets the machines that were not rented."""
+        schema = self.spec["definitions"]["v1Node"] | {"additionalProperties": False}
+        for machine in residents:
+            jsonschema.validate(machine, schema)
+        self.state["residents"] = residents
 
     def hold_to_spec(self, method, path, body):
-        operation = self.spec["paths"][re.sub(r"/node/\d+$", "/node/{nodeId}", path)][method.lower()]
+        template = re.sub(r"/rename/[^/]+$", "/rename/{newName}", re.sub(r"/node/\d+", "/node/{nodeId}", path))
+        operation = self.spec["paths"][template][method.lower()]
         for parameter in operation.get("parameters", []):
             if parameter["in"] == "body":
                 schema = self.spec["definitions"][parameter["schema"]["$ref"].split("/")[-1]]
@@ -21,6 +31,7 @@ class Headscale:
     def call(self, method, path, body):
         self.hold_to_spec(method, path, body)
         keys, machines = self.state["keys"], self.state["machines"]
+        residents = self.state["residents"]
         match method, path.split("/")[3:]:
             case "POST", ["preauthkey"]:
                 assert body["aclTags"] and all(tag.startswith("tag:") for tag in body["aclTags"]), body
@@ -31,7 +42,12 @@ class Headscale:
                 keys[int(body["id"])]["expiration"] = None
                 return 200, {}
             case "GET", ["node"]:
-                return 200, {"nodes": machines}
+                return 200, {"nodes": residents + machines}
+            case "POST", ["node", number, "rename", name]:
+                assert all(machine["givenName"] != name for machine in residents), "the name is taken"
+                [machine] = (machine for machine in residents if machine["id"] == number)
+                machine["givenName"] = name
+                return 200, {"node": machine}
             case "DELETE", ["node", name] if machine := next((m for m in machines if m["id"] == name), None):
                 machines.remove(machine)
                 return 200, {}

@@ -21,11 +21,12 @@ from headscale import Headscale
 
 PORT, SPECS, ARCHIVE = int(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3])
 SPEC = yaml.load((SPECS / "latitude.openapi.yaml").read_text(), yaml.CSafeLoader)
+STATUSES = SPEC["components"]["schemas"]["server_data"]["properties"]["attributes"]["properties"]["status"]["enum"]
 CLOUD_CONFIG = json.loads((SPECS / "cloud-config.schema.json").read_text())
 
 tailnet = Headscale(json.loads((SPECS / "headscale.swagger.json").read_text()))
 lock = threading.Lock()
-state = {"servers": [], "user_data": {}, "faults": {"order": [], "delete": []}, "rejected": []}
+state = {"servers": [], "user_data": {}, "faults": {"order": [], "delete": []}, "rejected": [], "listings": 0}
 nodes = {}
 
 
@@ -63,15 +64,16 @@ def next_fault(kind):
     return state["faults"][kind].pop(0) if state["faults"][kind] else None
 
 
-def add_server(hostname):
+def add_server(hostname, status="on"):
     server = {"id": f"sv_{len(state['servers'])}", "hostname": hostname, "created": time.time(), "deleted": None}
+    server["status"] = status
     state["servers"].append(server)
     return server
 
 
 def shown(server):
     created = datetime.fromtimestamp(int(server["created"]), UTC).isoformat()
-    attributes = {"hostname": server["hostname"], "status": "on", "created_at": created}
+    attributes = {"hostname": server["hostname"], "status": server["status"], "created_at": created}
     return {"id": server["id"], "type": "servers", "attributes": attributes}
 
 
@@ -91,6 +93,7 @@ def boot(server, config):
         tailnet.join(re.search(r"--authkey (\S+)", calls)[1])
         if "systemctl restart muster-node" not in calls:
             return
+        server["variables"] = (root / "etc/muster/node.env").read_text()
         node = nodes[server["id"]] = machine.start_service(root)
     node.wait()
 
@@ -120,6 +123,7 @@ def call(method, path, query, body):
     rented = [server for server in state["servers"] if not server["deleted"]]
     match method, path.split("/")[1:]:
         case "GET", ["servers"]:
+            state["listings"] += 1
             size, page = int(query.get("page[size]", 20)), int(query.get("page[number]", 1))
             return 200, {"data": [shown(server) for server in rented[(page - 1) * size : page * size]]}
         case "POST", ["user_data"]:
@@ -137,6 +141,11 @@ def steer(wishes):
     state["faults"] |= wishes.get("faults", {})
     for hostname in wishes.get("add", []):
         add_server(hostname)
+    if prefix := wishes.get("add in each status"):
+        for status in STATUSES:
+            add_server(prefix + status, status)
+    if "residents" in wishes:
+        tailnet.settle(wishes["residents"])
     for server in state["servers"]:
         if server["hostname"] == wishes.get("preempt"):
             remove(server)
