@@ -14,8 +14,8 @@ use crate::cache::Cache;
 use crate::store::{Store, intents};
 
 /// Of all the cached intents together.
-const CACHED_VARIANTS_MAX: usize = 30_000;
-const CACHED_BYTES_MAX: usize = 16 << 20;
+const COMPILED_BYTES_MAX: usize = 64 << 20;
+const TEXT_BYTES_MAX: usize = 16 << 20;
 
 pub struct Intents {
     store: Store,
@@ -25,8 +25,8 @@ pub struct Intents {
 
 impl Intents {
     pub fn new(store: Store) -> Self {
-        let compiled = Cache::new(|intent: &Arc<Intent>| intent.variant_names().len(), CACHED_VARIANTS_MAX);
-        Self { store, compiled, texts: Cache::new(Bytes::len, CACHED_BYTES_MAX) }
+        let compiled = Cache::new(compiled_bytes, COMPILED_BYTES_MAX);
+        Self { store, compiled, texts: Cache::new(Bytes::len, TEXT_BYTES_MAX) }
     }
 
     pub(super) async fn put(&self, hash: Hash, intent: Arc<Intent>) {
@@ -78,4 +78,9 @@ impl Intents {
             Err(error) => error.downcast().map(Err),
         }
     }
+}
+
+/// Roughly.
+fn compiled_bytes(intent: &Arc<Intent>) -> usize {
+    2000 * intent.variant_names().len() + 10 * intent.canonical().len()
 }
