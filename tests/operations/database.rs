@@ -39,12 +39,15 @@ async fn a_sentinel_that_starts_before_postgres_waits_for_it() {
 #[tokio::test]
 async fn it_waits_behind_a_pooler_too() {
     let mut stack = Stack::start("").await;
-    stack.sentinel.kill().await;
-    stack.kill_postgres().await;
     let network = Proxy::start(vec![stack.postgres_socket()]).await;
     let pgbouncer = Server::pgbouncer(network.port).await;
     let url = format!("{}/postgres", pgbouncer.url("postgresql"));
+    // A pooler that has never reached Postgres keeps its clients waiting. This one refuses them.
+    stack.move_sentinel_to(&url).await;
+    stack.sentinel.kill().await;
+    stack.kill_postgres().await;
     let mut sentinel = waiting_sentinel(&mut stack, &url).await;
+    sentinel.logs("server login has been failing").await;
     stack.postgres.launch().unwrap();
     sentinel.logs("listening on").await;
 }

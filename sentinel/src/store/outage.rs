@@ -4,7 +4,6 @@ use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use tokio::time::error::Elapsed;
 
 use super::Store;
 
@@ -47,6 +46,6 @@ fn is_outage(error: &anyhow::Error) -> bool {
             let is_pooler_alone = refusal.message().contains("server_login_retry");
             code == TOO_MANY_CONNECTIONS || NOT_RUNNING.contains(&code.as_ref()) || is_pooler_alone
         }
-        _ => error.is::<Elapsed>(),
+        _ => false,
     }
 }

@@ -1,5 +1,6 @@
 //! Connections and transactions, straight to Postgres or through a pooler.
 
+use std::io;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -57,8 +58,8 @@ impl Store {
     async fn connect_with(url: &str, connections: u32) -> anyhow::Result<Self> {
         let options = url::options(url)?;
         let is_pooled = timeout(2 * ACQUIRE_TIMEOUT, is_pooled(&options)).await;
-        let is_pooled = is_pooled.context("it does not answer").and_then(|answer| Ok(answer?));
-        let is_pooled = is_pooled.with_context(|| url::place(&options))?;
+        let silence = |_| Err(io::Error::new(io::ErrorKind::TimedOut, "it does not answer").into());
+        let is_pooled = is_pooled.unwrap_or_else(silence).with_context(|| url::place(&options))?;
         let options = options.statement_cache_capacity(if is_pooled { 0 } else { STATEMENTS_MAX });
         let pool = PgPoolOptions::new()
             .max_connections(connections - 1)
