@@ -18,8 +18,7 @@ jobs:
       - run: rustup default 1.95.0
       # One test mounts a small disk, in a namespace of its own.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      # The outside answers are not in the repository, and with CI set their tests would fail, not skip.
-      - run: env -u CI scripts/test
+      - run: scripts/test
 
   package:
     strategy:
