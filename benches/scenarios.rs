@@ -102,7 +102,7 @@ async fn crowd() -> Vec<Finding> {
 
 async fn widest_job() -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (metrics, limit) in [(2, 300.0), (10, 700.0)] {
+    for (metrics, limit) in [(2, 350.0), (10, 500.0)] {
         let stack = Stack::start_durable("").await;
         let _node = stack.node("node").await;
         let more = String::from_iter(

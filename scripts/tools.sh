@@ -73,15 +73,18 @@ need_postgres_release() {
     fi
 }
 
+# go_unoptimised build|install ARGUMENTS...: servers for tests build much sooner this way.
+go_unoptimised() { CGO_ENABLED=0 GOFLAGS="${GOFLAGS:-} '-gcflags=all=-N -l -dwarf=false' -ldflags=-s" go "$@"; }
+
 # need_go_program PROGRAM MODULE@VERSION
 need_go_program() {
     [ -x "$TOOLS/bin/$1" ] && return
     need go - go go-nocgo
     say "building $1"
-    CGO_ENABLED=0 GOBIN=$TOOLS/bin go install "$2"
+    GOBIN=$TOOLS/bin go_unoptimised install "$2"
 }
 
-# need_go_tool PACKAGE VERSION: for one that `go install` refuses. Unoptimised, it builds sooner.
+# need_go_tool PACKAGE VERSION: for one that `go install` refuses.
 need_go_tool() {
     [ -x "$TOOLS/bin/${1##*/}" ] && return
     need go - go go-nocgo
@@ -89,7 +92,7 @@ need_go_tool() {
     (
         cd "$(mktemp -d)" && export CGO_ENABLED=0
         go mod init tools && go get -tool "$1@$2"
-        go build -gcflags='all=-N -l -dwarf=false' -ldflags=-s -o "$TOOLS/bin/" "$1"
+        go_unoptimised build -o "$TOOLS/bin/" "$1"
     )
 }
 

@@ -111,6 +111,7 @@ print(len([jsonschema.validate(file, schema) for file in files]))";
 }
 
 #[tokio::test]
+#[ignore = "Jaeger takes minutes to build"]
 async fn a_job_is_one_trace_in_jaeger_and_the_logs_are_json() {
     let otlp = free_port();
     let local = || format!("127.0.0.1:{}", free_port());

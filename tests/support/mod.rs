@@ -14,6 +14,7 @@ mod scripted_node;
 mod servers;
 mod stack;
 mod swarm;
+mod template;
 mod wasm32;
 pub(crate) mod worlds;
 

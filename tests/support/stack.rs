@@ -41,6 +41,7 @@ impl Stack {
     pub(crate) async fn start_on(disk: Option<&Path>, settings: &[&str], flags: &str) -> Self {
         let home = TempDir::new().unwrap();
         let postgres_folder = disk.unwrap_or(home.path()).join("postgres");
+        super::template::copy_into(&postgres_folder);
         let postgres = Postgres::start(&postgres_folder, settings).unwrap();
         let flags = flags.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
         let api = Api::on_free_port();

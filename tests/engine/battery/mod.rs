@@ -1,4 +1,4 @@
-//! Awkward models over many seeds. `scripts/battery` runs all of it, and `docs/users/reference/honesty.md` quotes the tables.
+//! Awkward models over many seeds. `scripts/slow` runs all of it, and `docs/users/reference/honesty.md` quotes the tables.
 
 mod losses;
 mod trial;
