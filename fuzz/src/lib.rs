@@ -42,7 +42,9 @@ pub fn read(bytes: &[u8]) -> Option<Arc<Intent>> {
         Err(error) => {
             assert!(!error.to_string().is_empty());
             assert!(document.locate(&error).is_none_or(|span| document.text().get(span).is_some()));
-            assert!(document.position(&error).is_none_or(|position| position.line > 0 && position.column > 0));
+            assert!(
+                document.position(&error).is_none_or(|position| position.line > 0 && position.column > 0)
+            );
             None
         }
     }
