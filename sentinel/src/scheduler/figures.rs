@@ -6,8 +6,8 @@ use anyhow::Context;
 use muster_engine::{Audit, Planner, Stopped};
 use muster_protocol::api::JobStatus;
 use muster_sentinel_core::{Age, JobState, Version};
-use tokio::task::spawn_blocking;
 
+use super::compute::compute;
 use super::{Planners, totals};
 use crate::attempt::{in_time, in_time_for};
 use crate::spool::Spool;
@@ -56,7 +56,8 @@ pub(super) async fn so_far(planners: &Planners, seen: &JobState) -> anyhow::Resu
             let job = planners.peek(seen.id).await?.context("the job has been deleted")?;
             let planner = turn.take_planner(&job).await?;
             let partial = totals::of_round(store, &job, job.round, &turn.intent).await?;
-            let (cut_short, planner) = spawn_blocking(|| (planner.cut_short(partial), planner)).await?;
+            let (cut_short, planner) =
+                compute(&turn.intent, || (planner.cut_short(partial), planner)).await?;
             turn.keep_planner(&job, planner);
             json(store, &job, cut_short).await.map(Some)
         }
@@ -65,7 +66,8 @@ pub(super) async fn so_far(planners: &Planners, seen: &JobState) -> anyhow::Resu
 
 pub(super) async fn json(store: &Store, job: &JobState, planner: Planner) -> anyhow::Result<Spool> {
     let annotations = in_time(async { annotations(&mut *store.read().await?, job).await }).await?;
-    spawn_blocking(move || write(&planner, annotations)).await?
+    let intent = planner.intent().clone();
+    compute(&intent, move || write(&planner, annotations)).await?
 }
 
 async fn annotations(db: &mut Db, job: &JobState) -> sqlx::Result<Annotations> {

@@ -11,6 +11,7 @@
 
 pub(crate) mod admit;
 mod announce;
+mod compute;
 mod conduct;
 mod dispatch;
 pub(crate) mod end;

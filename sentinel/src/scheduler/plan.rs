@@ -8,8 +8,9 @@ use muster_engine::{Planner, Report, Round};
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, JobId};
 use muster_sentinel_core::JobState;
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::task::JoinHandle;
 
+use super::compute::compute;
 use super::{Announcer, Planners, Reach, Wanted, admit, end, figures, totals, withdraw};
 use crate::attempt::{attempt, complain, in_time, in_time_for};
 use crate::files::Files;
@@ -97,7 +98,7 @@ impl Planning {
         let mut turn = self.planners.turn(seen.id, intents.of_current(seen).await?).await;
         let planner = turn.take_planner(seen).await?;
         let totals = totals::of_round(store, seen, seen.round, &turn.intent).await?;
-        let Advanced { planner, totals } = spawn_blocking(|| take_round(planner, totals)).await??;
+        let Advanced { planner, totals } = compute(&turn.intent, || take_round(planner, totals)).await??;
         let decision = if let Some(round) = planner.round().cloned() {
             turn.keep_planner(seen, planner);
             Decision::GoOn { round, totals }

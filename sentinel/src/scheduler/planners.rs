@@ -6,8 +6,8 @@ use muster_engine::{Intent, Planner};
 use muster_protocol::JobId;
 use muster_sentinel_core::JobState;
 use tokio::sync::{Mutex, MutexGuard};
-use tokio::task::spawn_blocking;
 
+use super::compute::{compute, is_large};
 use super::{Intents, totals};
 use crate::attempt::in_time;
 use crate::cache::{Cache, Slot};
@@ -15,13 +15,12 @@ use crate::store::{Store, jobs};
 
 /// In variants times metrics, over all cached planners. One that was dropped is rebuilt from its rounds' totals.
 const CACHED_SUMMARIES_MAX: usize = 30_000;
-/// Jobs with more than this are worked on one at a time, since each takes many megabytes.
-const SMALL_SUMMARIES_MAX: usize = 256;
 
 pub struct Planners {
     pub(super) store: Store,
     pub(super) intents: Arc<Intents>,
     cache: Cache<JobId, KeptPlanner>,
+    /// Large jobs are worked on one at a time.
     large_job: Mutex<()>,
 }
 
@@ -53,8 +52,7 @@ impl Planners {
     }
 
     pub(super) async fn turn(&self, job: JobId, intent: Arc<Intent>) -> Turn<'_> {
-        let is_large = intent.summaries() > SMALL_SUMMARIES_MAX;
-        let _large_job = if is_large { Some(self.large_job.lock().await) } else { None };
+        let _large_job = if is_large(&intent) { Some(self.large_job.lock().await) } else { None };
         Turn { intent, store: &self.store, slot: self.cache.lock(job).await, _large_job }
     }
 }
@@ -73,7 +71,7 @@ impl Turn<'_> {
                 planner.advance(totals);
                 planner
             };
-            planner = spawn_blocking(advance).await?;
+            planner = compute(&self.intent, advance).await?;
         }
         Ok(planner)
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use muster_engine::{Intent, Report, ReportError};
 use muster_sentinel_core::JobState;
-use tokio::task::spawn_blocking;
 
+use super::compute::compute;
 use crate::attempt::in_time_for;
 use crate::spool::Spool;
 use crate::store::{Store, rounds};
@@ -32,11 +32,11 @@ pub(super) async fn of_round(
             page.with_context(|| format!("job {} had reports withdrawn while they were merged", job.id))?;
         ensure!(round == job.round || !page.reports.is_empty(), "a whole round has no totals");
         after = page.next;
-        let intent = intent.clone();
+        let shared = intent.clone();
         let merge = move || {
-            merge_all(&page.reports, &intent).map(|merged| totals.merge(merged, &intent)).map(|()| totals)
+            merge_all(&page.reports, &shared).map(|merged| totals.merge(merged, &shared)).map(|()| totals)
         };
-        totals = spawn_blocking(merge).await??;
+        totals = compute(intent, merge).await??;
         if after.is_none() {
             return Ok(totals);
         }
@@ -46,7 +46,7 @@ pub(super) async fn of_round(
 /// Stores the current round's totals so far, which leaves less to merge at its end.
 pub(super) async fn fold(store: &Store, job: &JobState, intent: &Arc<Intent>) -> anyhow::Result<()> {
     let totals = of_round(store, job, job.round, intent).await?;
-    let encoded = spawn_blocking(move || Spool::of(&totals.encode())).await??;
+    let encoded = compute(intent, move || Spool::of(&totals.encode())).await??;
     in_time_for(encoded.len(), store.write(async |db| rounds::save_totals(db, job, encoded).await)).await
 }
 
