@@ -74,8 +74,7 @@ impl Job {
     pub fn replay(&self, variant: &str, iteration: f64) -> Result<String, JsError> {
         let variant = self.intent.variant_number(variant)?;
         let iteration = iteration as u64;
-        let mut trace = Trace::default();
-        trace.frames = Some(Vec::new());
+        let mut trace = Trace { frames: Some(Vec::new()), ..Trace::default() };
         let workspace = &mut Workspace::new(self.host.clone());
         sample_intent(
             &self.intent,
