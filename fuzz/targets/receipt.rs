@@ -21,7 +21,7 @@ fn seeds() -> impl Iterator<Item = String> {
 fn verify(bytes: &[u8]) {
     match Verifier::open(bytes, MODELS).and_then(Verifier::finish) {
         Ok(verified) => {
-            if let Some(Checked::Whole(result)) = verified.result {
+            if let Checked::Whole(result) = verified.result {
                 assert_eq!(result.iterations, verified.iterations);
             }
         }
