@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use eventsource_stream::Eventsource;
 use futures_util::StreamExt;
-use muster_engine::Host;
+use muster_engine::{Extension, Host};
 use muster_protocol::api::{Job, JobStatus, Node, NodeStatus};
 use muster_protocol::{JobId, Problem};
 use reqwest::Method;
@@ -62,6 +62,18 @@ pub(crate) async fn recompute(args::Recompute { detach, job: args }: args::Recom
     client.send(client.request(Method::POST, &format!("/v1/jobs/{id}/recompute"))).await?;
     eprintln!("recomputing job {id} as revision {}", job.revision + 1);
     if detach { Ok(()) } else { follow(&client, id, &args.format).await }
+}
+
+pub(crate) async fn extend(
+    args::Extend { iterations, target_error, detach, job: args }: args::Extend,
+) -> anyhow::Result<()> {
+    let client = Client::new(args.server)?;
+    let target_error = target_error.map(|text| text.parse::<f64>().map_or(text.into(), Value::from));
+    let request = client.request(Method::POST, &format!("/v1/jobs/{}/extend", args.id));
+    let job: Job =
+        client.send_once(&request.json(&Extension { iterations, target_error })).await?.json().await?;
+    eprintln!("extending job {} as revision {}", job.id, job.revision);
+    if detach { Ok(()) } else { follow(&client, job.id, &args.format).await }
 }
 
 pub(crate) async fn status(args: args::OneJob) -> anyhow::Result<()> {

@@ -6,6 +6,7 @@ mod args;
 mod client;
 mod data;
 mod error;
+mod fit;
 mod hosted;
 mod init;
 mod inspect;
@@ -64,6 +65,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Check(args) => inspect::check(&args),
         Command::Replay(args) => inspect::replay(args).await,
         Command::Samples(args) => inspect::samples(args).await,
+        Command::Fit(args) => fit::fit(&args),
         Command::Data(command) => data::execute(command),
         Command::Up(args) => up::up(*args).await,
         Command::Sentinel(args) => serve::sentinel(*args).await,
@@ -72,6 +74,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Status(args) => hosted::status(args).await,
         Command::Watch(args) => hosted::watch(args).await,
         Command::Result(args) => hosted::result(args).await,
+        Command::Extend(args) => hosted::extend(args).await,
         Command::Cancel(args) => hosted::cancel(args).await,
         Command::Delete(args) => hosted::delete(args).await,
         Command::Recompute(args) => hosted::recompute(args).await,

@@ -9,7 +9,7 @@ pub use muster_engine_core::*;
 pub use muster_engine_guest::{check_environment, guard_if_asked, needs_guard};
 #[cfg(feature = "physics")]
 pub use muster_engine_physics as physics;
-pub use text::in_plain_order;
+pub use text::{in_plain_order, percent};
 
 /// The registry. A new model adds its line here.
 pub const MODELS: &[ModelKind] = &[

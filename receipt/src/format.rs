@@ -131,12 +131,12 @@ impl From<Round> for RoundEntry {
 }
 
 impl ChunkEntry {
-    /// What its node signed.
-    pub fn completion_hash(&self, header: &Header) -> Hash {
+    /// What its node signed, if it ran the chunk for that intent.
+    pub fn completion_hash(&self, header: &Header, intent_hash: Hash) -> Hash {
         let completion = Completion {
             claim_id: self.claim.to_vec(),
             job_id: header.job.to_vec(),
-            intent_hash: header.intent_hash.0.to_vec(),
+            intent_hash: intent_hash.0.to_vec(),
             engine_version: header.engine_version.clone(),
             variants: self.variants.clone(),
             start: self.start,
@@ -154,7 +154,7 @@ impl ChunkEntry {
 
 impl Figures {
     /// A sentinel adds to a result what only it can know, so these are named rather than the rest.
-    const KEYS: [&str; 14] = [
+    const KEYS: [&str; 15] = [
         "digest",
         "intent_hash",
         "engine_version",
@@ -165,6 +165,7 @@ impl Figures {
         "probes",
         "objective",
         "goal",
+        "closest_to",
         "winner",
         "why_no_winner",
         "variants",

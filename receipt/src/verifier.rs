@@ -22,6 +22,8 @@ pub struct Verifier<R> {
     header: Header,
     artifacts: BTreeMap<String, Arc<[u8]>>,
     intent: Arc<Intent>,
+    /// Its own, and those of the intents that it extends.
+    intent_hashes: Vec<Hash>,
     replay: Replay,
     totals: Totals,
     round: Option<Tiling>,
@@ -72,8 +74,10 @@ impl<R: BufRead> Verifier<R> {
         let unknown = || Error::Unreadable(Flaw::at(lines.number, "receipt.method", UNKNOWN));
         let replay = Replay::new(intent.clone(), header.method).ok_or_else(unknown)?;
         let artifacts = read_artifacts(&header, &mut lines)?;
+        let earlier = intent.earlier_hashes().into_iter().filter_map(|hash| hash.parse().ok());
         Ok(Self {
             lines,
+            intent_hashes: [header.intent_hash].into_iter().chain(earlier).collect(),
             header,
             artifacts,
             intent,
@@ -181,7 +185,9 @@ impl<R: BufRead> Verifier<R> {
             return Err(("chunk.report", "it does not have the stated `report_hash`".to_owned()));
         }
         tiling.add(entry)?;
-        if !open.batch.completions.contains(&entry.completion_hash(&self.header)) {
+        let is_signed =
+            |&hash: &Hash| open.batch.completions.contains(&entry.completion_hash(&self.header, hash));
+        if !self.intent_hashes.iter().any(is_signed) {
             let reason = format!(
                 "the batch on line {} signs no chunk with this `claim`, `variants`, `start`, `end` and `report_hash`, \
                  for the header's `job`, `intent_hash` and `engine_version`",

@@ -16,6 +16,8 @@ pub(crate) enum Refusal {
     Conflict(String),
     #[error("{0}")]
     KeyReused(&'static str),
+    #[error("the job cannot be extended: {0}")]
+    NotExtensible(&'static str),
     #[error("this API token is revoked")]
     OwnerRevoked,
     /// Names the quota that was reached, and the way out.

@@ -54,7 +54,7 @@ pub(crate) struct JobResult {
 
 #[derive(clap::Args)]
 pub(crate) struct Revision {
-    /// An earlier revision of a job that was recomputed [default: the latest]
+    /// An earlier revision of a job that was extended or recomputed [default: the latest]
     #[arg(long, env = "MUSTER_REVISION", value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub(crate) revision: Option<u32>,
     #[command(flatten)]
@@ -68,6 +68,29 @@ pub(crate) struct Recompute {
     pub(crate) detach: bool,
     #[command(flatten)]
     pub(crate) job: JobResult,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Extend {
+    /// How many each variant is to have in all. With a target that is not yet met, this is the ceiling
+    #[arg(long, env = "MUSTER_ITERATIONS", value_name = "N", value_parser = whole_number)]
+    #[arg(required_unless_present = "target_error")]
+    pub(crate) iterations: Option<u64>,
+    /// Go on until the objective is this precise: a number, or a percentage like 0.5%
+    #[arg(long, env = "MUSTER_TARGET_ERROR", value_name = "ERROR")]
+    pub(crate) target_error: Option<String>,
+    /// Leave it running
+    #[arg(long, env = "MUSTER_DETACH", value_parser = BoolishValueParser::new())]
+    pub(crate) detach: bool,
+    #[command(flatten)]
+    pub(crate) job: JobResult,
+}
+
+/// As a job file writes it: `1000000`, `1_000_000` or `1e6`.
+fn whole_number(text: &str) -> Result<u64, &'static str> {
+    let number =
+        text.replace('_', "").parse::<f64>().ok().filter(|number| *number >= 1.0 && number.fract() == 0.0);
+    number.map(|number| number as u64).ok_or("expected a whole number, like 1000000 or 1e6")
 }
 
 #[derive(clap::Args)]

@@ -94,6 +94,20 @@ pub(crate) struct Samples {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct Fit {
+    /// A CSV file, as any spreadsheet saves it
+    pub(crate) file: PathBuf,
+    /// The heading of the column to fit [default: each that has numbers]
+    #[arg(long, env = "MUSTER_COLUMN", value_name = "HEADING")]
+    pub(crate) column: Option<String>,
+    /// The decimal mark, for a file in which it cannot be told
+    #[arg(long, env = "MUSTER_DECIMAL", value_name = "MARK", value_parser = [".", ","])]
+    pub(crate) decimal: Option<String>,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+#[derive(clap::Args)]
 pub(crate) struct AnyJob {
     /// A job file, or a submitted job's id; either way it runs on this machine
     #[arg(value_name = "FILE|ID")]

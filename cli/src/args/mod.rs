@@ -89,6 +89,8 @@ pub(crate) enum Command {
     Replay(Replay),
     /// Print every iteration's inputs and metrics as CSV
     Samples(Samples),
+    /// Rank distributions by how well they fit the columns of a CSV file, and print the lines to paste
+    Fit(Fit),
     /// Import the game's tables for the combat model, and look into them
     #[command(subcommand)]
     Data(DataCommand),
@@ -106,6 +108,8 @@ pub(crate) enum Command {
     Watch(JobResult),
     /// Print a job's result, or its figures so far
     Result(Revision),
+    /// Run more iterations of a completed job, on top of those that are done
+    Extend(Extend),
     /// Stop a job; its figures so far stay readable
     Cancel(OneJob),
     /// Delete jobs that have ended, with their results and the files that only they need

@@ -112,7 +112,7 @@ fn run_secs(intent: &Intent, threads: u32, start_secs: f64, iteration_secs: f64)
     start_secs * starts + iteration_secs * iterations / threads
 }
 
-/// Each iteration's metrics as bits, with none for what is not finite.
+/// Each iteration's metrics as bits, with none for what is invalid.
 type Metrics = Vec<Option<u64>>;
 
 /// Two at least, so that there is an order to reverse.
@@ -134,11 +134,10 @@ fn run(subject: &Subject, workspace: &mut Workspace, iterations: Range<u64>) -> 
     let mut rows = Vec::new();
     subject.sample(workspace, 0, iterations, None, |samples| {
         let row = |row: usize| {
-            samples
-                .metrics
-                .iter()
-                .map(|column| column[row].is_finite().then(|| column[row].to_bits()))
-                .collect()
+            let bits = |(metric, column): (usize, &&[f64])| {
+                (column[row].is_finite() || samples.is_left_out(metric, row)).then(|| column[row].to_bits())
+            };
+            samples.metrics.iter().enumerate().map(bits).collect()
         };
         rows.extend((0..samples.metrics[0].len()).map(row));
         Ok(())
@@ -148,7 +147,9 @@ fn run(subject: &Subject, workspace: &mut Workspace, iterations: Range<u64>) -> 
 
 /// From ever larger chunks in a started model, so that neither start-up nor set-up counts.
 fn secs_per_iteration(subject: &Subject, workspace: &mut Workspace) -> anyhow::Result<f64> {
-    let mut chunk = Chunk { variants: vec![0], start: 0, end: 1 };
+    // The probes of a formula all come with its first iteration, and would count many times over.
+    let start = u64::from(subject.intent.iterations() > 1);
+    let mut chunk = Chunk { variants: vec![0], start, end: start + 1 };
     loop {
         let started = Instant::now();
         if let Err(Halt::Failed(failure)) =
@@ -157,7 +158,7 @@ fn secs_per_iteration(subject: &Subject, workspace: &mut Workspace) -> anyhow::R
             bail!(render::local_failure(failure, &subject.source));
         }
         if started.elapsed() > BUDGET / 2 || chunk.end == subject.intent.iterations() {
-            return Ok(started.elapsed().as_secs_f64() / chunk.end as f64);
+            return Ok(started.elapsed().as_secs_f64() / chunk.iterations() as f64);
         }
         chunk.end = subject.intent.iterations().min(2 * chunk.end);
     }

@@ -1,13 +1,20 @@
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use muster_engine::{Trace, csv};
+use muster_engine::{InputValue, Trace, csv};
 use serde_json::{Value, json};
 
 use super::Subject;
 use crate::args::Replay;
 use crate::error::BadInput;
 use crate::render::{self, printable, table};
+
+/// An input or a metric.
+struct Shown {
+    name: String,
+    text: String,
+    json: Value,
+}
 
 pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     let subject = Subject::find(args.job).await?;
@@ -21,7 +28,14 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
         )));
     }
     // Drawn apart from the model, so that they can be shown even if it fails.
-    let inputs: Vec<_> = intent.input_names().iter().zip(intent.inputs_at(variant, iteration)).collect();
+    let inputs = intent.with_inputs_at(variant, iteration, &subject.host, |drawn| {
+        let shown = |(name, input): (&String, InputValue<'_>)| Shown {
+            name: name.clone(),
+            text: text_of(&input),
+            json: input.to_json(),
+        };
+        Vec::from_iter(intent.input_names().iter().zip(drawn.row(0)).map(shown))
+    })?;
     let mut metrics = Vec::new();
     let mut trace = Trace { frames: args.frames.is_some().then(Vec::new), ..Trace::default() };
     let mut why_invalid = None;
@@ -31,7 +45,16 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
         iteration..iteration + 1,
         Some(&mut trace),
         |samples| {
-            metrics.extend(intent.metric_names().iter().zip(samples.metrics.iter().map(|column| column[0])));
+            metrics.extend(intent.metric_names().iter().zip(samples.metrics).enumerate().map(
+                |(metric, (name, column))| {
+                    let text = if samples.is_left_out(metric, 0) {
+                        "left out".to_owned()
+                    } else {
+                        number(column[0])
+                    };
+                    Shown { name: name.clone(), text, json: column[0].into() }
+                },
+            ));
             why_invalid = samples.why_invalid(iteration).map(str::to_owned);
             Ok(())
         },
@@ -44,7 +67,9 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     let trace = trace.lines;
 
     if args.format.json {
-        let object = |pairs: &[(&String, f64)]| pairs.iter().copied().collect::<Value>();
+        let object = |values: &[Shown]| {
+            values.iter().map(|value| (&value.name, value.json.clone())).collect::<Value>()
+        };
         let inputs = object(&inputs);
         let metrics = object(&metrics);
         let variant = args.variant;
@@ -56,13 +81,12 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     }
     let verdict = why_invalid.map(|reason| format!(": invalid: {}", printable(&reason))).unwrap_or_default();
     let mut sections = vec![format!("iteration {iteration} of {}{verdict}", args.variant)];
-    for (heading, pairs) in
-        [("input", inputs), ("metric", metrics)].into_iter().filter(|(_, pairs)| !pairs.is_empty())
+    for (heading, values) in
+        [("input", inputs), ("metric", metrics)].into_iter().filter(|(_, values)| !values.is_empty())
     {
-        let shown = |value: f64| if value.is_finite() { csv::number(Some(value)) } else { value.to_string() };
         sections.push(table(
             &[heading, "value"],
-            pairs.into_iter().map(|(name, value)| vec![name.clone(), shown(value)]),
+            values.into_iter().map(|value| vec![value.name, printable(&value.text)]),
         ));
     }
     if !trace.is_empty() {
@@ -71,6 +95,19 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     }
     render::print(sections.join("\n\n"))?;
     outcome
+}
+
+fn text_of(input: &InputValue<'_>) -> String {
+    match input {
+        InputValue::Number(value) => number(*value),
+        InputValue::Steps(steps) => Vec::from_iter(steps.iter().map(text_of)).join(", "),
+        InputValue::Text { text, .. } => (*text).to_owned(),
+        InputValue::List(list) => list.to_string(),
+    }
+}
+
+fn number(value: f64) -> String {
+    if value.is_finite() { csv::number(Some(value)) } else { value.to_string() }
 }
 
 fn write_frames(path: &Path, frames: &[String], why_invalid: Option<&str>) -> anyhow::Result<()> {

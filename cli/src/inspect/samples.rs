@@ -1,3 +1,4 @@
+use muster_engine::InputValue;
 use muster_engine::csv::{Writer, number, text};
 
 use super::Subject;
@@ -11,12 +12,12 @@ pub(crate) async fn samples(args: Samples) -> anyhow::Result<()> {
         None => intent.variant_names().zip(0..).collect(),
     };
     let iterations = args.iterations.unwrap_or(u64::MAX).min(intent.iterations());
-    // An input that is a metric too gets one column.
+    // An input that is a metric too gets one column, and one that has a value at each step gets none.
     let inputs: Vec<_> = intent
         .input_names()
         .iter()
         .enumerate()
-        .filter(|(_, name)| !intent.metric_names().contains(name))
+        .filter(|&(input, name)| !intent.metric_names().contains(name) && !intent.is_each_step(input))
         .collect();
 
     let mut writer = Writer::new(std::io::stdout().lock());
@@ -25,15 +26,24 @@ pub(crate) async fn samples(args: Samples) -> anyhow::Result<()> {
     writer.row(["variant", "iteration", "valid"].map(str::to_owned).into_iter().chain(names.cloned()))?;
     for (name, variant) in variants {
         subject.sample(&mut workspace, variant, 0..iterations, None, |samples| {
-            for (row, iteration) in samples.iterations.enumerate() {
-                let metrics = samples.metrics.iter().map(|column| column[row]);
+            for (row, iteration) in samples.iterations.clone().enumerate() {
                 let fixed =
-                    [text(name), iteration.to_string(), metrics.clone().all(f64::is_finite).to_string()];
-                let values = inputs.iter().map(|&(input, _)| samples.inputs[input][row]).chain(metrics);
-                writer.row(fixed.into_iter().chain(values.map(Some).map(number)))?;
+                    [text(name), iteration.to_string(), samples.why_invalid(iteration).is_none().to_string()];
+                let drawn = inputs.iter().map(|&(input, _)| cell(&samples.inputs.get(input, row)));
+                let metrics = samples.metrics.iter().map(|column| number(Some(column[row])));
+                writer.row(fixed.into_iter().chain(drawn).chain(metrics))?;
             }
             writer.flush()
         })?;
     }
     Ok(writer.flush()?)
+}
+
+fn cell(input: &InputValue<'_>) -> String {
+    match input {
+        InputValue::Number(value) => number(Some(*value)),
+        InputValue::Text { text: words, .. } => text(words),
+        InputValue::List(list) => list.to_string(),
+        InputValue::Steps(_) => String::new(),
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use muster_engine::{Delta, Goal, JobResult, MetricSummary, VariantResult, Withheld};
+use muster_engine::{Delta, Estimated, Goal, JobResult, VariantResult, Withheld};
 
-use super::digits::count;
-use super::figures::{difference, doubt, explained_mean, mean, validity};
+use super::digits::{count, plain};
+use super::figures::{difference, doubt, explained_mean, mean, validity, with_bounds};
 use super::printable;
 use super::table::table;
 
@@ -28,8 +28,8 @@ struct Ranking<'a> {
 }
 
 /// What a variant's row shows of its objective.
-struct Figures<'a> {
-    metric: Option<&'a MetricSummary>,
+struct Figures {
+    own: Option<Estimated>,
     gap: Option<Delta>,
     delta: Option<Delta>,
 }
@@ -43,7 +43,11 @@ impl Ranking<'_> {
         let mut listed: Vec<_> = variants.iter().filter(is_listed).collect();
         listed.sort_by_key(|variant| variant.rank.unwrap_or(u32::MAX));
 
-        let better = if self.result.goal == Goal::Maximize { "more" } else { "less" };
+        let better = match (self.result.closest_to, self.result.goal) {
+            (Some(wanted), _) => format!("closer to {}", plain(wanted)),
+            (None, Goal::Maximize) => "more".to_owned(),
+            (None, _) => "less".to_owned(),
+        };
         let objective = format!("{} ({better} is better)", printable(self.objective));
         let gap = if self.result.winner.is_some() { "gap to best" } else { "gap to leader" };
         // Results of the first release have no gaps.
@@ -57,7 +61,12 @@ impl Ranking<'_> {
             let mut cells = vec![
                 variant.rank.map(|rank| rank.to_string()).unwrap_or_default(),
                 printable(&variant.name),
-                figures.metric.map(mean).unwrap_or_default(),
+                figures
+                    .own
+                    .map(|own| {
+                        variant.metrics.get(self.objective).map_or_else(|| with_bounds(own, false), mean)
+                    })
+                    .unwrap_or_default(),
             ];
             cells.extend(has_gaps.then(|| figures.gap.map(difference).unwrap_or_default()));
             cells.push(figures.delta.map(difference).unwrap_or_default());
@@ -82,28 +91,33 @@ impl Ranking<'_> {
     }
 
     /// Figures from other iterations than the leader's would not add up with its row, so the gap stands for them.
-    fn figures<'a>(&self, variant: &'a VariantResult) -> Figures<'a> {
+    fn figures(&self, variant: &VariantResult) -> Figures {
         let compares = self.ran_with_leader(variant);
         let shows_delta = !self.is_baseline(variant) && (compares || variant.gap_to_best.is_none());
         Figures {
-            metric: variant.metrics.get(self.objective).filter(|_| compares),
+            own: variant.figure_of(self.objective).filter(|_| compares),
             gap: variant.gap_to_best.filter(|_| variant.rank != Some(1)),
             delta: variant.delta.filter(|_| shows_delta),
         }
     }
 
-    fn notes(&self, variant: &VariantResult, figures: &Figures<'_>) -> Vec<String> {
+    fn notes(&self, variant: &VariantResult, figures: &Figures) -> Vec<String> {
         let differences = [figures.gap, figures.delta].into_iter().flatten();
-        let withheld =
-            differences.map(|delta| delta.withheld).chain(figures.metric.map(|metric| metric.withheld));
+        let withheld = differences.map(|delta| delta.withheld).chain(figures.own.map(|own| own.withheld));
         let mut notes = Vec::from_iter(self.standing(variant));
+        notes.extend(variant.constraints.iter().filter(|it| it.holds != Some(true)).map(|it| {
+            format!("{} {}", if it.holds.is_some() { "fails" } else { "may fail" }, printable(&it.constraint))
+        }));
         notes.extend(gravest(withheld.flatten()).map(doubt));
         notes.extend(variant.metrics.get(self.objective).and_then(validity));
         notes
     }
 
     fn standing(&self, variant: &VariantResult) -> Option<String> {
-        variant.metrics.get(self.objective)?.mean?;
+        variant.figure_of(self.objective)?.mean?;
+        if variant.constraints.iter().any(|constraint| constraint.holds == Some(false)) {
+            return None;
+        }
         let is_tied = |variant: &VariantResult| variant.tied_with_best == Some(true);
         let has_ties = || self.result.variants.iter().any(|other| other.rank != Some(1) && is_tied(other));
         // Then a tie says only that nothing could be shown, however far apart the means lie.

@@ -2,7 +2,7 @@
 //!
 //! The portal's `result/figures.ts` keeps the same rules.
 
-use muster_engine::{Delta, Doubt, MetricSummary, Withheld};
+use muster_engine::{Delta, Doubt, Estimated, MetricSummary, QuantileBounds, Withheld, percent};
 
 use super::digits::{at, count, magnitude, plain, round, rounded, significant};
 
@@ -14,15 +14,26 @@ const REPEATED_DIGITS: i32 = 6;
 
 /// `mean ± error`, `mean (low to high)` where that is uneven, or `~mean` where there is no interval.
 pub(super) fn mean(metric: &MetricSummary) -> String {
-    let Some(mean) = metric.mean else { return NOTHING.to_owned() };
-    let (Some(low), Some(high), Some(error)) = (metric.low, metric.high, metric.error) else {
-        let has_varied = metric.min != metric.max;
-        return format!("~{}", significant(mean, if has_varied { 2 } else { REPEATED_DIGITS }));
+    match metric.mean.filter(|_| metric.low.is_none() && metric.min == metric.max) {
+        Some(only) => format!("~{}", significant(only, REPEATED_DIGITS)),
+        None => with_bounds(metric.estimated(), metric.is_probability),
+    }
+}
+
+/// Any other figure in the same way, with why it has no interval.
+pub(super) fn estimated(figure: Estimated) -> String {
+    explained(with_bounds(figure, false), figure.withheld.map(doubt))
+}
+
+pub(super) fn with_bounds(figure: Estimated, is_probability: bool) -> String {
+    let Estimated { mean: Some(mean), low: Some(low), high: Some(high), error: Some(error), .. } = figure
+    else {
+        return with_error(figure.mean, None);
     };
     let is_centred = (low + error - mean).abs() <= OFF_CENTRE_MAX * error + f64::EPSILON * mean.abs();
-    let is_possible = !metric.is_probability || (error <= mean && mean + error <= 1.0);
+    let is_possible = !is_probability || (error <= mean && mean + error <= 1.0);
     if is_centred && is_possible {
-        return with_error(metric.mean, metric.error);
+        return with_error(figure.mean, figure.error);
     }
     // A far end must not round the near one into the mean.
     let near = (mean - low).min(high - mean);
@@ -63,7 +74,8 @@ pub(super) fn doubt(withheld: Withheld) -> String {
         Doubt::HeavyTail => "heavy tail",
         Doubt::NeverVaried => "never varied",
         Doubt::NotProbed => "not probed yet",
-        _ => "in doubt",
+        Doubt::UnsureDivisor => "unsure divisor",
+        Doubt::Unknown => "in doubt",
     };
     match withheld.iterations_needed {
         Some(needed) => format!("{cause}: needs {} iterations", count(needed)),
@@ -74,6 +86,9 @@ pub(super) fn doubt(withheld: Withheld) -> String {
 /// What invalid iterations mean for a metric's mean, if it has any.
 pub(super) fn validity(metric: &MetricSummary) -> Option<String> {
     let remark = match metric.mean {
+        None if metric.invalid == 0 && metric.left_out > 0 => {
+            return Some("its `given` never held".to_owned());
+        }
         None => "no valid iteration",
         Some(_) if metric.is_probability => "valid iterations only; bounds cover the invalid",
         Some(_) => "valid iterations only",
@@ -84,15 +99,28 @@ pub(super) fn validity(metric: &MetricSummary) -> Option<String> {
 /// No `±` stands beside a quantile, so it ends at the first digit of its interval's width.
 pub(super) fn quantile(metric: &MetricSummary, share: &str) -> String {
     let Some(value) = metric.quantiles.get(share).copied().flatten() else { return NOTHING.to_owned() };
-    let Some(bounds) = metric.quantile_bounds.get(share) else { return observed(value, metric) };
+    let bounded = metric.quantile_bounds.get(share).map(|&bounds| bounded(value, bounds));
+    bounded.map_or_else(
+        || observed(value, metric),
+        |text| text.unwrap_or_else(|| format!("~{}", observed(value, metric))),
+    )
+}
+
+/// None if it has no bound on either side.
+pub(super) fn bounded(value: f64, bounds: QuantileBounds) -> Option<String> {
     match (bounds.low, bounds.high) {
-        (Some(low), Some(high)) => within(value, low, high),
+        (Some(low), Some(high)) => Some(within(value, low, high)),
         (Some(end), None) | (None, Some(end)) => {
             let reach = (value - end).abs();
-            format!("~{}", within(value, value - reach, value + reach))
+            Some(format!("~{}", within(value, value - reach, value + reach)))
         }
-        (None, None) => format!("~{}", observed(value, metric)),
+        (None, None) => None,
     }
+}
+
+/// A quantile's heading, set to the right.
+pub(super) fn level_heading(level: &str) -> String {
+    if level == "0.5" { ">median".to_owned() } else { format!(">{}%", percent(level)) }
 }
 
 fn within(value: f64, low: f64, high: f64) -> String {

@@ -3,10 +3,13 @@
 use muster_engine::{Goal, HistogramSummary, JobResult, MetricSummary, VariantResult};
 
 use super::digits::{count, magnitude, plain, round};
-use super::figures::{explained_mean, observed, quantile, std_dev};
+use super::figures::{
+    difference, doubt, explained, explained_mean, level_heading, observed, quantile, std_dev,
+};
 use super::table::table;
 use super::{printable, shell_word};
 
+const LEVELS_MAX: usize = 9;
 const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 pub(super) fn metrics(result: &JobResult, variant: &VariantResult) -> String {
@@ -14,7 +17,16 @@ pub(super) fn metrics(result: &JobResult, variant: &VariantResult) -> String {
     let name = if is_compared { printable(&variant.name) } else { "metric".to_owned() };
     // Without an objective neither end is the worse one, so both are named.
     let names_ends = result.objective.is_none();
-    let mut headings = vec![name.as_str(), "mean (95%)", ">std dev", ">2.5%", ">median", ">97.5%"];
+    let levels = shown_levels(variant);
+    let level_headings = Vec::from_iter(levels.iter().map(|level| level_heading(level)));
+    // With one metric, the ranking has said this.
+    let shows_deltas = variant.name != result.variants[0].name
+        && (variant.metrics.len() > 1 || variant.objective.is_some())
+        && variant.metrics.values().any(|metric| metric.delta.is_some());
+    let mut headings = vec![name.as_str(), "mean (95%)"];
+    headings.extend(shows_deltas.then_some("against baseline"));
+    headings.push(">std dev");
+    headings.extend(level_headings.iter().map(String::as_str));
     if names_ends {
         headings.extend([">lowest at", ">highest at"]);
     }
@@ -22,7 +34,9 @@ pub(super) fn metrics(result: &JobResult, variant: &VariantResult) -> String {
 
     let rows = variant.metrics.iter().map(|(name, metric)| {
         let mut cells = vec![printable(name), explained_mean(metric)];
-        cells.extend(spread(metric));
+        let delta = metric.delta.unwrap_or_default();
+        cells.extend(shows_deltas.then(|| explained(difference(delta), delta.withheld.map(doubt))));
+        cells.extend(spread(metric, &levels));
         if names_ends {
             let ends = [metric.min_iteration, metric.max_iteration];
             cells.extend(ends.map(|end| end.map(|iteration| iteration.to_string()).unwrap_or_default()));
@@ -37,16 +51,38 @@ pub(super) fn metrics(result: &JobResult, variant: &VariantResult) -> String {
             "these are of its {raced} iterations in the race, and do not compare with a finalist's"
         ));
     }
+    for (name, metric) in variant.metrics.iter().filter(|(_, metric)| metric.left_out > 0) {
+        let all = variant.fresh_iterations.unwrap_or(variant.iterations);
+        let held = count(all.saturating_sub(metric.left_out));
+        lines.push(format!(
+            "{} is of the {held} in {} iterations where its `given` held",
+            printable(name),
+            count(all)
+        ));
+    }
     lines.extend(worst(result, variant));
     lines.join("\n")
 }
 
+/// Those that the job chose, evenly thinned if they are many, or else three of the usual ones.
+pub(super) fn shown_levels(variant: &VariantResult) -> Vec<&str> {
+    let Some(metric) = variant.metrics.values().find(|metric| metric.has_chosen_levels()) else {
+        return vec!["0.025", "0.5", "0.975"];
+    };
+    let levels = Vec::from_iter(metric.quantiles.keys().map(String::as_str));
+    evenly(levels.len(), LEVELS_MAX).map(|position| levels[position]).collect()
+}
+
+/// Positions among `count`, `most` of them at most, with the first and the last.
+pub(super) fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    let stride = count.saturating_sub(1).div_ceil(most - 1).max(1);
+    (0..count).filter(move |position| position % stride == 0 || position + 1 == count)
+}
+
 /// A probability's mean says all of this.
-fn spread(metric: &MetricSummary) -> [String; 4] {
-    if metric.is_probability {
-        return Default::default();
-    }
-    [std_dev(metric), quantile(metric, "0.025"), quantile(metric, "0.5"), quantile(metric, "0.975")]
+fn spread(metric: &MetricSummary, levels: &[&str]) -> Vec<String> {
+    let cells = [std_dev(metric)].into_iter().chain(levels.iter().map(|level| quantile(metric, level)));
+    cells.map(|cell| if metric.is_probability { String::new() } else { cell }).collect()
 }
 
 fn distribution(metric: &MetricSummary) -> String {
@@ -78,6 +114,7 @@ fn worst(result: &JobResult, variant: &VariantResult) -> Option<String> {
     let (side, value, iteration) = match result.goal {
         Goal::Maximize => ("lowest", metric.min?, metric.min_iteration?),
         Goal::Minimize => ("highest", metric.max?, metric.max_iteration?),
+        Goal::Closest => return None,
     };
     let value = if metric.is_probability { (value != 0.0).to_string() } else { observed(value, metric) };
     let mut flags = format!("--iteration {iteration}");

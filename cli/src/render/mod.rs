@@ -3,6 +3,7 @@
 mod blind_spots;
 mod combat;
 mod comparison;
+mod details;
 pub(crate) mod digits;
 mod figures;
 mod lists;

@@ -5,6 +5,7 @@ use muster_engine::{Audit, JobResult, Stopped};
 
 use super::blind_spots::{invalid_reasons, unseen_events};
 use super::comparison::comparison;
+use super::details::details;
 use super::digits::count;
 use super::figures::{doubt, explained, with_error};
 use super::metrics::metrics;
@@ -29,6 +30,7 @@ pub(super) fn render(name: Option<&str>, mut result: JobResult, compared: &[Stri
     for (position, variant) in result.variants.iter().enumerate() {
         if result.variants.len() <= DETAILED_VARIANTS_MAX || position == 0 || variant.rank == Some(1) {
             sections.push(metrics(&result, variant));
+            sections.extend(details(&result, variant));
             sections.extend(variant.telemetry.as_ref().and_then(super::combat::spells));
         }
     }
@@ -90,12 +92,11 @@ fn audit(audit: &Audit) -> Option<String> {
     let percent = |share: f64| (1000.0 * share - 1e-9).ceil().max(0.0) / 10.0;
     let strangers = percent(audit.strangers_share);
     let unaudited = percent(audit.unaudited_share);
-    let revision = if audit.revision > 1 { format!("revision {}: ", audit.revision) } else { String::new() };
-    (strangers > 0.0 || audit.revision > 1).then(|| {
-        format!(
-            "{revision}strangers ran {strangers}% of the iterations, and {unaudited}% of all are unaudited"
-        )
-    })
+    let revision = (audit.revision > 1).then(|| format!("revision {}", audit.revision));
+    let shares = (strangers > 0.0).then(|| {
+        format!("strangers ran {strangers}% of the iterations, and {unaudited}% of all are unaudited")
+    });
+    revision.into_iter().chain(shares).reduce(|revision, shares| format!("{revision}: {shares}"))
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Why a model could not run an iteration.
 
+use crate::document::InputError;
+
 /// A model that crashed, hung or broke a limit.
 #[derive(Debug, Clone, Default, PartialEq, thiserror::Error)]
 #[error("{message}")]
@@ -22,5 +24,12 @@ impl Failure {
 
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
+    }
+}
+
+/// For a job whose data files turn out to be wrong only where it runs.
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Self {
+        Self::new(error.to_string())
     }
 }

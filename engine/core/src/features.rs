@@ -3,7 +3,7 @@
 //! A node states the features that it has, and gets only jobs that need no others. So a new key, function
 //! or report section gets a name here, and jobs that do without it still run on older nodes.
 
-/// Reports made of tagged sections. Every job needs it.
+/// Reports made of tagged sections, and the job files of the release that brought them. Every job needs it.
 pub const SECTIONS: &str = "sections";
 /// Probes of the inputs' tails.
 pub const PROBES: &str = "probes";

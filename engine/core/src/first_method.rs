@@ -129,7 +129,7 @@ pub fn recompute(
 ) -> Result<Vec<u8>, Halt> {
     let mut report = Report::default();
     for &number in &chunk.variants {
-        let mut tally = Tally::new(intent.layout());
+        let mut tally = Tally::new(intent.layout().of_first_format());
         sample_intent(intent, number, chunk.start..chunk.end, workspace, watch, None, |samples| {
             let void =
                 |(&value, iteration): (&f64, u64)| samples.why_invalid(iteration).map_or(value, |_| f64::NAN);

@@ -3,12 +3,16 @@
 //! Nothing here touches a network, a disk or a clock, and every result is a function of its
 //! arguments, bit for bit, on every platform.
 
+mod columns;
+mod dataset;
 mod document;
-mod draws;
 mod expression;
 mod failure;
 pub mod features;
 pub mod first_method;
+pub mod fit;
+mod host;
+mod inputs;
 mod intent;
 mod mishaps;
 mod model;
@@ -17,28 +21,34 @@ mod probes;
 mod random;
 mod report;
 mod result;
+mod sheet;
 mod simulate;
 mod stats;
 mod step_shift;
 
+pub use dataset::Datasets;
 pub use document::{
     Document, Field, InputError, JOB_FILE_BYTES_MAX, PlacedError, Position, Table, decode_text, number,
     suggestion,
 };
 pub use expression::Quantity;
 pub use failure::Failure;
+pub use host::{Halt, Host, Watch};
+pub use inputs::{Drawn, InputValue};
 pub use intent::{
-    ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile, NoFiles,
-    Schedule, disturbs_text,
+    ARTIFACT_BYTES_MAX, Extension, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile,
+    NoFiles, Schedule, disturbs_text,
 };
-pub use model::{Block, Dialect, FORMULA, Halt, Host, Model, ModelKind, ModelSetup, Runner, Trace, Watch};
+pub use model::{Block, Dialect, FORMULA, Model, ModelKind, ModelSetup, Outputs, Runner, Trace};
 pub use planner::{Chunk, METHOD, Planner, Round};
 pub use random::Stream;
 pub use report::{Report, ReportError, Telemetry};
 pub use result::{
-    Audit, Delta, Doubt, Goal, HistogramSummary, InvalidReason, JobResult, MetricSummary, Metrics,
-    QuantileBounds, Slope, Stopped, VariantResult, Withheld,
+    Audit, BandBounds, ConstraintResult, Delta, Doubt, Estimated, Goal, HistogramSummary, InvalidReason,
+    JobResult, MetricSummary, Metrics, OutcomeSummary, QuantileBounds, SeriesSummary, Slope, Stopped,
+    VariantResult, Withheld,
 };
+pub use sheet::DecimalMark;
 pub use simulate::{Samples, Workspace, sample_intent, simulate_intent};
 pub use step_shift::{StepShift, StepTrial};
 

@@ -1,20 +1,20 @@
 //! What a model must provide, and what it gets.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::fmt::Debug;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use serde_json::{Map, Value};
 
-use crate::Failure;
-use crate::expression::Type;
+use crate::expression::Vocabulary;
+use crate::inputs::Drawn;
 use crate::intent::Artifacts;
 use crate::mishaps::Mishaps;
 use crate::random::StreamKey;
-use crate::{Field, FileSet, FileSource, Glob, InputError, Metrics, Quantity, Stream, Telemetry};
+use crate::{
+    Failure, Field, FileSet, FileSource, Glob, Halt, Host, InputError, Metrics, Quantity, Stream, Telemetry,
+    Watch,
+};
 
 /// One line of the model registry.
 #[derive(Debug)]
@@ -46,7 +46,9 @@ pub struct ModelSetup<'a, 'files> {
     pub table: Field<'a>,
     /// The job's inputs, in the order of [`Block::inputs`].
     pub input_names: &'a [String],
-    pub(crate) input_types: &'a [Type],
+    /// The job's `steps`, or 0.
+    pub steps: u32,
+    pub(crate) vocabulary: Vocabulary<'a>,
     pub(crate) artifacts: &'a mut Artifacts<'files>,
 }
 
@@ -67,33 +69,72 @@ impl ModelSetup<'_, '_> {
 
     /// Reads a number, or an expression over the inputs.
     pub fn quantity(&self, field: Field<'_>) -> Result<Quantity, InputError> {
-        Quantity::read(field, self.input_names, self.input_types)
+        Quantity::read(field, self.vocabulary)
     }
 
-    /// Reads a list of output names, which must suit expressions and differ from the inputs'.
-    pub fn output_names(&self, list: Field<'_>) -> Result<Vec<String>, InputError> {
-        let mut names: Vec<String> = Vec::new();
-        for field in list.list()?.into_iter().take(1024) {
-            let name = field.text()?;
-            crate::expression::check_name(name).map_err(|reason| field.error(reason))?;
-            if names.iter().chain(self.input_names).any(|taken| taken == name) {
-                return Err(field.error(format!("`{name}` is already the name of an input or an output")));
+    /// Reads the model's `outputs` and `series`. Their names must suit expressions, and differ from the inputs'.
+    pub fn outputs(&self) -> Result<Outputs, InputError> {
+        let table = self.table.open_table()?;
+        let mut outputs = Outputs { single: Vec::new(), series: Vec::new(), steps: self.steps as usize };
+        for key in ["outputs", "series"] {
+            for field in table.optional(key, Field::list)?.into_iter().flatten().take(1024) {
+                let name = field.text()?;
+                crate::expression::check_name(name).map_err(|reason| field.error(reason))?;
+                if outputs.names().chain(self.input_names).any(|taken| taken == name) {
+                    return Err(field.error(format!("`{name}` is already the name of an input or an output")));
+                }
+                if key == "series" && self.steps == 0 {
+                    return Err(field.error("a series needs `steps` at the top of the job file"));
+                }
+                if key == "series" { &mut outputs.series } else { &mut outputs.single }.push(name.to_owned());
             }
-            names.push(name.to_owned());
         }
-        if names.is_empty() { Err(list.error("a model needs at least one output")) } else { Ok(names) }
+        if outputs.names().next().is_none() {
+            return Err(table.require("outputs")?.error("a model needs at least one output"));
+        }
+        Ok(outputs)
     }
 
     /// The position in [`Block::inputs`] of the input that `name` names.
     pub fn input(&self, name: Field<'_>) -> Result<usize, InputError> {
-        crate::intent::position_of("input", name.text()?, self.input_names)
+        crate::document::position_of("input", name.text()?, self.input_names)
             .map_err(|reason| name.error(reason))
+    }
+}
+
+/// What a user's program gives in each iteration.
+#[derive(Debug, Clone)]
+pub struct Outputs {
+    pub single: Vec<String>,
+    /// Those that are lists, with a value for each of the `steps`.
+    pub series: Vec<String>,
+    pub steps: usize,
+}
+
+impl Outputs {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.single.iter().chain(&self.series)
+    }
+
+    /// How many of [`Block::outputs`] they fill.
+    pub fn columns(&self) -> usize {
+        self.single.len() + self.series.len() * self.steps
+    }
+
+    /// The one that has this position in [`Block::outputs`].
+    pub fn name_at(&self, column: usize) -> Option<&String> {
+        self.single.get(column).or_else(|| self.series.get((column - self.single.len()) / self.steps.max(1)))
     }
 }
 
 /// A loaded `[model]` table. Loading must be cheap: sentinels do it, and never run the model.
 pub trait Model: Any + Debug + Send + Sync {
     fn outputs(&self) -> &[String];
+
+    /// More outputs, which have a value for each of the job's `steps`.
+    fn series(&self) -> &[String] {
+        &[]
+    }
 
     /// If not, only the job's own metrics read them, and variants may differ in them.
     fn are_outputs_metrics(&self) -> bool {
@@ -169,8 +210,8 @@ pub trait Runner {
 /// Consecutive iterations of one variant, as columns.
 pub struct Block<'a> {
     pub iterations: std::ops::Range<u64>,
-    pub inputs: &'a [Vec<f64>],
-    /// In the order of [`Model::outputs`], filled with NaN.
+    pub inputs: Drawn<'a>,
+    /// Filled with NaN: one for each of [`Model::outputs`], and then one for each step of each of [`Model::series`].
     pub outputs: &'a mut [Vec<f64>],
     /// Slow models call [`Watch::advance`] after each iteration.
     pub watch: &'a Watch,
@@ -198,7 +239,7 @@ pub struct Trace {
 impl Block<'_> {
     /// One for each iteration.
     pub fn values(&self, quantity: &Quantity) -> Vec<f64> {
-        quantity.values(self.inputs, (self.iterations.end - self.iterations.start) as usize)
+        self.inputs.values(quantity, (self.iterations.end - self.iterations.start) as usize)
     }
 
     /// Says why an iteration's outputs were left non-finite.
@@ -227,73 +268,6 @@ impl Block<'_> {
         let key = StreamKey::of_model(self.seed, name);
         move |iteration| key.at(iteration)
     }
-}
-
-/// What the machine that runs a model provides.
-#[derive(Debug, Clone, Default)]
-pub struct Host {
-    /// The contents of the intent's files, by hash.
-    pub artifacts: BTreeMap<String, Arc<[u8]>>,
-    /// A `muster` binary, which guards the processes of command models and compiles WebAssembly. Without it
-    /// neither runs.
-    pub guard_program: Option<PathBuf>,
-    /// Whether parts of the job may be compiled to machine code that runs outside a sandbox.
-    pub allows_jit: bool,
-    /// Where the job file is, as an absolute path, if the job runs beside it and not on a fleet.
-    pub job_folder: Option<PathBuf>,
-    /// Set to see how much a model's figures owe to its step. No result comes from such a run.
-    pub halves_step: bool,
-}
-
-impl Host {
-    pub fn artifact(&self, hash: &str) -> Result<&[u8], Failure> {
-        let bytes = self.artifacts.get(hash).map(AsRef::as_ref);
-        bytes.ok_or_else(|| Failure::new(format!("the file with hash {hash} is not on this machine")))
-    }
-}
-
-/// Lets another thread follow and cancel a running chunk. Clones watch the same one.
-#[derive(Debug, Clone, Default)]
-pub struct Watch {
-    watched: Arc<Watched>,
-    is_uncounted: bool,
-}
-
-#[derive(Debug, Default)]
-struct Watched {
-    cancelled: AtomicBool,
-    done: AtomicU64,
-}
-
-impl Watch {
-    pub fn cancel(&self) {
-        self.watched.cancelled.store(true, Ordering::Relaxed);
-    }
-
-    /// For work that is none of the chunk's iterations, and is cancelled with them.
-    pub(crate) fn uncounted(&self) -> Self {
-        Self { is_uncounted: true, ..self.clone() }
-    }
-
-    /// Iterations finished so far, over all the chunk's variants.
-    pub fn done(&self) -> u64 {
-        self.watched.done.load(Ordering::Relaxed)
-    }
-
-    /// Counts finished iterations, and says whether to go on.
-    pub fn advance(&self, iterations: u64) -> Result<(), Halt> {
-        self.watched.done.fetch_add(if self.is_uncounted { 0 } else { iterations }, Ordering::Relaxed);
-        if self.watched.cancelled.load(Ordering::Relaxed) { Err(Halt::Cancelled) } else { Ok(()) }
-    }
-}
-
-/// Why a chunk gave no report.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Halt {
-    #[error("cancelled")]
-    Cancelled,
-    #[error(transparent)]
-    Failed(#[from] Failure),
 }
 
 /// The default kind: the metrics are the model.

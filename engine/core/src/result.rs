@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+/// The levels of a job that chooses none.
+pub(crate) const QUANTILES: [f64; 9] = [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.99];
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct JobResult {
@@ -25,8 +28,12 @@ pub struct JobResult {
     /// Runs with inputs from far out in their tails, over all variants. They count towards no mean.
     #[serde(default)]
     pub probes: u64,
+    /// A metric's name, or a figure such as `quantile(loss, 0.99)`, which each variant then has as its `objective`.
     pub objective: Option<String>,
     pub goal: Goal,
+    /// What the goal is to be closest to. Ranks and differences are then of the distance from it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closest_to: Option<f64>,
     /// The variant shown to be better than every other, if there is one.
     pub winner: Option<String>,
     /// Why no variant could be named, where that is more than a tie. It is also the first warning.
@@ -53,6 +60,11 @@ impl JobResult {
 }
 
 impl VariantResult {
+    /// The figure that [`JobResult::objective`] names.
+    pub fn figure_of(&self, objective: &str) -> Option<Estimated> {
+        self.objective.or_else(|| self.metrics.get(objective).map(MetricSummary::estimated))
+    }
+
     pub fn order_metrics(&mut self, names: &[String]) {
         self.metrics.sort_by_cached_key(|name, _| names.iter().position(|listed| listed == name));
     }
@@ -68,7 +80,7 @@ pub struct Audit {
     pub unaudited_share: f64,
     /// Some of those come from a node that has since been caught with a wrong report.
     pub flagged: bool,
-    /// From 1, and one more each time that the job is recomputed.
+    /// From 1, and one more each time that the job is recomputed or extended.
     pub revision: u32,
 }
 
@@ -99,6 +111,7 @@ pub enum Stopped {
 pub enum Goal {
     Maximize,
     Minimize,
+    Closest,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -138,8 +151,16 @@ pub struct VariantResult {
     /// Against the variant of rank 1, over the iterations that both ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap_to_best: Option<Delta>,
+    /// Unless the objective is a metric's mean.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Estimated>,
+    /// One for each of `subject_to`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<ConstraintResult>,
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, MetricSummary>))]
     pub metrics: Metrics,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub series: BTreeMap<String, SeriesSummary>,
     /// The model's own figures, for a job's first 256 variants.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
@@ -180,12 +201,14 @@ pub enum Doubt {
     NeverVaried,
     /// The job has not yet run its probes.
     NotProbed,
+    /// The divisor of a ratio could be near 0.
+    UnsureDivisor,
     /// A cause from a later release.
     #[serde(other)]
     Unknown,
 }
 
-/// The objective minus another variant's, paired over the iterations that both ran.
+/// A figure minus another variant's, paired over the iterations that both ran.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Delta {
@@ -211,6 +234,9 @@ pub struct MetricSummary {
     /// Iterations without a value. A probability's bounds cover them; all other figures leave them out.
     #[serde(default)]
     pub invalid: u64,
+    /// For a metric with a `given`: the iterations in which that did not hold. No figure is of them.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub left_out: u64,
     /// Its values are true and false, so its mean is a probability.
     #[serde(default)]
     pub is_probability: bool,
@@ -224,7 +250,96 @@ pub struct MetricSummary {
     /// The 95% interval of each quantile.
     #[serde(default)]
     pub quantile_bounds: BTreeMap<String, QuantileBounds>,
+    /// For each level of `tails`: the mean of the values beyond that quantile.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tail_means: BTreeMap<String, Estimated>,
     pub histogram: Option<HistogramSummary>,
+    /// For whole numbers: each that came up, ascending.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<OutcomeSummary>,
+    /// Its mean minus the baseline's, once a comparison has finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delta: Option<Delta>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+impl MetricSummary {
+    /// Whether the job file chose its quantiles.
+    pub fn has_chosen_levels(&self) -> bool {
+        !self.quantiles.keys().map(|level| level.parse().ok()).eq(QUANTILES.map(Some))
+    }
+
+    pub fn estimated(&self) -> Estimated {
+        Estimated {
+            mean: self.mean,
+            error: self.error,
+            low: self.low,
+            high: self.high,
+            withheld: self.withheld,
+        }
+    }
+}
+
+/// A figure with its 95% interval.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Estimated {
+    /// The figure itself, whatever it is of.
+    pub mean: Option<f64>,
+    /// Half the distance from `low` to `high`.
+    pub error: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ConstraintResult {
+    /// As the job file has it.
+    pub constraint: String,
+    pub figure: Estimated,
+    /// Null while it is shown neither to hold nor to fail.
+    pub holds: Option<bool>,
+}
+
+/// The chance of one value, and of that or a lower one. Each has its 95% bounds.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct OutcomeSummary {
+    pub value: i64,
+    pub chance: f64,
+    pub low: f64,
+    pub high: f64,
+    pub cumulative: f64,
+    pub cumulative_low: f64,
+    pub cumulative_high: f64,
+}
+
+/// Every list has one entry for each of `steps`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SeriesSummary {
+    /// 0 is the start. A job with very many has only some of them here, and always the last.
+    pub steps: Vec<u32>,
+    pub mean: Vec<Option<f64>>,
+    /// With `high`, bounds the mean at 95%. Null where that is withheld.
+    pub low: Vec<Option<f64>>,
+    pub high: Vec<Option<f64>>,
+    pub quantiles: BTreeMap<String, Vec<Option<f64>>>,
+    pub quantile_bounds: BTreeMap<String, BandBounds>,
+}
+
+/// The 95% interval of one quantile, at each step.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct BandBounds {
+    pub low: Vec<Option<f64>>,
+    pub high: Vec<Option<f64>>,
 }
 
 /// An end is null where too few values lie beyond the quantile.

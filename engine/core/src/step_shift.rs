@@ -50,7 +50,7 @@ impl<'a> StepTrial<'a> {
         for Run { workspace, columns } in [&mut self.whole, &mut self.halved] {
             let next = self.iterations..self.iterations + 1;
             sample_intent(self.intent, 0, next, workspace, &Watch::default(), None, |samples| {
-                columns.iter_mut().zip(samples.metrics).for_each(|(column, values)| column.extend(values));
+                columns.iter_mut().zip(samples.metrics).for_each(|(column, values)| column.extend(*values));
             })?;
         }
         self.iterations += 1;

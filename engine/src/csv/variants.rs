@@ -4,10 +4,14 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::{Writer, number, text};
-use crate::{Doubt, JobResult, MetricSummary, Slope, VariantResult, Withheld};
+use crate::percent;
+use crate::{Doubt, Estimated, JobResult, MetricSummary, Slope, VariantResult, Withheld};
 
 /// A column's name, or the end of it, and how to fill it.
 type Field<T> = (&'static str, fn(&T) -> String);
+
+/// The same for a quantile, by its level.
+type Part = (&'static str, fn(&MetricSummary, &str) -> String);
 
 const FIRST_OF_VARIANT: [Field<VariantResult>; 7] = [
     ("variant", |variant| text(&variant.name)),
@@ -65,6 +69,16 @@ const OF_SLOPE: [Field<Slope>; 5] = [
     ("weight_step", |slope| number(Some(slope.step))),
 ];
 
+const OF_FIGURE: [Field<Estimated>; 4] = [
+    ("", |figure| number(figure.mean)),
+    ("_low", |figure| number(figure.low)),
+    ("_high", |figure| number(figure.high)),
+    ("_withheld", |figure| cause(figure.withheld)),
+];
+
+/// The quantiles that have their columns among a metric's own.
+const USUAL_LEVELS: [&str; 3] = ["0.025", "0.5", "0.975"];
+
 struct Column<'a> {
     name: String,
     cell: Box<dyn Fn(&VariantResult) -> String + 'a>,
@@ -73,6 +87,17 @@ struct Column<'a> {
 impl<'a> Column<'a> {
     fn new(name: impl Into<String>, cell: impl Fn(&VariantResult) -> String + 'a) -> Self {
         Self { name: name.into(), cell: Box::new(cell) }
+    }
+
+    fn of_figure(
+        name: String,
+        figure: impl Fn(&VariantResult) -> Option<Estimated> + Copy + 'a,
+    ) -> [Self; 4] {
+        OF_FIGURE.map(|(ending, cell)| {
+            Self::new(format!("{name}{ending}"), move |variant| {
+                figure(variant).as_ref().map(cell).unwrap_or_default()
+            })
+        })
     }
 
     fn of_metric(metric: &'a str, (figure, cell): Field<MetricSummary>) -> Self {
@@ -86,7 +111,7 @@ impl<'a> Column<'a> {
 pub fn write_variants(result: &JobResult, out: impl Write) -> io::Result<()> {
     let mut columns = first_columns(result);
     let mut taken = BTreeSet::from_iter(columns.iter().map(|column| column.name.clone()));
-    for mut column in later_columns(result) {
+    for mut column in later_columns(result).into_iter().chain(asked_columns(result)) {
         // With metrics `loss` and `loss_median`, `loss_median_low` must stay the bound of the second's mean.
         while !taken.insert(column.name.clone()) {
             column.name.push('_');
@@ -138,6 +163,51 @@ fn later_columns(result: &JobResult) -> Vec<Column<'_>> {
     columns
 }
 
+/// Those that only some jobs have.
+fn asked_columns(result: &JobResult) -> Vec<Column<'_>> {
+    let Some(baseline) = result.variants.first() else { return Vec::new() };
+    let mut columns = Vec::new();
+    if baseline.objective.is_some() {
+        columns.extend(Column::of_figure("objective".to_owned(), |variant| variant.objective));
+    }
+    for (position, constraint) in baseline.constraints.iter().enumerate() {
+        let holds = move |variant: &VariantResult| {
+            optional(variant.constraints.get(position).and_then(|it| it.holds))
+        };
+        columns.push(Column::new(&constraint.constraint, holds));
+    }
+    for (name, metric) in &baseline.metrics {
+        if metric.delta.is_some() {
+            columns.push(Column::of_metric(
+                name,
+                ("delta", |metric| number(metric.delta.and_then(|delta| delta.mean))),
+            ));
+            columns.push(Column::of_metric(
+                name,
+                ("delta_error", |metric| number(metric.delta.and_then(|delta| delta.error))),
+            ));
+        }
+        for level in metric
+            .quantiles
+            .keys()
+            .filter(|level| metric.has_chosen_levels() && !USUAL_LEVELS.contains(&level.as_str()))
+        {
+            let parts: [Part; 3] = [("", quantile), ("_low", quantile_low), ("_high", quantile_high)];
+            columns.extend(parts.map(|(ending, cell)| {
+                Column::new(format!("{name}_p{}{ending}", percent(level)), move |variant| {
+                    variant.metrics.get(name).map(|metric| cell(metric, level)).unwrap_or_default()
+                })
+            }));
+        }
+        for level in metric.tail_means.keys() {
+            let tail_mean =
+                move |variant: &VariantResult| variant.metrics.get(name)?.tail_means.get(level).copied();
+            columns.extend(Column::of_figure(format!("{name}_tail_mean{}", percent(level)), tail_mean));
+        }
+    }
+    columns
+}
+
 fn metric_names(result: &JobResult) -> impl Iterator<Item = &String> {
     result.variants.iter().take(1).flat_map(|variant| variant.metrics.keys())
 }
@@ -166,7 +236,8 @@ fn cause(withheld: Option<Withheld>) -> String {
         Doubt::HeavyTail => "heavy_tail",
         Doubt::NeverVaried => "never_varied",
         Doubt::NotProbed => "not_probed",
-        _ => "unknown",
+        Doubt::UnsureDivisor => "unsure_divisor",
+        Doubt::Unknown => "unknown",
     }))
 }
 

@@ -91,6 +91,7 @@ impl From<Refusal> for ApiError {
             Refusal::NotFound(_) => Self::not_found(detail),
             Refusal::Conflict(_) => Self::new(StatusCode::CONFLICT, "impossible_command", detail),
             Refusal::KeyReused(_) => Self::new(StatusCode::CONFLICT, "idempotency_key_reused", detail),
+            Refusal::NotExtensible(_) => Self::new(StatusCode::CONFLICT, "job_not_extensible", detail),
             Refusal::OwnerRevoked => Self::unauthorized("bad_token", detail),
             Refusal::OverQuota(_) => Self {
                 retry_after_secs: Some(QUOTA_RETRY_SECS),

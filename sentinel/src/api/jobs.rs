@@ -3,18 +3,18 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use muster_engine::{JOB_FILE_BYTES_MAX, JobResult};
+use muster_engine::{Extension, JOB_FILE_BYTES_MAX, JobResult};
 use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus};
 use muster_protocol::{JobId, Problem};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::error::{ApiError, ApiResult};
-use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body};
+use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body, read_json};
 use super::links::Reader;
 use super::{Api, ApiState, waiting, watch};
 use crate::scheduler::admit::{self, Submission};
-use crate::scheduler::end;
+use crate::scheduler::{end, extend};
 use crate::store::contributions;
 use crate::store::tokens::Owner;
 use crate::store::views::{self, JobView};
@@ -156,6 +156,25 @@ pub(super) async fn cancel(
 ) -> ApiResult<Json<Job>> {
     api.view(owner, id).await?;
     end::cancel(&api.store, &api.announcer, id).await?;
+    api.job(owner, id).await.map(Json)
+}
+
+/// Extend a completed job
+///
+/// It goes on from the work that is done, under the same id and as its next revision. A tournament cannot be extended.
+#[utoipa::path(post, path = "/v1/jobs/{id}/extend", operation_id = "extend_job", security(("token" = [])),
+    params(("id" = JobId, Path)), request_body = Extension,
+    responses((status = 200, body = Job), (status = "4XX", body = Problem, content_type = "application/problem+json")))]
+pub(super) async fn extend(
+    State(api): State<Api>,
+    owner: Owner,
+    Path(id): Path<JobId>,
+    body: Body,
+) -> ApiResult<Json<Job>> {
+    let extension = read_json(body).await?;
+    let job = api.view(owner, id).await?.state.ok_or_else(unread)?;
+    let request = extend::Request { owner, extension };
+    extend::extend(&api.store, &api.intents, &api.announcer, &api.limits, &job, request).await?;
     api.job(owner, id).await.map(Json)
 }
 

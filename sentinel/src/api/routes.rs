@@ -37,6 +37,7 @@ fn documented_routes() -> OpenApiRouter<Api> {
         .routes(routes!(jobs::result))
         .routes(routes!(jobs::intent))
         .routes(routes!(jobs::cancel))
+        .routes(routes!(jobs::extend))
         .routes(routes!(watch::events))
         .routes(routes!(jobs::beacon))
         .routes(routes!(jobs::contributions))

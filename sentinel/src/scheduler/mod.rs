@@ -15,6 +15,7 @@ mod compute;
 mod conduct;
 mod dispatch;
 pub(crate) mod end;
+pub(crate) mod extend;
 mod figures;
 mod heartbeat;
 mod inbox;

@@ -15,7 +15,7 @@ use super::{Planners, figures};
 use crate::attempt::in_time_for;
 use crate::cache::Cache;
 use crate::spool::Spool;
-use crate::store::results;
+use crate::store::{jobs, results};
 
 /// Of temporary files.
 const CACHED_BYTES_MAX: usize = 256 << 20;
@@ -60,18 +60,21 @@ impl Results {
         self.cache.trim();
     }
 
-    /// The stored result of one of the job's revisions. Only a flagged one is ever followed by another.
+    /// The stored result of one of the job's revisions.
     pub(crate) async fn of_revision(
         self: &Arc<Self>,
         job: &Job,
         state: &JobState,
         revision: u32,
     ) -> anyhow::Result<Option<Spool>> {
-        self.get(
-            Edition { job: job.id, source: Source::Revision(revision), remedy: remedy(job, revision) },
-            state,
-        )
-        .await
+        let recomputed =
+            jobs::notes(&mut *self.planners.store.read().await?, job.id).await?.recomputed_revision as u32;
+        let remedy = if revision < recomputed {
+            Some(format!("revision {recomputed} replaces this one"))
+        } else {
+            remedy(job)
+        };
+        self.get(Edition { job: job.id, source: Source::Revision(revision), remedy }, state).await
     }
 
     /// The job's result or else its figures so far. None if it ended under a retired version with neither,
@@ -81,7 +84,7 @@ impl Results {
         job: &Job,
         state: &JobState,
     ) -> anyhow::Result<Option<Spool>> {
-        let edition = |source| Edition { job: job.id, source, remedy: remedy(job, job.revision) };
+        let edition = |source| Edition { job: job.id, source, remedy: remedy(job) };
         let has_ended = job.status.has_ended();
         let stored = match &job.failure {
             Some(failure) if Failure::voids_figures(&failure.message) => return Ok(None),
@@ -143,9 +146,8 @@ impl Results {
     }
 }
 
-fn remedy(job: &Job, revision: u32) -> Option<String> {
+fn remedy(job: &Job) -> Option<String> {
     Some(match job.status {
-        _ if revision < job.revision => format!("revision {} replaces this one", revision + 1),
         _ if !job.flagged => return None,
         JobStatus::Completed => format!("`muster recompute {}` replaces them", job.id),
         _ => "do not rely on them".to_owned(),

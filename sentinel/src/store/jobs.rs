@@ -7,7 +7,7 @@ use std::time::Duration;
 use muster_engine::{METHOD, Round};
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
-use muster_sentinel_core::{JobState, Time, Version, retired_engine_versions};
+use muster_sentinel_core::{JobState, JobTerms, Time, Version, retired_engine_versions};
 use sqlx::types::Json;
 use sqlx::{query, query_as, query_scalar};
 
@@ -98,6 +98,8 @@ pub(crate) struct Notes {
     /// The retired version that the job first ran under, in words.
     pub(crate) restarted_from: Option<String>,
     pub(crate) revision: i32,
+    /// The revisions below it rested on a caught node.
+    pub(crate) recomputed_revision: i32,
     pub(crate) metric_order: Vec<String>,
 }
 
@@ -379,14 +381,34 @@ pub(crate) async fn delete(db: &mut Db, id: JobId) -> Result<Option<DeletedJob>>
 pub(crate) async fn notes(db: &mut Db, id: JobId) -> Result<Notes> {
     let select = query_as!(
         Notes,
-        "SELECT restarted_from, revision, metric_order FROM muster.jobs WHERE id = $1",
+        "SELECT restarted_from, revision, recomputed_revision, metric_order FROM muster.jobs WHERE id = $1",
         id as _
     );
     select.fetch_one(db).await
 }
 
 pub(crate) async fn begin_revision(db: &mut Db, id: JobId) -> Result<()> {
-    let update =
-        query!("UPDATE muster.jobs SET revision = revision + 1, pruned_at = NULL WHERE id = $1", id as _);
+    let update = query!(
+        "UPDATE muster.jobs SET revision = revision + 1, recomputed_revision = revision + 1, pruned_at = NULL WHERE id = $1",
+        id as _
+    );
     update.execute(db).await.map(drop)
+}
+
+/// Opens a completed job's next revision, under another intent. Gives the start that it would have had without the pause.
+pub(crate) async fn extend(db: &mut Db, id: JobId, terms: &JobTerms, intent: &str) -> Result<Option<Time>> {
+    let update = query_scalar!(
+        "WITH intent AS (
+             INSERT INTO muster.intents (hash, canonical) VALUES ($2, $3)
+             ON CONFLICT (hash) DO UPDATE SET canonical = '' WHERE false
+         )
+         UPDATE muster.jobs SET intent_hash = $2, may_stop_early = $4, iterations_max = $5, revision = revision + 1
+         WHERE id = $1 RETURNING clock_timestamp() - (finished_at - started_at)",
+        id as _,
+        terms.intent_hash as _,
+        intent.as_bytes(),
+        terms.may_stop_early,
+        terms.iterations_max as i64,
+    );
+    update.fetch_one(db).await
 }

@@ -36,6 +36,13 @@ pub(crate) async fn insert(db: &mut Db, job: &JobState, round: &Round) -> Result
     insert.execute(db).await.map(drop)
 }
 
+/// Where each of the job's rounds ends.
+pub(crate) async fn ends(db: &mut Db, job: JobId) -> Result<Vec<u64>> {
+    let select =
+        query!("SELECT end_iteration FROM muster.rounds WHERE job_id = $1 ORDER BY number", job as _);
+    select.map(|row| row.end_iteration as u64).fetch_all(db).await
+}
+
 /// One round of each job.
 pub(crate) async fn get(db: &mut Db, ids: &[RoundId]) -> Result<BTreeMap<JobId, Round>> {
     let select = query!(

@@ -138,3 +138,11 @@ pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -
         Some(_) => format!("; known here: `{}`", known.join("`, `")),
     }
 }
+
+/// Finds `name`, or says that there is no such `noun`.
+pub(crate) fn position_of(noun: &str, name: &str, names: &[String]) -> Result<usize, String> {
+    let position = names.iter().position(|known| known == name);
+    position.ok_or_else(|| {
+        format!("unknown {noun} `{name}`{}", suggestion(name, names.iter().map(String::as_str)))
+    })
+}

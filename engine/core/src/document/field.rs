@@ -34,6 +34,11 @@ impl<'a> Field<'a> {
         InputError { path, ..InputError::new(message) }
     }
 
+    /// Moves an error here that was found without knowing the place.
+    pub(crate) fn adopt(self, error: InputError) -> InputError {
+        InputError { path: self.error("").path, ..error }
+    }
+
     pub fn key_error(self, message: impl Into<String>) -> InputError {
         InputError { blames_key: true, ..self.error(message) }
     }

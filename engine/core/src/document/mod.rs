@@ -14,6 +14,7 @@ use serde_json::Value;
 
 pub(crate) use canonical::{canonical_json, json_keeping_order};
 use error::Step;
+pub(crate) use error::position_of;
 pub use error::{InputError, PlacedError, Position, suggestion};
 pub use field::{Field, Table};
 pub use tree::number;

@@ -36,23 +36,39 @@ impl Kernel {
     }
 }
 
+pub(super) const COPY: Kernel = kernel!(|a| a);
 pub(super) const NEGATE: Kernel = kernel!(|a| -a);
 pub(super) const NOT: Kernel = kernel!(|a| 1.0 - a);
 pub(super) const SQUARE: Kernel = kernel!(|a| a * a);
 pub(super) const POWER: Kernel = kernel!(|a, b| unless_nan(a, b, libm::pow(a, b)));
 pub(super) const MAX: Kernel = kernel!(|a, b| larger(a, b));
 pub(super) const MIN: Kernel = kernel!(|a, b| smaller(a, b));
+pub(super) const ADD: Kernel = kernel!(|a, b| a + b);
+pub(super) const DIVIDE: Kernel = kernel!(|a, b| a / b);
+pub(super) const EQUAL: Kernel = kernel!(|a, b| compared(a, b, a == b));
+pub(super) const IF: Kernel =
+    kernel!(|test, yes, no| unless_nan(test, test, if test == 1.0 { yes } else { no }));
+/// The step at which something first held, or 0 while it has not.
+pub(super) const FIRST: Kernel =
+    kernel!(|found, holds, step| if found == 0.0 { holds * step } else { found });
+pub(super) const FOUND_OR: Kernel = kernel!(|found, otherwise| if found == 0.0 { otherwise } else { found });
+/// Infinity marks an iteration that a condition leaves out, so it must stand for nothing else.
+pub(super) const GIVEN: Kernel = kernel!(|value, holds| match holds {
+    0.0 => f64::INFINITY,
+    1.0 if value.is_finite() => value,
+    _ => f64::NAN,
+});
 pub(super) const AND: Kernel = kernel!(|a, b| if a == 1.0 { b } else { a });
 pub(super) const OR: Kernel = kernel!(|a, b| if a == 0.0 { b } else { a });
 
-pub(super) const SUMS: [(&str, Kernel); 2] = [("+", kernel!(|a, b| a + b)), ("-", kernel!(|a, b| a - b))];
-pub(super) const PRODUCTS: [(&str, Kernel); 2] = [("*", kernel!(|a, b| a * b)), ("/", kernel!(|a, b| a / b))];
+pub(super) const SUMS: [(&str, Kernel); 2] = [("+", ADD), ("-", kernel!(|a, b| a - b))];
+pub(super) const PRODUCTS: [(&str, Kernel); 2] = [("*", kernel!(|a, b| a * b)), ("/", DIVIDE)];
 pub(super) const COMPARISONS: [(&str, Kernel); 6] = [
     ("<", kernel!(|a, b| compared(a, b, a < b))),
     ("<=", kernel!(|a, b| compared(a, b, a <= b))),
     (">", kernel!(|a, b| compared(a, b, a > b))),
     (">=", kernel!(|a, b| compared(a, b, a >= b))),
-    ("==", kernel!(|a, b| compared(a, b, a == b))),
+    ("==", EQUAL),
     ("!=", kernel!(|a, b| compared(a, b, a != b))),
 ];
 
@@ -73,7 +89,7 @@ pub(super) const FUNCTIONS: &[(&str, Kernel)] = &[
     ("exp", kernel!(|a| libm::exp(a))),
     ("floor", kernel!(|a| libm::floor(a))),
     ("hypot", kernel!(|a, b| unless_nan(a, b, libm::hypot(a, b)))),
-    ("if", kernel!(|test, yes, no| unless_nan(test, test, if test == 1.0 { yes } else { no }))),
+    ("if", IF),
     ("invalid", kernel!(|a| f64::from(!a.is_finite()))),
     ("ln", kernel!(|a| libm::log(a))),
     ("log10", kernel!(|a| libm::log10(a))),

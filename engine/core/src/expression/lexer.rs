@@ -1,14 +1,9 @@
 use std::ops::Range;
 
 use super::Mistake;
-use crate::{Field, InputError};
 
 /// Bounds the columns that a slot holds, at 4 KiB each.
 pub(super) const TOKENS_MAX: usize = 20_000;
-
-pub(super) fn blame(field: Field<'_>, mistake: Mistake) -> InputError {
-    field.error(mistake.message).within(mistake.span)
-}
 
 const NAME_BYTES_MAX: usize = 100;
 const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];
@@ -31,6 +26,8 @@ const FOREIGN: [(&str, &str); 9] = [
 pub(super) enum Token<'a> {
     Number(f64),
     Name(&'a str),
+    /// What stood between quotes.
+    Text(&'a str),
     /// An operator, a bracket or a keyword.
     Symbol(&'a str),
     End,
@@ -51,6 +48,26 @@ pub(crate) fn check_name(name: &str) -> Result<(), String> {
     }
 }
 
+/// The name that stands for a spreadsheet's words: `site_prep` for "Site prep".
+pub(crate) fn name_for(words: &str) -> String {
+    let lowered = words.to_lowercase();
+    let parts = lowered.split(|character: char| !character.is_alphanumeric()).filter(|part| !part.is_empty());
+    let name = Vec::from_iter(parts).join("_");
+    if name.starts_with(starts_name) && !KEYWORDS.contains(&name.as_str()) {
+        name
+    } else {
+        format!("_{name}")
+    }
+}
+
+/// The names that it reads, without those of the functions that it calls.
+pub(super) fn names_in<'a, 'b>(tokens: &'b Tokens<'a>) -> impl Iterator<Item = (&'a str, &'b Range<usize>)> {
+    tokens.windows(2).filter_map(|pair| match pair {
+        [(Token::Name(name), span), (next, _)] if *next != Token::Symbol("(") => Some((*name, span)),
+        _ => None,
+    })
+}
+
 /// The last token is always [`Token::End`].
 pub(super) fn tokenize(text: &str) -> Result<Tokens<'_>, Mistake> {
     let mut tokens = Vec::new();
@@ -69,6 +86,10 @@ pub(super) fn tokenize(text: &str) -> Result<Tokens<'_>, Mistake> {
         } else if starts_name(first) {
             let word = &rest[..rest.find(|character| !continues_name(character)).unwrap_or(rest.len())];
             (if KEYWORDS.contains(&word) { Token::Symbol(word) } else { Token::Name(word) }, word.len())
+        } else if matches!(first, '"' | '\'') {
+            let unclosed = || Mistake::new("this quote is never closed", &span(1));
+            let (quoted, _) = rest[1..].split_once(first).ok_or_else(unclosed)?;
+            (Token::Text(quoted), quoted.len() + 2)
         } else if first.is_ascii_digit() || first == '.' {
             let written = &rest[..number_length(rest)];
             match written.replace('_', "").parse::<f64>() {

@@ -6,7 +6,7 @@ use super::{FileSource, ITERATIONS_MAX, Intent};
 use crate::document::json_keeping_order;
 use crate::{Document, Field, InputError, ModelKind};
 
-const KEYS: [&str; 20] = [
+const KEYS: &[&str] = &[
     "name",
     "seed",
     "iterations",
@@ -18,15 +18,26 @@ const KEYS: [&str; 20] = [
     "tolerated_failures",
     "rarest_event",
     "probes",
+    "subject_to",
+    "quantiles",
+    "tails",
+    "steps",
     "inputs",
+    "estimates",
     "correlations",
+    "rank_correlations",
+    "copula",
     "model",
+    "tables",
+    "values",
+    "series",
     "metrics",
     "variants",
     "sweep",
     "sensitivity",
     "artifacts",
     "schedule",
+    "extends",
 ];
 
 /// An intent, with the name, the order of metrics and the scheduling options that are no part of it.
@@ -58,7 +69,9 @@ impl JobFile {
         files: &mut dyn FileSource,
     ) -> Result<Self, InputError> {
         let mut tree = super::dialect::tree(document, kinds, files)?;
-        let root = Field::root(&tree).table(&KEYS)?;
+        Field::root(&tree).table(KEYS)?;
+        super::sheets::include(&mut tree, files)?;
+        let root = Field::root(&tree).open_table()?;
         let name = root.optional("name", |field| {
             let name = field.text()?;
             check_new_label(name).map(|()| name.to_owned()).map_err(|reason| field.error(reason))

@@ -1,36 +1,45 @@
 //! Intents: what to simulate, checked and compiled.
 
 mod artifacts;
+mod builder;
 mod dialect;
+mod extension;
 mod job_file;
 mod names;
 mod overrides;
+mod reporting;
+mod sheets;
+mod statistic;
 mod study;
 mod sweep;
+mod variant;
 mod variants;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
 pub(crate) use artifacts::Artifacts;
 pub use artifacts::{ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, JOB_ARTIFACT_BYTES_MAX, NoFiles};
+pub use extension::Extension;
 pub use job_file::{JobFile, Schedule};
+pub(crate) use statistic::{Constraint, Statistic};
 pub(crate) use study::{Amount, Study};
-pub(crate) use variants::Variant;
+pub(crate) use variant::Variant;
 
 use crate::document::{canonical_json, suggestion};
+use crate::inputs::{Prepared, Randomness, source_names};
 use crate::probes::Probes;
 use crate::random::StreamKey;
-use crate::report::Layout;
-use crate::{Field, Host, InputError, Model, ModelKind, content_hash, features};
+use crate::{Field, Host, InputError, Model, ModelKind, content_hash};
 use names::check_label;
 pub use names::disturbs_text;
-pub(crate) use names::position_of;
 use study::ITERATIONS_MAX;
 
 /// Bounds a result: variants times metrics.
 const SUMMARIES_MAX: usize = 200_000;
+/// Tail means need far larger totals.
+const SUMMARIES_WITH_TAILS_MAX: usize = 20_000;
 
 /// What to simulate. Together with the engine version it fixes the result, bit for bit.
 #[derive(Debug)]
@@ -43,7 +52,7 @@ pub struct Intent {
     pub(crate) seed: u64,
     pub(crate) study: Study,
     pub(crate) input_names: Vec<String>,
-    pub(crate) input_keys: Vec<StreamKey>,
+    source_keys: Vec<StreamKey>,
     pub(crate) metric_names: Vec<String>,
     pub(crate) probes: Probes,
     /// The baseline, the user's other variants, and then two shifted baselines for each sensitivity.
@@ -70,15 +79,28 @@ impl Intent {
         let kind = kind.map(|kind| kind.word(&named_kinds)).transpose()?.unwrap_or(&crate::FORMULA);
 
         let mut artifacts = Artifacts::read(root, files)?;
-        let variants::Variants { input_names, mut variants } = variants::read(root, kind, &mut artifacts)?;
-        let metric_names: Vec<_> =
-            variants[0].program.metrics.iter().map(|metric| metric.name.clone()).collect();
-        let study = Study::read(root, &input_names, &metric_names, &variants)?;
-        variants.extend(study.shifted(&variants[0], &input_names));
+        let variants::Variants { input_names, variants, sensitivities } =
+            variants::read(root, kind, &mut artifacts)?;
+        let baseline = &variants[0];
+        let named = &baseline.program.metrics[..baseline.program.named];
+        let metric_names: Vec<_> = named.iter().map(|metric| metric.name.clone()).collect();
+        let variant_count = variants.len() - 2 * sensitivities.len();
+        let study = Study::read(
+            root,
+            &metric_names,
+            baseline.model.default_objective(),
+            variant_count,
+            sensitivities,
+        )?;
 
-        if variants.len() * metric_names.len() > SUMMARIES_MAX {
-            let message = format!("variants times metrics may be {SUMMARIES_MAX} at most");
-            return Err(InputError::new(message).under(&["metrics"]));
+        let (most, when) = if study.has_tails() {
+            (SUMMARIES_WITH_TAILS_MAX, "with tail means, ")
+        } else {
+            (SUMMARIES_MAX, "")
+        };
+        if variants.len() * metric_names.len() > most {
+            return Err(InputError::new(format!("{when}variants times metrics may be {most} at most"))
+                .under(&["metrics"]));
         }
         if study.iterations > ITERATIONS_MAX / variants.len() as u64 {
             return Err(root.require("iterations")?.error("iterations times variants may be 10^15 at most"));
@@ -93,6 +115,8 @@ impl Intent {
             root.retain(|_, value| value.as_object().is_none_or(|table| !table.is_empty()));
         }
         let canonical = canonical_json(&tree);
+        let sources =
+            source_names(&input_names, variants.iter().any(|variant| variant.correlations.has_copula()));
         let mut intent = Self {
             hash: content_hash(canonical.as_bytes()),
             canonical,
@@ -105,17 +129,14 @@ impl Intent {
                 .unwrap_or(0),
             seed,
             study,
-            input_keys: input_names
-                .iter()
-                .map(|name| StreamKey::new(seed, &format!("input/{name}")))
-                .collect(),
+            source_keys: sources.iter().map(|name| StreamKey::new(seed, &format!("input/{name}"))).collect(),
             input_names,
             metric_names,
             probes: Probes::default(),
             variants,
         };
         if intent.is_probed() {
-            intent.probes = Probes::plan(seed, &intent.study, &intent.input_names, &intent.variants);
+            intent.probes = Probes::plan(seed, &intent.study, &sources, &intent.variants);
         }
         Ok(intent)
     }
@@ -131,17 +152,6 @@ impl Intent {
 
     pub fn kind(&self) -> &'static ModelKind {
         self.kind
-    }
-
-    /// What a node must have to run it, sorted.
-    pub fn features(&self) -> Vec<&'static str> {
-        let calls_invalid = self.variants.iter().any(|variant| variant.program.calls_invalid);
-        let mut needed = BTreeSet::from([features::SECTIONS]);
-        needed.extend(self.variants.iter().flat_map(|variant| variant.model.features()));
-        needed.extend(self.is_probed().then_some(features::PROBES));
-        needed.extend(calls_invalid.then_some(features::INVALID));
-        needed.extend((self.study.tolerated_failures > 0.0).then_some(features::TOLERATED_FAILURES));
-        needed.into_iter().collect()
     }
 
     /// The hash of each file that the model needs, by its path.
@@ -162,6 +172,11 @@ impl Intent {
 
     pub fn input_names(&self) -> &[String] {
         &self.input_names
+    }
+
+    /// Whether the baseline draws that input at each step.
+    pub fn is_each_step(&self, input: usize) -> bool {
+        self.variants[0].inputs[input].is_each_step
     }
 
     pub fn metric_names(&self) -> &[String] {
@@ -191,12 +206,12 @@ impl Intent {
         self.study.iterations * self.variants.len() as u64
     }
 
-    /// Whether the job may end before [`Self::total_iterations`].
-    /// Variants times metrics, which is what its totals and its result grow with.
+    /// Variants times metrics and points of series, which is what its totals and its result grow with.
     pub fn summaries(&self) -> usize {
-        self.variants.len() * self.metric_names.len()
+        self.variants.len() * self.variants[0].program.metrics.len()
     }
 
+    /// Whether the job may end before [`Self::total_iterations`].
     pub fn may_stop_early(&self) -> bool {
         self.study.target_error.is_some() || self.study.is_tournament
     }
@@ -212,7 +227,14 @@ impl Intent {
     /// A size for first chunks, before anything is known about a machine's speed.
     pub fn first_chunk_iterations(&self) -> u64 {
         let baseline = &self.variants[0];
-        let weight = 1 + (baseline.program.operation_count() + 4 * self.input_names.len()) / 64;
+        let work_of_draw = |input: &crate::inputs::Input| match (input.is_each_step, &input.sum_of) {
+            (true, None) => 4 * baseline.program.steps as usize,
+            (true, Some(_)) => 1000 * baseline.program.steps as usize,
+            (false, None) => 4,
+            (false, Some(_)) => 4000,
+        };
+        let work_of_draws: usize = baseline.inputs.iter().map(|input| work_of_draw(input)).sum();
+        let weight = 1 + (baseline.program.operation_count() + work_of_draws) / 64;
         (baseline.model.first_chunk_iterations() / weight as u64).max(1)
     }
 
@@ -221,8 +243,12 @@ impl Intent {
         self.layout().variants_per_report()
     }
 
-    /// Checks that each variant can run with the model's files, which `host` holds.
+    /// Checks that each variant can run with the job's files, which `host` holds.
     pub fn check_artifacts(&self, host: &Host) -> Result<(), InputError> {
+        self.prepare(&self.variants[0], host)?;
+        for variant in &self.variants[1..] {
+            self.prepare(variant, host).map_err(|error| error.under(&["variants", &variant.name]))?;
+        }
         let mut runs = self.variants.chunk_by(|a, b| std::sync::Arc::ptr_eq(&a.model, &b.model));
         runs.next().map_or(Ok(()), |run| run[0].model.check(host))?;
         runs.try_for_each(|run| {
@@ -230,32 +256,25 @@ impl Intent {
         })
     }
 
-    pub(crate) fn layout(&self) -> Layout {
-        let mut layout = Layout::new(self.variants.len(), self.metric_names.len(), self.study.iterations);
-        layout.paired_metric = self.paired_metric();
-        layout.telemetry_cells = self.telemetry_cells;
-        layout.probes = self.probes.count();
-        layout
+    /// What [`crate::Block::streams`] gives the model in that iteration.
+    pub fn model_stream(&self, name: &str, iteration: u64) -> crate::Stream {
+        StreamKey::of_model(self.seed, name).at(iteration)
     }
 
-    /// Those whose intervals rest on probes. A probability's own bounds hold however rare its event is.
-    pub(crate) fn probed_metrics(&self, variant: &Variant) -> impl Iterator<Item = usize> {
-        let metrics = variant.program.metrics.iter().enumerate().filter(|_| self.study.wants_probes);
-        let rests_on_probes =
-            metrics.filter(|(position, metric)| !metric.is_flag || Some(*position) == self.paired_metric());
-        rests_on_probes.map(|(position, _)| position)
-    }
-
-    /// Whether something random may happen in it that no probe can bring about.
-    pub(crate) fn hides_randomness(&self) -> bool {
-        self.variants[0].model.hides_randomness() || !self.study.wants_probes
-    }
-
-    fn is_probed(&self) -> bool {
-        self.variants.iter().any(|variant| self.probed_metrics(variant).next().is_some())
-    }
-
-    fn paired_metric(&self) -> Option<usize> {
-        self.study.objective.filter(|_| self.variants.len() > 1)
+    pub(crate) fn prepare<'a>(
+        &'a self,
+        variant: &'a Variant,
+        host: &Host,
+    ) -> Result<Prepared<'a>, InputError> {
+        let randomness = Randomness {
+            seed: self.seed,
+            names: &self.input_names,
+            keys: &self.source_keys,
+            inputs: &variant.inputs,
+            correlations: &variant.correlations,
+            steps: variant.program.steps,
+            shift: variant.shift,
+        };
+        Prepared::new(randomness, host)
     }
 }

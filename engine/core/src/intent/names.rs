@@ -1,15 +1,5 @@
 //! The names that users give to things.
 
-use crate::document::suggestion;
-
-/// Finds `name`, or says that there is no such `noun`.
-pub(crate) fn position_of(noun: &str, name: &str, names: &[String]) -> Result<usize, String> {
-    let position = names.iter().position(|known| known == name);
-    position.ok_or_else(|| {
-        format!("unknown {noun} `{name}`{}", suggestion(name, names.iter().map(String::as_str)))
-    })
-}
-
 /// A control character, a line or paragraph separator, or one that turns the direction of what follows it.
 pub fn disturbs_text(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -34,6 +34,10 @@ impl<'a> Sweep<'a> {
         Ok(Self { count: if axes.is_empty() { 0 } else { count }, axes })
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.count
+    }
+
     /// Each one's name and overrides. The last axis, by name, changes fastest.
     pub(super) fn combinations(&self) -> impl Iterator<Item = (String, Value)> {
         (0..self.count).map(|mut combination| {

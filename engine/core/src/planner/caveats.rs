@@ -11,8 +11,8 @@ const MODEL_WARNINGS_MAX: usize = 300;
 #[derive(Default)]
 pub(super) struct Caveats<'a> {
     invalid: Vec<String>,
-    /// By metric and cause.
-    withheld: BTreeMap<(&'a str, Doubt), Doubted<'a>>,
+    /// By figure and cause.
+    withheld: BTreeMap<(String, Doubt), Doubted<'a>>,
     /// What models warn of, in the order that it came up, with the variants.
     of_models: Vec<(String, Vec<&'a str>)>,
     are_more_of_models: bool,
@@ -48,9 +48,12 @@ impl<'a> Caveats<'a> {
         }
     }
 
-    pub(super) fn note_withheld(&mut self, variant: &'a str, metric: &'a str, withheld: Withheld) {
-        let doubted = self.withheld.entry((metric, withheld.cause)).or_default();
-        doubted.variants.push(variant);
+    pub(super) fn note_withheld(&mut self, variant: &'a str, figure: &str, withheld: Option<Withheld>) {
+        let Some(withheld) = withheld else { return };
+        let doubted = self.withheld.entry((figure.to_owned(), withheld.cause)).or_default();
+        if doubted.variants.last() != Some(&variant) {
+            doubted.variants.push(variant);
+        }
         doubted.iterations_needed = doubted.iterations_needed.max(withheld.iterations_needed);
     }
 
@@ -64,8 +67,8 @@ impl<'a> Caveats<'a> {
                 format!("{warning} (in {})", listed(variants.into_iter()))
             }
         };
-        let withheld = self.withheld.into_iter().map(|((metric, cause), doubted)| {
-            located(why_withheld(metric, cause, doubted.iterations_needed), doubted.variants)
+        let withheld = self.withheld.into_iter().map(|((figure, cause), doubted)| {
+            located(why_withheld(&figure, cause, doubted.iterations_needed), doubted.variants)
         });
         let of_models = self.of_models.into_iter().map(|(warning, variants)| located(warning, variants));
         let more_of_models =
@@ -75,15 +78,17 @@ impl<'a> Caveats<'a> {
     }
 }
 
-fn why_withheld(metric: &str, cause: Doubt, iterations_needed: Option<u64>) -> String {
+fn why_withheld(figure: &str, cause: Doubt, iterations_needed: Option<u64>) -> String {
     let why = match cause {
+        Doubt::RareDraws if figure.ends_with(')') => "it rests on draws that have come up too seldom",
+        Doubt::UnsureDivisor => "its divisor is not known well enough to be far from 0",
         Doubt::RareDraws => "much of its mean lies in draws that have come up too seldom",
         Doubt::HeavyTail => "a few far values carry its mean, which may not exist; go by its quantiles",
         Doubt::NotProbed => "the probes for rare draws have not all run",
         Doubt::NeverVaried | Doubt::Unknown => "it never varied, and a rare other value cannot be ruled out",
     };
     let remedy = iterations_needed.map(|needed| format!("; about {needed} iterations would do"));
-    format!("`{metric}` has no interval: {why}{}", remedy.unwrap_or_default())
+    format!("`{figure}` has no interval: {why}{}", remedy.unwrap_or_default())
 }
 
 /// The first few names, and how many more there are.

@@ -1,67 +1,72 @@
 //! Variants side by side: who leads, and how far the others lag.
 
-use super::Stage;
-use crate::Goal;
-use crate::stats::{Difference, Paired};
-
-/// The chance that a job calls any variant worse than another when it is not.
-const ERROR_BUDGET: f64 = 0.05;
+use super::stage::{Compliance, Stage};
+use crate::stats::{Contender, Gap};
+use crate::{Doubt, Goal};
 
 pub(super) struct Runner {
     pub(super) variant: u32,
-    pub(super) paired: Paired,
+    pub(super) contender: Contender,
+    pub(super) compliance: Compliance,
 }
 
 pub(super) struct Field {
     goal: Goal,
-    /// Those with a valid value, the best mean first.
+    /// Those with a valid value that fail no constraint, the best first.
     pub(super) runners: Vec<Runner>,
     /// A position among the runners.
     leader: usize,
-    /// One comparison's share of the error budget, which is split over all ordered pairs and looks.
-    pub(super) tail: f64,
+    risk: f64,
 }
 
 impl Field {
-    pub(super) fn new(stage: Stage<'_>, contenders: &[u32], looks: usize) -> Self {
-        let study = &stage.intent.study;
-        let goal = study.goal;
-        let runner = |&variant: &u32| Some(Runner { variant, paired: stage.paired(variant)? });
+    pub(super) fn new(stage: Stage<'_>, contenders: &[u32]) -> Self {
+        let goal = stage.intent.study.goal;
+        let runner = |&variant: &u32| {
+            let compliance =
+                Some(stage.compliance(variant)).filter(|&compliance| compliance != Compliance::Fails)?;
+            Some(Runner { variant, contender: stage.contender(variant)?, compliance })
+        };
         let mut runners: Vec<_> = contenders.iter().filter_map(runner).collect();
-        runners.sort_by(|a, b| {
-            goal.merit(b.paired.estimate.mean).total_cmp(&goal.merit(a.paired.estimate.mean))
-        });
+        runners.sort_by(|a, b| goal.merit(b.contender.value()).total_cmp(&goal.merit(a.contender.value())));
 
-        // The leader is who the others are held against, so a sure mean leads before a better one in doubt.
+        // The leader is who the others are held against, so a sure figure leads before a better one in doubt.
         let claim = |position: usize| {
-            let paired = &runners[position].paired;
-            let leeway = paired.leeway();
+            let Runner { contender, compliance, .. } = &runners[position];
+            let leeway = contender.leeway();
             let at_worst = goal
-                .merit(paired.estimate.mean - leeway.below)
-                .min(goal.merit(paired.estimate.mean + leeway.above));
-            let is_sure = paired.estimate.withheld.is_none_or(|why| why.cause == crate::Doubt::NeverVaried);
-            (paired.can_be_judged(), is_sure, at_worst)
+                .merit(contender.value() - leeway.below)
+                .min(goal.merit(contender.value() + leeway.above));
+            let is_sure = contender.withheld().is_none_or(|why| why.cause == Doubt::NeverVaried);
+            (*compliance, contender.can_be_judged(), is_sure, at_worst)
         };
         let leader =
             (0..runners.len()).reduce(|best, next| if claim(next) > claim(best) { next } else { best });
-        let pairs = study.variant_count as f64 * (study.variant_count - 1) as f64;
-        Self { goal, leader: leader.unwrap_or(0), runners, tail: ERROR_BUDGET / (pairs * looks as f64) }
+        Self { goal, leader: leader.unwrap_or(0), runners, risk: stage.risks.of_comparison }
     }
 
     pub(super) fn leader(&self) -> Option<&Runner> {
         self.runners.get(self.leader)
     }
 
-    /// How far each is behind the leader, the leader included.
-    pub(super) fn lags(&self) -> impl Iterator<Item = (&Runner, Difference)> {
+    /// How far each is behind the leader, the leader included. Nothing is decided against one that may fail a constraint.
+    pub(super) fn lags(&self) -> impl Iterator<Item = (&Runner, Gap)> {
         self.runners.iter().map(|runner| {
-            let leader = &self.runners[self.leader].paired;
+            let leader = &self.runners[self.leader];
             let lag = match self.goal {
-                Goal::Maximize => leader.minus(&runner.paired),
-                Goal::Minimize => runner.paired.minus(leader),
+                Goal::Maximize => leader.contender.minus(&runner.contender, self.risk),
+                Goal::Minimize | Goal::Closest => runner.contender.minus(&leader.contender, self.risk),
             };
-            (runner, lag)
+            let is_binding = leader.compliance == Compliance::Meets;
+            (runner, if is_binding { lag } else { lag.without_decisions() })
         })
+    }
+
+    /// Whether one that could win may or may not meet a constraint.
+    pub(super) fn awaits_constraint(&self) -> bool {
+        let is_unsure = |runner: &Runner| runner.compliance == Compliance::Unsure;
+        self.runners.iter().any(is_unsure)
+            && self.lags().any(|(runner, lag)| is_unsure(runner) && !lag.is_shown_positive())
     }
 }
 

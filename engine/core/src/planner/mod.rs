@@ -6,10 +6,12 @@
 
 mod caveats;
 mod field;
+mod metrics;
 mod precision;
 mod race;
 mod ranking;
 mod round;
+mod schedule;
 mod stage;
 mod summary;
 
@@ -36,6 +38,8 @@ pub struct Planner {
     intent: Arc<Intent>,
     race: Option<Race>,
     measured: Report,
+    /// While measuring, nothing is decided before this iteration.
+    look: u64,
     step: Step,
 }
 
@@ -50,8 +54,13 @@ enum Step {
 impl Planner {
     pub fn new(intent: Arc<Intent>) -> Self {
         let race = Race::new(&intent);
-        let mut planner =
-            Self { intent, race, measured: Report::default(), step: Step::Stopped(Stopped::Iterations) };
+        let mut planner = Self {
+            intent,
+            race,
+            measured: Report::default(),
+            look: 0,
+            step: Step::Stopped(Stopped::Iterations),
+        };
         planner.step = planner.plan(0, 0);
         planner
     }
@@ -136,11 +145,7 @@ impl Planner {
     }
 
     fn measuring(&self) -> Stage<'_> {
-        Stage {
-            intent: &self.intent,
-            totals: &self.measured,
-            earlier: self.race.as_ref().map(|race| &race.totals),
-        }
+        Stage::new(&self.intent, &self.measured, self.race.as_ref().map(|race| &race.totals))
     }
 
     /// The stage whose iterations give a variant its figures.
@@ -159,41 +164,57 @@ impl Planner {
     }
 
     /// What follows once each running variant has done the iterations before `start`.
-    fn plan(&self, number: u32, start: u64) -> Step {
-        let study = &self.intent.study;
-        let round = |variants, end| Round { number, variants, start, end: self.next_look(start, end) };
+    fn plan(&mut self, number: u32, start: u64) -> Step {
         let mut variants = match &self.race {
             Some(race) if race.verdict.is_none() => {
-                return Step::Racing(round(race.runners(), race.next_end(start)));
+                let end = self.round_end(start, race.looks.after(start));
+                return Step::Racing(Round { number, variants: race.runners(), start, end });
             }
             Some(race) => race.runners(),
-            None => (0..study.variant_count as u32).collect(),
+            None => (0..self.intent.study.variant_count as u32).collect(),
         };
+        // An extended job has these rounds behind it, whatever it would decide now.
+        let pause = self.intent.study.pauses.iter().copied().find(|&pause| pause > start);
+        if start >= self.look {
+            match self.next_look(&variants, start) {
+                Ok(look) => self.look = look,
+                Err(stopped) if pause.is_none() => return Step::Stopped(stopped),
+                Err(_) => {}
+            }
+        }
+        variants.extend(self.intent.study.variant_count as u32..self.intent.variants.len() as u32);
+        Step::Measuring(Round {
+            number,
+            variants,
+            start,
+            end: pause.unwrap_or_else(|| self.round_end(start, self.look)),
+        })
+    }
+
+    /// Where to measure to, or why there is no need.
+    fn next_look(&self, variants: &[u32], start: u64) -> Result<u64, Stopped> {
+        let study = &self.intent.study;
         let raced = self.race.as_ref().map_or(0, |race| race.iterations);
-        let contenders = self.race.as_ref().map_or(&variants, |race| &race.contenders);
+        let contenders = self.race.as_ref().map_or(variants, |race| &race.contenders);
         let decided = self.race.as_ref().and_then(|race| race.verdict).filter(|&why| why == Stopped::Decided);
         let done = start - raced;
-        let ceiling = study.iterations - raced;
-
         let wanted = match study.target_error {
-            Some(target) => match precision::iterations_needed(self.measuring(), target, contenders, done) {
-                Some(wanted) => wanted,
-                None => return Step::Stopped(decided.unwrap_or(Stopped::TargetError)),
-            },
-            None if self.race.is_some() => {
-                precision::iterations_to_trust(self.measuring(), contenders, raced, done)
+            Some(target) => {
+                let wanted = precision::iterations_needed(self.measuring(), target, contenders, done);
+                wanted.ok_or(decided.unwrap_or(Stopped::TargetError))?
             }
-            None => ceiling,
+            None if self.race.is_some() => {
+                precision::iterations_to_trust(self.measuring(), contenders, raced, done).unwrap_or(done)
+            }
+            None => study.iterations,
         };
-        if wanted.min(ceiling) <= done {
-            return Step::Stopped(decided.unwrap_or(Stopped::Iterations));
-        }
-        variants.extend(study.variant_count as u32..self.intent.variants.len() as u32);
-        Step::Measuring(round(variants, raced + wanted.min(ceiling)))
+        Some(study.iterations.min(raced + wanted))
+            .filter(|&look| look > start)
+            .ok_or(decided.unwrap_or(Stopped::Iterations))
     }
 
     /// A round runs variant after variant. Short ones first leave figures for all, whenever the job is cut off.
-    fn next_look(&self, start: u64, end: u64) -> u64 {
+    fn round_end(&self, start: u64, end: u64) -> u64 {
         let quick = self.intent.first_chunk_iterations();
         if self.intent.variants.len() == 1 || self.intent.total_iterations() < LONG_COMPARISON * quick {
             return end;

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use super::caveats::listed;
 use super::field::Field;
+use super::stage::{Compliance, Stage};
 use super::{BASELINE, Planner};
-use crate::stats::{Paired, TAIL};
+use crate::intent::Statistic;
+use crate::stats::Contender;
 use crate::{Delta, VariantResult};
 
 #[derive(Default)]
@@ -16,86 +18,98 @@ pub(super) struct Verdict {
     pub(super) is_undecidable: bool,
 }
 
-/// Its interval is made even, by its wider side.
-pub(super) fn difference(ours: Option<&Paired>, theirs: Option<&Paired>) -> Delta {
-    let Some((ours, theirs)) = ours.zip(theirs) else { return Delta::default() };
-    let difference = ours.minus(theirs);
-    let error = difference.margins(TAIL).map(|margins| margins.wider());
-    Delta {
-        mean: Some(difference.mean).filter(|mean| mean.is_finite()),
-        error: error.filter(|error| error.is_finite()),
-        withheld: difference.withheld(),
-    }
+pub(super) const NO_DIFFERENCE: Delta = Delta { mean: Some(0.0), error: Some(0.0), withheld: None };
+
+pub(super) fn difference(stage: Stage<'_>, ours: Option<&Contender>, theirs: Option<&Contender>) -> Delta {
+    ours.zip(theirs)
+        .map(|(ours, theirs)| ours.minus(theirs, stage.risks.of_comparison).delta())
+        .unwrap_or_default()
 }
 
 /// Each variant's objective minus that of `other`, over the iterations that both ran.
 fn differences_to(planner: &Planner, other: u32) -> impl Iterator<Item = Delta> {
-    let measured = planner.measuring().paired(other);
+    let measured = planner.measuring().contender(other);
     (0..planner.intent.study.variant_count as u32).map(move |variant| {
         let theirs = match &planner.race {
             Some(race) if !planner.measured.variants.contains_key(&variant) => {
-                race.dropped.get(&variant).and_then(|end| race.remembered[end].get(&other))
+                race.dropped.get(&variant).and_then(|end| race.remembered[end].contenders.get(&other))
             }
             _ => measured.as_ref(),
         };
         if variant == other && theirs.is_some() {
-            return Delta { mean: Some(0.0), error: Some(0.0), withheld: None };
+            return NO_DIFFERENCE;
         }
-        difference(planner.stage_of(variant).paired(variant).as_ref(), theirs)
+        let stage = planner.stage_of(variant);
+        difference(stage, stage.contender(variant).as_ref(), theirs)
     })
 }
 
 /// Whether its objective has invalid iterations that could have come out as anything.
-fn cannot_be_judged(planner: &Planner, variant: u32) -> bool {
+fn cannot_be_judged(planner: &Planner, objective: Statistic, variant: u32) -> bool {
+    let is_of_means = matches!(objective, Statistic::Mean(_) | Statistic::Ratio { .. });
+    let is_open = |stage: Stage<'_>, metric: usize| {
+        stage
+            .evidence(variant, metric)
+            .is_none_or(|seen| seen.invalid() > 0 && !(is_of_means && seen.is_probability()))
+    };
     let raced = planner.race.as_ref().map(|race| race.stage(&planner.intent));
     let stages = raced.into_iter().chain([planner.measuring()]);
     let mut ran = stages.filter(|stage| stage.totals.variants.contains_key(&variant));
-    ran.any(|stage| stage.objective(variant).is_none_or(|seen| seen.invalid() > 0 && !seen.is_probability()))
+    ran.any(|stage| objective.metrics().into_iter().any(|metric| is_open(stage, metric)))
 }
 
-pub(super) fn rank(planner: &Planner, results: &mut [VariantResult]) -> Verdict {
+pub(super) fn rank(planner: &Planner, objective: Statistic, results: &mut [VariantResult]) -> Verdict {
     let race = planner.race.as_ref();
     let everyone: Vec<u32> = (0..results.len() as u32).collect();
-    let unjudged: BTreeSet<_> =
-        everyone.iter().copied().filter(|&one| cannot_be_judged(planner, one)).collect();
-    let has_mean = |variant: u32| planner.stage_of(variant).objective(variant).is_some();
+    let fails = |&variant: &u32| planner.stage_of(variant).compliance(variant) == Compliance::Fails;
+    let failing = BTreeSet::from_iter(everyone.iter().copied().filter(fails));
+    let is_unjudged =
+        |variant: &u32| !failing.contains(variant) && cannot_be_judged(planner, objective, *variant);
+    let unjudged = BTreeSet::from_iter(everyone.iter().copied().filter(is_unjudged));
+    let has_mean = |variant: u32| planner.stage_of(variant).estimate(variant).is_some();
     for ((result, delta), variant) in results.iter_mut().zip(differences_to(planner, BASELINE)).zip(0..) {
         result.delta = Some(delta);
         result.tied_with_best = Some(unjudged.contains(&variant) && has_mean(variant));
     }
 
     let contenders = race.map_or(&everyone, |race| &race.contenders);
-    let field = Field::new(planner.measuring(), contenders, race.map_or(1, |race| race.looks()));
+    let field = Field::new(planner.measuring(), contenders);
     let mut order = Vec::new();
     let mut behind = Vec::new();
     let mut doubts = Doubts::default();
     for (runner, lag) in field.lags() {
-        if lag.margins(field.tail).is_some_and(|margins| lag.mean > margins.below) {
+        if lag.is_shown_positive() {
             behind.push(runner.variant);
             continue;
         }
         order.push(runner.variant);
         let result = &mut results[runner.variant as usize];
         result.tied_with_best = Some(true);
-        doubts.leeway.extend((runner.paired.leeway().wider() > 0.0).then_some(runner.variant));
-        doubts.withheld.extend(lag.withheld().map(|_| runner.variant));
+        doubts.leeway.extend((runner.contender.leeway().wider() > 0.0).then_some(runner.variant));
+        doubts.withheld.extend(lag.withheld.map(|_| runner.variant));
+        doubts.unsure.extend((runner.compliance == Compliance::Unsure).then_some(runner.variant));
     }
     // The luckiest of several equals overstates its mean. Letting the race order them keeps the
     // fresh figures of whoever comes first free of that choice.
     if let Some(race) = race {
-        let raced = Field::new(race.stage(&planner.intent), &order, 1);
+        let raced = Field::new(race.stage(&planner.intent), &order);
         order = raced.runners.iter().map(|runner| runner.variant).collect();
     }
+    order.sort_by_key(|variant| doubts.unsure.contains(variant));
     order.extend(behind);
     let best = order.first().copied().unwrap_or(BASELINE);
     for (result, gap) in results.iter_mut().zip(differences_to(planner, best)) {
         result.gap_to_best = Some(gap);
     }
-    order.extend(rest(planner, results, &order));
+    let mut rest = rest(planner, results, &order);
+    rest.sort_by_key(|variant| failing.contains(variant));
+    order.extend(rest);
     for (&variant, rank) in order.iter().zip(1..) {
         results[variant as usize].rank = Some(rank);
     }
     doubts.dropped_too_soon = dropped_too_soon(planner, results, best);
+    doubts.dropped_too_soon.retain(|variant| !failing.contains(variant));
+    doubts.do_all_fail = failing.len() == results.len();
     for &variant in &doubts.dropped_too_soon {
         results[variant as usize].tied_with_best = Some(true);
     }
@@ -104,15 +118,15 @@ pub(super) fn rank(planner: &Planner, results: &mut [VariantResult]) -> Verdict 
 
 /// Those that lost to a `best` which has since shown a rare side, costly enough to undo their gap.
 fn dropped_too_soon(planner: &Planner, results: &[VariantResult], best: u32) -> Vec<u32> {
-    let Some((race, now)) = planner.race.as_ref().zip(planner.measuring().paired(best)) else {
+    let Some((race, now)) = planner.race.as_ref().zip(planner.measuring().contender(best)) else {
         return Vec::new();
     };
     let goal = planner.intent.study.goal;
     let was_too_soon = |(&variant, end): (&u32, &u64)| {
-        let then = race.remembered[end].get(&best).filter(|then| now.outgrows(then))?;
+        let then = race.remembered[end].contenders.get(&best).filter(|then| now.outgrows(then))?;
         let gap = results[variant as usize].gap_to_best?.mean?;
         // The baseline runs on, so its gap is already that of the fresh iterations.
-        let since = if variant == BASELINE { 0.0 } else { now.estimate.mean - then.estimate.mean };
+        let since = if variant == BASELINE { 0.0 } else { now.value() - then.value() };
         (goal.merit(gap - since) >= 0.0).then_some(variant)
     };
     race.dropped.iter().filter_map(was_too_soon).collect()
@@ -140,6 +154,9 @@ struct Doubts {
     leeway: Vec<u32>,
     withheld: Vec<u32>,
     dropped_too_soon: Vec<u32>,
+    /// Not shown to meet the constraints.
+    unsure: Vec<u32>,
+    do_all_fail: bool,
 }
 
 fn verdict(results: &[VariantResult], unjudged: &BTreeSet<u32>, doubts: &Doubts) -> Verdict {
@@ -154,10 +171,17 @@ fn verdict(results: &[VariantResult], unjudged: &BTreeSet<u32>, doubts: &Doubts)
         return Verdict { why_no_winner: Some(why), is_undecidable: true, ..Verdict::default() };
     }
     let tied: Vec<_> = results.iter().filter(|result| result.tied_with_best == Some(true)).collect();
-    if let [winner] = tied.as_slice() {
+    if let ([winner], []) = (tied.as_slice(), doubts.unsure.as_slice()) {
         return Verdict { winner: Some(winner.name.clone()), ..Verdict::default() };
     }
-    let why_no_winner = if !doubts.dropped_too_soon.is_empty() {
+    let why_no_winner = if doubts.do_all_fail {
+        Some("no winner: no variant meets `subject_to`".to_owned())
+    } else if !doubts.unsure.is_empty() {
+        Some(format!(
+            "no winner yet: it takes more iterations to tell whether `subject_to` holds for {}",
+            names(&doubts.unsure)
+        ))
+    } else if !doubts.dropped_too_soon.is_empty() {
         Some(format!(
             "no winner: a rare, costly event showed only after {} had dropped out; set `rarest_event` lower, \
              or use `strategy = \"all\"`",

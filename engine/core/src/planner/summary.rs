@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use sha2::{Digest, Sha256};
 
 use super::caveats::Caveats;
-use super::ranking::{self, Verdict};
+use super::metrics::{metric_summary, series_summary};
+use super::ranking::{self, NO_DIFFERENCE, Verdict};
+use super::stage::Compliance;
 use super::{BASELINE, METHOD, Planner};
+use crate::intent::{Constraint, Statistic};
 use crate::report::{INVALID_NAMED_MAX, Reasons};
-use crate::stats::{Estimate, Evidence, Ranks, chance_unseen, drawn_histogram};
+use crate::stats::{Paired, chance_unseen};
 use crate::{
-    Audit, Intent, InvalidReason, JobResult, MetricSummary, QuantileBounds, Slope, Stopped, VariantResult,
+    Audit, ConstraintResult, Estimated, Intent, InvalidReason, JobResult, Slope, Stopped, VariantResult,
 };
-
-const QUANTILES: [f64; 9] = [0.01, 0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975, 0.99];
 
 impl Planner {
     /// The [`Self::result`] with no variants in it. They go to `take` one by one, so that a large result need never
@@ -26,17 +27,19 @@ impl Planner {
             Vec::from_iter((0..intent.variants.len() as u32).map(|number| counts(self, number)));
         let iterations = variants.iter().map(|variant| variant.iterations).sum();
         let is_compared = study.variant_count > 1;
-        let is_ranked = is_compared && study.objective.is_some() && stopped.is_some();
-        let verdict = if is_ranked {
-            ranking::rank(self, &mut variants[..study.variant_count])
-        } else {
-            Verdict::default()
-        };
+        let is_final_comparison = is_compared && stopped.is_some();
+        let ranked_by = study.objective.filter(|_| is_final_comparison);
+        let verdict: Verdict = ranked_by
+            .map(|objective| ranking::rank(self, objective, &mut variants[..study.variant_count]))
+            .unwrap_or_default();
+        let baseline = is_final_comparison.then(|| self.measuring().all_paired(BASELINE));
 
         let mut caveats = Caveats::default();
         for (number, mut variant) in variants.into_iter().enumerate() {
             add_figures(self, number as u32, &mut variant, &mut caveats);
             if number < study.variant_count {
+                add_answers(self, number as u32, &mut variant, &mut caveats);
+                baseline.iter().for_each(|baseline| add_deltas(self, number as u32, baseline, &mut variant));
                 take(variant);
             }
         }
@@ -62,8 +65,9 @@ impl Planner {
             provisional: stopped.is_none(),
             iterations,
             probes: reports.map(|report| report.probes.count()).sum(),
-            objective: study.objective.map(|objective| intent.metric_names[objective].clone()),
+            objective: study.objective.map(|objective| objective.spelled(&intent.metric_names)),
             goal: study.goal,
+            closest_to: study.closest_to,
             winner: verdict.winner,
             why_no_winner: verdict.why_no_winner,
             warnings,
@@ -116,26 +120,70 @@ fn add_figures<'a>(planner: &'a Planner, number: u32, result: &mut VariantResult
     let shown = planner.totals().filter_map(|totals| totals.variants.get(&number)).last();
     caveats.note_invalid(result);
     for (position, name) in planner.intent.metric_names.iter().enumerate() {
-        let summary = match planner.stage_of(number).evidence(number, position) {
-            Some(evidence) => metric_summary(evidence),
-            None => MetricSummary {
-                invalid: shown.map_or(0, |report| report.iterations),
-                is_probability: variant.program.metrics[position].is_flag,
-                quantiles: by_quantile(|_| None),
-                quantile_bounds: by_quantile(|_| QuantileBounds::default()),
-                ..MetricSummary::default()
-            },
-        };
-        if let Some(withheld) =
-            summary.withheld.filter(|_| variant.shift.is_none() && result.dropped_after.is_none())
-        {
-            caveats.note_withheld(&variant.name, name, withheld);
+        let summary = metric_summary(planner.stage_of(number), number, position);
+        if number < planner.intent.study.variant_count as u32 && result.dropped_after.is_none() {
+            caveats.note_withheld(&variant.name, name, summary.withheld);
+            for (level, tail_mean) in summary.tail_means.iter().filter(|_| !summary.is_probability) {
+                caveats.note_withheld(
+                    &variant.name,
+                    &format!("tail_mean({name}, {level})"),
+                    tail_mean.withheld,
+                );
+            }
         }
         result.metrics.insert(name.clone(), summary);
     }
     let telemetry = shown.map(|report| report.telemetry.clone()).unwrap_or_default();
     result.telemetry = variant.model.describe(&telemetry, &result.metrics);
     caveats.note_model(&variant.name, variant.model.warnings(&telemetry));
+}
+
+/// What only the user's own variants have: the series, and the figures that the study asks about.
+fn add_answers<'a>(planner: &'a Planner, number: u32, result: &mut VariantResult, caveats: &mut Caveats<'a>) {
+    let intent = &planner.intent;
+    let variant = &intent.variants[number as usize];
+    let stage = planner.stage_of(number);
+    result.series = variant
+        .program
+        .bands
+        .iter()
+        .map(|band| (band.name.clone(), series_summary(stage, number, band)))
+        .collect();
+    if let Some(objective) =
+        intent.study.objective.filter(|objective| !matches!(objective, Statistic::Mean(_)))
+    {
+        let figure = stage.estimate(number).map(Estimated::from).unwrap_or_default();
+        let withheld = figure.withheld.filter(|_| result.dropped_after.is_none());
+        caveats.note_withheld(&variant.name, &objective.spelled(&intent.metric_names), withheld);
+        result.objective = Some(figure);
+    }
+    let constraint = |constraint: &Constraint| {
+        let figure = stage.figure(number, constraint.statistic, stage.risks.of_constraint);
+        let compliance = Some(stage.compliance_with(number, constraint))
+            .filter(|_| matches!(planner.step, super::Step::Stopped(_)));
+        ConstraintResult {
+            constraint: constraint.text.clone(),
+            figure: figure.map(|figure| figure.estimate().into()).unwrap_or_default(),
+            holds: compliance
+                .filter(|&compliance| compliance != Compliance::Unsure)
+                .map(|compliance| compliance == Compliance::Meets),
+        }
+    };
+    result.constraints = intent.study.constraints.iter().map(constraint).collect();
+}
+
+/// `measured` is the baseline's.
+fn add_deltas(planner: &Planner, number: u32, measured: &[Option<Paired>], result: &mut VariantResult) {
+    let dropped_at = planner.race.as_ref().zip(result.dropped_after);
+    let baseline = dropped_at.map_or(measured, |(race, end)| &race.remembered[&end].baseline);
+    for (position, (summary, theirs)) in result.metrics.values_mut().zip(baseline).enumerate() {
+        let of_other =
+            |theirs: &Paired| Some(planner.stage_of(number).paired(number, position)?.delta_to(theirs));
+        let delta = theirs
+            .as_ref()
+            .and_then(|theirs| if number == BASELINE { Some(NO_DIFFERENCE) } else { of_other(theirs) });
+        summary.delta = Some(delta.unwrap_or_default());
+    }
 }
 
 fn commonest_first(reasons: &Reasons) -> Vec<InvalidReason> {
@@ -149,39 +197,13 @@ fn commonest_first(reasons: &Reasons) -> Vec<InvalidReason> {
     listed
 }
 
-fn metric_summary(evidence: Evidence<'_>) -> MetricSummary {
-    let metric = evidence.metric;
-    let estimate = Estimate::of(evidence);
-    let ranks = Ranks::of(evidence);
-    MetricSummary {
-        mean: Some(estimate.mean),
-        error: finite(estimate.interval.map(|interval| interval.error)),
-        low: finite(estimate.interval.map(|interval| interval.low)),
-        high: finite(estimate.interval.map(|interval| interval.high)),
-        withheld: estimate.withheld,
-        invalid: evidence.invalid(),
-        is_probability: evidence.is_probability(),
-        std_dev: finite(estimate.std_dev),
-        min: Some(metric.min.value),
-        max: Some(metric.max.value),
-        min_iteration: Some(metric.min.iteration),
-        max_iteration: Some(metric.max.iteration),
-        quantiles: by_quantile(|share| Some(ranks.quantile(share))),
-        quantile_bounds: by_quantile(|share| ranks.bounds(share)),
-        histogram: drawn_histogram(metric, &ranks),
-    }
-}
-
-fn by_quantile<T>(figure: impl Fn(f64) -> T) -> BTreeMap<String, T> {
-    QUANTILES.iter().map(|&share| (share.to_string(), figure(share))).collect()
-}
-
 fn slopes(planner: &Planner) -> BTreeMap<String, Slope> {
     let study = &planner.intent.study;
     let stage = planner.measuring();
     let lowered = (study.variant_count as u32..).step_by(2);
     let slope = |(&(input, step), lower): (&(usize, f64), u32)| {
-        let rise = ranking::difference(stage.paired(lower + 1).as_ref(), stage.paired(lower).as_ref());
+        let rise =
+            ranking::difference(stage, stage.objective(lower + 1).as_ref(), stage.objective(lower).as_ref());
         let slope = finite(rise.mean.map(|rise| rise / (2.0 * step)));
         let error = finite(rise.error.map(|error| error / (2.0 * step)));
         let end = |side: f64| finite(slope.zip(error).map(|(slope, error)| slope + side * error));

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use crate::intent::Variant;
 use crate::random::Outcome;
 
+/// Probes come in passes, so that a job which runs only the first has them spread over all inputs and depths.
+/// Each pass probes a rare outcome once, since what it costs may depend on other draws.
+pub(super) const PASSES: usize = 4;
 /// A tail's bands hold 4⁻² of the draws, 4⁻³, and so on down to one in a billion.
-const TAIL_DEPTHS: std::ops::RangeInclusive<i32> = 2..=15;
+const TAIL_DEPTHS: [&[i32]; PASSES] = [&[5, 12], &[3, 8], &[2, 7, 10, 15], &[4, 6, 9, 11, 13, 14]];
 /// Pushed together with other inputs, a tail is only entered to 2 to the minus these.
 const JOINT_DEPTHS: [i32; 3] = [4, 7, 10];
 /// Ordinary iterations soon meet a likelier outcome, though not several such at once.
 const RARE: f64 = 1.0 / 16.0;
 const RARE_TOGETHER: f64 = 1.0 / 4.0;
 const OUTCOMES_MAX: usize = 16;
-/// Each outcome is probed this often, since what it costs may depend on other draws.
-const PROBES_OF_OUTCOME: usize = 4;
 
 /// The draws whose ranks lie between two shares.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -43,19 +44,19 @@ impl Band {
     }
 }
 
-/// One input's, over all variants.
+/// One source's, over all variants.
 pub(super) struct Bands {
     outcomes: Vec<Band>,
     has_tails: bool,
 }
 
 impl Bands {
-    pub(super) fn of(variants: &[Variant], input: usize) -> Self {
+    pub(super) fn of(variants: &[Variant], source: usize) -> Self {
         let differs = |variant: &&Variant| !Arc::ptr_eq(&variant.inputs, &variants[0].inputs);
         let mut outcomes = Vec::new();
         let mut has_tails = false;
         for variant in variants.iter().take(1).chain(variants.iter().filter(differs)) {
-            match variant.inputs[input].outcomes() {
+            match variant.inputs.get(source).and_then(|input| input.outcomes()) {
                 Some(listed) => outcomes.extend(listed),
                 None => has_tails = true,
             }
@@ -76,21 +77,12 @@ impl Bands {
         Self { outcomes: bands, has_tails }
     }
 
-    /// A larger `stride` gives fewer.
-    pub(super) fn outcomes(&self, stride: usize) -> Vec<Band> {
-        let parts = PROBES_OF_OUTCOME.div_ceil(stride);
-        let split = |band: &Band| {
-            let edge = |part: usize| band.from + band.width() * part as f64 / parts as f64;
-            (0..parts).map(|part| Band { from: edge(part), to: edge(part + 1) }).collect::<Vec<_>>()
-        };
-        let rare = self.outcomes.iter().filter(|band| band.width() <= RARE);
-        rare.flat_map(split).filter(|band| band.width() > 0.0).collect()
+    pub(super) fn rare_outcomes(&self) -> Vec<Band> {
+        self.outcomes.iter().copied().filter(|band| band.width() <= RARE).collect()
     }
 
-    /// A larger `stride` gives fewer.
-    pub(super) fn tails(&self, stride: usize) -> Vec<Band> {
-        let depths = TAIL_DEPTHS.skip(stride / 2).step_by(stride).filter(|_| self.has_tails);
-        depths.flat_map(|depth| Band::tails(2 * depth)).collect()
+    pub(super) fn tails(&self, pass: usize) -> Vec<Band> {
+        TAIL_DEPTHS[pass].iter().filter(|_| self.has_tails).flat_map(|depth| Band::tails(2 * depth)).collect()
     }
 
     pub(super) fn joint(&self) -> Vec<Band> {

@@ -8,9 +8,9 @@ mod bands;
 mod search;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use bands::{Band, Bands};
+use bands::{Band, Bands, PASSES};
 pub(crate) use search::search;
 
 use crate::intent::{Study, Variant};
@@ -25,8 +25,10 @@ const JOINT_OF_JOB: usize = 1 << 16;
 /// How many inputs such a probe pushes on average, and the most often that it pushes each.
 const PUSHED_TOGETHER: f64 = 3.0;
 const PUSHED_SHARE_MAX: f64 = 0.7;
+/// Another model than a formula runs one probe for so many iterations, unless it is in a race.
+const ITERATIONS_PER_PROBE: u64 = 2;
 /// These bound a variant's report, a job's totals, and the table of scores.
-const VALUES_OF_VARIANT_MAX: usize = 1 << 18;
+const VALUES_OF_VARIANT_MAX: usize = 1 << 19;
 const VALUES_OF_JOB_MAX: usize = 1 << 22;
 const SCORES_MAX: usize = 1 << 20;
 
@@ -38,16 +40,17 @@ pub(crate) struct Probes {
     /// How many more push several.
     joint: usize,
     pushed_share: f64,
-    /// They are spread evenly over this many iterations, which come before any decision.
+    /// They are spread evenly over this many iterations. A job with fewer runs only the first of them.
     span: u64,
-    table: OnceLock<Table>,
+    /// A column for each source.
+    scores: OnceLock<Vec<Vec<f64>>>,
+    /// Those that were last asked for.
+    chances: Mutex<Arc<[f64]>>,
 }
 
 #[derive(Debug)]
 struct Input {
     key: StreamKey,
-    /// Those of `singles` that push it.
-    single_bands: Vec<Band>,
     joint_bands: Vec<Band>,
 }
 
@@ -57,44 +60,37 @@ struct Single {
     band: Band,
 }
 
-#[derive(Debug)]
-struct Table {
-    /// A column for each input.
-    scores: Vec<Vec<f64>>,
-    chances: Vec<f64>,
-}
-
 impl Probes {
+    /// It must not depend on `iterations` or `target_error`, or an extended job could not keep its reports.
     pub(crate) fn plan(seed: u64, study: &Study, input_names: &[String], variants: &[Variant]) -> Self {
-        let is_formula = variants[0].model.outputs().is_empty();
+        let is_formula = variants[0].is_formula();
         let metrics = variants[0].program.metrics.len();
-        let mut room = (VALUES_OF_VARIANT_MAX / metrics)
+        let room = (VALUES_OF_VARIANT_MAX / metrics)
             .min(VALUES_OF_JOB_MAX / (variants.len() * metrics))
             .min(SCORES_MAX / input_names.len().max(1));
-        if !is_formula {
-            room = (room as u64).min(study.iterations / 2) as usize;
-        }
 
         let bands: Vec<_> = (0..input_names.len()).map(|input| Bands::of(variants, input)).collect();
         let pushable = bands.iter().filter(|bands| !bands.joint().is_empty()).count();
         let singles = singles(&bands, room);
         let joint_max = if is_formula { JOINT_MAX_OF_FORMULA } else { JOINT_MAX };
         let joint = joint_max.min(JOINT_OF_JOB / variants.len()).min(room - singles.len());
-
+        let joint = if pushable > 1 { joint } else { 0 };
+        let span = match (is_formula, study.is_tournament) {
+            (true, _) => 1,
+            (false, true) => RACE_START,
+            (false, false) => ITERATIONS_PER_PROBE * (singles.len() + joint) as u64,
+        };
         let input = |(name, bands): (&String, &Bands)| Input {
             key: StreamKey::new(seed, &format!("probe/{name}")),
-            single_bands: Vec::new(),
             joint_bands: bands.joint(),
         };
-        let mut inputs: Vec<_> = input_names.iter().zip(&bands).map(input).collect();
-        singles.iter().for_each(|single| inputs[single.input].single_bands.push(single.band));
         Self {
-            inputs,
+            inputs: input_names.iter().zip(&bands).map(input).collect(),
             singles,
-            joint: if pushable > 1 { joint } else { 0 },
+            joint,
             pushed_share: (PUSHED_TOGETHER / pushable as f64).min(PUSHED_SHARE_MAX),
-            span: RACE_START.min(study.iterations.div_ceil(4)),
-            table: OnceLock::new(),
+            span,
+            ..Self::default()
         }
     }
 
@@ -109,24 +105,22 @@ impl Probes {
         before(iterations.start)..before(iterations.end)
     }
 
-    /// An input's normal score in each probe.
-    pub(crate) fn scores(&self, input: usize) -> &[f64] {
-        &self.table().scores[input]
-    }
-
-    /// For each probe, the share of all possible draws that it stands for.
-    pub(crate) fn chances(&self) -> &[f64] {
-        &self.table().chances
-    }
-
-    fn table(&self) -> &Table {
-        self.table.get_or_init(|| {
+    /// For each source, its normal score in each probe.
+    pub(crate) fn scores(&self) -> &[Vec<f64>] {
+        self.scores.get_or_init(|| {
             let column = |input| (0..self.count()).map(|number| self.draw(input, number)).collect();
-            let scores: Vec<Vec<f64>> = (0..self.inputs.len()).map(column).collect();
-            let chance = |number: usize| self.chance(scores.iter().map(|column| column[number]));
-            let chances = (0..self.count()).map(chance).collect();
-            Table { scores, chances }
+            (0..self.inputs.len()).map(column).collect()
         })
+    }
+
+    /// For each of the first `count` probes, the share of all possible draws that it stands for among them.
+    pub(crate) fn chances(&self, count: usize) -> Arc<[f64]> {
+        let count = count.min(self.count());
+        let mut known = self.chances.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() != count {
+            *known = (0..count).map(|number| self.chance(number, count)).collect();
+        }
+        known.clone()
     }
 
     fn draw(&self, input: usize, number: usize) -> f64 {
@@ -145,16 +139,16 @@ impl Probes {
         }
     }
 
-    /// One over how densely all the probes together fall on this point, against ordinary draws.
-    fn chance(&self, scores: impl Iterator<Item = f64>) -> f64 {
-        let mut of_singles = 0.0;
-        let mut of_joint = self.joint as f64;
-        for (input, score) in self.inputs.iter().zip(scores) {
-            let rank = rank_of(score);
-            let density = |bands: &[Band]| bands.iter().map(|band| band.density_at(rank)).sum::<f64>();
-            of_singles += density(&input.single_bands);
-            if !input.joint_bands.is_empty() {
-                let pushed = density(&input.joint_bands) / input.joint_bands.len() as f64;
+    /// One over how densely the first `count` probes together fall on this one's point, against ordinary draws.
+    fn chance(&self, number: usize, count: usize) -> f64 {
+        let ranks = Vec::from_iter(self.scores().iter().map(|column| rank_of(column[number])));
+        let singles = self.singles.iter().take(count);
+        let of_singles: f64 = singles.map(|single| single.band.density_at(ranks[single.input])).sum();
+        let mut of_joint = count.saturating_sub(self.singles.len()) as f64;
+        for (Input { joint_bands, .. }, &rank) in self.inputs.iter().zip(&ranks) {
+            if !joint_bands.is_empty() {
+                let pushed = joint_bands.iter().map(|band| band.density_at(rank)).sum::<f64>()
+                    / joint_bands.len() as f64;
                 of_joint *= 1.0 - self.pushed_share + self.pushed_share * pushed;
             }
         }
@@ -164,19 +158,13 @@ impl Probes {
     }
 }
 
-/// As fine a set as there is room for. If even the coarsest is too large, discrete outcomes come first.
+/// As many as there is room for. In each pass, discrete outcomes come first.
 fn singles(bands: &[Bands], room: usize) -> Vec<Single> {
-    let mut singles = Vec::new();
-    for stride in [1, 2, 4, 7] {
-        let outcomes = bands.iter().map(|bands| bands.outcomes(stride)).enumerate();
-        let tails = bands.iter().map(|bands| bands.tails(stride)).enumerate();
-        let of_input =
-            |(input, bands): (usize, Vec<Band>)| bands.into_iter().map(move |band| Single { input, band });
-        singles = outcomes.chain(tails).flat_map(of_input).collect();
-        if singles.len() <= room {
-            break;
-        }
-    }
-    singles.truncate(room);
-    singles
+    let of_pass = |pass: usize| {
+        let outcomes = bands.iter().map(Bands::rare_outcomes).enumerate();
+        outcomes.chain(bands.iter().map(move |bands| bands.tails(pass)).enumerate())
+    };
+    let of_input =
+        |(input, bands): (usize, Vec<Band>)| bands.into_iter().map(move |band| Single { input, band });
+    (0..PASSES).flat_map(of_pass).flat_map(of_input).take(room).collect()
 }

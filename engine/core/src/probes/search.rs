@@ -6,6 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::expression::Run;
+use crate::inputs::{Draws, Origin, Prepared, Scratch};
 use crate::intent::Variant;
 use crate::random::StreamKey;
 use crate::report::{FINDS_MAX, Find, Search};
@@ -21,36 +23,53 @@ const ARRIVED: f64 = 1e-3;
 /// Operations that a job may spend on its searches, though each variant gets this many edges.
 const WORK_OF_JOB: u64 = 1 << 30;
 const EDGES_MIN: u64 = 2;
+const WORK_OF_SUMMED: u64 = 30;
+const WORK_OF_COLUMN: usize = 8;
 
 /// The model's `outputs` stay as they are given.
 pub(crate) fn search(
     intent: &Intent,
     variant: &Variant,
+    prepared: &Prepared<'_>,
     outputs: &[f64],
     watch: &Watch,
 ) -> Result<Search, Halt> {
     let program = &variant.program;
-    let is_random = |&input: &usize| variant.inputs[input].is_random();
-    let random_inputs: Vec<_> = (0..variant.inputs.len()).filter(is_random).collect();
+    let randomness = &prepared.randomness;
+    let draws = Vec::from_iter((0..randomness.keys.len()).map(|source| randomness.draws_of(source)));
     let edges = program.edges_under(intent.probed_metrics(variant));
-    if edges.is_empty() || random_inputs.is_empty() {
+    if edges.is_empty() || draws.iter().all(|&draws| draws == 0) {
         return Ok(Search::default());
     }
-    let work_of_inputs: usize =
-        random_inputs.iter().map(|&input| variant.inputs[input].work_at_score()).sum();
-    let work_of_draw = program.operation_count() + work_of_inputs;
-    let work_of_edge = (CROWD * MOVES_OF_LEVEL * LEVELS_MAX) as u64 * work_of_draw as u64;
-    let mut edges_left = (WORK_OF_JOB / work_of_edge / intent.variants.len() as u64).max(EDGES_MIN);
+    let work_at_score =
+        |source: usize| variant.inputs.get(source).map_or(100, |input| input.work_at_score()) as u64;
+    let work_of_inputs: u64 =
+        draws.iter().enumerate().map(|(source, &draws)| draws as u64 * work_at_score(source)).sum();
+    let work_of_steps = if program.steps > 0 { WORK_OF_COLUMN * program.columns } else { 0 };
+    let work_of_draw = (program.operation_count() + work_of_steps) as u64 + work_of_inputs;
+    let work_of_edge = |summed: u64| {
+        (MOVES_OF_LEVEL * LEVELS_MAX) as u64 * (CROWD as u64 * work_of_draw + WORK_OF_SUMMED * summed)
+    };
+    let too_large = Search { finds: Vec::new(), has_unreached_edge: true };
+    if work_of_edge(0) > WORK_OF_JOB {
+        return Ok(too_large);
+    }
 
     let mut columns = vec![vec![0.0; CROWD]; program.columns];
     columns[variant.inputs.len()..].iter_mut().zip(outputs).for_each(|(column, &value)| column.fill(value));
-    let mut walker = Walker { variant, random_inputs, columns };
+    let mut walker =
+        Walker { variant, prepared, watch, draws, columns, scratch: Scratch::default(), evaluated: 0 };
+    let work_of_edge = work_of_edge(walker.summed_by_crowd());
+    if work_of_edge > WORK_OF_JOB {
+        return Ok(too_large);
+    }
+    let mut edges_left = (WORK_OF_JOB / work_of_edge / intent.variants.len() as u64).max(EDGES_MIN);
     let mut found = vec![Found::new(); program.metrics.len()];
     let mut has_unreached_edge = false;
     for edge in edges {
+        let walk = walker.close_in(edge, StreamKey::new(intent.seed, "search").at(0));
         watch.advance(0)?;
-        let stream = StreamKey::new(intent.seed, "search").at(0);
-        let Some(walk) = walker.close_in(edge, stream) else { continue };
+        let Some(walk) = walk else { continue };
         has_unreached_edge |= !walk.has_arrived;
         found.iter_mut().zip(walk.found).for_each(|(found, at_edge)| keep_likelier(found, at_edge));
         edges_left -= 1;
@@ -87,16 +106,16 @@ fn weightiest(found: Found) -> Vec<Find> {
 /// Each row is one draw.
 #[derive(Clone)]
 struct Crowd {
-    /// A column for each random input.
-    scores: Vec<Vec<f64>>,
+    /// For each source, a column for each of its draws.
+    scores: Vec<Vec<Vec<f64>>>,
     metrics: Vec<Vec<f64>>,
     distances: Vec<f64>,
 }
 
 impl Crowd {
     fn copy_row(&mut self, row: usize, other: &Self, other_row: usize) {
-        let ours = self.scores.iter_mut().chain(&mut self.metrics);
-        let theirs = other.scores.iter().chain(&other.metrics);
+        let ours = self.scores.iter_mut().flatten().chain(&mut self.metrics);
+        let theirs = other.scores.iter().flatten().chain(&other.metrics);
         ours.zip(theirs).for_each(|(ours, theirs)| ours[row] = theirs[other_row]);
         self.distances[row] = other.distances[other_row];
     }
@@ -117,15 +136,23 @@ struct Walk {
 
 struct Walker<'a> {
     variant: &'a Variant,
-    random_inputs: Vec<usize>,
+    prepared: &'a Prepared<'a>,
+    watch: &'a Watch,
+    /// By source: how many scores it has.
+    draws: Vec<usize>,
     columns: Vec<Vec<f64>>,
+    scratch: Scratch,
+    /// Rows so far in this walk. Each gets new draws for what its scores leave open in a sum.
+    evaluated: u64,
 }
 
 impl Walker<'_> {
     /// None for an edge that the draws do not move.
     fn close_in(&mut self, edge: usize, mut stream: Stream) -> Option<Walk> {
-        let ordinary = self.random_inputs.iter().map(|_| (0..CROWD).map(|_| stream.normal()).collect());
-        let mut crowd = self.evaluate(edge, ordinary.collect());
+        self.evaluated = 0;
+        let mut ordinary = |_| (0..CROWD).map(|_| stream.normal()).collect();
+        let scores = self.draws.iter().map(|&draws| (0..draws).map(&mut ordinary).collect()).collect();
+        let mut crowd = self.evaluate(edge, scores);
         let start = crowd.reach()?;
         let mut lookouts: Vec<_> = crowd.metrics.iter().map(|values| Lookout::new(values)).collect();
         let mut chance_of_row = 1.0 / CROWD as f64;
@@ -155,9 +182,12 @@ impl Walker<'_> {
     /// Moves each row in a way that leaves normal scores normal, and gives the share that stayed in reach.
     fn wander(&mut self, edge: usize, crowd: &mut Crowd, reach: f64, step: f64, stream: &mut Stream) -> f64 {
         let memory = (1.0 - step * step).sqrt();
-        let moved =
+        let mut moved =
             |column: &Vec<f64>| column.iter().map(|score| memory * score + step * stream.normal()).collect();
-        let proposed = self.evaluate(edge, crowd.scores.iter().map(moved).collect());
+        let proposed = self.evaluate(
+            edge,
+            crowd.scores.iter().map(|columns| columns.iter().map(&mut moved).collect()).collect(),
+        );
         let mut accepted = 0.0;
         for row in (0..CROWD).filter(|&row| proposed.distances[row] <= reach) {
             crowd.copy_row(row, &proposed, row);
@@ -166,18 +196,26 @@ impl Walker<'_> {
         accepted / CROWD as f64
     }
 
-    fn evaluate(&mut self, edge: usize, scores: Vec<Vec<f64>>) -> Crowd {
-        let inputs = &mut self.columns[..self.variant.inputs.len()];
-        inputs.iter_mut().for_each(|column| column.fill(0.0));
-        self.random_inputs
-            .iter()
-            .zip(&scores)
-            .for_each(|(&input, scores)| inputs[input].copy_from_slice(scores));
-        self.variant.inputs_from_scores(inputs);
+    /// How many draws go into the sums of an ordinary crowd.
+    fn summed_by_crowd(&mut self) -> u64 {
+        let mut draws =
+            Draws::new(self.prepared, Origin::Iterations, 0..CROWD as u64, &mut self.scratch, self.watch);
+        if self.variant.inputs.iter().any(|input| input.sum_of.is_some()) {
+            self.variant
+                .program
+                .run(&mut self.columns, Run { drawer: &mut draws, edge: None, after_step: &mut |_, _| () });
+        }
+        draws.summed
+    }
+
+    fn evaluate(&mut self, edge: usize, scores: Vec<Vec<Vec<f64>>>) -> Crowd {
+        let rows = self.evaluated..self.evaluated + CROWD as u64;
+        self.evaluated = rows.end;
+        let drawer =
+            &mut Draws::new(self.prepared, Origin::Scores(&scores), rows, &mut self.scratch, self.watch);
         let program = &self.variant.program;
-        let mut distances = program.run_to_edge(&mut self.columns, edge);
-        // A NaN's sign differs between processors, and would sort differently.
-        distances.iter_mut().filter(|distance| distance.is_nan()).for_each(|nan| *nan = f64::INFINITY);
+        let distances =
+            program.run(&mut self.columns, Run { drawer, edge: Some(edge), after_step: &mut |_, _| () });
         let metrics = program.metrics.iter().map(|metric| self.columns[metric.column].clone()).collect();
         Crowd { scores, metrics, distances }
     }

@@ -1,16 +1,41 @@
 //! Random streams, and the distributions drawn from them.
 //!
-//! The samplers are our own because their bits are part of the engine version: `rand_distr` changes
-//! its values between releases, and uses the platform's maths if any other crate enables `std`.
+//! The distributions are our own because their bits are part of the engine version. `statrs` calls the
+//! platform's maths. So does `rand_distr` if any other crate enables `std`, and its values change between releases.
 
-mod correlation;
-mod distribution;
+mod bounds;
+mod columns;
+mod curve;
+mod dice;
+mod families;
+mod family;
+mod fixed;
+mod form;
+mod law;
+mod listed;
+mod metalog;
+mod percentiles;
+mod rank;
+mod roots;
+mod samplers;
 mod scores;
+mod special;
 mod stream;
 mod ziggurat;
 
-pub(crate) use correlation::Correlations;
-pub(crate) use distribution::{Distribution, Outcome};
-pub(crate) use scores::{rank_of, score_of};
+pub(crate) use bounds::Bounds;
+pub(crate) use columns::{fill_normal, fill_uniform};
+pub(crate) use curve::Curve;
+pub(crate) use dice::Dice;
+pub(crate) use families::{CHI_SQUARED, FAMILIES};
+pub(crate) use family::{Family, Flaw, Numbers, Rule, Sketch, Values};
+pub(crate) use fixed::Fixed;
+pub(crate) use form::{Form, Percentile};
+pub(crate) use law::Law;
+pub(crate) use listed::Outcome;
+pub(crate) use rank::Rank;
+pub(crate) use roots::root_between;
+pub(crate) use scores::{density_at, rank_of, score_of};
+pub(crate) use special::{student_t_at, student_t_rank};
 pub use stream::Stream;
-pub(crate) use stream::StreamKey;
+pub(crate) use stream::{StreamKey, fill_streams};

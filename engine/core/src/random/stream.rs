@@ -23,6 +23,12 @@ impl StreamKey {
         Self::new(seed, &format!("model/{name}"))
     }
 
+    /// Each step has streams of its own. Step 0 stands for what is drawn once in an iteration.
+    pub(crate) fn at_step(self, step: u32) -> Self {
+        let salt = u64::from(step).wrapping_mul(STEP);
+        if step == 0 { self } else { Self(self.0.map(|word| mix(word.wrapping_add(salt)))) }
+    }
+
     #[inline]
     pub(crate) fn at(self, iteration: u64) -> Stream {
         self.after_steps(iteration.wrapping_mul(STEP))
@@ -34,19 +40,26 @@ impl StreamKey {
     }
 }
 
-/// The first [`Stream::bits`] of each iteration from `first` on, as the bits of a float.
-/// It is integer arithmetic, so every width of vector gives the same.
+/// The stream of each iteration from `first` on. It is integer arithmetic, so every width of vector gives the same.
 #[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
-pub(super) fn first_bits(key: StreamKey, first: u64, column: &mut [f64]) {
+pub(crate) fn fill_streams(key: StreamKey, first: u64, streams: &mut [Stream]) {
     let mut steps = first.wrapping_mul(STEP);
-    for bits in column {
-        *bits = f64::from_bits(key.after_steps(steps).bits());
+    for stream in streams {
+        *stream = key.after_steps(steps);
         steps = steps.wrapping_add(STEP);
     }
 }
 
+/// Each stream's first [`Stream::bits`], as the bits of a float.
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+pub(super) fn first_bits(streams: &[Stream], column: &mut [f64]) {
+    for (bits, stream) in column.iter_mut().zip(streams) {
+        *bits = f64::from_bits(stream.clone().bits());
+    }
+}
+
 /// The draws of one named stream in one iteration: SplitMix64 from a keyed starting point.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Stream {
     state: u64,
 }
@@ -60,6 +73,12 @@ impl Stream {
     pub fn bits(&mut self) -> u64 {
         self.state = self.state.wrapping_add(STEP);
         mix(self.state)
+    }
+
+    /// A stream of its own, for one of several draws.
+    #[inline]
+    pub(crate) fn fork(&mut self) -> Self {
+        Self { state: self.bits() }
     }
 
     /// Uniform between 0 and 1 and never either, so its logarithm is finite.

@@ -4,8 +4,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 use std::sync::LazyLock;
 
-use super::stream::{first_bits, unit_interval};
-use super::{Stream, StreamKey};
+use super::stream::{Stream, first_bits, unit_interval};
 
 const LAYERS: usize = 256;
 /// Where the tail starts: the one value at which 256 equal layers just reach the peak.
@@ -55,12 +54,12 @@ impl Ziggurat {
         }
     }
 
-    /// One [`Self::sample`] for each iteration from `first` on, passed through `shape`.
+    /// One [`Self::sample`] from each stream, passed through `shape`.
     #[inline]
-    pub(super) fn fill(&self, key: StreamKey, first: u64, column: &mut [f64], shape: impl Fn(f64) -> f64) {
-        first_bits(key, first, column);
-        for (value, iteration) in column.iter_mut().zip(first..) {
-            *value = shape(self.point(value.to_bits()).unwrap_or_else(|_| self.start_over(key, iteration)));
+    pub(super) fn fill(&self, streams: &[Stream], column: &mut [f64], shape: impl Fn(f64) -> f64) {
+        first_bits(streams, column);
+        for (value, stream) in column.iter_mut().zip(streams) {
+            *value = shape(self.point(value.to_bits()).unwrap_or_else(|_| self.start_over(stream)));
         }
     }
 
@@ -72,8 +71,8 @@ impl Ziggurat {
     }
 
     #[cold]
-    fn start_over(&self, key: StreamKey, iteration: u64) -> f64 {
-        self.sample(&mut key.at(iteration))
+    fn start_over(&self, stream: &Stream) -> f64 {
+        self.sample(&mut stream.clone())
     }
 
     #[cold]

@@ -34,19 +34,24 @@ const SECTIONS: &[Section] = &[
             });
         },
         read: |reader, variant, layout| {
-            variant.metrics =
-                reader.list(layout.metrics, OTHER_METRICS, |reader| match reader.integer()? {
-                    0 => Ok(None),
-                    valid => reader.metric(valid, layout).map(Some),
-                })?;
+            let mut limits = (0..).map(|position| layout.bins_of(position));
+            variant.metrics = reader.list(layout.metrics, OTHER_METRICS, |reader| {
+                let bins_max = limits.next().unwrap_or(0);
+                let valid = reader.integer()?;
+                (valid > 0).then(|| reader.metric(valid, bins_max)).transpose()
+            })?;
             Ok(())
         },
     },
     Section {
         tag: 3,
         is_needed: |variant| !variant.buckets.is_empty(),
-        write: |out, variant| out.buckets(&variant.buckets),
-        read: |reader, variant, _| reader.buckets().map(|buckets| variant.buckets = buckets),
+        write: |out, variant| out.by_metric(&variant.buckets, Writer::buckets),
+        read: |reader, variant, layout| {
+            variant.buckets =
+                reader.by_metric(layout, |reader| Ok(Some(reader.buckets()?).filter(|it| !it.is_empty())))?;
+            Ok(())
+        },
     },
     Section {
         tag: 4,
@@ -93,6 +98,29 @@ const SECTIONS: &[Section] = &[
         is_needed: |variant| variant.search != Search::default(),
         write: |out, variant| out.search(&variant.search),
         read: |reader, variant, layout| reader.search(layout).map(|search| variant.search = search),
+    },
+    Section {
+        tag: 11,
+        is_needed: |variant| !variant.left_out.is_empty(),
+        write: |out, variant| out.by_metric(&variant.left_out, |out, &count| out.integer(count)),
+        read: |reader, variant, layout| {
+            variant.left_out =
+                reader.by_metric(layout, |reader| Ok(Some(reader.integer()?).filter(|&count| count > 0)))?;
+            Ok(())
+        },
+    },
+    Section {
+        tag: 12,
+        is_needed: |variant| variant.metrics.iter().flatten().any(|metric| !metric.bin_sums.is_empty()),
+        write: |out, variant| {
+            let summed =
+                Vec::from_iter(variant.metrics.iter().flatten().filter(|metric| !metric.bin_sums.is_empty()));
+            out.list(&summed, |out, metric| out.bin_sums(metric));
+        },
+        read: |reader, variant, _| {
+            let mut metrics = variant.metrics.iter_mut().flatten();
+            (0..reader.integer()?).try_for_each(|_| reader.bin_sums(metrics.next().ok_or(NOT_CANONICAL)?))
+        },
     },
 ];
 

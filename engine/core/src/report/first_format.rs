@@ -19,7 +19,7 @@ impl Report {
         self.write_variants(&mut out, |out, variant| {
             out.counts(variant);
             out.list(&Vec::from_iter(variant.metrics.iter().flatten()), |out, metric| out.metric(metric));
-            out.buckets(&variant.buckets);
+            out.buckets(variant.buckets.values().next().unwrap_or(&Default::default()));
             if format == WITH_TELEMETRY {
                 out.telemetry(&variant.telemetry);
             }
@@ -38,9 +38,13 @@ impl Report {
             reader.counts(&mut variant)?;
             let valid = variant.iterations.saturating_sub(variant.invalid);
             let metrics_max = if valid > 0 { layout.metrics } else { 0 };
-            variant.metrics =
-                reader.list(metrics_max, OTHER_METRICS, |reader| reader.metric(valid, layout).map(Some))?;
-            variant.buckets = reader.buckets()?;
+            variant.metrics = reader
+                .list(metrics_max, OTHER_METRICS, |reader| reader.metric(valid, layout.bins_max).map(Some))?;
+            let buckets = Some(reader.buckets()?).filter(|buckets| !buckets.is_empty());
+            // The format does not say whose they are. Stored totals come without an intent, and are never paired again.
+            variant
+                .buckets
+                .extend(buckets.map(|buckets| (layout.paired_metric.unwrap_or(0) as u64, buckets)));
             if format == WITH_TELEMETRY {
                 variant.telemetry = reader.telemetry(layout)?;
             }

@@ -14,7 +14,7 @@ pub(super) fn key_of(value: f64) -> u64 {
     bits ^ ((bits as i64 >> 63) as u64 | SIGN)
 }
 
-fn value_of(key: u64) -> f64 {
+pub(super) fn value_of(key: u64) -> f64 {
     f64::from_bits(if key & SIGN == 0 { !key } else { key ^ SIGN })
 }
 
@@ -49,12 +49,12 @@ impl Histogram {
         Self { shift: shift + dropped as u32, bins: Bins::pack(&bins) }
     }
 
-    pub(super) fn merge(&mut self, other: &Self, bins_max: usize) {
+    pub(super) fn merged(&self, other: &Self, bins_max: usize) -> Self {
         let shift = self.shift.max(other.shift);
-        let bins = [&*self, other]
+        let bins = [self, other]
             .into_iter()
             .flat_map(|part| part.bins.iter().map(move |(bin, count)| (bin >> (shift - part.shift), count)));
-        *self = Self::new(shift, bins.collect(), bins_max);
+        Self::new(shift, bins.collect(), bins_max)
     }
 
     pub(super) fn spans(&self, min: f64, max: f64) -> impl Iterator<Item = Span> {
@@ -77,7 +77,7 @@ pub(crate) struct Span {
 /// A histogram that is still taking values.
 #[derive(Debug)]
 pub(super) struct HistogramTally {
-    shift: u32,
+    pub(super) shift: u32,
     counts: FxHashMap<u64, u64>,
     /// Bins that need no hashing, each at the place that its low bits name. Small chunks go without.
     direct: Vec<(u64, u64)>,

@@ -1,5 +1,6 @@
 //! Reports: a chunk's statistics, which merge exactly, in any order and any grouping.
 
+mod bin_sums;
 mod encoding;
 mod exact;
 mod first_format;
@@ -22,7 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use exact::Exact;
 use histogram::Histogram;
 pub(crate) use histogram::Span;
-pub(crate) use layout::Layout;
+pub(crate) use layout::{Layout, Shape};
 use packed::Buckets;
 pub(crate) use reasons::Reasons;
 pub(crate) use rows::Rows;
@@ -57,8 +58,10 @@ pub(crate) struct VariantReport {
     pub(crate) lowest_invalid: Vec<u64>,
     /// None for a metric without a valid value, and empty while none has one.
     pub(crate) metrics: Vec<Option<MetricReport>>,
-    /// Of the objective. Empty where nothing is compared.
-    pub(crate) buckets: Buckets,
+    /// By metric, for those with a condition: how many iterations it left out.
+    pub(crate) left_out: BTreeMap<u64, u64>,
+    /// By metric. Empty where nothing is compared.
+    pub(crate) buckets: BTreeMap<u64, Buckets>,
     pub(crate) telemetry: Telemetry,
     pub(crate) reasons: Reasons,
     /// Iterations that crashed or hung.
@@ -103,6 +106,8 @@ pub(crate) struct MetricReport {
     pub(crate) min: Extreme,
     pub(crate) max: Extreme,
     pub(crate) histogram: Histogram,
+    /// One for each bin, in a job with tail means.
+    bin_sums: Box<[u128]>,
 }
 
 /// A value, and the first iteration that gave it.
@@ -145,6 +150,14 @@ impl VariantReport {
         self.metrics.get(position)?.as_ref()
     }
 
+    pub(crate) fn left_out_of(&self, position: usize) -> u64 {
+        self.left_out.get(&(position as u64)).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn buckets_of(&self, position: usize) -> impl Iterator<Item = Bucket> {
+        self.buckets.get(&(position as u64)).into_iter().flat_map(Buckets::iter)
+    }
+
     fn merge(&mut self, other: Self, layout: Layout) {
         self.iterations += other.iterations;
         self.invalid += other.invalid;
@@ -161,14 +174,21 @@ impl VariantReport {
         self.lowest_invalid.truncate(INVALID_NAMED_MAX);
 
         self.metrics.resize(self.metrics.len().max(other.metrics.len()), None);
-        for (ours, theirs) in self.metrics.iter_mut().zip(other.metrics) {
+        for (position, (ours, theirs)) in self.metrics.iter_mut().zip(other.metrics).enumerate() {
             match (ours, theirs) {
-                (Some(ours), Some(theirs)) => ours.merge(&theirs, layout),
+                (Some(ours), Some(theirs)) => ours.merge(&theirs, layout.bins_of(position)),
                 (ours @ None, theirs) => *ours = theirs,
                 (Some(_), None) => {}
             }
         }
-        self.buckets.merge(other.buckets);
+        other
+            .left_out
+            .into_iter()
+            .for_each(|(metric, count)| *self.left_out.entry(metric).or_default() += count);
+        other
+            .buckets
+            .into_iter()
+            .for_each(|(metric, buckets)| self.buckets.entry(metric).or_default().merge(buckets));
     }
 }
 
@@ -178,7 +198,16 @@ impl MetricReport {
         self.histogram.spans(self.min.value, self.max.value)
     }
 
-    fn merge(&mut self, other: &Self, layout: Layout) {
+    /// The mean of each of its [`Self::spans`], where that is known.
+    pub(crate) fn bin_means(&self) -> impl Iterator<Item = Option<f64>> {
+        const MANTISSA_BITS: u32 = 52;
+        let sums = self.bin_sums.iter().filter(|_| self.histogram.shift <= MANTISSA_BITS);
+        let means =
+            sums.zip(self.histogram.bins.iter()).map(|(sum, (_, count))| (sum / u128::from(count)) as u64);
+        means.map(|key| Some(histogram::value_of(key))).chain(std::iter::repeat(None))
+    }
+
+    fn merge(&mut self, other: &Self, bins_max: usize) {
         self.valid += other.valid;
         self.sum += &other.sum;
         self.sum_of_squares += &other.sum_of_squares;
@@ -188,6 +217,11 @@ impl MetricReport {
         if (-other.max.value, other.max.iteration) < (-self.max.value, self.max.iteration) {
             self.max = other.max;
         }
-        self.histogram.merge(&other.histogram, layout.bins_max);
+        let merged = self.histogram.merged(&other.histogram, bins_max);
+        self.bin_sums = bin_sums::merge(
+            [(&self.histogram, &self.bin_sums), (&other.histogram, &other.bin_sums)],
+            &merged,
+        );
+        self.histogram = merged;
     }
 }

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use super::wire::{Reader, Writer, signed};
-use super::{Bucket, Exact};
+use super::{BUCKETS, Bucket, Exact};
 
 const OWN_BYTES: &str = "these bytes were packed here";
 
@@ -37,9 +37,11 @@ impl Bins {
 pub(crate) struct Buckets(Box<[u8]>);
 
 impl Buckets {
+    /// Empty ones at the end are left off, so that equal buckets are equal bytes.
     pub(super) fn pack(buckets: &[Bucket]) -> Self {
         let mut out = Writer::default();
-        for bucket in buckets {
+        let filled = buckets.iter().rposition(|bucket| bucket.valid > 0).map_or(0, |last| last + 1);
+        for bucket in &buckets[..filled] {
             out.integer(bucket.valid);
             if bucket.valid > 0 {
                 out.exact(&bucket.sum);
@@ -70,6 +72,7 @@ impl Buckets {
             *self = other;
         } else if !other.is_empty() {
             let mut buckets = Vec::from_iter(self.iter());
+            buckets.resize(BUCKETS, Bucket::default());
             for (ours, theirs) in buckets.iter_mut().zip(other.iter()).filter(|(_, theirs)| theirs.valid > 0)
             {
                 ours.valid += theirs.valid;

@@ -30,6 +30,23 @@ impl Writer {
         });
     }
 
+    pub(super) fn by_metric<T>(&mut self, items: &BTreeMap<u64, T>, write: impl Fn(&mut Self, &T)) {
+        self.list(&Vec::from_iter(items), |out, &(&metric, item)| {
+            out.integer(metric);
+            write(out, item);
+        });
+    }
+
+    /// Each as its excess over the least that it could be.
+    pub(super) fn bin_sums(&mut self, metric: &MetricReport) {
+        let histogram = &metric.histogram;
+        for ((bin, count), sum) in histogram.bins.iter().zip(&metric.bin_sums) {
+            let excess = sum - u128::from(bin << histogram.shift) * u128::from(count);
+            self.integer((excess >> 64) as u64);
+            self.integer(excess as u64);
+        }
+    }
+
     pub(super) fn telemetry(&mut self, telemetry: &Telemetry) {
         self.cells(&telemetry.sums);
         self.cells(&telemetry.peaks);
@@ -107,8 +124,35 @@ impl Reader<'_> {
             buckets.resize(index as usize, Bucket::default());
             buckets.push(Bucket { valid, sum: self.exact()? });
         }
-        buckets.resize(if buckets.is_empty() { 0 } else { BUCKETS }, Bucket::default());
         Ok(Buckets::pack(&buckets))
+    }
+
+    pub(super) fn by_metric<T>(
+        &mut self,
+        layout: Layout,
+        read: impl Fn(&mut Self) -> Result<Option<T>, ReportError>,
+    ) -> Result<BTreeMap<u64, T>, ReportError> {
+        let items = self.list(layout.named, OTHER_METRICS, |reader| {
+            Ok((reader.integer()?, read(reader)?.ok_or(NOT_CANONICAL)?))
+        })?;
+        if items.is_sorted_by(|a, b| a.0 < b.0) {
+            Ok(items.into_iter().collect())
+        } else {
+            Err(NOT_CANONICAL)
+        }
+    }
+
+    pub(super) fn bin_sums(&mut self, metric: &mut MetricReport) -> Result<(), ReportError> {
+        let shift = metric.histogram.shift;
+        let sum = |(bin, count): (u64, u64)| {
+            let excess = u128::from(self.integer()?) << 64 | u128::from(self.integer()?);
+            let count = u128::from(count);
+            let sum = (u128::from(bin << shift) * count).checked_add(excess);
+            sum.filter(|_| excess <= ((1 << shift) - 1) * count)
+                .ok_or(ReportError("the report has a bin whose sum lies outside it"))
+        };
+        metric.bin_sums = metric.histogram.bins.iter().map(sum).collect::<Result<_, _>>()?;
+        Ok(())
     }
 
     pub(super) fn telemetry(&mut self, layout: Layout) -> Result<Telemetry, ReportError> {
@@ -159,14 +203,14 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn metric(&mut self, valid: u64, layout: Layout) -> Result<MetricReport, ReportError> {
+    pub(super) fn metric(&mut self, valid: u64, bins_max: usize) -> Result<MetricReport, ReportError> {
         let sum = self.exact()?;
         let sum_of_squares = self.exact()?;
         let min = self.extreme()?;
         let max = self.extreme()?;
         let shift = u32::try_from(self.integer()?).ok().filter(|&shift| shift < 64).ok_or(NOT_CANONICAL)?;
         let mut bin = 0u64;
-        let bins = self.list(layout.bins_max, "the report's histogram has too many bins", |reader| {
+        let bins = self.list(bins_max, "the report's histogram has too many bins", |reader| {
             let gap = reader.integer()?;
             let count = reader.integer()?;
             bin = bin.checked_add(gap).filter(|_| count > 0).ok_or(NOT_CANONICAL)?;
@@ -182,6 +226,7 @@ impl Reader<'_> {
             min,
             max,
             histogram: Histogram { shift, bins: Bins::pack(&bins) },
+            bin_sums: Box::default(),
         })
     }
 

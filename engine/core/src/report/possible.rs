@@ -6,7 +6,7 @@ mod tests;
 use super::histogram::key_of;
 use super::parts::OTHER_METRICS;
 use super::{
-    BUCKETS, Exact, INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError, Search,
+    Bucket, Exact, INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError, Search,
     VariantReport,
 };
 use crate::{Chunk, Intent};
@@ -19,8 +19,11 @@ type Decoder = fn(&[u8], u64, Layout) -> Result<Report, ReportError>;
 impl Report {
     /// Reads a node's report. What passes is safe to merge and to summarise.
     pub fn decode_for(bytes: &[u8], intent: &Intent, chunk: &Chunk) -> Result<Self, ReportError> {
-        let report = Self::decode_checked(Self::decode_at_most, bytes, intent, chunk)?;
-        report.variants.values().try_for_each(|variant| check_sections(variant, intent, chunk))?;
+        let report = Self::decode_checked(Self::decode_at_most, bytes, intent, intent.layout(), chunk)?;
+        report
+            .variants
+            .iter()
+            .try_for_each(|(&number, variant)| check_sections(number, variant, intent, chunk))?;
         Ok(report)
     }
 
@@ -30,17 +33,24 @@ impl Report {
         intent: &Intent,
         chunk: &Chunk,
     ) -> Result<Self, ReportError> {
-        Self::decode_checked(Self::decode_first_format, bytes, intent, chunk)
+        Self::decode_checked(
+            Self::decode_first_format,
+            bytes,
+            intent,
+            intent.layout().of_first_format(),
+            chunk,
+        )
     }
 
     fn decode_checked(
         decode: Decoder,
         bytes: &[u8],
         intent: &Intent,
+        layout: Layout,
         chunk: &Chunk,
     ) -> Result<Self, ReportError> {
         require(bytes.len() <= REPORT_BYTES_MAX, "the report is too large")?;
-        let report = decode(bytes, chunk.variants.len() as u64, intent.layout())?;
+        let report = decode(bytes, chunk.variants.len() as u64, layout)?;
         require(
             chunk.start < chunk.end
                 && chunk.end <= intent.iterations()
@@ -48,13 +58,18 @@ impl Report {
             "the report's chunk is no part of its intent",
         )?;
         require(report.variants.keys().eq(&chunk.variants), "the report has other variants than its chunk")?;
-        report.variants.values().try_for_each(|variant| check_variant(variant, intent.layout(), chunk))?;
+        report.variants.values().try_for_each(|variant| check_variant(variant, layout, chunk))?;
         Ok(report)
     }
 }
 
 /// The sections beyond counts, metrics, buckets and telemetry.
-fn check_sections(variant: &VariantReport, intent: &Intent, chunk: &Chunk) -> Result<(), ReportError> {
+fn check_sections(
+    number: u32,
+    variant: &VariantReport,
+    intent: &Intent,
+    chunk: &Chunk,
+) -> Result<(), ReportError> {
     let layout = intent.layout();
     let range = chunk.start..chunk.end;
     let counted = total(variant.reasons.iter().map(|reason| reason.count));
@@ -65,6 +80,13 @@ fn check_sections(variant: &VariantReport, intent: &Intent, chunk: &Chunk) -> Re
                 .iter()
                 .all(|reason| reason.count > 0 && range.contains(&reason.first_iteration)),
         "the report's reasons do not fit its invalid iterations",
+    )?;
+    let metrics = &intent.variants[number as usize].program.metrics;
+    let has_condition =
+        |&metric: &u64| metric < metrics.len() as u64 && metrics[metric as usize].has_condition;
+    require(
+        variant.left_out.keys().all(has_condition),
+        "the report leaves out iterations of a metric that has no condition",
     )?;
     let failures_max = if intent.study.tolerated_failures > 0.0 { variant.iterations } else { 0 };
     require(variant.failures <= failures_max, "the report has more failures than can be")?;
@@ -109,23 +131,24 @@ fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Resu
         "the report names invalid iterations that do not fit its count or its chunk",
     )?;
     let whole = variant.iterations - variant.invalid;
-    let are_all_there =
-        variant.metrics.len() == layout.metrics && variant.metrics.iter().all(Option::is_some);
-    require(
-        are_all_there || (whole == 0 && [0, layout.metrics].contains(&variant.metrics.len())),
-        OTHER_METRICS,
-    )?;
-    let objective = layout.paired_metric.and_then(|position| variant.metric(position));
-    require(
-        total(variant.buckets.iter().map(|bucket| bucket.valid))
-            == Some(objective.map_or(0, |objective| objective.valid)),
-        "the report's buckets do not add up to its count",
-    )?;
-    for metric in variant.metrics.iter().flatten() {
+    require([0, layout.metrics].contains(&variant.metrics.len()), OTHER_METRICS)?;
+    require(variant.buckets.keys().all(|&metric| metric < layout.metrics as u64), OTHER_METRICS)?;
+    for position in 0..layout.metrics {
+        let metric = variant.metric(position);
+        let valid = metric.map_or(0, |metric| metric.valid);
         require(
-            (whole..=variant.iterations).contains(&metric.valid),
+            valid
+                .checked_add(variant.left_out_of(position))
+                .is_some_and(|count| (whole..=variant.iterations).contains(&count)),
             "the report's valid values do not fit its count",
         )?;
+        let buckets = layout.buckets_of(position) as u64;
+        require(
+            total(variant.buckets_of(position).map(|bucket| bucket.valid))
+                == Some(if buckets > 0 { valid } else { 0 }),
+            "the report's buckets do not add up to its count",
+        )?;
+        let Some(metric) = metric else { continue };
         let min = metric.min;
         let max = metric.max;
         require(
@@ -136,13 +159,20 @@ fn check_variant(variant: &VariantReport, layout: Layout, chunk: &Chunk) -> Resu
             min.value <= max.value && (min.value == max.value) == (min.iteration == max.iteration),
             "the report's extremes contradict each other",
         )?;
-        check_histogram(metric, layout)?;
+        check_histogram(metric, layout.bins_of(position))?;
+        require(
+            metric.bin_sums.is_empty() != layout.sums_bins_of(position),
+            "the report has other sums of bins than its job",
+        )?;
         check_sums(metric)?;
+        if buckets > 0 {
+            check_buckets(variant.buckets_of(position), buckets, metric, chunk)?;
+        }
     }
-    objective.map_or(Ok(()), |objective| check_buckets(variant, objective, chunk))
+    Ok(())
 }
 
-fn check_histogram(metric: &MetricReport, layout: Layout) -> Result<(), ReportError> {
+fn check_histogram(metric: &MetricReport, bins_max: usize) -> Result<(), ReportError> {
     let shift = metric.histogram.shift;
     let bins = Vec::from_iter(metric.histogram.bins.iter());
     let bin_of = |value| Some(key_of(value) >> shift);
@@ -153,10 +183,7 @@ fn check_histogram(metric: &MetricReport, layout: Layout) -> Result<(), ReportEr
         "the report's histogram does not fit its count and extremes",
     )?;
     // A merge is as coarse as its coarsest part, and dropping one bit halves the bins at most.
-    require(
-        shift == 0 || 2 * bins.len() > layout.bins_max,
-        "the report's histogram is coarser than it need be",
-    )
+    require(shift == 0 || 2 * bins.len() > bins_max, "the report's histogram is coarser than it need be")
 }
 
 /// These bounds also keep any total of reports within what the encoding can hold.
@@ -183,15 +210,17 @@ fn check_sums(metric: &MetricReport) -> Result<(), ReportError> {
 }
 
 fn check_buckets(
-    variant: &VariantReport,
-    objective: &MetricReport,
+    buckets: impl Iterator<Item = Bucket>,
+    count: u64,
+    metric: &MetricReport,
     chunk: &Chunk,
 ) -> Result<(), ReportError> {
-    let min = Exact::of(objective.min.value);
-    let max = Exact::of(objective.max.value);
+    let min = Exact::of(metric.min.value);
+    let max = Exact::of(metric.max.value);
     let mut sum = Exact::default();
-    for (bucket, index) in variant.buckets.iter().zip(0..) {
-        let before = |iteration: u64| iteration.saturating_sub(index).div_ceil(BUCKETS as u64);
+    for (bucket, index) in buckets.zip(0..) {
+        let before =
+            |iteration: u64| if index < count { iteration.saturating_sub(index).div_ceil(count) } else { 0 };
         require(
             bucket.valid <= before(chunk.end) - before(chunk.start),
             "the report has a bucket with more iterations than fall into it",
@@ -206,7 +235,7 @@ fn check_buckets(
             sum += &bucket.sum;
         }
     }
-    require(sum == objective.sum, "the report's buckets do not add up to its sum")
+    require(sum == metric.sum, "the report's buckets do not add up to its sum")
 }
 
 fn total(mut counts: impl Iterator<Item = u64>) -> Option<u64> {

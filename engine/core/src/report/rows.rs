@@ -55,10 +55,20 @@ impl Rows {
         (bits != INVALID_BITS).then(|| f64::from_bits(bits))
     }
 
+    /// How many rows it has from number 0 on, without a gap.
+    pub(crate) fn leading(&self) -> u64 {
+        self.runs.first().filter(|run| run.numbers.start == 0).map_or(0, |run| run.numbers.end)
+    }
+
     /// One metric's valid values.
     pub(crate) fn values(&self, metric: usize) -> impl Iterator<Item = f64> {
+        self.column(metric).flatten()
+    }
+
+    /// One metric in each row.
+    pub(crate) fn column(&self, metric: usize) -> impl Iterator<Item = Option<f64>> {
         let bits = self.runs.iter().flat_map(move |run| run.bits.iter().skip(metric).step_by(run.width()));
-        bits.filter(|&&bits| bits != INVALID_BITS).map(|&bits| f64::from_bits(bits))
+        bits.map(|&bits| (bits != INVALID_BITS).then(|| f64::from_bits(bits)))
     }
 
     /// Whether it holds exactly these rows.

@@ -1,5 +1,6 @@
 //! Turns blocks of values into one variant's report.
 
+use super::bin_sums::BinSumTally;
 use super::exact::ByExponent;
 use super::histogram::HistogramTally;
 use super::{
@@ -12,7 +13,6 @@ const VALUES_PER_CARRY: usize = 1 << 21;
 pub(crate) struct Tally {
     report: VariantReport,
     metrics: Vec<MetricTally>,
-    paired: Option<BucketTally>,
     first_rows: u64,
     /// The current block's iterations in which one metric is valid, and its values in them.
     valid_iterations: Vec<u64>,
@@ -23,16 +23,16 @@ impl Tally {
     pub(crate) fn new(layout: Layout) -> Self {
         Self {
             report: VariantReport::default(),
-            metrics: (0..layout.metrics).map(|_| MetricTally::new(layout.bins_max)).collect(),
-            paired: layout.paired_metric.map(|metric| BucketTally {
-                metric,
-                valid: [0; BUCKETS],
-                sums: ByExponent::new([0; BUCKETS]),
-            }),
+            metrics: (0..layout.metrics).map(|position| MetricTally::new(layout, position)).collect(),
             first_rows: layout.first_rows,
             valid_iterations: Vec::new(),
             valid_values: Vec::new(),
         }
+    }
+
+    /// Says that the metric is infinite where its condition leaves an iteration out.
+    pub(crate) fn expect_condition(&mut self, position: usize) {
+        self.metrics[position].has_condition = true;
     }
 
     /// Takes one column per metric, for the iterations from `first` on. Blocks must come in order.
@@ -49,23 +49,27 @@ impl Tally {
         self.report.first_values.add(first..block.end.min(self.first_rows), columns);
         let mut are_all_valid = true;
         for (position, (metric, column)) in self.metrics.iter_mut().zip(columns).enumerate() {
+            if column.iter().fold(true, |all, &value| all & is_plain(value)) {
+                metric.add(block.clone(), column);
+                continue;
+            }
             self.valid_iterations.clear();
             self.valid_values.clear();
-            // Adding zero turns -0 into 0, so that equal values have equal bits.
-            let values = column.iter().map(|value| value + 0.0);
-            if column.iter().fold(true, |all, value| all & value.is_finite()) {
-                self.valid_iterations.extend(block.clone());
-                self.valid_values.extend(values);
-            } else {
-                are_all_valid = false;
-                for (iteration, value) in block.clone().zip(values).filter(|(_, value)| value.is_finite()) {
+            let mut left_out = 0;
+            for (iteration, value) in block.clone().zip(*column) {
+                if value.is_finite() {
                     self.valid_iterations.push(iteration);
-                    self.valid_values.push(value);
+                    // Adding zero turns -0 into 0, so that equal values have equal bits.
+                    self.valid_values.push(value + 0.0);
+                } else if metric.has_condition && value.is_infinite() {
+                    left_out += 1;
+                } else {
+                    are_all_valid = false;
                 }
             }
-            metric.add(&self.valid_iterations, &self.valid_values);
-            if let Some(paired) = self.paired.as_mut().filter(|paired| paired.metric == position) {
-                paired.add(&self.valid_iterations, &self.valid_values);
+            metric.add(self.valid_iterations.iter().copied(), &self.valid_values);
+            if left_out > 0 {
+                *self.report.left_out.entry(position as u64).or_default() += left_out;
             }
         }
         if !are_all_valid {
@@ -83,17 +87,25 @@ impl Tally {
     }
 
     pub(crate) fn finish(mut self) -> VariantReport {
+        for (metric, position) in self.metrics.iter_mut().zip(0..).filter(|(metric, _)| metric.valid > 0) {
+            self.report
+                .buckets
+                .extend(metric.buckets.take().map(|tally| (position, Buckets::pack(&tally.finish()))));
+        }
         if self.metrics.iter().any(|metric| metric.valid > 0) {
             self.report.metrics = self.metrics.into_iter().map(MetricTally::finish).collect();
-        }
-        if let Some(paired) = self.paired.filter(|paired| self.report.metric(paired.metric).is_some()) {
-            self.report.buckets = Buckets::pack(&paired.finish());
         }
         self.report
     }
 }
 
+/// Neither invalid nor a negative zero.
+fn is_plain(value: f64) -> bool {
+    value.is_finite() & (value.to_bits() != (-0f64).to_bits())
+}
+
 struct MetricTally {
+    has_condition: bool,
     valid: u64,
     /// Sums of mantissas and of their squares, not yet carried into the two exact sums.
     moments: ByExponent<(i128, u128)>,
@@ -103,11 +115,16 @@ struct MetricTally {
     min: Extreme,
     max: Extreme,
     histogram: HistogramTally,
+    bin_sums: Option<BinSumTally>,
+    buckets: Option<BucketTally>,
 }
 
 impl MetricTally {
-    fn new(bins_max: usize) -> Self {
+    fn new(layout: Layout, position: usize) -> Self {
+        let bins_max = layout.bins_of(position);
+        let buckets = layout.buckets_of(position);
         Self {
+            has_condition: false,
             valid: 0,
             moments: ByExponent::new((0, 0)),
             uncarried: 0,
@@ -116,14 +133,16 @@ impl MetricTally {
             min: Extreme { value: f64::INFINITY, iteration: 0 },
             max: Extreme { value: f64::NEG_INFINITY, iteration: 0 },
             histogram: HistogramTally::new(bins_max),
+            bin_sums: layout.sums_bins_of(position).then(|| BinSumTally::new(bins_max)),
+            buckets: (buckets > 0).then(|| BucketTally::new(buckets)),
         }
     }
 
-    fn add(&mut self, iterations: &[u64], values: &[f64]) {
+    fn add(&mut self, iterations: impl Iterator<Item = u64> + Clone, values: &[f64]) {
         // Late in a chunk, few blocks hold a new extreme.
         let known = self.min.value..=self.max.value;
         if !values.iter().fold(true, |all, value| all & (known.start() <= value) & (value <= known.end())) {
-            self.note_extremes(iterations, values);
+            self.note_extremes(iterations.clone(), values);
         }
         for &value in values {
             self.moments.add(value, |(sum, squares), mantissa| {
@@ -133,6 +152,12 @@ impl MetricTally {
             });
         }
         self.histogram.add(values);
+        if let Some(bin_sums) = &mut self.bin_sums {
+            bin_sums.add(values, self.histogram.shift);
+        }
+        if let Some(buckets) = &mut self.buckets {
+            buckets.add(iterations, values);
+        }
         self.valid += values.len() as u64;
         self.uncarried += values.len();
         if self.uncarried >= VALUES_PER_CARRY {
@@ -140,8 +165,8 @@ impl MetricTally {
         }
     }
 
-    fn note_extremes(&mut self, iterations: &[u64], values: &[f64]) {
-        for (&iteration, &value) in iterations.iter().zip(values) {
+    fn note_extremes(&mut self, iterations: impl Iterator<Item = u64>, values: &[f64]) {
+        for (iteration, &value) in iterations.zip(values) {
             if value < self.min.value {
                 self.min = Extreme { value, iteration };
             }
@@ -160,37 +185,36 @@ impl MetricTally {
 
     fn finish(mut self) -> Option<MetricReport> {
         self.carry();
-        let Self { valid, sum, sum_of_squares, min, max, mut histogram, .. } = self;
-        (valid > 0).then(|| MetricReport {
-            valid,
-            sum,
-            sum_of_squares,
-            min,
-            max,
-            histogram: histogram.take(),
-        })
+        let Self { valid, sum, sum_of_squares, min, max, .. } = self;
+        let histogram = self.histogram.take();
+        let bin_sums = self.bin_sums.map(|tally| tally.finish(&histogram)).unwrap_or_default();
+        (valid > 0).then_some(MetricReport { valid, sum, sum_of_squares, min, max, histogram, bin_sums })
     }
 }
 
 /// Needs no carrying: 128 bits hold the mantissas of more iterations than a job can have.
 struct BucketTally {
-    metric: usize,
+    /// One less than the number of buckets, which is a power of two.
+    mask: u64,
     valid: [u64; BUCKETS],
     sums: ByExponent<[i128; BUCKETS]>,
 }
 
 impl BucketTally {
-    fn add(&mut self, iterations: &[u64], values: &[f64]) {
-        for (&iteration, &value) in iterations.iter().zip(values) {
-            let bucket = (iteration % BUCKETS as u64) as usize;
+    fn new(buckets: usize) -> Self {
+        Self { mask: buckets as u64 - 1, valid: [0; BUCKETS], sums: ByExponent::new([0; BUCKETS]) }
+    }
+
+    fn add(&mut self, iterations: impl Iterator<Item = u64>, values: &[f64]) {
+        for (iteration, &value) in iterations.zip(values) {
+            let bucket = (iteration & self.mask) as usize % BUCKETS;
             self.valid[bucket] += 1;
             self.sums.add(value, |sums, mantissa| sums[bucket] += i128::from(mantissa));
         }
     }
 
     fn finish(self) -> Vec<Bucket> {
-        let bucket =
-            |(index, &valid)| Bucket { valid, sum: self.sums.total(1, |sums: &[i128; BUCKETS]| sums[index]) };
-        self.valid.iter().enumerate().map::<Bucket, _>(bucket).collect()
+        let sum = |index: usize| self.sums.total(1, |sums: &[i128; BUCKETS]| sums[index]);
+        (0..=self.mask as usize).map(|index| Bucket { valid: self.valid[index], sum: sum(index) }).collect()
     }
 }

@@ -5,8 +5,14 @@ use super::*;
 use crate::random::StreamKey;
 
 /// Few bins, so that short lists are coarsened too.
-const SMALL: Layout =
-    Layout { metrics: 1, bins_max: 16, paired_metric: Some(0), first_rows: 100, ..Layout::UNLIMITED };
+const SMALL: Layout = Layout {
+    metrics: 1,
+    bins_max: 16,
+    paired_metric: Some(0),
+    has_bin_sums: true,
+    first_rows: 100,
+    ..Layout::UNLIMITED
+};
 
 /// Invalid iterations get more kinds of reason than a report keeps.
 pub(super) fn add(tally: &mut Tally, first: u64, block: &[f64]) {
@@ -83,7 +89,7 @@ proptest! {
     fn a_narrow_spread_around_a_large_mean_keeps_its_deviation_and_fine_bins(seed: u64, part in 500..20_000usize) {
         let key = StreamKey::new(seed, "x");
         let values: Vec<f64> = (0..50_000).map(|index| 1e9 + 1e-3 * key.at(index).normal()).collect();
-        let layout = Layout::new(1, 1, 50_000);
+        let layout = Layout::new(Shape { variants: 1, named: 1, points: 0, is_compared: false, fine_metric: None });
         let mut total = Report::default();
         for (index, values) in values.chunks(part).enumerate().rev() {
             total.merge_as(report_of(layout, index * part, values), layout);

@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 
-use super::TAIL;
 use crate::random::score_of;
 
 /// Below this many events or non-events, binomial bounds are exact.
@@ -76,23 +75,31 @@ pub(crate) struct Bounds {
     pub(crate) high: f64,
 }
 
-/// 95% bounds on a probability: Clopper–Pearson's for rare events, else Wilson's with continuity correction.
-pub(crate) fn binomial(events: u64, trials: u64) -> Bounds {
+/// Bounds that hold whether or not the `unknown` among the trials were events.
+pub(super) fn binomial_despite(events: u64, unknown: u64, trials: u64, tail: f64) -> Bounds {
+    let known = binomial(events, trials, tail);
+    if unknown == 0 { known } else { Bounds { high: binomial(events + unknown, trials, tail).high, ..known } }
+}
+
+/// Bounds on a probability: Clopper–Pearson's for rare events, else Wilson's with continuity correction.
+fn binomial(events: u64, trials: u64, tail: f64) -> Bounds {
     if events > trials - events {
-        let Bounds { low, high } = binomial(trials - events, trials);
+        let Bounds { low, high } = binomial(trials - events, trials, tail);
         return Bounds { low: 1.0 - high, high: 1.0 - low };
     }
     let k = events as f64;
     let n = trials as f64;
     if events > EXACT_EVENTS_MAX {
-        let z = normal(TAIL);
+        let z = normal(tail);
         let bound = |k: f64, side: f64| {
             (k + z * z / 2.0 + side * z * (k * (n - k) / n + z * z / 4.0).sqrt()) / (n + z * z)
         };
         return Bounds { low: bound(k - 0.5, -1.0), high: bound(k + 0.5, 1.0) };
     }
-    let low = if events == 0 { 0.0 } else { bisect(0.0, k / n, |p| at_most(events - 1, n, p) > 1.0 - TAIL) };
-    let high = bisect(k / n, ((2.0 * k + 10.0) / n).min(1.0), |p| at_most(events, n, p) > TAIL);
+    let low = if events == 0 { 0.0 } else { bisect(0.0, k / n, |p| at_most(events - 1, n, p) > 1.0 - tail) };
+    let high = bisect(k / n, ((2.0 * k + 2.0 - 2.0 * libm::log(tail)) / n).min(1.0), |p| {
+        at_most(events, n, p) > tail
+    });
     Bounds { low, high }
 }
 
@@ -141,12 +148,12 @@ mod tests {
 
     #[test]
     fn binomial_bounds_match_the_tables() {
-        let Bounds { low, high } = binomial(5, 20);
+        let Bounds { low, high } = binomial(5, 20, 0.025);
         assert_close(low, 0.0865715);
         assert_close(high, 0.4910459);
-        assert_eq!(binomial(0, 1 << 40).low, 0.0);
-        assert_close(binomial(0, 1_000_000_000_000).high, 3.68888e-12);
-        assert_close(binomial(10, 10).low, 0.691503);
+        assert_eq!(binomial(0, 1 << 40, 0.025).low, 0.0);
+        assert_close(binomial(0, 1_000_000_000_000, 0.025).high, 3.68888e-12);
+        assert_close(binomial(10, 10, 0.025).low, 0.691503);
     }
 
     #[test]
@@ -160,8 +167,8 @@ mod tests {
 
     #[test]
     fn the_two_binomial_methods_meet() {
-        let exact = binomial(100, 1_000_000);
-        let approximate = binomial(101, 1_000_000);
+        let exact = binomial(100, 1_000_000, 0.025);
+        let approximate = binomial(101, 1_000_000, 0.025);
         assert!(
             (approximate.low / exact.low - 1.01).abs() < 0.01
                 && (approximate.high / exact.high - 1.01).abs() < 0.01

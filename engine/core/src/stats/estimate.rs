@@ -1,10 +1,10 @@
 //! A metric's mean, and how well it is known.
 
-use super::evidence::Probed;
-use super::unseen::{Unseen, lean};
-use super::{Evidence, MATERIAL, Margins, TAIL, critical, outliers};
-use crate::report::{Exact, Find, MetricReport};
-use crate::{Doubt, Withheld};
+use super::critical::{self, Bounds};
+use super::spread::Spread;
+use super::{Evidence, Margins, TAIL};
+use crate::report::{Exact, MetricReport};
+use crate::{Estimated, Withheld};
 
 impl MetricReport {
     pub(crate) fn mean(&self) -> f64 {
@@ -31,7 +31,6 @@ impl MetricReport {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Estimate {
     pub(crate) mean: f64,
-    pub(crate) std_dev: Option<f64>,
     /// None for a single amount, and while it is withheld.
     pub(crate) interval: Option<Interval>,
     pub(crate) withheld: Option<Withheld>,
@@ -49,57 +48,49 @@ pub(crate) struct Interval {
 impl Estimate {
     pub(crate) fn of(evidence: Evidence<'_>) -> Self {
         let mean = evidence.metric.mean();
-        let std_dev = evidence.metric.std_dev();
-        let judged = if evidence.is_probability() {
-            Some(Ok(probability(evidence)))
-        } else {
-            std_dev.map(|std_dev| amount(evidence, mean, std_dev))
+        if evidence.is_probability() {
+            let Bounds { low, high } = probability(evidence, TAIL);
+            return Self {
+                mean,
+                interval: Some(Interval { low, high, error: (high - low) / 2.0 }),
+                withheld: None,
+            };
+        }
+        match Spread::of_mean(evidence).transpose() {
+            Ok(spread) => Self::new(mean, spread.map(|spread| spread.margins(TAIL)), None),
+            Err(withheld) => Self::new(mean, None, Some(withheld)),
+        }
+    }
+
+    pub(super) fn new(mean: f64, margins: Option<Margins>, withheld: Option<Withheld>) -> Self {
+        let interval = |Margins { below, above }| Interval {
+            low: mean - below,
+            high: mean + above,
+            error: below.midpoint(above),
         };
-        Self { mean, std_dev, interval: judged.and_then(Result::ok), withheld: judged.and_then(Result::err) }
+        Self { mean, interval: margins.map(interval), withheld }
     }
 }
 
-/// It holds however the invalid iterations would have come out.
-fn probability(evidence: Evidence<'_>) -> Interval {
-    let events = evidence.metric.sum.over(1) as u64;
-    let trials = evidence.report.iterations;
-    let low = critical::binomial(events, trials).low;
-    let high = critical::binomial(events + evidence.invalid(), trials).high;
-    Interval { low, high, error: (high - low) / 2.0 }
+impl From<Estimate> for Estimated {
+    fn from(Estimate { mean, interval, withheld }: Estimate) -> Self {
+        let finite = |part: fn(Interval) -> f64| interval.map(part).filter(|value| value.is_finite());
+        Self {
+            mean: Some(mean).filter(|mean| mean.is_finite()),
+            error: finite(|interval| interval.error),
+            low: finite(|interval| interval.low),
+            high: finite(|interval| interval.high),
+            withheld,
+        }
+    }
 }
 
-fn amount(evidence: Evidence<'_>, mean: f64, std_dev: f64) -> Result<Interval, Withheld> {
-    if evidence.awaits_probes() {
-        return Err(Withheld { cause: Doubt::NotProbed, iterations_needed: None });
-    }
-    let metric = evidence.metric;
-    let count = metric.valid as f64;
-    let margin = critical::student_t(metric.valid - 1, TAIL) * (std_dev / count.sqrt());
-    let stray = |Probed { chance, value }| Some(Find { chance, deviation: value? - mean });
-    let probed = evidence.probes().filter_map(stray).collect();
-    let unseen = Unseen::of(probed, evidence.finds(), metric.valid, std_dev);
-
-    let farthest = Margins { below: mean - metric.min.value, above: metric.max.value - mean };
-    let margins = unseen.margins(margin, lean(farthest, std_dev).times(1.0 / count), TAIL);
-    let is_material = |reach: f64| reach > MATERIAL * mean.abs();
-    let has_mean = evidence.is_searched() && unseen.fades;
-    let doubt = outliers::doubt(metric, std_dev).filter(|doubt| doubt.cause != Doubt::HeavyTail || !has_mean);
-    if let Some(heavy) = doubt.filter(|doubt| doubt.cause == Doubt::HeavyTail) {
-        return Err(heavy);
-    }
-    if unseen.dwarfs(margin) && is_material(unseen.reach()) {
-        return Err(unseen.doubt());
-    }
-    if let Some(seldom) = doubt.filter(|_| is_material(margins.wider())) {
-        return Err(seldom);
-    }
-    let may_yet_vary = mean == 0.0 || evidence.hides_randomness() || evidence.has_unreached_edge();
-    if margins.wider() == 0.0 && may_yet_vary && !evidence.is_fixed() {
-        return Err(Withheld { cause: Doubt::NeverVaried, iterations_needed: None });
-    }
-    Ok(Interval {
-        low: mean - margins.below,
-        high: mean + margins.above,
-        error: margins.below.midpoint(margins.above),
-    })
+/// They hold however the invalid iterations would have come out.
+pub(super) fn probability(evidence: Evidence<'_>, tail: f64) -> Bounds {
+    critical::binomial_despite(
+        evidence.metric.sum.over(1) as u64,
+        evidence.invalid(),
+        evidence.trials(),
+        tail,
+    )
 }

@@ -2,7 +2,7 @@
 
 use crate::Intent;
 use crate::intent::Variant;
-use crate::report::{Find, MetricReport, VariantReport};
+use crate::report::{Bucket, Find, MetricReport, Rows, VariantReport};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Evidence<'a> {
@@ -10,7 +10,7 @@ pub(crate) struct Evidence<'a> {
     variant: &'a Variant,
     position: usize,
     /// The iterations that the figures are of.
-    pub(super) report: &'a VariantReport,
+    report: &'a VariantReport,
     pub(crate) metric: &'a MetricReport,
     /// Those of the race, for a finalist.
     earlier: Option<&'a VariantReport>,
@@ -45,7 +45,25 @@ impl<'a> Evidence<'a> {
     }
 
     pub(crate) fn invalid(&self) -> u64 {
-        self.report.iterations - self.metric.valid
+        self.trials() - self.metric.valid
+    }
+
+    /// The iterations in which its condition did not hold.
+    pub(crate) fn left_out(&self) -> u64 {
+        self.report.left_out_of(self.position)
+    }
+
+    /// The others.
+    pub(super) fn trials(&self) -> u64 {
+        self.report.iterations - self.left_out()
+    }
+
+    pub(super) fn variant_count(&self) -> usize {
+        self.intent.variants.len()
+    }
+
+    pub(super) fn buckets(&self) -> impl Iterator<Item = Bucket> {
+        self.report.buckets_of(self.position)
     }
 
     pub(crate) fn is_probability(&self) -> bool {
@@ -59,38 +77,37 @@ impl<'a> Evidence<'a> {
 
     /// Whether the probes and the search have had all of the model before them.
     pub(super) fn is_searched(&self) -> bool {
-        self.variant.model.outputs().is_empty() && !self.hides_randomness()
+        self.variant.is_formula() && !self.hides_randomness()
     }
 
     pub(super) fn has_unreached_edge(&self) -> bool {
-        self.first_report().search.has_unreached_edge
+        self.first_report().search.has_unreached_edge && !self.is_fixed()
     }
 
     /// Whether it is computed from constants alone.
     pub(super) fn is_fixed(&self) -> bool {
-        let is_read = self.variant.program.columns_under(self.position);
-        let (inputs, rest) = is_read.split_at(self.variant.inputs.len());
-        let reads_draws =
-            inputs.iter().zip(&*self.variant.inputs).any(|(&is_read, input)| is_read && input.is_random());
-        !reads_draws && !rest[..self.variant.model.outputs().len()].contains(&true)
+        self.metric.min.value == self.metric.max.value && self.variant.is_fixed(self.position)
     }
 
     pub(super) fn awaits_probes(&self) -> bool {
-        self.first_report().probes.count() < self.intent.probes.count() as u64
+        let report = self.first_report();
+        report.probes.leading() < self.intent.probes.beside(0..report.iterations).end
     }
 
-    pub(super) fn probes(&self) -> impl Iterator<Item = Probed> {
+    pub(super) fn probes(&self) -> Vec<Probed> {
         let rows = &self.first_report().probes;
-        let chances = if rows.count() > 0 { self.intent.probes.chances() } else { &[] };
-        chances
-            .iter()
-            .zip(0..)
-            .map(|(&chance, number)| Probed { chance, value: rows.value(number, self.position) })
+        let chances = self.intent.probes.chances(rows.leading() as usize);
+        let probed = |(&chance, number)| Probed {
+            chance: self.given_condition(chance),
+            value: rows.value(number, self.position),
+        };
+        chances.iter().zip(0..).map(probed).collect()
     }
 
     /// What the search found, and what the race saw far beyond these iterations' extremes.
     pub(super) fn finds(&self) -> Vec<Find> {
         let mut finds = self.first_report().search.finds.get(self.position).cloned().unwrap_or_default();
+        finds.iter_mut().for_each(|find| find.chance = self.given_condition(find.chance));
         if let Some(raced) = self.earlier.and_then(|earlier| earlier.metric(self.position)) {
             let range = self.metric.max.value - self.metric.min.value;
             let near = self.metric.min.value - range..=self.metric.max.value + range;
@@ -101,12 +118,28 @@ impl<'a> Evidence<'a> {
         finds
     }
 
-    /// Its own or the race's, whichever are more.
     pub(super) fn single_values(&self) -> Singles {
+        let rows = self.singles();
+        Singles {
+            values: rows.values(self.position).collect(),
+            are_counted: std::ptr::eq(rows, &self.report.first_values),
+        }
+    }
+
+    /// The same with the gaps in them, so that those of two metrics or variants go together.
+    pub(super) fn single_rows(&self) -> impl Iterator<Item = Option<f64>> {
+        self.singles().column(self.position)
+    }
+
+    /// Its own or the race's, whichever are more.
+    fn singles(&self) -> &'a Rows {
         let own = &self.report.first_values;
-        let raced =
-            self.earlier.map(|earlier| &earlier.first_values).filter(|raced| raced.count() > own.count());
-        Singles { values: raced.unwrap_or(own).values(self.position).collect(), are_counted: raced.is_none() }
+        let raced = self.earlier.map(|earlier| &earlier.first_values);
+        raced.filter(|raced| raced.count() > own.count()).unwrap_or(own)
+    }
+
+    fn given_condition(&self, chance: f64) -> f64 {
+        chance * (self.report.iterations as f64 / self.trials() as f64)
     }
 
     fn first_report(&self) -> &'a VariantReport {

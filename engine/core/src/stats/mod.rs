@@ -1,20 +1,32 @@
 //! From reports to intervals.
 
+mod contender;
 mod critical;
 mod drawing;
 mod estimate;
 mod evidence;
+mod figure;
+mod measure;
+mod outcomes;
 mod outliers;
 mod paired;
 mod ranks;
+mod spread;
+mod tail_mean;
 mod unseen;
 
+pub(crate) use contender::Contender;
 pub(crate) use critical::{chance_unseen, iterations_to_see, student_t};
 pub(crate) use drawing::drawn_histogram;
 pub(crate) use estimate::Estimate;
 pub(crate) use evidence::Evidence;
-pub(crate) use paired::{Difference, Paired};
+pub(crate) use figure::Figure;
+pub(crate) use measure::Measure;
+pub(crate) use outcomes::outcomes;
+pub(crate) use paired::Paired;
 pub(crate) use ranks::Ranks;
+
+use crate::{Delta, Doubt, Withheld};
 
 /// The chance on each side of a 95% interval.
 pub(crate) const TAIL: f64 = 0.025;
@@ -45,8 +57,57 @@ impl Margins {
         Self { below: self.below + other.below, above: self.above + other.above }
     }
 
+    /// Those of the figure times `factor`.
     fn times(self, factor: f64) -> Self {
-        Self { below: self.below * factor, above: self.above * factor }
+        let [below, above] = if factor < 0.0 { [self.above, self.below] } else { [self.below, self.above] };
+        Self { below: below * factor.abs(), above: above * factor.abs() }
+    }
+}
+
+/// One variant's figure minus another's. Margins are none while they are withheld.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Gap {
+    pub(crate) mean: f64,
+    pub(crate) withheld: Option<Withheld>,
+    /// At 95%.
+    shown: Option<Margins>,
+    /// For calling one of them worse.
+    pub(crate) deciding: Option<Margins>,
+    /// For a decision that ends sampling.
+    pub(crate) to_stop: Option<Margins>,
+    /// Neither an iteration nor a probe has told the two apart.
+    pub(crate) is_of_equals: bool,
+}
+
+impl Gap {
+    pub(crate) fn without_decisions(self) -> Self {
+        Self { deciding: None, to_stop: None, ..self }
+    }
+
+    pub(crate) fn is_shown_positive(&self) -> bool {
+        self.deciding.is_some_and(|margins| self.mean > margins.below)
+    }
+
+    pub(crate) fn delta(&self) -> Delta {
+        delta(self.mean, self.shown, self.withheld)
+    }
+}
+
+/// Its interval is made even, by its wider side.
+fn delta(mean: f64, margins: Option<Margins>, withheld: Option<Withheld>) -> Delta {
+    let error = margins.map(Margins::wider);
+    Delta {
+        mean: Some(mean).filter(|mean| mean.is_finite()),
+        error: error.filter(|error| error.is_finite()),
+        withheld,
+    }
+}
+
+/// For a figure that rests on this share of the iterations, which are too few so far.
+fn too_few(share: f64) -> Withheld {
+    Withheld {
+        cause: Doubt::RareDraws,
+        iterations_needed: Some(round_up(2.0 * unseen::WELL_SEEN / share - 0.5)),
     }
 }
 

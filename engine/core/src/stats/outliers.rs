@@ -12,7 +12,8 @@ const FAR: f64 = 20.0;
 /// Values that are this many times as far out as the next are events of their own, and no tail.
 const APART: f64 = 5.0;
 
-pub(super) fn doubt(metric: &MetricReport, std_dev: f64) -> Option<Withheld> {
+pub(super) fn doubt(metric: &MetricReport) -> Option<Withheld> {
+    let std_dev = metric.std_dev()?;
     let count = metric.valid as f64;
     let mean = metric.mean();
     let farthest = (metric.max.value - mean).max(mean - metric.min.value);

@@ -8,24 +8,25 @@ use std::sync::Arc;
 use super::evidence::Probed;
 use super::unseen::{Unseen, lean};
 use super::{Estimate, Evidence, MATERIAL, Margins, TAIL, critical};
-use crate::report::{Exact, Find};
-use crate::{Doubt, Withheld};
+use crate::report::{BUCKETS, Exact, Find};
+use crate::{Delta, Doubt, Withheld};
 
 /// Paired scatter this far below the values themselves is only their rounding.
 const ROUNDING: f64 = 1e-13;
 /// Variants that never differed are the same, unless the unseen could part them by this share of their range.
 const NEGLIGIBLE: f64 = 1e-6;
 
-/// One variant's objective, ready to be compared with others.
+/// One variant's mean of a metric, ready to be compared with others.
 #[derive(Debug, Clone)]
 pub(crate) struct Paired {
     pub(crate) estimate: Estimate,
+    std_dev: f64,
     sum: Exact,
     valid: u64,
     invalid: u64,
     /// How far each bucket pulls the mean from where it is. None for an empty one.
     pulls: Vec<Option<f64>>,
-    range: f64,
+    pub(super) range: f64,
     /// The size of its largest value.
     magnitude: f64,
     is_probability: bool,
@@ -37,24 +38,25 @@ pub(crate) struct Paired {
 
 impl Paired {
     pub(crate) fn of(evidence: Evidence<'_>) -> Self {
-        let objective = evidence.metric;
-        let valid = objective.valid;
+        let metric = evidence.metric;
+        let valid = metric.valid;
         let squared = u128::from(valid) * u128::from(valid);
-        let pulls = evidence.report.buckets.iter().map(|bucket| {
-            (bucket.valid > 0).then(|| (&bucket.sum * valid - &objective.sum * bucket.valid).over(squared))
+        let pulls = evidence.buckets().map(|bucket| {
+            (bucket.valid > 0).then(|| (&bucket.sum * valid - &metric.sum * bucket.valid).over(squared))
         });
         Self {
             estimate: Estimate::of(evidence),
-            sum: objective.sum.clone(),
+            std_dev: metric.std_dev().unwrap_or(0.0),
+            sum: metric.sum.clone(),
             valid,
             invalid: evidence.invalid(),
-            pulls: pulls.collect(),
-            range: objective.max.value - objective.min.value,
-            magnitude: objective.max.value.abs().max(objective.min.value.abs()),
+            pulls: pulls.chain(std::iter::repeat(None)).take(BUCKETS).collect(),
+            range: metric.max.value - metric.min.value,
+            magnitude: metric.max.value.abs().max(metric.min.value.abs()),
             is_probability: evidence.is_probability(),
             hides_randomness: evidence.hides_randomness(),
             has_unreached_edge: evidence.has_unreached_edge(),
-            probes: evidence.probes().collect(),
+            probes: evidence.probes().into(),
             finds: evidence.finds(),
         }
     }
@@ -64,9 +66,9 @@ impl Paired {
         self.invalid == 0 || self.is_probability
     }
 
-    /// Whether it has met values far beyond all that the same variant had `earlier`.
-    pub(crate) fn outgrows(&self, earlier: &Self) -> bool {
-        self.range > 3.0 * earlier.range
+    pub(crate) fn delta_to(&self, other: &Self) -> Delta {
+        let difference = self.minus(other);
+        super::delta(difference.mean, difference.margins(TAIL), difference.withheld())
     }
 
     /// For a probability: how far its invalid iterations could move it.
@@ -76,7 +78,7 @@ impl Paired {
         Margins { below: self.estimate.mean, above: 1.0 - self.estimate.mean }.times(share)
     }
 
-    pub(crate) fn minus(&self, other: &Self) -> Difference {
+    pub(super) fn minus(&self, other: &Self) -> Difference {
         let gap = &self.sum * other.valid - &other.sum * self.valid;
         let mean = gap.over(u128::from(self.valid) * u128::from(other.valid));
         let iterations = self.valid.min(other.valid);
@@ -96,13 +98,13 @@ impl Paired {
         let probed = self.probed_minus(other, mean, rounding);
         let found = self.found_minus(other, rounding);
         let never_varied = scatter * root <= rounding;
-        let own_error = |side: &Self| side.estimate.std_dev.unwrap_or(0.0) / root;
+        let own_error = |side: &Self| side.std_dev / root;
         // A doubt about either variant stands, unless the pairing has cancelled what it is about.
         let doubt_of = |side: &Self| {
             side.estimate.withheld.filter(|why| match why.cause {
                 Doubt::HeavyTail => !never_varied,
                 Doubt::RareDraws => !never_varied && 2.0 * standard_error > own_error(side),
-                Doubt::NeverVaried | Doubt::NotProbed | Doubt::Unknown => false,
+                Doubt::NeverVaried | Doubt::NotProbed | Doubt::UnsureDivisor | Doubt::Unknown => false,
             })
         };
         let ours = self.leeway();
@@ -157,7 +159,7 @@ impl Paired {
 
 /// The difference between two variants' means.
 #[derive(Debug, Clone)]
-pub(crate) struct Difference {
+pub(super) struct Difference {
     pub(crate) mean: f64,
     standard_error: f64,
     df: u64,

@@ -1,7 +1,7 @@
 //! Which value has which rank. The histogram says in which bin, and the single values say where in it.
 
 use super::evidence::Singles;
-use super::{Evidence, TAIL, critical};
+use super::{Evidence, critical};
 use crate::QuantileBounds;
 use crate::report::Span;
 
@@ -48,7 +48,10 @@ impl Ranks {
         let Span { low, high, count } = place.span;
         let within = (place.rank as f64 - 0.5) / count as f64;
         let spread_evenly = (low * (1.0 - within) + high * within).clamp(low, high);
-        let spread_evenly = if self.are_whole { libm::round(spread_evenly) } else { spread_evenly };
+        // Little but zero itself is ever in zero's bin.
+        let is_zero = low == 0.0 && high < 1e-290;
+        let spread_evenly =
+            if self.are_whole || is_zero { libm::round(spread_evenly) } else { spread_evenly };
         let Some(&single) = place.singles.get(libm::round(place.index) as usize) else {
             return spread_evenly;
         };
@@ -57,9 +60,25 @@ impl Ranks {
         if is_point_mass || place.doubt == 0.0 || !is_even { single } else { spread_evenly }
     }
 
-    pub(crate) fn bounds(&self, share: f64) -> QuantileBounds {
-        let low = critical::rank_below(self.count, share, TAIL);
-        let high = critical::rank_below(self.count, 1.0 - share, TAIL).map(|rank| self.count + 1 - rank);
+    /// Whether the value comes up again and again, so that a quantile near it moves in jumps.
+    pub(super) fn is_repeated(&self, value: f64) -> bool {
+        let is_its_bin = |span: &Span| span.low == value && span.high == value && span.count > 1;
+        self.are_whole
+            || self.spans.iter().any(is_its_bin)
+            || self.singles.iter().filter(|&&single| single == value).count() > 1
+    }
+
+    /// How far from [`Self::quantile`] the bins may hide the value that has that rank.
+    pub(super) fn blur(&self, share: f64) -> f64 {
+        let place = self.place(libm::ceil(share * self.count as f64) as u64);
+        let value = self.quantile(share);
+        (value - place.lowest()).max(place.highest() - value)
+    }
+
+    /// The true quantile lies beyond each with a chance of `tail`.
+    pub(crate) fn bounds(&self, share: f64, tail: f64) -> QuantileBounds {
+        let low = critical::rank_below(self.count, share, tail);
+        let high = critical::rank_below(self.count, 1.0 - share, tail).map(|rank| self.count + 1 - rank);
         QuantileBounds {
             low: low.map(|rank| self.place(rank).lowest()),
             high: high.map(|rank| self.place(rank).highest()),

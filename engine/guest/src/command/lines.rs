@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use muster_engine_core::Outputs;
 use serde_json::value::RawValue;
 
 /// What a program's line says.
 #[derive(Debug, PartialEq)]
 pub(super) enum Answer {
-    /// In the order of the outputs.
+    /// In the order of a block's outputs.
     Outputs(Vec<Output>),
     /// The iteration is invalid, for this reason.
     Error(String),
@@ -33,7 +34,7 @@ impl Output {
 type Reading = Result<Answer, String>;
 
 /// None for a stray print: any line that does not end in a JSON object with an output or an `error`.
-pub(super) fn answer(line: &str, outputs: &[String], iteration: u64) -> Option<Reading> {
+pub(super) fn answer(line: &str, outputs: &Outputs, iteration: u64) -> Option<Reading> {
     const STARTS_MAX: usize = 8;
     let line = line.trim_end();
     let mut starts = line.match_indices('{').take(if line.ends_with('}') { STARTS_MAX } else { 0 });
@@ -44,25 +45,53 @@ pub(super) fn answer(line: &str, outputs: &[String], iteration: u64) -> Option<R
     })?
 }
 
-fn read_object(object: &BTreeMap<String, &RawValue>, outputs: &[String], iteration: u64) -> Option<Reading> {
+fn read_object(object: &BTreeMap<String, &RawValue>, outputs: &Outputs, iteration: u64) -> Option<Reading> {
     let field = |name: &str| object.get(name).map(|raw| unboxed(raw));
     // R writes NULL as an empty object or list.
     let error = field("error").filter(|raw| !matches!(*raw, "null" | "{}" | "[]"));
-    if error.is_none() && !outputs.iter().any(|name| object.contains_key(name)) {
+    if error.is_none() && !outputs.names().any(|name| object.contains_key(name)) {
         return None;
     }
-    let echo = field("iteration").filter(|_| !outputs.iter().any(|name| name == "iteration"));
+    let echo = field("iteration").filter(|_| !outputs.names().any(|name| name == "iteration"));
     if let Some(echo) = echo.filter(|echo| echo.parse() != Ok(iteration as f64)) {
         return Some(Err(format!("the answer is for iteration {echo:.20}")));
     }
     if let Some(error) = error {
         return Some(Ok(Answer::Error(serde_json::from_str(error).unwrap_or_else(|_| error.to_owned()))));
     }
-    let output = |name: &String| {
-        let raw = field(name).ok_or_else(|| format!("the answer lacks the output `{name}`"))?;
-        read_output(raw).ok_or_else(|| format!("the output `{name}` is {raw:.40}, which is not a number"))
-    };
-    Some(outputs.iter().map(output).collect::<Result<_, _>>().map(Answer::Outputs))
+    Some(read_outputs(object, outputs).map(Answer::Outputs))
+}
+
+fn read_outputs(object: &BTreeMap<String, &RawValue>, outputs: &Outputs) -> Result<Vec<Output>, String> {
+    let field = |name: &str| object.get(name).ok_or_else(|| format!("the answer lacks the output `{name}`"));
+    let mut values = Vec::with_capacity(outputs.columns());
+    for name in &outputs.single {
+        let raw = unboxed(field(name)?);
+        let advice = if raw.starts_with('[') { "; a list belongs in the model's `series`" } else { "" };
+        values.push(
+            read_output(raw)
+                .ok_or_else(|| format!("the output `{name}` is {raw:.40}, which is not a number{advice}"))?,
+        );
+    }
+    for name in &outputs.series {
+        let raw = field(name)?.get();
+        let items: Vec<&RawValue> = serde_json::from_str(raw)
+            .map_err(|_| format!("the series `{name}` is {raw:.40}, which is not a list"))?;
+        if items.len() != outputs.steps {
+            return Err(format!(
+                "the series `{name}` has {} values, and the job has {} `steps`",
+                items.len(),
+                outputs.steps
+            ));
+        }
+        for item in items.into_iter().map(unboxed) {
+            values.push(
+                read_output(item)
+                    .ok_or_else(|| format!("the series `{name}` holds {item:.40}, which is not a number"))?,
+            );
+        }
+    }
+    Ok(values)
 }
 
 fn read_output(raw: &str) -> Option<Output> {
@@ -115,7 +144,11 @@ mod tests {
     use super::*;
 
     fn read(line: &str) -> Option<Reading> {
-        answer(line, &["y".to_owned(), "inf".to_owned()], 7)
+        answer(
+            line,
+            &Outputs { single: vec!["y".to_owned(), "inf".to_owned()], series: Vec::new(), steps: 0 },
+            7,
+        )
     }
 
     fn outputs(y: f64, inf: Output) -> Option<Reading> {

@@ -28,8 +28,8 @@ use self::settings::Settings;
 pub const COMMAND: ModelKind =
     ModelKind { name: "command", engine_version: "command/1", needs_trust: true, dialect: None, load };
 
-const KEYS: [&str; 8] =
-    ["kind", "command", "files", "env", "outputs", "repeatable", "timeout_secs", "memory_mb"];
+const KEYS: [&str; 9] =
+    ["kind", "command", "files", "env", "outputs", "series", "repeatable", "timeout_secs", "memory_mb"];
 
 #[derive(Debug)]
 struct CommandModel {
@@ -48,10 +48,14 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
         return Err(words.error("the list must start with a program"));
     }
     let files = table.optional("files", Field::list)?.unwrap_or_default();
-    let listed_outputs = table.require("outputs")?;
-    let outputs = setup.output_names(listed_outputs)?;
-    if outputs.iter().any(|name| name == "error") {
-        return Err(listed_outputs.error("`error` marks an invalid iteration, so it cannot be an output"));
+    let outputs = setup.outputs()?;
+    if outputs.names().any(|name| name == "error") {
+        let list = table.require(if outputs.single.iter().any(|name| name == "error") {
+            "outputs"
+        } else {
+            "series"
+        })?;
+        return Err(list.error("`error` marks an invalid iteration, so it cannot be an output"));
     }
     let settings = Settings {
         command,
@@ -71,7 +75,11 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
 
 impl Model for CommandModel {
     fn outputs(&self) -> &[String] {
-        &self.settings.outputs
+        &self.settings.outputs.single
+    }
+
+    fn series(&self) -> &[String] {
+        &self.settings.outputs.series
     }
 
     fn is_repeatable(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use muster_engine_core::Block;
+use muster_engine_core::{Block, InputValue};
 
 const SEED32_MASK: u64 = (1 << 31) - 1;
 
@@ -11,7 +11,8 @@ pub(super) struct Request {
     pub(super) iteration: u64,
     seed: u64,
     seed32: u64,
-    inputs: Vec<f64>,
+    /// As JSON.
+    inputs: Vec<String>,
     /// Its answer counts towards no figure.
     pub(super) is_probe: bool,
 }
@@ -21,14 +22,30 @@ pub(super) fn of_block(block: &Block<'_>) -> Vec<Request> {
     let seeds = block.streams("seed");
     let mut key_stream = block.streams("seed32")(0);
     let keys: [u64; 4] = std::array::from_fn(|_| key_stream.bits());
-    let requests = block.iterations.clone().enumerate().map(|(row, iteration)| Request {
-        iteration,
-        seed: seeds(iteration).bits() >> 11,
-        seed32: shuffled(iteration, &keys),
-        inputs: block.inputs.iter().map(|column| column[row]).collect(),
-        is_probe: block.is_probe,
-    });
-    requests.filter(|request| request.inputs.iter().all(|value| value.is_finite())).collect()
+    let request = |(row, iteration)| {
+        Some(Request {
+            iteration,
+            seed: seeds(iteration).bits() >> 11,
+            seed32: shuffled(iteration, &keys),
+            inputs: block
+                .inputs
+                .row(row)
+                .map(|input| input.is_finite().then(|| json(&input)))
+                .collect::<Option<_>>()?,
+            is_probe: block.is_probe,
+        })
+    };
+    block.iterations.clone().enumerate().filter_map(request).collect()
+}
+
+/// Whole numbers go without a point, so that Python takes them for integers.
+fn json(input: &InputValue<'_>) -> String {
+    match input {
+        InputValue::Number(value) if matches!(value.abs(), 0.0 | 1e-5..9e15) => value.to_string(),
+        InputValue::Number(value) => format!("{value:e}"),
+        InputValue::Steps(steps) => format!("[{}]", Vec::from_iter(steps.iter().map(json)).join(", ")),
+        InputValue::Text { .. } | InputValue::List(_) => input.to_json().to_string(),
+    }
 }
 
 /// Random 31-bit seeds would collide within 50,000 iterations. Each step here can be undone, so these never do.
@@ -49,16 +66,12 @@ impl Request {
         Self { seed: self.seed ^ SEED32_MASK, seed32: self.seed32 ^ SEED32_MASK, ..self.clone() }
     }
 
-    /// Whole numbers go without a point, so that Python takes them for integers.
     pub(super) fn write(&self, input_names: &[String], line: &mut String) {
         // Names hold only letters, digits, `_` and `.`, so they need no escaping.
         let _ = write!(line, "{{\"iteration\": {}, \"seed\": {}, \"inputs\": {{", self.iteration, self.seed);
         for (position, (name, value)) in input_names.iter().zip(&self.inputs).enumerate() {
             let comma = if position > 0 { ", " } else { "" };
-            let _ = match value.abs() {
-                0.0 | 1e-5..9e15 => write!(line, "{comma}\"{name}\": {value}"),
-                _ => write!(line, "{comma}\"{name}\": {value:e}"),
-            };
+            let _ = write!(line, "{comma}\"{name}\": {value}");
         }
         // New keys go last, for programs that read a line with `scanf`.
         let probe = if self.is_probe { ", \"probe\": true" } else { "" };
@@ -75,7 +88,7 @@ mod tests {
     #[test]
     fn inputs_arrive_with_their_exact_values() {
         let names = ["a", "b", "c"].map(str::to_owned);
-        let inputs = vec![10.0, 0.1, -1.25e300];
+        let inputs = [10.0, 0.1, -1.25e300].map(|value| json(&InputValue::Number(value))).into();
         let request = Request { iteration: 7, seed: 9, seed32: 4, inputs, is_probe: false };
         let mut lines = String::new();
         request.write(&names, &mut lines);

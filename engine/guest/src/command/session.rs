@@ -256,7 +256,10 @@ impl Session {
     fn check_alive(&self, program: &mut Program, batch: &Batch<'_>, silence: Duration) -> Result<(), Break> {
         let model = &self.launch.model;
         if let Some(ending) = program.ending() {
-            let example = Vec::from_iter(model.outputs.iter().map(|name| format!("\"{name}\": 1.5")));
+            let single = model.outputs.single.iter().map(|name| format!("\"{name}\": 1.5"));
+            let example = Vec::from_iter(
+                single.chain(model.outputs.series.iter().map(|name| format!("\"{name}\": [1.5, …]"))),
+            );
             let message = format!("the program {ending}, without an answer like {{{}}}", example.join(", "));
             return Err(Break::Mishap(Cause::Crash, message));
         }

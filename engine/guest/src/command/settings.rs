@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use muster_engine_core::FileSet;
+use muster_engine_core::{FileSet, Outputs};
 
 #[derive(Debug, Clone)]
 pub(super) struct Settings {
@@ -12,7 +12,7 @@ pub(super) struct Settings {
     pub(super) files: Vec<Arc<FileSet>>,
     pub(super) env: Option<BTreeMap<String, String>>,
     pub(super) inputs: Arc<[String]>,
-    pub(super) outputs: Vec<String>,
+    pub(super) outputs: Outputs,
     pub(super) is_repeatable: bool,
     pub(super) timeout: Duration,
     pub(super) memory_mb: u64,

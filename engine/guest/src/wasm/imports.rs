@@ -3,6 +3,7 @@
 use muster_engine_core::Stream;
 use wasmtime::{Caller, Extern, Linker, Module, Result, Val, bail, format_err};
 
+use super::input::Input;
 use super::interface::{MUSTER, WASI};
 use super::limits::Limits;
 use crate::log::LogTail;
@@ -17,11 +18,25 @@ const RANDOM_BYTES_MAX: u32 = 1 << 16;
 /// One instance's whole world.
 pub(super) struct Iteration {
     pub(super) index: u64,
-    pub(super) inputs: Vec<f64>,
+    pub(super) inputs: Vec<Input>,
     pub(super) outputs: Vec<f64>,
+    pub(super) series: Vec<Vec<f64>>,
     pub(super) random: Stream,
     pub(super) log: LogTail,
     pub(super) limits: Limits,
+}
+
+impl Iteration {
+    fn input(&self, index: u32) -> Result<&Input> {
+        self.inputs
+            .get(index as usize)
+            .ok_or_else(|| format_err!("it read input {index}, of {}", self.inputs.len()))
+    }
+
+    fn items(&self, index: u32) -> Result<&[f64]> {
+        let items = self.input(index)?.items.as_deref();
+        items.ok_or_else(|| format_err!("input {index} is neither text nor a list of numbers"))
+    }
 }
 
 type Guest<'a> = Caller<'a, Iteration>;
@@ -44,11 +59,30 @@ pub(super) fn linker(module: &Module) -> Result<Linker<Iteration>> {
 
 fn add_muster(linker: &mut Linker<Iteration>) -> Result<()> {
     linker.func_wrap(MUSTER, "input", |guest: Guest<'_>, index: u32| {
-        let inputs = &guest.data().inputs;
-        inputs
-            .get(index as usize)
-            .copied()
-            .ok_or_else(|| format_err!("it read input {index}, of {}", inputs.len()))
+        guest
+            .data()
+            .input(index)?
+            .value
+            .ok_or_else(|| format_err!("input {index} is a list; read it with `input_at`"))
+    })?;
+    linker.func_wrap(MUSTER, "input_length", |guest: Guest<'_>, index: u32| -> Result<u32> {
+        Ok(guest.data().items(index)?.len() as u32)
+    })?;
+    linker.func_wrap(MUSTER, "input_at", |guest: Guest<'_>, index: u32, position: u32| {
+        let items = guest.data().items(index)?;
+        let beyond = || format_err!("it read item {position} of input {index}, which has {}", items.len());
+        items.get(position as usize).copied().ok_or_else(beyond)
+    })?;
+    linker.func_wrap(MUSTER, "series", |mut guest: Guest<'_>, index: u32, position: u32, value: f64| {
+        let item = guest
+            .data_mut()
+            .series
+            .get_mut(index as usize)
+            .and_then(|series| series.get_mut(position as usize));
+        *item
+            .ok_or_else(|| format_err!("it wrote item {position} of series {index}, and there is none"))? =
+            value;
+        Ok(())
     })?;
     linker.func_wrap(MUSTER, "output", |mut guest: Guest<'_>, index: u32, value: f64| {
         let outputs = &mut guest.data_mut().outputs;

@@ -19,9 +19,12 @@ const CHEAP_STEPS_MAX: usize = 1 << 27;
 const PASSED_MAX: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
 /// Each function's name, parameters and results.
-const FUNCTIONS: [(&str, &[ValType], &[ValType]); 7] = [
+const FUNCTIONS: [(&str, &[ValType], &[ValType]); 10] = [
     ("input", &[I32], &[F64]),
+    ("input_length", &[I32], &[I32]),
+    ("input_at", &[I32, I32], &[F64]),
     ("output", &[I32, F64], &[]),
+    ("series", &[I32, I32, F64], &[]),
     ("iteration", &[], &[I64]),
     ("uniform", &[], &[F64]),
     ("normal", &[], &[F64]),

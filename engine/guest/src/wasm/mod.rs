@@ -2,6 +2,7 @@
 
 mod compiler;
 mod imports;
+mod input;
 mod interface;
 mod limits;
 mod modules;
@@ -11,12 +12,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use muster_engine_core::{
-    Block, Failure, Field, Halt, Host, InputError, Model, ModelKind, ModelSetup, Runner,
+    Block, Failure, Field, Halt, Host, InputError, Model, ModelKind, ModelSetup, Outputs, Runner,
 };
 use wasmtime::{Instance, Store, Trap, UpdateDeadline, bail};
 
 pub(crate) use self::compiler::compile_if_asked;
 use self::imports::Iteration;
+use self::input::Input;
 use self::limits::Limits;
 use self::modules::Module;
 use self::runtime::Linked;
@@ -25,14 +27,15 @@ use crate::failures;
 pub const WASM: ModelKind =
     ModelKind { name: "wasm", engine_version: "wasm/1", needs_trust: false, dialect: None, load };
 
-const KEYS: [&str; 7] = ["kind", "module", "inputs", "outputs", "fuel", "timeout_secs", "memory_mb"];
+const KEYS: [&str; 8] =
+    ["kind", "module", "inputs", "outputs", "series", "fuel", "timeout_secs", "memory_mb"];
 
 #[derive(Debug, Clone)]
 struct WasmModel {
     module_hash: String,
     /// The job's input for each of the module's.
     inputs: Vec<usize>,
-    outputs: Vec<String>,
+    outputs: Outputs,
     fuel: u64,
     timeout: Duration,
     memory_mb: usize,
@@ -47,7 +50,7 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
     Ok(Arc::new(WasmModel {
         module_hash: setup.attach(table.require("module")?)?,
         inputs,
-        outputs: setup.output_names(table.require("outputs")?)?,
+        outputs: setup.outputs()?,
         fuel: table.optional("fuel", |field| field.integer(1..=10u64.pow(15)))?.unwrap_or(1_000_000_000),
         timeout: crate::read_timeout(table)?,
         memory_mb: table.optional("memory_mb", |field| field.integer(1..=1024))?.unwrap_or(64),
@@ -56,7 +59,11 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
 
 impl Model for WasmModel {
     fn outputs(&self) -> &[String] {
-        &self.outputs
+        &self.outputs.single
+    }
+
+    fn series(&self) -> &[String] {
+        &self.outputs.series
     }
 
     fn hides_randomness(&self) -> bool {
@@ -89,15 +96,22 @@ impl Runner for WasmRunner {
         for (row, index) in block.iterations.clone().enumerate() {
             let iteration = Iteration {
                 index,
-                inputs: self.model.inputs.iter().map(|&input| block.inputs[input][row]).collect(),
-                outputs: vec![f64::NAN; self.model.outputs.len()],
+                inputs: self
+                    .model
+                    .inputs
+                    .iter()
+                    .map(|&input| Input::of(&block.inputs.get(input, row)))
+                    .collect(),
+                outputs: vec![f64::NAN; self.model.outputs.single.len()],
+                series: vec![vec![f64::NAN; self.model.outputs.steps]; self.model.outputs.series.len()],
                 random: streams(index),
                 log: Default::default(),
                 limits: Limits { memory_mb: self.model.memory_mb },
             };
             let mut store = Store::new(linked.module().engine(), iteration);
             let outcome = self.simulate(&linked, &mut store, block);
-            let Iteration { outputs, mut log, .. } = store.into_data();
+            let Iteration { mut outputs, series, mut log, .. } = store.into_data();
+            outputs.extend(series.into_iter().flatten());
             // A cancel stops the module too, and is no failure.
             block.watch.advance(1)?;
             if let Err(Stop { error, is_modules_doing }) = outcome {

@@ -35,8 +35,10 @@ impl Opening {
     /// With the draws of the baseline's first iteration. The error says what they made impossible.
     pub fn of(intent: &Intent) -> Result<Self, String> {
         let Physics(scene) = intent.baseline_model().ok_or("its model is not of the kind `physics`")?;
-        let inputs: Vec<_> = intent.inputs_at(0, 0).into_iter().map(|value| vec![value]).collect();
-        let values: Vec<_> = scene.quantities.iter().map(|quantity| quantity.values(&inputs, 1)[0]).collect();
+        let values = intent.with_inputs_at(0, 0, &Host::default(), |inputs| {
+            Vec::from_iter(scene.quantities.iter().map(|quantity| inputs.values(quantity, 1)[0]))
+        });
+        let values = values.map_err(|halt| halt.to_string())?;
         Ok(Episode::new(scene, &Meshes::default(), &values, intent.model_stream(JITTER, 0))?.into_opening())
     }
 }

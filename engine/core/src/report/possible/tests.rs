@@ -1,4 +1,3 @@
-use crate::report::Bucket;
 use crate::report::packed::{Bins, Buckets};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -47,9 +46,9 @@ fn a_coarsened_histogram_is_possible() {
 }
 
 fn change_buckets(variant: &mut VariantReport, change: impl FnOnce(&mut [Bucket])) {
-    let mut buckets = Vec::from_iter(variant.buckets.iter());
+    let mut buckets = Vec::from_iter(variant.buckets_of(0));
     change(&mut buckets);
-    variant.buckets = Buckets::pack(&buckets);
+    variant.buckets.insert(0, Buckets::pack(&buckets));
 }
 
 /// Merged with others, such sums would give totals that cannot be read back, and the job would hang.
@@ -101,5 +100,10 @@ fn optional_sections_must_fit_the_chunk() {
         variant.search.finds = vec![vec![Find { chance: 0.5, deviation: 1.0 }]]
     });
     assert_refused("reasons", |variant| variant.reasons.add(61, "none was invalid"));
+    assert_refused("valid values", |variant| variant.left_out = [(0, 1)].into());
+    assert_refused("other sums of bins", |variant| {
+        let metric = only(variant);
+        metric.bin_sums = metric.histogram.bins.iter().map(|(bin, _)| bin.into()).collect();
+    });
     assert_refused("more failures", |variant| variant.failures = 1);
 }

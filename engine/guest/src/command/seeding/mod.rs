@@ -71,7 +71,7 @@ impl Audit {
         let rarity = slot.answers / changed.len() as u64;
         let findings = twins::compare(&slot, &repeats[first].answered.request.as_probe(), suspects, rarity)?;
         if let Some(position) = findings.iter().position(|&finding| finding == Likeness::Shared) {
-            let output = slot.session.launch.model.outputs.get(position);
+            let output = slot.session.launch.model.outputs.name_at(position);
             return Err(self.verdict.get_or_init(|| seeds_itself(output)).clone().into());
         }
         self.ledger.lock().record(suspects, &findings);

@@ -124,7 +124,7 @@ impl Twin {
             session: slot.session.twin(),
             opener: opener.clone(),
             request: request.clone(),
-            columns: vec![Vec::new(); slot.session.launch.model.outputs.len() + 1],
+            columns: vec![Vec::new(); slot.session.launch.model.outputs.columns() + 1],
         }
     }
 

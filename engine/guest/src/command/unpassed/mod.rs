@@ -105,7 +105,7 @@ fn names_read<'a>(model: &CommandModel, host: &Host, names: &[&'a str]) -> BTree
     for (position, word) in model.settings.command.iter().enumerate() {
         sources.extend(unshipped(word, position == 0, host).map(|bytes| Source::new(word, &bytes)));
     }
-    let own_words = model.settings.inputs.iter().chain(&model.settings.outputs).map(String::as_str);
+    let own_words = model.settings.inputs.iter().chain(model.settings.outputs.names()).map(String::as_str);
     let sources = Sources::new(sources, own_words.collect());
     names.iter().copied().filter(|name| sources.read(name)).collect()
 }

@@ -1,0 +1,96 @@
+//! The columns of a block, and the two runs of a variant's program over them: before its model, and after.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::expression::{AfterStep, Run};
+use crate::inputs::{Drawn, Draws, Origin, Prepared, Scratch};
+use crate::intent::Variant;
+use crate::{Halt, Trace, Watch};
+
+#[derive(Default)]
+pub(crate) struct Columns {
+    pub(crate) values: Vec<Vec<f64>>,
+    /// By input, for those that are drawn at each step: a column for each step.
+    paths: BTreeMap<usize, Vec<Vec<f64>>>,
+    scratch: Scratch,
+}
+
+/// Which iterations or probes a block has.
+pub(crate) struct BlockRows<'a> {
+    pub(crate) variant: &'a Variant,
+    pub(crate) prepared: &'a Prepared<'a>,
+    pub(crate) origin: Origin<'a>,
+    pub(crate) numbers: Range<u64>,
+    pub(crate) watch: &'a Watch,
+}
+
+/// Why some draws are invalid, by the number of their row.
+type Reasons = BTreeMap<u64, String>;
+
+impl Columns {
+    /// How many values one iteration holds.
+    pub(crate) fn of_iteration(variant: &Variant) -> usize {
+        let paths = variant.inputs.iter().filter(|input| input.is_each_step && !variant.is_formula()).count();
+        variant.program.columns + paths * variant.program.steps as usize
+    }
+
+    /// Gives a model all its inputs at once. Those of each step may read series, so the whole program runs.
+    pub(crate) fn draw_inputs(&mut self, rows: &BlockRows<'_>) -> Result<(), Halt> {
+        let variant = rows.variant;
+        self.resize(rows);
+        self.values[variant.model_columns()].iter_mut().for_each(|column| column.fill(f64::NAN));
+        let of_each_step = (0..variant.inputs.len()).filter(|&input| variant.inputs[input].is_each_step);
+        let mut paths = BTreeMap::from_iter(of_each_step.map(|input| (input, Vec::new())));
+        self.run(rows, &mut |_, columns| {
+            paths.iter_mut().for_each(|(&input, path)| path.push(columns[input].clone()))
+        })?;
+        self.paths = paths;
+        Ok(())
+    }
+
+    /// Computes the metrics. A model must have filled its columns.
+    pub(crate) fn compute(
+        &mut self,
+        rows: &BlockRows<'_>,
+        mut trace: Option<&mut Trace>,
+    ) -> Result<Reasons, Halt> {
+        self.resize(rows);
+        let series = &rows.variant.program.stepped;
+        self.run(rows, &mut |step, columns| {
+            if let Some(trace) = trace.as_deref_mut().filter(|_| !series.is_empty()) {
+                let values = Vec::from_iter(
+                    series.iter().map(|it| format!("{} = {}", it.name, columns[it.column][0])),
+                );
+                trace.lines.push(format!("step {step}: {}", values.join(", ")));
+            }
+        })
+    }
+
+    pub(crate) fn inputs<'a>(&'a self, variant: &'a Variant) -> Drawn<'a> {
+        Drawn { inputs: &variant.inputs, columns: &self.values[..variant.inputs.len()], paths: &self.paths }
+    }
+
+    /// What the model reads, and what it fills.
+    pub(crate) fn for_model<'a>(&'a mut self, variant: &'a Variant) -> (Drawn<'a>, &'a mut [Vec<f64>]) {
+        let (columns, rest) = self.values.split_at_mut(variant.inputs.len());
+        (
+            Drawn { inputs: &variant.inputs, columns, paths: &self.paths },
+            &mut rest[..variant.model_columns().len()],
+        )
+    }
+
+    fn resize(&mut self, rows: &BlockRows<'_>) {
+        self.values.resize(rows.variant.program.columns, Vec::new());
+        self.values
+            .iter_mut()
+            .for_each(|column| column.resize((rows.numbers.end - rows.numbers.start) as usize, 0.0));
+    }
+
+    fn run(&mut self, rows: &BlockRows<'_>, after_step: &mut AfterStep<'_>) -> Result<Reasons, Halt> {
+        let mut draws =
+            Draws::new(rows.prepared, rows.origin, rows.numbers.clone(), &mut self.scratch, rows.watch);
+        rows.variant.program.run(&mut self.values, Run { drawer: &mut draws, edge: None, after_step });
+        rows.watch.advance(0).map(|()| draws.reasons)
+    }
+}
