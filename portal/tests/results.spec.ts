@@ -33,6 +33,15 @@ const cells = (page, name) =>
     .filter({ has: button(page, name) })
     .getByRole("cell");
 
+/** Its cells' text, without the commas that the command line leaves out. */
+const rowsOf = (page, name) =>
+  page
+    .getByRole("table", { name })
+    .locator("tbody tr")
+    .evaluateAll((rows) =>
+      rows.map((row) => [...row.cells].map((cell) => cell.textContent.replaceAll(",", ""))),
+    );
+
 test("figures have the digits of their intervals, as on the command line", async ({ stack, visit }) => {
   const page = await signIn(stack, visit);
   const { id } = await show(
@@ -159,6 +168,89 @@ test("a sweep with no objective, and a cancelled comparison, show all variants",
   await expect(page.getByText("cancelled", { exact: true })).toBeVisible();
   await expect(variants(page).getByRole("row").filter({ hasText: "±" })).toHaveCount(15);
   await expect(page.getByText(/^(best|leads)/i)).toHaveCount(0);
+});
+
+test("a series, its chosen quantiles and its outcomes have the command line's figures", async ({
+  stack,
+  visit,
+}) => {
+  const page = await signIn(stack, visit);
+  const { id } = await show(
+    stack,
+    page,
+    `iterations = 2000\nsteps = 30\nquantiles = [0.1, 0.995]\ntails = [0.05, 0.9]
+    inputs.z = { normal = { mean = 0, std_dev = 1 }, each_step = true }
+    series.walk = { start = "1234", next = "walk + 1 + z" }
+    series.stuck = { start = "9876", next = "stuck + (z > 30)" }
+    [metrics]
+    end = "last(walk)"
+    high = { value = "end", given = "end > 1264" }
+    never = { value = "end", given = "end < 0" }
+    ups = "sum(z > 1.5)"`,
+  );
+  await expect(card(page, "end").locator("dt")).toHaveText([
+    "min",
+    "10%",
+    "99.5%",
+    "max",
+    "std dev",
+    "mean below 5%",
+    "mean beyond 90%",
+  ]);
+  await expect(card(page, "high")).toContainText(
+    /of the [\d,]+ in 2,000 iterations where its condition held/,
+  );
+  await expect(card(page, "never")).toContainText("Its condition never held");
+  expect((await rowsOf(page, "stuck by step")).at(-1).slice(0, 2)).toEqual([
+    "30",
+    expect.stringMatching(/^~?9876/),
+  ]);
+
+  const printed = (await stack.muster("result", id)).split("\n").map((line) => line.trim().split(/ {2,}/));
+  const steps = await rowsOf(page, "walk by step");
+  const outcomes = await rowsOf(page, "Outcomes of ups");
+  const tail = (await stat(card(page, "end"), "mean beyond 90%").innerText()).replaceAll(",", "");
+  expect([steps.length, outcomes[0][0]]).toEqual([11, "0"]);
+  for (const row of [...steps, ...outcomes, ["end, mean beyond 90%", tail]])
+    expect(printed).toContainEqual(row);
+  await inspect(page, "series");
+  await button(card(page, "walk by step"), "Show all").click();
+  await expect(card(page, "walk by step").locator("tbody tr")).toHaveCount(31);
+});
+
+test("a quantile is ranked under a constraint, and a goal may be a value", async ({ stack, visit }) => {
+  const page = await signIn(stack, visit);
+  const sweep = `${NOISE}\ninputs.k = 1\nsweep.inputs.k = [2, 3, 4]
+    metrics = { loss = "10 / k + z", cost = "k + z / 10" }`;
+  const limited = (limit, iterations = 5000) => `iterations = ${iterations}\n${sweep}
+    objective = "quantile(loss, 0.99)"\ngoal = "minimize"\nsubject_to = "cost < ${limit}"`;
+  await show(stack, page, limited(3.5));
+  await expect(stat(page, "Best")).toHaveText("k=3");
+  await expect(stat(page, "quantile(loss, 0.99) (95%)")).toHaveText(/^5\.[5-7]/);
+  await expect(cells(page, "k=2").nth(2)).toHaveText(/^7\.[2-4]/);
+  await expect(cells(page, "k=4").nth(1).locator(".badge")).toHaveText(["fails cost < 3.5"]);
+  await expect(card(page, "Objective and constraints").locator(".badge")).toHaveText(["holds"]);
+  await expect(card(page, "cost")).toContainText(/against the baseline's, paired: \+(2|1\.99)/);
+  await inspect(page, "constraint");
+
+  await show(stack, page, limited(0));
+  await expect(page.locator(".notice").first()).toContainText("no variant meets");
+  await expect(page.getByText(/^(gap to )?(best|lead)/i)).toHaveCount(0);
+
+  await show(stack, page, `iterations = 5000\n${sweep}\nobjective = "loss"\ngoal.closest_to = 3.2`);
+  await expect(stat(page, "Best")).toHaveText("k=3");
+  await expect(
+    page.getByText("closest to 3.2 first. Differences are of the distance from 3.2."),
+  ).toBeVisible();
+  await expect(page.getByText("The worst")).toHaveCount(0);
+
+  const id = await stack.submit(limited(3.5, "1_000_000_000_000"));
+  await go(page, `/jobs/${id}`);
+  await expect(card(page, "Convergence")).toContainText("quantile(loss, 0.99)");
+  await stack.muster("cancel", id);
+  await expect(page.getByText("cancelled", { exact: true })).toBeVisible();
+  await expect(cells(page, "k=2").nth(1)).toHaveText(/^7\.[2-4]/);
+  await expect(card(page, "Objective and constraints").locator(".badge")).toHaveText(["cannot tell yet"]);
 });
 
 test("a failed job shows its figures so far, and a program's reasons are text", async ({ stack, visit }) => {

@@ -1,6 +1,9 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+
 import { expect } from "@playwright/test";
 
-import { button, example, inspect, paste, test } from "./stack";
+import { button, example, heading, inspect, paste, test } from "./stack";
 
 const MODELS = {
   formula: example("viscometer.toml", 1_000_000),
@@ -108,6 +111,53 @@ test("a data pack is attached in the editor, and a lent tab downloads it once", 
     await expect(page.getByTestId("digest")).toHaveText(digest);
   }
   expect(downloads).toHaveLength(1);
+});
+
+test("a job with CSV files gives the native digest in a tab and on the fleet", async ({ stack, visit }) => {
+  const page = await visit((await stack.up("--slots", "1")).signInLink);
+  const files = {
+    "parts.csv": "Width\n1.5\n2.25\n4\n",
+    "tasks.csv": "Task,Least,Likely,Most\nDig,1,2,5\nBuild,3,4,9\n",
+  };
+  const file = `iterations = 5000\nmetrics.total = "width + work"
+    inputs.width.data = { file = "data/parts.csv", column = "Width" }
+    estimates.work = { file = "data/tasks.csv", min = "Least", mode = "Likely", max = "Most" }`;
+  mkdirSync(join(stack.home, "data"));
+  for (const [name, text] of Object.entries(files)) stack.write(`data/${name}`, text);
+  const digest = await stack.nativeDigest(file);
+
+  await expect(heading(page, "Jobs")).toBeVisible();
+  await paste(page, file);
+  await expect(page.getByRole("status")).toContainText('attach a file that is named "tasks.csv"');
+  await page
+    .getByLabel("Attach files")
+    .setInputFiles(Object.keys(files).map((name) => join(stack.home, "data", name)));
+  await expect(page.getByRole("status")).toContainText("5,000 iterations");
+  for (const place of ["Run in this tab", "Run on the fleet"]) {
+    await paste(page, file);
+    await button(page, place).click();
+    await expect(page.getByTestId("digest")).toHaveText(digest);
+  }
+
+  await paste(
+    page,
+    file.replace("iterations = 5000", '$&\ninputs.other.data = { file = "old/parts.csv", column = "Width" }'),
+  );
+  await expect(page.getByRole("status")).toContainText("rename one of the files");
+});
+
+test("each example in the editor is a job, with the files that it needs", async ({ stack, visit }) => {
+  await stack.up("--slots", "0");
+  const page = await visit("/");
+  const examples = page.getByRole("combobox", { name: "Examples" });
+  await expect(examples).toBeVisible();
+  for (const name of await examples.locator("optgroup option").allTextContents()) {
+    // A mistake in between, so that one example's verdict cannot pass for the next one's.
+    await paste(page, "[");
+    await expect(page.locator(".verdict.bad")).toBeVisible();
+    await examples.selectOption(name);
+    await expect(page.getByRole("status"), name).toContainText(/^A \w+ job/);
+  }
 });
 
 test("closing or freezing a tab in the middle of a chunk loses nothing", async ({ stack, visit }) => {

@@ -9,6 +9,8 @@ use wasm_bindgen::prelude::*;
 #[derive(Default)]
 pub struct Draft {
     files: BTreeMap<String, Vec<u8>>,
+    /// The path that each file stands for. A browser tells a file's name, and not its folder.
+    paths: BTreeMap<String, String>,
 }
 
 #[wasm_bindgen]
@@ -67,6 +69,12 @@ impl FileSource for Draft {
     }
 
     fn read(&mut self, path: &str) -> Result<Vec<u8>, String> {
-        self.files.get(path).cloned().ok_or_else(|| format!("attach a file that is named {path:?}"))
+        let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
+        let contents = self.files.get(name).ok_or_else(|| format!("attach a file that is named {name:?}"))?;
+        let first = self.paths.entry(name.to_owned()).or_insert_with(|| path.to_owned());
+        if first != path {
+            return Err(format!("a browser cannot tell {path:?} from {first:?}; rename one of the files"));
+        }
+        Ok(contents.clone())
     }
 }

@@ -1,16 +1,48 @@
 import frost from "../../../examples/combat/frost.simc?raw";
 import statWeights from "../../../examples/combat/stat-weights.toml?raw";
+import epidemic from "../../../examples/epidemic.toml?raw";
+import loot from "../../../examples/loot.toml?raw";
 import newsvendor from "../../../examples/newsvendor.toml?raw";
 import die from "../../../examples/physics/die.toml?raw";
 import dropTest from "../../../examples/physics/drop-test.toml?raw";
 import galton from "../../../examples/physics/galton.toml?raw";
+import project from "../../../examples/project/job.toml?raw";
+import tasks from "../../../examples/project/tasks.csv?raw";
+import reinsurance from "../../../examples/reinsurance.toml?raw";
+import retirement from "../../../examples/retirement.toml?raw";
 import shaft from "../../../examples/shaft.toml?raw";
+import tolerance from "../../../examples/tolerance/job.toml?raw";
+import parts from "../../../examples/tolerance/parts.csv?raw";
 import viscometer from "../../../examples/viscometer.toml?raw";
+
+export interface Example {
+  text: string;
+  /** What it needs attached, by name. */
+  files?: Record<string, string>;
+}
 
 export const STARTER = shaft;
 
-export const EXAMPLES: Record<string, Record<string, string>> = {
-  Formulas: { "Shaft clearance": shaft, Viscometer: viscometer, "How much bread to bake": newsvendor },
-  Combat: { "Frost talents (SimC)": frost, "Stat weights": statWeights },
-  Physics: { "A thrown die": die, "Galton board": galton, "Drop test": dropTest },
+export const EXAMPLES: Record<string, Record<string, Example>> = {
+  Formulas: {
+    "Shaft clearance": { text: shaft },
+    Viscometer: { text: viscometer },
+    "How much bread to bake": { text: newsvendor },
+    "An insurer's year": { text: reinsurance },
+  },
+  "Over time": {
+    "A retirement plan": { text: retirement },
+    "An epidemic's curve": { text: epidemic },
+    "A hundred chests": { text: loot },
+  },
+  "With a spreadsheet": {
+    "Cost and schedule": { text: project, files: { "tasks.csv": tasks } },
+    "A tolerance stack": { text: tolerance, files: { "parts.csv": parts } },
+  },
+  Combat: { "Frost talents (SimC)": { text: frost }, "Stat weights": { text: statWeights } },
+  Physics: {
+    "A thrown die": { text: die },
+    "Galton board": { text: galton },
+    "Drop test": { text: dropTest },
+  },
 };

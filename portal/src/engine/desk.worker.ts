@@ -14,7 +14,7 @@ export interface CheckedJob {
   variants: number;
   iterations: number;
   mayStopEarly: boolean;
-  /** Each one's name and hash. */
+  /** Each one's path and hash. */
   artifacts: [string, string][];
   intent: string;
   metricOrder: string[];

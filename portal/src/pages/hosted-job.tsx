@@ -6,7 +6,7 @@ import { aboutFigures, useJob } from "../api/use-job";
 import { download } from "../lib/files";
 import { ago, count, duration, percent, short } from "../lib/format";
 import { useAction, useLoad } from "../lib/load";
-import { headlineMetric } from "../result/estimates";
+import { headlineName } from "../result/objective";
 import { Convergence, FailureNotice, ProgressCard } from "../result/progress";
 import { Downloads, Result } from "../result/result";
 import { Badge, Bar, Card, Empty, Loading, Notice, Page } from "../ui/basics";
@@ -78,7 +78,7 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
         </Notice>
       )}
       {!isOver && <ProgressCard progress={job.progress} />}
-      {result && !isOver && <Convergence metric={headlineMetric(result)} estimates={estimates} />}
+      {result && !isOver && <Convergence name={headlineName(result)} estimates={estimates} />}
       {hasFigures && <Result result={result} loadWork={loadWork} />}
       {isOver && !result && !job.failure && job.intent_hash && !trouble && <Loading />}
       {contributions.length > 0 && <Contributions rows={contributions} />}

@@ -11,7 +11,7 @@ import { runInTab } from "../engine/tab-run";
 import { readText } from "../lib/files";
 import { count, plural } from "../lib/format";
 import { messageOf, useAction, useTask } from "../lib/load";
-import { keptStore, useStore } from "../lib/store";
+import { keptStore, Store, useStore } from "../lib/store";
 import { sleep } from "../lib/time";
 import { Card, Notice, Page, Prose } from "../ui/basics";
 
@@ -25,6 +25,8 @@ const OPTIONS = {
 } as const;
 
 const draft = keptStore("muster.draft", STARTER);
+/** They outlast the page, so that a job can be run, changed and run again. */
+const attached = new Store<Files>(new Map());
 
 function overridesOf(options: Set<string>, files: Files): object {
   const data = [...files.keys()].find((name) => /^pack.*\.json$/i.test(name));
@@ -40,10 +42,12 @@ async function submit(job: CheckedJob, files: Files): Promise<string> {
     bodySerializer: (body: unknown) => body,
     headers: { "Content-Type": type },
   });
-  for (const [name, hash] of job.artifacts.filter(([name]) => files.has(name))) {
+  for (const [path, hash] of job.artifacts) {
+    const file = files.get(path.slice(path.lastIndexOf("/") + 1));
+    if (!file) continue;
     await api.PUT("/v1/artifacts/{hash}", {
       params: { path: { hash } },
-      body: files.get(name) as never,
+      body: file as never,
       ...raw("application/octet-stream"),
     });
   }
@@ -52,11 +56,11 @@ async function submit(job: CheckedJob, files: Files): Promise<string> {
 
 export function NewJob() {
   const text = useStore(draft);
+  const files = useStore(attached);
   const user = useStore(session);
   const [, navigate] = useLocation();
   const action = useAction();
   const [options, setOptions] = useState(new Set<string>());
-  const [files, setFiles] = useState<Files>(new Map());
   const [checked, setChecked] = useState<Checked>();
   const overrides = useMemo(() => overridesOf(options, files), [options, files]);
 
@@ -86,7 +90,7 @@ export function NewJob() {
   const attach = (chosen: File[]) =>
     action.run(async () => {
       const read = chosen.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())] as const);
-      setFiles(new Map([...files, ...(await Promise.all(read))]));
+      attached.set(new Map([...files, ...(await Promise.all(read))]));
     });
 
   return (
@@ -149,14 +153,15 @@ export function NewJob() {
               <code>{name}</code>
               <button
                 class="quiet"
-                onClick={() => setFiles(new Map([...files].filter(([other]) => other !== name)))}
+                onClick={() => attached.set(new Map([...files].filter(([other]) => other !== name)))}
               >
                 Remove
               </button>
             </div>
           ))}
           <p class="muted small">
-            Those that the job names. One called <code>pack.json</code> is combat's data pack.
+            Those that the job names, such as CSV files. One called <code>pack.json</code> is combat's data
+            pack.
           </p>
         </Card>
       </div>
@@ -166,8 +171,17 @@ export function NewJob() {
 
 function Examples() {
   const choose = (select: HTMLSelectElement) => {
-    draft.set(Object.values(EXAMPLES).find((group) => select.value in group)?.[select.value] ?? draft.value);
+    const example = Object.values(EXAMPLES).find((group) => select.value in group)?.[select.value];
     select.value = "";
+    if (!example) return;
+    const files = Object.entries(example.files ?? {});
+    attached.set(
+      new Map([
+        ...attached.value,
+        ...files.map(([name, text]) => [name, new TextEncoder().encode(text)] as const),
+      ]),
+    );
+    draft.set(example.text);
   };
   return (
     <select aria-label="Examples" onChange={(event) => choose(event.currentTarget)}>

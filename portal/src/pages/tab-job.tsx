@@ -6,7 +6,7 @@ import { type TabRun, tabRun } from "../engine/tab-run";
 import { duration } from "../lib/format";
 import { useAction } from "../lib/load";
 import { useStore } from "../lib/store";
-import { headlineMetric } from "../result/estimates";
+import { headlineName } from "../result/objective";
 import { Convergence, FailureNotice, ProgressCard } from "../result/progress";
 import { Downloads, Result } from "../result/result";
 import { Empty, Loading, Notice, Page } from "../ui/basics";
@@ -50,7 +50,7 @@ function Run({
       <Notice tone="bad">{action.error}</Notice>
       {failure && <FailureNotice failure={failure} />}
       {!finishedAt && (progress ? <ProgressCard progress={progress} /> : <Loading />)}
-      {result && !finishedAt && <Convergence metric={headlineMetric(result)} estimates={estimates} />}
+      {result && !finishedAt && <Convergence name={headlineName(result)} estimates={estimates} />}
       {hasFigures && <Result result={result} loadWork={loadWork} />}
     </Page>
   );

@@ -1,13 +1,13 @@
 import { useMemo, useState } from "preact/hooks";
 
 import type { JobResult, Variant } from "../api/types";
-import { count } from "../lib/format";
+import { count, plain, printable } from "../lib/format";
 import { Badge, Card } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
-import { headlineMetric } from "./estimates";
-import { Difference, Mean } from "./explained";
+import { Difference, Headline, Mean } from "./explained";
 import { Interval, spanOf } from "./interval";
-import { leaderOf, ranTogether, standingOf, tiesOf } from "./standing";
+import { goalOf, headlineName } from "./objective";
+import { failsConstraint, leaderOf, ranTogether, standingOf, tiesOf } from "./standing";
 
 const RANKED_PAGE_SIZE = 12;
 /** Without ranks, the first rows matter no more than the rest. */
@@ -41,6 +41,7 @@ export function Comparison({
           {variant.name}
         </button>
         {standing && <Badge tone={standing === "best" ? "good" : "plain"}>{standing}</Badge>}
+        <Breaches variant={variant} />
         {variant.invalid > 0 && <Badge tone="warn">{count(variant.invalid)} invalid</Badge>}
       </span>
     );
@@ -77,11 +78,25 @@ export function Comparison({
   );
 }
 
+function Breaches({ variant: { constraints = [] } }: { variant: Variant }) {
+  return (
+    <>
+      {constraints.map(
+        ({ constraint, holds }, index) =>
+          !holds && (
+            <Badge key={index} tone={holds === false ? "bad" : "warn"}>
+              {holds === false ? "fails" : "may fail"} {printable(constraint)}
+            </Badge>
+          ),
+      )}
+    </>
+  );
+}
+
 /** Figures from other iterations than the leader's would not add up with its row, so the gap stands for them. */
 function rankedColumns(result: JobResult, leader: Variant, visible: Variant[]): Column<Variant>[] {
-  const metric = headlineMetric(result);
-  // Results of the first release have no gaps.
-  const hasGaps = result.variants.some(({ gap_to_best }) => gap_to_best);
+  // Results of the first release have no gaps, and where all fail a constraint there is no leader to trail.
+  const hasGaps = !failsConstraint(leader) && result.variants.some(({ gap_to_best }) => gap_to_best);
   const drawn = (variant: Variant) => (hasGaps ? variant.gap_to_best : variant.delta) ?? {};
   const span = spanOf(visible.map(drawn));
   const gap: Column<Variant> = {
@@ -106,35 +121,43 @@ function rankedColumns(result: JobResult, leader: Variant, visible: Variant[]): 
   };
   return [
     {
-      title: `${metric} (95%)`,
+      title: `${headlineName(result)} (95%)`,
       class: "number",
-      cell: (variant) => ranTogether(variant, leader) && <Mean of={variant.metrics[metric]} />,
+      cell: (variant) => ranTogether(variant, leader) && <Headline result={result} variant={variant} />,
     },
     ...(hasGaps ? [gap, interval, delta] : [delta, interval]),
   ];
 }
 
 function meanColumns(result: JobResult): Column<Variant>[] {
-  const names = Object.keys(result.variants[0]!.metrics);
-  return names
+  const baseline = result.variants[0]!;
+  const objective: Column<Variant> = {
+    title: `${result.objective} (95%)`,
+    class: "number",
+    cell: (variant) => <Headline result={result} variant={variant} />,
+  };
+  const means = Object.keys(baseline.metrics)
     .filter((name, index) => index < METRIC_COLUMNS_MAX || name === result.objective)
-    .map((name) => ({
+    .map((name): Column<Variant> => ({
       title: `${name} (95%)`,
       class: "number",
       cell: ({ metrics }) => <Mean of={metrics[name]} />,
     }));
+  return baseline.objective ? [objective, ...means] : means;
 }
 
 function noteOn(result: JobResult): string {
-  const { objective, goal, variants } = result;
+  const { objective, closest_to, variants } = result;
   const areUneven = variants.some((variant) => !ranTogether(variant, variants[0]!));
   if (leaderOf(result)) {
-    const order = `Ranked by ${objective}, ${goal === "maximize" ? "highest" : "lowest"} first.`;
+    const order = `Ranked by ${objective}, ${goalOf(result)} first.`;
+    const distance = closest_to == null ? "" : ` Differences are of the distance from ${plain(closest_to)}.`;
+    const failing = variants.some(failsConstraint) ? " Those that fail a constraint come last." : "";
     const dropped = areUneven
-      ? " Those that dropped out ran other iterations, so their means are left out."
+      ? " Those that dropped out ran other iterations, so their figures are left out."
       : "";
     const tied = tiesOf(result) ? ' "Tied" means not shown to be worse than the first.' : "";
-    return order + tied + dropped;
+    return order + distance + failing + tied + dropped;
   }
   const why = objective
     ? "Only a finished job ranks them."
@@ -147,13 +170,14 @@ function noteOn(result: JobResult): string {
 /** Opens the figures of one variant among several. */
 export function VariantHeading({ result, variant }: { result: JobResult; variant: Variant }) {
   const leader = leaderOf(result);
+  const distance = result.closest_to == null ? "" : `, in distance from ${plain(result.closest_to)}`;
   return (
     <div>
       <h2 class="section-title">Variant: {variant.name}</h2>
       {leader && !ranTogether(variant, leader) && (
         <p class="muted">
           These figures are of its {count(variant.iterations)} iterations in the race, and do not compare with
-          a finalist's. Against the baseline, paired: <Difference of={variant.delta} isSigned />
+          a finalist's. Against the baseline, paired{distance}: <Difference of={variant.delta} isSigned />
         </p>
       )}
     </div>

@@ -1,23 +1,40 @@
+import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 
-import type { JobResult, Metric } from "../api/types";
+import type { JobResult, Metric, Variant } from "../api/types";
+import { count } from "../lib/format";
 import { Bar, Card, Stats } from "../ui/basics";
 import { Chart } from "../ui/chart";
-import { Mean } from "./explained";
+import { Difference, Estimation, Mean } from "./explained";
 import { observed, quantileOf, stdDevOf } from "./figures";
-import { histogramOf, MARKED } from "./histogram";
+import { histogramOf } from "./histogram";
+import { levelsOf, quantileLabel, shownLevels, tailLabel } from "./levels";
 
-type Goal = JobResult["goal"];
+interface Props {
+  result: JobResult;
+  variant: Variant;
+  name: string;
+  metric: Metric;
+}
 
-/** `goal` is given for the objective. */
-export function Distribution({ name, metric, goal }: { name: string; metric: Metric; goal?: Goal }) {
+type Stat = [label: string, value: ComponentChildren];
+
+export function Distribution(props: Props) {
+  const { name, metric } = props;
   const histogram = useMemo(() => histogramOf(metric), [metric]);
   if (metric.mean == null)
     return (
       <Card title={name}>
-        <p class="muted">{metric.invalid ? "No valid iteration." : "No iteration so far."}</p>
+        <p class="muted">{whyEmpty(metric)}</p>
       </Card>
     );
+  const notes = (
+    <>
+      <AgainstBaseline {...props} />
+      <LeftOut {...props} />
+      <Worst {...props} />
+    </>
+  );
   if (metric.is_probability)
     return (
       <Card title={name} note="The chance that it is true, at 95%">
@@ -25,7 +42,7 @@ export function Distribution({ name, metric, goal }: { name: string; metric: Met
           <Mean of={metric} />
         </p>
         <Bar share={metric.mean} />
-        {goal && <Worst metric={metric} goal={goal} />}
+        {notes}
       </Card>
     );
   const mean = (
@@ -37,21 +54,49 @@ export function Distribution({ name, metric, goal }: { name: string; metric: Met
     <Card title={name} actions={mean}>
       {histogram && <Chart label={`The distribution of ${name}`} options={histogram} />}
       <div class="small-stats">
-        <Stats
-          items={[
-            ["min", observed(metric.min, metric)],
-            ...MARKED.map(([share, label]): [string, string] => [label, quantileOf(metric, share)]),
-            ["max", observed(metric.max, metric)],
-            ["std dev", stdDevOf(metric)],
-          ]}
-        />
+        <Stats items={spreadOf(metric)} />
       </div>
-      {goal && <Worst metric={metric} goal={goal} />}
+      {notes}
     </Card>
   );
 }
 
-function Worst({ metric, goal }: { metric: Metric; goal: Goal }) {
+function whyEmpty({ invalid, left_out }: Metric): string {
+  if (invalid) return "No valid iteration.";
+  return left_out ? "Its condition never held." : "No iteration so far.";
+}
+
+function spreadOf(metric: Metric): Stat[] {
+  const { quantiles, tail_means = {} } = metric;
+  return [
+    ["min", observed(metric.min, metric)],
+    ...shownLevels(quantiles).map((level): Stat => [quantileLabel(level), quantileOf(metric, level)]),
+    ["max", observed(metric.max, metric)],
+    ["std dev", stdDevOf(metric)],
+    ...levelsOf(tail_means).map((level): Stat => [tailLabel(level), <Estimation of={tail_means[level]!} />]),
+  ];
+}
+
+function AgainstBaseline({ result, variant, metric: { delta } }: Props) {
+  return variant === result.variants[0] || delta?.mean == null ? null : (
+    <p class="muted small">
+      Its mean against the baseline's, paired: <Difference of={delta} isSigned />
+    </p>
+  );
+}
+
+function LeftOut({ variant, metric: { left_out } }: Props) {
+  const all = variant.fresh_iterations ?? variant.iterations;
+  return left_out ? (
+    <p class="muted small">
+      It is of the {count(all - left_out)} in {count(all)} iterations where its condition held.
+    </p>
+  ) : null;
+}
+
+/** Only an objective that is to be high or low has a worse end. */
+function Worst({ result: { objective, goal }, name, metric }: Props) {
+  if (name !== objective || goal === "closest") return null;
   const iteration = goal === "maximize" ? metric.min_iteration : metric.max_iteration;
   return iteration == null || metric.min === metric.max ? null : (
     <p class="muted small">

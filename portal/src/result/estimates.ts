@@ -1,8 +1,9 @@
 import type { JobResult } from "../api/types";
+import { headlineOf } from "./objective";
 
 const ESTIMATES_MAX = 400;
 
-/** The baseline's headline metric, at one moment of a job that was watched. */
+/** The baseline's headline figure, at one moment of a job that was watched. */
 export interface Estimate {
   iterations: number;
   mean: number;
@@ -10,13 +11,9 @@ export interface Estimate {
   high: number;
 }
 
-export function headlineMetric(result: JobResult): string {
-  return result.objective ?? Object.keys(result.variants[0]?.metrics ?? {})[0] ?? "";
-}
-
 export function withEstimate(earlier: Estimate[], result?: JobResult): Estimate[] {
   const baseline = result?.variants[0];
-  const { mean, low, high } = (result && baseline?.metrics[headlineMetric(result)]) ?? {};
+  const { mean, low, high } = (result && baseline && headlineOf(result, baseline)) ?? {};
   if (
     !baseline ||
     mean == null ||

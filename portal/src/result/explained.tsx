@@ -1,6 +1,7 @@
 // Figures with what their reader must know beneath them.
-import type { Delta, Metric } from "../api/types";
-import { doubt, meanOf, validity, withError } from "./figures";
+import type { Delta, Estimated, JobResult, Metric, Variant } from "../api/types";
+import { doubt, figureOf, meanOf, validity, withError } from "./figures";
+import { headlineName } from "./objective";
 
 function Remark({ text }: { text?: string }) {
   return text ? <span class="remark"> {text}</span> : null;
@@ -14,6 +15,20 @@ export function Mean({ of: metric }: { of?: Metric }) {
       <Remark text={validity(metric)} />
     </>
   ) : null;
+}
+
+export function Estimation({ of: figure }: { of: Estimated }) {
+  return (
+    <>
+      {figureOf(figure)}
+      <Remark text={doubt(figure.withheld)} />
+    </>
+  );
+}
+
+export function Headline({ result, variant }: { result: JobResult; variant: Variant }) {
+  if (variant.objective) return <Estimation of={variant.objective} />;
+  return <Mean of={variant.metrics[headlineName(result)]} />;
 }
 
 export function Difference({ of: delta, isSigned }: { of?: Delta | null; isSigned?: boolean }) {

@@ -1,6 +1,6 @@
 // A result's figures as text, each with the digits that its own interval supports.
 // The command line's `render/figures.rs` keeps the same rules.
-import type { Metric, Withheld } from "../api/types";
+import type { Estimated, Metric, Series, Withheld } from "../api/types";
 import { at, count, type Figure, magnitude, plain, round, rounded, significant } from "../lib/format";
 
 const NOTHING = "–";
@@ -13,15 +13,24 @@ const CAUSES: Record<string, string> = {
   heavy_tail: "heavy tail",
   never_varied: "never varied",
   not_probed: "not probed yet",
+  unsure_divisor: "unsure divisor",
 };
 
+export function meanOf(metric: Metric): string {
+  const { mean, low, min, max, is_probability } = metric;
+  if (mean != null && low == null && min === max) return unvaried(mean);
+  return withBounds(metric, is_probability);
+}
+
+export function between(mean: Figure, low: Figure, high: Figure): Estimated {
+  return { mean, low, high, error: low == null || high == null ? null : (high - low) / 2 };
+}
+
 /** `mean ± error`, `mean (low to high)` where that is uneven, or `~mean` where there is no interval. */
-export function meanOf({ mean, low, high, error, min, max, is_probability }: Metric): string {
-  if (mean == null) return NOTHING;
-  if (low == null || high == null || error == null)
-    return `~${significant(mean, min === max ? REPEATED_DIGITS : 2)}`;
+export function withBounds({ mean, low, high, error }: Estimated, isProbability = false): string {
+  if (mean == null || low == null || high == null || error == null) return withError(mean, null);
   const isCentred = Math.abs(low + error - mean) <= OFF_CENTRE_MAX * error + Number.EPSILON * Math.abs(mean);
-  const isPossible = !is_probability || (error <= mean && mean + error <= 1);
+  const isPossible = !isProbability || (error <= mean && mean + error <= 1);
   if (isCentred && isPossible) return withError(mean, error);
   // A far end must not round the near one into the mean.
   const near = Math.min(mean - low, high - mean);
@@ -45,22 +54,48 @@ export function doubt(withheld?: Withheld | null): string | undefined {
   return `${CAUSES[withheld.cause] ?? "in doubt"}: ${needed == null ? "no interval" : `needs ${count(needed)} iterations`}`;
 }
 
-/** What invalid iterations mean for a metric's mean, if it has any. */
-export function validity({ mean, invalid, is_probability }: Metric): string | undefined {
-  if (!invalid) return;
+/** What invalid or left-out iterations mean for a metric's mean, if it has any. */
+export function validity({ mean, invalid, left_out, is_probability }: Metric): string | undefined {
+  if (!invalid) return mean == null && left_out ? "its condition never held" : undefined;
   if (mean == null) return "no valid iteration";
   return is_probability ? "valid iterations only; bounds cover the invalid" : "valid iterations only";
 }
 
 /** No ± stands beside a quantile, so it ends at the first digit of its interval's width. */
-export function quantileOf(metric: Metric, share: string): string {
-  const value = metric.quantiles[share];
-  const bounds = metric.quantile_bounds?.[share];
+export function quantileOf(metric: Metric, level: string): string {
+  const value = metric.quantiles[level];
+  const bounds = metric.quantile_bounds?.[level];
   if (value == null || !bounds) return observed(value, metric);
-  const { low, high } = bounds;
+  return bounded(value, bounds.low, bounds.high) ?? `~${observed(value, metric)}`;
+}
+
+/** Any figure but a metric's mean. */
+export function figureOf(figure: Estimated): string {
+  const { mean, withheld } = figure;
+  return mean != null && withheld?.cause === "never_varied" ? unvaried(mean) : withBounds(figure);
+}
+
+export function meanAt(series: Series, point: number): string {
+  const [mean, low, high] = [series.mean[point], series.low[point], series.high[point]];
+  const isOnlyValue = Object.values(series.quantiles).some((values) => values[point] === mean);
+  return mean != null && low == null && isOnlyValue ? unvaried(mean) : withBounds(between(mean, low, high));
+}
+
+/** It has no interval, and yet two digits would hide the value that came up every time. */
+const unvaried = (value: number): string => `~${significant(value, REPEATED_DIGITS)}`;
+
+export function quantileAt(series: Series, level: string, point: number): string {
+  const value = series.quantiles[level]?.[point];
+  if (value == null) return NOTHING;
+  const bounds = series.quantile_bounds[level];
+  return bounded(value, bounds?.low[point], bounds?.high[point]) ?? withError(value, null);
+}
+
+/** Undefined if it has no bound on either side. */
+function bounded(value: number, low: Figure, high: Figure): string | undefined {
   if (low != null && high != null) return within(value, low, high);
   const end = low ?? high;
-  if (end == null) return `~${observed(value, metric)}`;
+  if (end == null) return;
   const reach = Math.abs(value - end);
   return `~${within(value, value - reach, value + reach)}`;
 }

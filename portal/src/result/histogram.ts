@@ -2,12 +2,7 @@ import { type PlotOptions, rectY, ruleX, ruleY, text } from "@observablehq/plot"
 
 import type { Metric, Schemas } from "../api/types";
 import { count, magnitude, plain, round, rounded } from "../lib/format";
-
-export const MARKED = [
-  ["0.025", "2.5%"],
-  ["0.5", "median"],
-  ["0.975", "97.5%"],
-] as const;
+import { MEDIAN, quantileLabel, shownLevels } from "./levels";
 
 /** With more bars than this, gaps between them would be as wide as they are. */
 const SPACED_BARS_MAX = 48;
@@ -15,6 +10,8 @@ const SPACED_BARS_MAX = 48;
 const HEIGHT_MIN = 0.015;
 /** What the labels of the narrowest chart have room for, with the space between them. */
 const AXIS_CHARS = 50;
+/** As a share of the axis. Labels that are nearer would overlap. */
+const LABEL_GAP_MIN = 0.15;
 
 type Histogram = Schemas["HistogramSummary"];
 
@@ -23,6 +20,11 @@ interface Bar {
   to: number;
   label: string;
   inBin: number;
+}
+
+interface Mark {
+  label: string;
+  x: number;
 }
 
 function barsOf({ low, high, counts, whole_numbers }: Histogram): Bar[] {
@@ -64,8 +66,17 @@ function ticksOf(from: number, to: number, isWhole: boolean): number[] {
   }
 }
 
+/** The median, and then the outermost of the quantiles that are shown. */
+function marksOf({ quantiles }: Metric): Mark[] {
+  const levels = shownLevels(quantiles);
+  return [...new Set([MEDIAN, ...levels.slice(-1), ...levels.slice(0, 1)])].flatMap((level) => {
+    const x = quantiles[level];
+    return x == null ? [] : [{ label: quantileLabel(level), x }];
+  });
+}
+
 export function histogramOf(metric: Metric): PlotOptions | undefined {
-  const { histogram, quantiles } = metric;
+  const { histogram } = metric;
   if (!histogram || histogram.high <= histogram.low) return;
   const comb = histogram.whole_numbers ? undefined : combOf(histogram, metric);
   const bars = comb ?? barsOf(histogram);
@@ -73,12 +84,9 @@ export function histogramOf(metric: Metric): PlotOptions | undefined {
   const to = bars.at(-1)!.to;
   const lowest = HEIGHT_MIN * Math.max(...histogram.counts);
   const inset = bars.length > SPACED_BARS_MAX ? 0 : 0.5;
-  const marks = MARKED.flatMap(([share, label]) => {
-    const x = quantiles[share];
-    return x != null && from <= x && x <= to ? [{ label, x }] : [];
-  });
-  const apart = marks.filter(
-    ({ label, x }) => label === "median" || Math.abs(x - (quantiles["0.5"] ?? 0)) > 0.15 * (to - from),
+  const marks = marksOf(metric).filter(({ x }) => from <= x && x <= to);
+  const apart = marks.filter(({ x }, index) =>
+    marks.slice(0, index).every((earlier) => Math.abs(x - earlier.x) > LABEL_GAP_MIN * (to - from)),
   );
   return {
     height: 160,

@@ -30,7 +30,7 @@ export function ProgressCard({
   );
 }
 
-export function Convergence({ metric, estimates }: { metric: string; estimates: Estimate[] }) {
+export function Convergence({ name, estimates }: { name: string; estimates: Estimate[] }) {
   const options = useMemo(
     (): PlotOptions => ({
       height: 170,
@@ -54,9 +54,9 @@ export function Convergence({ metric, estimates }: { metric: string; estimates: 
   return estimates.length < 2 ? null : (
     <Card
       title="Convergence"
-      note={`The baseline's ${metric} and its 95% interval, by iterations, since this page was opened`}
+      note={`The baseline's ${name} and its 95% interval, by iterations, since this page was opened`}
     >
-      <Chart label={`The estimate of ${metric} as iterations come in`} options={options} />
+      <Chart label={`The estimate of ${name} as iterations come in`} options={options} />
     </Card>
   );
 }

@@ -8,11 +8,14 @@ import { download } from "../lib/files";
 import { printable } from "../lib/format";
 import type { Action } from "../lib/load";
 import { Loading, Notice } from "../ui/basics";
+import { Answers } from "./answers";
 import { Combat, type CombatTelemetry } from "./combat";
 import { Comparison, VariantHeading } from "./comparison";
 import { Distribution } from "./distribution";
-import { headlineMetric } from "./estimates";
 import { Invalid } from "./invalid";
+import { headlineMetric } from "./objective";
+import { Outcomes } from "./outcomes";
+import { SeriesTable } from "./series";
 import { SideBySide } from "./side-by-side";
 import { leaderOf } from "./standing";
 import { StatWeights } from "./stat-weights";
@@ -48,20 +51,22 @@ export function Result({ result: stored, loadWork }: { result: JobResult; loadWo
       {variants.length > 1 && <Comparison result={result} current={variant} onChoose={choose} />}
       <StatWeights result={result} />
       {variants.length > 1 && <VariantHeading result={result} variant={variant} />}
+      <Answers result={result} variant={variant} />
       <Invalid variant={variant} />
       <div class="grid">
         {shown.map(([name, metric]) => (
-          <Distribution
-            key={name}
-            name={name}
-            metric={metric}
-            goal={name === result.objective ? result.goal : undefined}
-          />
+          <Distribution key={name} result={result} variant={variant} name={name} metric={metric} />
         ))}
       </div>
       {shown.length < metrics.length && (
         <button onClick={() => showAll(true)}>Show all {metrics.length} metrics</button>
       )}
+      {Object.entries(variant.series ?? {}).map(([name, series]) => (
+        <SeriesTable key={name} name={name} series={series} />
+      ))}
+      {shown.map(([name, metric]) => (
+        <Outcomes key={name} name={name} metric={metric} />
+      ))}
       {version.startsWith("combat/") && variant.telemetry && (
         <>
           <SideBySide result={result} variant={variant} />

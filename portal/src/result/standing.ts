@@ -1,12 +1,17 @@
 // What may be said of a variant's place. Only a winner is "best".
 import type { JobResult, Variant } from "../api/types";
 import { count } from "../lib/format";
+import { headlineOf } from "./objective";
 
 export const leaderOf = (result: JobResult): Variant | undefined =>
   result.variants.find(({ rank }) => rank === 1);
 
-export const hasFigures = (result: JobResult, variant: Variant): boolean =>
-  variant.metrics[result.objective ?? ""]?.mean != null;
+export const failsConstraint = ({ constraints = [] }: Variant): boolean =>
+  constraints.some(({ holds }) => holds === false);
+
+/** Any other has a rank, but cannot be said to lead or to be tied. */
+export const isContender = (result: JobResult, variant: Variant): boolean =>
+  result.objective != null && headlineOf(result, variant)?.mean != null && !failsConstraint(variant);
 
 /** How many others were not shown to be worse than the first in rank, where that says that they are near it. */
 export const tiesOf = (result: JobResult): number =>
@@ -20,7 +25,7 @@ export const ranTogether = (one: Variant, other: Variant): boolean =>
 
 export function standingOf(result: JobResult, variant: Variant): string | undefined {
   const leader = leaderOf(result);
-  if (!hasFigures(result, variant)) return;
+  if (!isContender(result, variant)) return;
   if (variant.name === result.winner) return "best";
   if (variant === leader) return tiesOf(result) ? "tied" : "leads";
   if (variant.tied_with_best) return result.why_no_winner ? "not ruled out" : "tied";

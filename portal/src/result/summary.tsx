@@ -1,9 +1,9 @@
 import type { JobResult, Variant } from "../api/types";
 import { count, magnitude, percent, plural } from "../lib/format";
 import { Card, Stats } from "../ui/basics";
-import { headlineMetric } from "./estimates";
-import { Mean } from "./explained";
-import { hasFigures, leaderOf, tiesOf } from "./standing";
+import { Headline } from "./explained";
+import { goalOf, headlineName } from "./objective";
+import { isContender, leaderOf, tiesOf } from "./standing";
 
 const STOPS: Record<string, string> = {
   iterations: "ran to the set count",
@@ -14,16 +14,17 @@ const STOPS: Record<string, string> = {
 };
 
 export function Summary({ result }: { result: JobResult }) {
-  const name = headlineMetric(result);
+  const name = headlineName(result);
   const first = leaderOf(result);
-  const leader = first && hasFigures(result, first) ? first : undefined;
+  const leader = first && isContender(result, first) ? first : undefined;
   const { strangers_share = 0, unaudited_share = 0 } = result.audit ?? {};
   const items: Parameters<typeof Stats>[0]["items"] = [];
   if (leader) items.push([titleOf(result), leader.name]);
   items.push([
     `${name}${result.variants.length > 1 && !leader ? ", baseline" : ""} (95%)`,
-    <Mean of={(leader ?? result.variants[0]!).metrics[name]} />,
+    <Headline result={result} variant={leader ?? result.variants[0]!} />,
   ]);
+  if (result.closest_to != null) items.push(["Goal", goalOf(result)]);
   items.push(["Iterations", count(result.iterations)]);
   if (result.probes) items.push(["Probes of the inputs' tails", count(result.probes)]);
   if (strangers_share > 0) items.push(["By strangers, unaudited", percent(unaudited_share)]);
