@@ -7,6 +7,7 @@ use tokio::process::Command;
 
 use crate::contest::{Target, take_turns};
 use crate::schedulers::node_command;
+use crate::support::numpy::{Answer, EXAMPLES, job_file};
 use crate::support::{Folder, Process, Stack, assert_within, example, in_checkout, muster, shared};
 use crate::tool;
 
@@ -66,6 +67,29 @@ pub(crate) async fn viscometer() -> Vec<Target> {
     }
     let ratio = numpy / ours;
     vec![Target::must("against NumPy", ratio, 2.0..), Target::aim("against NumPy", ratio, 4.0..)]
+}
+
+/// Timed as the viscometer is.
+pub(crate) async fn examples() -> Vec<Target> {
+    let folder = Folder::empty();
+    let mut targets = Vec::new();
+    for name in EXAMPLES {
+        let run =
+            async || timed(muster(folder.path()).args(["run", "--threads", "1"]).arg(job_file(name))).await;
+        let (result, _) = run().await;
+        let measure = format!("{name}, milliseconds on one core");
+        let [ours, numpy] = take_turns(&measure, ["Muster", "NumPy"], async |&who| {
+            if who == "Muster" {
+                return 1000.0 * run().await.1;
+            }
+            let answer = Answer::of(name, result.iterations).await;
+            answer.assert_agrees_with(&result.variants[0]);
+            1000.0 * answer.seconds
+        })
+        .await;
+        targets.push(Target::must(name, numpy / ours, 3.0..));
+    }
+    targets
 }
 
 /// Counts of iterations are the same in every run, so one turn is enough.

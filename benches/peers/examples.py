@@ -68,12 +68,16 @@ def project(count: int) -> Answer:
 
 def reinsurance(count: int) -> Answer:
     success = 40 / 9**2
-    claims = random.negative_binomial(40 * success / (1 - success), success, count)
     variance = np.log1p((120_000 / 50_000) ** 2)
-    sizes = random.lognormal(np.log(50_000) - variance / 2, np.sqrt(variance), claims.sum())
-    years = np.repeat(np.arange(count), claims)
-    gross = np.bincount(years, sizes, count)
-    ceded = np.bincount(years, np.clip(sizes - 250_000, 0, 1_000_000), count)
+    gross = np.empty(count)
+    ceded = np.empty(count)
+    # A thousand years at a time stay in the cache.
+    for start in range(0, count, 1000):
+        claims = random.negative_binomial(40 * success / (1 - success), success, min(1000, count - start))
+        sizes = random.lognormal(np.log(50_000) - variance / 2, np.sqrt(variance), claims.sum())
+        years = np.repeat(np.arange(len(claims)), claims)
+        gross[start : start + 1000] = np.bincount(years, sizes, len(claims))
+        ceded[start : start + 1000] = np.bincount(years, np.clip(sizes - 250_000, 0, 1_000_000), len(claims))
     answer = Answer({})
     for name, values in {"ceded": ceded, "net": gross - ceded}.items():
         worst = np.partition(values, -(count // 100))[-(count // 100) :]

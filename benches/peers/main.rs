@@ -21,7 +21,7 @@ use futures_util::future::LocalBoxFuture;
 
 type Measure = (&'static str, fn() -> LocalBoxFuture<'static, Vec<Target>>);
 
-const MEASURES: [Measure; 12] = [
+const MEASURES: [Measure; 13] = [
     ("throughput", || schedulers::throughput().boxed_local()),
     ("latency", || schedulers::latency().boxed_local()),
     ("efficiency at 1 ms", || schedulers::efficiency(1).boxed_local()),
@@ -30,6 +30,7 @@ const MEASURES: [Measure; 12] = [
     ("memory", || schedulers::idle_memory().boxed_local()),
     ("hosted", || engine::hosted_against_local().boxed_local()),
     ("viscometer", || engine::viscometer().boxed_local()),
+    ("examples", || engine::examples().boxed_local()),
     ("tournament", || engine::tournament().boxed_local()),
     ("growth of the fleet", || growth::fleet().boxed_local()),
     ("growth of the queue and the history", || growth::queue_and_history().boxed_local()),

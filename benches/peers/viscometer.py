@@ -4,7 +4,7 @@ in the cache, and no temporary arrays. Prints the seconds taken, the mean, the d
 import sys
 import time
 
-import numpy as np  # type: ignore[import-not-found]
+import numpy as np
 
 BLOCK = 8192
 MEANS = np.array([[4.63], [36.6], [810], [61], [1180], [2217]])

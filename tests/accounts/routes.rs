@@ -38,6 +38,7 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/jobs/{id}/receipt",          [401, 404, 401]),
     ("GET /v1/jobs/{id}/revisions/{revision}", [401, 404, 401]),
     ("POST /v1/jobs/{id}/recompute",       [401, 404, 401]),
+    ("POST /v1/jobs/{id}/extend",          [401, 404, 401]),
     ("POST /v1/jobs/{id}/cancel",          [401, 404, 401]),
     ("GET /v1/jobs/{id}/work_context",     [401, 401, 404]),
     ("GET /v1/jobs/{id}/artifacts/{hash}", [401, 401, 404]),

@@ -1,21 +1,22 @@
-use std::f64::consts::{PI, SQRT_2};
+use std::f64::consts::SQRT_2;
 
-use muster_engine::{Host, Watch, Workspace, sample_intent};
+use muster_engine::MetricSummary;
 
-use crate::support::{assert_near, intent, reference};
+use crate::support::{assert_contains, assert_covers, assert_near, reference, refusal, samples};
 
 const DRAWS: u64 = 200_000;
 
 /// The draws of `input`, in a job with this start.
 fn draws(start: &str, input: &str) -> Vec<f64> {
-    let intent = intent(&format!("iterations = {DRAWS}\nmetrics.drawn = '{input}'\n{start}"));
-    let mut values = Vec::new();
-    let mut workspace = Workspace::new(Host::default());
-    sample_intent(&intent, 0, 0..DRAWS, &mut workspace, &Watch::default(), None, |block| {
-        values.extend(block.metrics[0])
-    })
-    .unwrap();
-    values
+    samples(&format!("iterations = {DRAWS}\nmetrics.drawn = '{input}'\n{start}")).remove(0)
+}
+
+/// The figures of an expression over these inputs.
+fn summary(inputs: &str, expression: &str) -> MetricSummary {
+    let file = format!(
+        "iterations = 1e6\nquantiles = [0.1, 0.5, 0.9]\nmetrics.y = \"{expression}\"\n[inputs]\n{inputs}"
+    );
+    reference(&file).variants[0].metrics["y"].clone()
 }
 
 fn normal_cdf(z: f64) -> f64 {
@@ -28,31 +29,95 @@ fn correlation(a: &[f64], b: &[f64]) -> Option<f64> {
 }
 
 #[test]
-fn every_continuous_distribution_follows_its_cdf() {
-    type Cdf = fn(f64) -> f64;
-    let cases: [(&str, Cdf); 10] = [
-        ("normal = { mean = 3, std_dev = 2 }", |x| normal_cdf((x - 3.0) / 2.0)),
-        ("uniform = { min = -1, max = 3 }", |x| (x + 1.0) / 4.0),
-        ("lognormal = { mu = 1, sigma = 0.5 }", |x| normal_cdf((libm::log(x) - 1.0) / 0.5)),
-        ("triangular = { min = 0, mode = 1, max = 4 }", |x| {
-            if x < 1.0 { x * x / 4.0 } else { 1.0 - (4.0 - x) * (4.0 - x) / 12.0 }
-        }),
-        ("triangular = { min = 0, mode = 0, max = 1 }", |x| 1.0 - (1.0 - x) * (1.0 - x)),
-        ("exponential = { rate = 4 }", |x| -libm::expm1(-4.0 * x)),
-        ("student_t = { df = 1 }", |x| 0.5 + libm::atan(x) / PI),
-        ("student_t = { df = 2, location = 5, scale = 3 }", |x| {
-            0.5 + (x - 5.0) / (2.0 * (18.0 + (x - 5.0) * (x - 5.0)).sqrt())
-        }),
-        ("beta = { alpha = 2, beta = 3 }", |x| x * x * (6.0 - 8.0 * x + 3.0 * x * x)),
-        ("beta = { alpha = 0.5, beta = 0.5 }", |x| 2.0 / PI * libm::asin(x.sqrt())),
+fn means_and_variances_are_those_of_the_closed_forms() {
+    for (inputs, mean, variance) in [
+        ("x.pert = { min = 10, mode = 12, max = 20 }", 13.0, 3.0),
+        ("x.normal = { mean = 0, std_dev = 1, min = -1, max = 2 }", 0.229_637, 0.519_763),
+        ("x = { normal = { mean = 0, std_dev = 1 }, min = 5 }", 5.186_504, 0.032_696),
+        ("x.lognormal = { mean = 100, std_dev = 30 }", 100.0, 900.0),
+        ("x.weibull = { mean = 10, std_dev = 4 }", 10.0, 16.0),
+        ("x.gumbel = { mean = 10, std_dev = 4 }", 10.0, 16.0),
+        ("x.beta = { mean = 0.2, std_dev = 0.1 }", 0.2, 0.01),
+        ("x.negative_binomial = { mean = 40, std_dev = 9 }", 40.0, 81.0),
+        ("x.dice = '3d6'", 10.5, 8.75),
+        ("x.dice = '2d8+1'", 10.0, 10.5),
+        ("x.dice = '4d6kh3'", 15_869.0 / 1296.0, 8.104_523),
+        ("rate.gamma = { shape = 4, scale = 2 }\nx.poisson.mean = 'rate'", 8.0, 24.0),
+        ("n.poisson.mean = 3\nx = { exponential.mean = 2, sum_of = 'n' }", 6.0, 24.0),
+        (
+            "top.uniform = { min = 0, max = 6 }\nx = { uniform = { min = 0, max = 'top' }, sum_of = 2 }",
+            3.0,
+            5.0,
+        ),
+        (
+            "w.uniform = { min = 0, max = 1 }\nx.choice = { values = [0, 4], weights = ['w', '1 - w'] }",
+            2.0,
+            4.0,
+        ),
+    ] {
+        let x = summary(inputs, "x");
+        assert_covers(x.low, x.high, mean);
+        assert_near(x.std_dev.map(|std_dev| std_dev * std_dev / variance), 1.0, 0.01);
+    }
+}
+
+#[test]
+fn percentiles_fix_any_family_that_has_two_parameters() {
+    let families = "normal lognormal uniform loguniform logistic laplace cauchy gamma inverse_gamma inverse_gaussian \
+                    loglogistic weibull gumbel frechet pareto generalized_pareto metalog";
+    let plain = families.split(' ').map(|family| format!("x.{family} = {{ p10 = 3, p90 = 20 }}"));
+    let others = [
+        "x.normal = { p10 = 3, p90 = 20, min = 0 }",
+        "x.pert = { p10 = 3, mode = 8, p90 = 20 }",
+        "x.triangular = { p10 = 3, p50 = 10, p90 = 20 }",
+        "x.metalog = { p10 = 3, p50 = 8, p90 = 20, min = 0 }",
     ];
-    for (distribution, cdf) in cases {
-        let mut values = draws(&format!("inputs.x.{distribution}"), "x");
-        values.sort_by(f64::total_cmp);
-        let gaps = values.iter().zip(0..).map(|(&x, rank)| (cdf(x) - f64::from(rank) / DRAWS as f64).abs());
-        // Kolmogorov's statistic passes 1.95 once in a thousand honest samples.
-        let statistic = gaps.fold(0.0, f64::max) * (DRAWS as f64).sqrt();
-        assert!(statistic < 1.95, "{distribution}: {statistic}");
+    for inputs in plain.chain(others.map(str::to_owned)) {
+        let bounds = summary(&inputs, "x").quantile_bounds;
+        assert_covers(bounds["0.1"].low, bounds["0.1"].high, 3.0);
+        assert_covers(bounds["0.9"].low, bounds["0.9"].high, 20.0);
+    }
+    let pert = summary("x.pert = { min = 10, mode = 12, max = 20 }", "x").quantile_bounds["0.9"];
+    assert_covers(pert.low, pert.high, 15.453_341);
+}
+
+#[test]
+fn a_layer_takes_its_part_of_each_draw_in_a_sum() {
+    let ceded = summary("n.poisson.mean = 5\nx = { exponential.mean = 1, sum_of = 'n' }", "layer(x, 1, 2)");
+    assert_covers(ceded.low, ceded.high, 5.0 * (libm::exp(-1.0) - libm::exp(-3.0)));
+}
+
+#[test]
+fn labels_are_compared_as_texts() {
+    let weather = "sky.choice = { values = ['sun', 'rain'], weights = [3, 1] }";
+    let rain = summary(weather, "sky == 'rain'");
+    assert_covers(rain.low, rain.high, 0.25);
+    let typo = format!("iterations = 1\nmetrics.y = \"sky == 'rian'\"\ninputs.{weather}");
+    assert_contains(&refusal(&typo), "rain");
+}
+
+#[test]
+fn a_parameter_that_strays_makes_its_iteration_invalid_and_says_why() {
+    let file = "iterations = 1000\ninputs.z.normal = { mean = 0, std_dev = 1 }\ninputs.n.poisson.mean = 'z'\nmetrics.y = 'n'";
+    let variant = &reference(file).variants[0];
+    assert!((450..550).contains(&variant.invalid));
+    assert_contains(&variant.invalid_reasons[0].reason, "`mean` of `n` must be from 0");
+}
+
+#[test]
+fn an_impossible_distribution_is_refused_by_name() {
+    for (input, message) in [
+        ("pert = { min = 5, mode = 3, max = 9 }", "inputs.x.pert.mode"),
+        ("lognormal = { p10 = 20, p90 = 3 }", "must be above `p10`"),
+        ("lognormal = { mean = 1, sigma = 3 }", "do not go together"),
+        ("poisson = { p10 = 1, p90 = 3 }", "whole numbers"),
+        ("exponential = { rate = 1, max = -1 }", "none of its values"),
+        ("binomial = { n = 2.5, p = 0.5 }", "whole number"),
+        ("weibul = { shape = 1, scale = 1 }", "weibull"),
+        ("dice = '3x6'", "inputs.x.dice"),
+        ("normal = { mean = 'x', std_dev = 1 }", "x"),
+    ] {
+        assert_contains(&refusal(&format!("iterations = 1\nmetrics.y = 'x'\ninputs.x.{input}")), message);
     }
 }
 

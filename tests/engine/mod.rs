@@ -1,6 +1,7 @@
 //! The engine through its public functions, with no process and no server.
 
 mod battery;
+mod dependence;
 mod distributions;
 mod expressions;
 mod golden;
@@ -9,5 +10,9 @@ mod invalid;
 mod job_files;
 mod own_model;
 mod quantiles;
+mod questions;
 mod rare_draws;
+mod scipy;
 mod studies;
+mod tails;
+mod time;

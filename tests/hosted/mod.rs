@@ -4,6 +4,8 @@ mod api;
 mod centrifugo;
 mod compiling;
 mod crashes;
+mod examples;
+mod extending;
 mod metric_order;
 mod models;
 mod one_answer;

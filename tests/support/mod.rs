@@ -3,6 +3,7 @@
 mod api;
 mod folder;
 pub(crate) mod models;
+pub(crate) mod numpy;
 #[path = "../../cli/src/up/postgres.rs"]
 mod postgres;
 mod process;
@@ -27,7 +28,7 @@ pub(crate) use api::{Api, JOIN_TOKEN};
 pub(crate) use folder::Folder;
 use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
-    Workspace, first_method, simulate_intent,
+    Workspace, first_method, sample_intent, simulate_intent,
 };
 pub(crate) use postgres::Postgres;
 pub(crate) use process::{Finished, Process, binary, muster};
@@ -123,6 +124,28 @@ pub(crate) fn reference(text: &str) -> JobResult {
     planner.result()
 }
 
+/// Each metric's values in the baseline's iterations, in the order of their names.
+pub(crate) fn samples(text: &str) -> Vec<Vec<f64>> {
+    let intent = intent(text);
+    let mut columns = vec![Vec::new(); intent.metric_names().len()];
+    let mut workspace = Workspace::new(Host::default());
+    let done =
+        sample_intent(&intent, 0, 0..intent.iterations(), &mut workspace, &Watch::default(), None, |block| {
+            columns
+                .iter_mut()
+                .zip(block.metrics)
+                .for_each(|(column, values)| column.extend_from_slice(values));
+        });
+    done.unwrap();
+    columns
+}
+
+/// Why a job file is refused.
+#[track_caller]
+pub(crate) fn refusal(text: &str) -> String {
+    read_job(text).err().unwrap_or_else(|| panic!("it took:\n{text}")).to_string()
+}
+
 /// The digest that the first release gave a job of a fixed count. Only the model's bits can change it.
 pub(crate) fn bits_digest(text: &str) -> String {
     let intent = Arc::new(intent(text));
@@ -164,6 +187,14 @@ pub(crate) fn assert_near(found: Option<f64>, expected: f64, tolerance: f64) {
         found.is_some_and(|found| (found - expected).abs() <= tolerance),
         "{found:?} is not {expected} ± {tolerance}"
     );
+}
+
+/// The interval is widened by three quarters, so that an honest one fails about once in 2,000.
+#[track_caller]
+pub(crate) fn assert_covers(low: Option<f64>, high: Option<f64>, truth: f64) {
+    let (low, high) = low.zip(high).unwrap_or_else(|| panic!("there is no interval around {truth}"));
+    let slack = 0.375 * (high - low);
+    assert!((low - slack..=high + slack).contains(&truth), "{truth} is not from {low} to {high}");
 }
 
 #[track_caller]

@@ -14,6 +14,7 @@ pub mod fit;
 mod host;
 mod inputs;
 mod intent;
+mod lanes;
 mod mishaps;
 mod model;
 mod planner;

@@ -30,7 +30,10 @@ fn excess(z: f64) -> f64 {
 }
 
 pub(super) fn of_formulas() -> Vec<Loss> {
-    [rare_events(), several_inputs(), long_tails()].into_iter().flatten().collect()
+    [rare_events(), several_inputs(), long_tails(), shaped_inputs(), over_time()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 pub(super) fn of_commands() -> Vec<Loss> {
@@ -135,5 +138,51 @@ fn long_tails() -> Vec<Loss> {
         loss("`abs` of a t with 2 degrees", &[("t", "student_t.df = 2")], "abs(t)", 2f64.sqrt()),
         loss("a mixture of normals", &mixture, "if(bad, 300 + 100 * z, 1 + z)", 0.004 * 300.0 + 0.996),
         Loss { mean: None, ..loss("a ratio with no mean", &ratio, "top / bottom", 0.0) },
+    ]
+}
+
+fn shaped_inputs() -> Vec<Loss> {
+    let claims =
+        [("n", "poisson.mean = 0.002"), ("x", "pareto = { shape = 2.5, scale = 1 }"), ("x", "sum_of = 'n'")];
+    let year = [("n", "poisson.mean = 5"), ("x", "exponential.mean = 1"), ("x", "sum_of = 'n'")];
+    let cut = [("z", "normal = { mean = 0, std_dev = 1, min = 2 }")];
+    let mixed = [("rate", "exponential.mean = 1"), ("n", "poisson.mean = 'rate'")];
+    let sky = [("sky", "choice = { values = ['sun', 'hail'], weights = [4999, 1] }")];
+    let together = loss(
+        "two tails under a t copula",
+        &[("a", UNIFORM), ("b", UNIFORM)],
+        "(a > 0.99) * (b > 0.99)",
+        9.4578e-04,
+    );
+    vec![
+        loss("a rare `poisson` count of `pareto` claims", &claims, "x", 0.002 * 2.5 / 1.5),
+        loss("a high `layer` of a sum", &year, "layer(x, 9, 100)", 5.0 * libm::exp(-9.0)),
+        loss(
+            "a `gev` with a heavy tail",
+            &[("x", "gev = { location = 0, scale = 1, shape = 0.5 }")],
+            "x",
+            2.0 * (PI.sqrt() - 1.0),
+        ),
+        loss("a cut normal's tail", &cut, "z > 4.5", beyond(4.5) / beyond(2.0)),
+        loss("a `pert`'s tail", &[("x", "pert = { min = 0, mode = 0, max = 1 }")], "x > 0.8", 3.2e-4),
+        loss("a count whose mean is drawn", &mixed, "n > 11", 1.0 / 4096.0),
+        loss("five sixes", &[("roll", "dice = '5d6'")], "roll == 30", 1.0 / 7776.0),
+        loss("a rare label", &sky, "sky == \"hail\"", 2e-4),
+        Loss { setup: together.setup + "copula.t.df = 4\nrank_correlations.a.b = 0\n", ..together },
+    ]
+}
+
+fn over_time() -> Vec<Loss> {
+    let stepped =
+        |loss: Loss, series: &str| Loss { setup: format!("steps = 8\n{}{series}\n", loss.setup), ..loss };
+    let fires = [("fire", "bernoulli.p = 2e-5"), ("fire", "each_step = true")];
+    let moves = [("z", NORMAL), ("z", "each_step = true")];
+    let walk = "series.walk = { start = '0', next = 'walk + z', report = false }";
+    vec![
+        stepped(loss("a rare event at any of 8 steps", &fires, "sum(fire)", 1.6e-4), ""),
+        stepped(
+            loss("a walk that ends far out", &moves, "last(walk) > 10", beyond(10.0 / 8f64.sqrt())),
+            walk,
+        ),
     ]
 }

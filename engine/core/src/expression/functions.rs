@@ -2,6 +2,8 @@
 
 use std::f64::consts::{E, PI};
 
+use multiversion::multiversion;
+
 /// Fills the first column from its operands.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Kernel {
@@ -14,16 +16,22 @@ type Ternary = fn(&mut [f64], &[f64], &[f64], &[f64]);
 
 macro_rules! kernel {
     (|$a:ident| $value:expr) => {
-        Kernel::Unary(|out, a| out.iter_mut().zip(a).for_each(|(out, &$a)| *out = $value))
+        Kernel::Unary(|out, a| map(out, a, a, a, |$a, _, _| $value))
     };
     (|$a:ident, $b:ident| $value:expr) => {
-        Kernel::Binary(|out, a, b| out.iter_mut().zip(a).zip(b).for_each(|((out, &$a), &$b)| *out = $value))
+        Kernel::Binary(|out, a, b| map(out, a, b, b, |$a, $b, _| $value))
     };
     (|$a:ident, $b:ident, $c:ident| $value:expr) => {
-        Kernel::Ternary(|out, a, b, c| {
-            out.iter_mut().zip(a).zip(b).zip(c).for_each(|(((out, &$a), &$b), &$c)| *out = $value)
-        })
+        Kernel::Ternary(|out, a, b, c| map(out, a, b, c, |$a, $b, $c| $value))
     };
+}
+
+/// Rust fuses no operations, so every width of vector gives the same bits.
+#[multiversion(targets("x86_64+avx2"))]
+fn map<F: Fn(f64, f64, f64) -> f64>(out: &mut [f64], a: &[f64], b: &[f64], c: &[f64], value: F) {
+    for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
+        *out = value(a, b, c);
+    }
 }
 
 impl Kernel {

@@ -3,9 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use multiversion::multiversion;
+
 use super::functions::FUNCTIONS;
 use super::{check_name, text_code};
 use crate::document::{Field, InputError};
+use crate::lanes::{LANES, lanes, store};
+
+/// Up to this size, going over every point for a whole column is quicker than searching.
+const SWEPT_POINTS_MAX: usize = 16;
 
 pub(crate) type Lookups = BTreeMap<String, Arc<Lookup>>;
 
@@ -14,6 +20,8 @@ pub(crate) struct Lookup {
     /// Ascending.
     x: Vec<f64>,
     y: Vec<f64>,
+    /// From each point to the next.
+    slopes: Vec<f64>,
     between: Between,
 }
 
@@ -64,10 +72,16 @@ impl Lookup {
         let between = table.optional("between", |word| {
             word.word(&[("linear", Between::Linear), ("steps", Between::Steps)])
         })?;
+        let between = if has_texts { Between::Nothing } else { between.unwrap_or(Between::Linear) };
+        let slope = |pair: &[usize]| match between {
+            Between::Linear => (y[pair[1]] - y[pair[0]]) / (x[pair[1]] - x[pair[0]]),
+            Between::Steps | Between::Nothing => 0.0,
+        };
         Ok(Self {
             x: order.iter().map(|&position| x[position]).collect(),
             y: order.iter().map(|&position| y[position]).collect(),
-            between: if has_texts { Between::Nothing } else { between.unwrap_or(Between::Linear) },
+            slopes: order.windows(2).map(slope).chain([0.0]).collect(),
+            between,
         })
     }
 
@@ -76,17 +90,54 @@ impl Lookup {
     }
 
     /// Beyond the ends, the end's value holds.
-    pub(super) fn at(&self, x: f64) -> f64 {
-        let after = self.x.partition_point(|&point| point <= x);
-        let before = after.saturating_sub(1);
-        match self.between {
-            _ if !x.is_finite() => f64::NAN,
-            Between::Nothing if self.x[before] != x => f64::NAN,
-            Between::Linear if after > 0 && after < self.x.len() => {
-                let share = (x - self.x[before]) / (self.x[after] - self.x[before]);
-                self.y[before] + share * (self.y[after] - self.y[before])
+    pub(super) fn fill(&self, asked: &[f64], out: &mut [f64]) {
+        if self.x.len() <= SWEPT_POINTS_MAX {
+            sweep(self, asked, out);
+        } else {
+            for (out, &x) in out.iter_mut().zip(asked) {
+                let before = self.x.partition_point(|&point| point <= x).checked_sub(1);
+                let value = before.map_or(self.y[0], |point| self.line(point).at(x));
+                *out = if x.is_finite() { value } else { f64::NAN };
             }
-            _ => self.y[before],
         }
+        if self.takes_text() {
+            let is_listed = |x: &f64| self.x.binary_search_by(|point| point.total_cmp(x)).is_ok();
+            out.iter_mut().zip(asked).filter(|(_, x)| !is_listed(x)).for_each(|(out, _)| *out = f64::NAN);
+        }
+    }
+
+    fn line(&self, point: usize) -> Line {
+        Line { x: self.x[point], y: self.y[point], slope: self.slopes[point] }
+    }
+}
+
+/// The table from one point on.
+#[derive(Clone, Copy)]
+struct Line {
+    x: f64,
+    y: f64,
+    slope: f64,
+}
+
+impl Line {
+    fn at(self, x: f64) -> f64 {
+        self.y + self.slope * (x - self.x)
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn sweep(table: &Lookup, asked: &[f64], out: &mut [f64]) {
+    for (out, asked) in out.chunks_mut(LANES).zip(asked.chunks(LANES)) {
+        let asked = lanes(asked);
+        let mut values = [table.y[0]; LANES];
+        for line in (0..table.x.len()).map(|point| table.line(point)) {
+            for (value, x) in values.iter_mut().zip(asked) {
+                *value = if x >= line.x { line.at(x) } else { *value };
+            }
+        }
+        for (value, x) in values.iter_mut().zip(asked) {
+            *value = if x.is_finite() { *value } else { f64::NAN };
+        }
+        store(values, out);
     }
 }

@@ -49,9 +49,7 @@ impl Operation {
         let operands = || Vec::from_iter(self.operands.iter().map(|&column| columns[column].as_slice()));
         match self.action {
             Action::Kernel(kernel) => self.apply(kernel, &mut out, columns),
-            Action::Lookup(ref table) => {
-                out.iter_mut().zip(&columns[self.operands[0]]).for_each(|(out, &x)| *out = table.at(x));
-            }
+            Action::Lookup(ref table) => table.fill(&columns[self.operands[0]], &mut out),
             Action::Draw(input) => drawer.draw(input, &operands(), &mut out),
             Action::Layer(input) => {
                 let [parameters @ .., from, size] = &operands()[..] else {

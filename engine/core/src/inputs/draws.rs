@@ -148,8 +148,11 @@ impl<'a> Draws<'a> {
         holds_scores: bool,
         out: &mut [f64],
     ) {
+        if !holds_scores && varying.fill(parameters, &self.scratch.streams, out) {
+            return;
+        }
         let mut numbers = Vec::new();
-        for (row, value) in out.iter_mut().enumerate() {
+        for (row, value) in out.iter_mut().enumerate().filter(|(_, value)| holds_scores || value.is_nan()) {
             *value = match varying.law(parameters, row, &mut numbers) {
                 Ok(law) if holds_scores => law.at_score(*value),
                 Ok(law) => law.draw(&mut self.scratch.streams[row]),

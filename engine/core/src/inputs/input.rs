@@ -1,10 +1,11 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::dataset::Selected;
 use crate::expression::{Parameter, Signature, Type, text_code};
-use crate::random::{Bounds, Fixed, Flaw, Form, Law, Outcome};
+use crate::random::{Bounds, Fixed, Flaw, Form, Law, Outcome, Stream};
 
 #[derive(Debug)]
 pub(crate) struct Input {
@@ -142,6 +143,23 @@ impl Input {
 }
 
 impl Varying {
+    /// Draws what can be drawn a column at a time, and says whether that was all. The rest is NaN.
+    pub(super) fn fill(&self, columns: &[&[f64]], streams: &[Stream], out: &mut [f64]) -> bool {
+        let uncut = [Bounds::NONE.min, Bounds::NONE.max].map(Parameter::Number);
+        let Some(own) = self.parameters.strip_suffix(&uncut) else {
+            out.fill(f64::NAN);
+            return false;
+        };
+        let mut columns = columns.iter().copied();
+        let column_of = |parameter: &Parameter| match *parameter {
+            Parameter::Number(number) => Cow::Owned(vec![number; out.len()]),
+            Parameter::Varying(_) => Cow::Borrowed(columns.next().unwrap_or_default()),
+        };
+        let all = Vec::from_iter(own.iter().map(column_of));
+        self.form.fill(&Vec::from_iter(all.iter().map(AsRef::as_ref)), streams, out);
+        out.iter().filter(|value| value.is_nan()).count() == 0
+    }
+
     /// `columns` hold the parameters that vary. `numbers` is room to work in.
     #[inline]
     pub(super) fn law(&self, columns: &[&[f64]], row: usize, numbers: &mut Vec<f64>) -> Result<Law, Flaw> {

@@ -104,8 +104,9 @@ impl Resampled {
     }
 
     fn row_at(&self, rank: f64) -> usize {
-        let rows = self.dataset.by_score.len();
-        ((rank * rows as f64) as usize).min(rows - 1)
+        // No file has more rows, and this converts quicker than a `usize`.
+        let rows = self.dataset.by_score.len() as i32;
+        ((rank * f64::from(rows)) as i32).min(rows - 1) as usize
     }
 
     fn by_score(&self) -> Vec<f64> {

@@ -6,10 +6,10 @@ use super::prepared::Resampled;
 use super::read::check_count;
 use crate::expression::Parameter;
 use crate::host::Watch;
-use crate::random::{Flaw, Law, Stream};
+use crate::random::{Flaw, Law, Stream, fill_forks};
 
 /// Enough for a block of small sums, and still in the processor's cache.
-const BATCH_MAX: usize = 1 << 14;
+const BATCH_MAX: usize = 1 << 15;
 
 pub(super) struct Sum<'a> {
     pub(super) input: &'a Input,
@@ -104,7 +104,8 @@ impl Terms {
     fn take(&mut self, row: usize, draws: &mut RowDraws, sum: &Sum<'_>) {
         let start = self.streams.len();
         let count = (draws.count - draws.made).min((BATCH_MAX - start) as u64);
-        self.streams.extend((0..count).map(|_| draws.stream.fork()));
+        self.streams.resize(start + count as usize, Stream::default());
+        fill_forks(&mut draws.stream, &mut self.streams[start..]);
         if draws.extreme.is_some() || draws.law.is_some() {
             let streams = self.streams[start..].iter_mut();
             self.values.extend(

@@ -124,32 +124,50 @@ impl Flaw {
     }
 }
 
+impl Rule {
+    /// What is wrong with a value that stands after `before`, in a list that starts with `first`.
+    #[inline]
+    fn breach(self, value: f64, before: f64, first: f64) -> Option<Breach> {
+        let is_whole = || value.abs() <= 9e15 && value == value as i64 as f64;
+        let is_count = || (0.0..=COUNT_MAX).contains(&value) && is_whole();
+        Some(Breach::MustBe(match self {
+            _ if !value.is_finite() => "a finite number",
+            Self::Positive | Self::Weight if value <= 0.0 => "above 0",
+            Self::NotNegative if value < 0.0 => "0 or more",
+            Self::Chance if !(0.0..=1.0).contains(&value) => "from 0 to 1",
+            Self::PositiveChance if value <= 0.0 || value > 1.0 => "above 0 and at most 1",
+            Self::Expected if !(0.0..=COUNT_MAX).contains(&value) => "from 0 to 10^12",
+            Self::Whole | Self::NextWhole if !is_whole() => "a whole number",
+            Self::Count | Self::Part if !is_count() => "a whole number from 0 to 10^12",
+            Self::Next | Self::NextWhole if value < before => return Some(Breach::BelowTheOneBefore),
+            Self::Part if value > first => return Some(Breach::AboveTheFirst),
+            _ => return None,
+        }))
+    }
+}
+
+enum Breach {
+    MustBe(&'static str),
+    BelowTheOneBefore,
+    AboveTheFirst,
+}
+
 impl Parameter {
     /// Holds the number at `position` to its rule. Others that are not known yet are NaN, and pass.
     #[inline]
     pub(crate) fn check(parameters: &[Self], numbers: &[f64], position: usize) -> Result<(), Flaw> {
         let Self { key, rule, .. } = parameters[position];
         let value = numbers[position];
-        let is_whole = || value == libm::floor(value) && value.abs() <= 9e15;
-        let is_count = || (0.0..=COUNT_MAX).contains(&value) && is_whole();
+        let before = position.saturating_sub(1);
         let beside =
             |words: &str, other: usize| format!("{words} `{}` ({})", parameters[other].key, numbers[other]);
-        let broken: &str = match rule {
-            _ if !value.is_finite() => "a finite number",
-            Rule::Positive | Rule::Weight if value <= 0.0 => "above 0",
-            Rule::NotNegative if value < 0.0 => "0 or more",
-            Rule::Chance if !(0.0..=1.0).contains(&value) => "from 0 to 1",
-            Rule::PositiveChance if value <= 0.0 || value > 1.0 => "above 0 and at most 1",
-            Rule::Expected if !(0.0..=COUNT_MAX).contains(&value) => "from 0 to 10^12",
-            Rule::Whole | Rule::NextWhole if !is_whole() => "a whole number",
-            Rule::Count | Rule::Part if !is_count() => "a whole number from 0 to 10^12",
-            Rule::Next | Rule::NextWhole if value < numbers[position - 1] => {
-                &beside("at least", position - 1)
-            }
-            Rule::Part if value > numbers[0] => &beside("at most", 0),
-            _ => return Ok(()),
+        let wanted = match rule.breach(value, numbers[before], numbers[0]) {
+            None => return Ok(()),
+            Some(Breach::MustBe(words)) => words.to_owned(),
+            Some(Breach::BelowTheOneBefore) => beside("at least", before),
+            Some(Breach::AboveTheFirst) => beside("at most", 0),
         };
-        Err(Flaw::of(key, broken, value))
+        Err(Flaw::of(key, &wanted, value))
     }
 
     #[inline]
@@ -165,6 +183,19 @@ impl Family {
 
     pub(crate) fn allows(&self, numbers: Numbers) -> bool {
         Parameter::check_all(self.parameters, &numbers).is_ok()
+    }
+
+    /// Sets NaN for each row in which a parameter breaks its rule, and 0 for the others.
+    pub(super) fn mark_flaws(&self, columns: &[&[f64]], marks: &mut [f64]) {
+        marks.fill(0.0);
+        for (position, parameter) in self.parameters.iter().enumerate() {
+            let rows = columns[position].iter().zip(columns[position.saturating_sub(1)]).zip(columns[0]);
+            for (mark, ((&value, &before), &first)) in marks.iter_mut().zip(rows) {
+                if parameter.rule.breach(value, before, first).is_some() {
+                    *mark = f64::NAN;
+                }
+            }
+        }
     }
 
     pub(crate) fn rank_of(&self, numbers: Numbers, value: f64) -> Rank {

@@ -82,7 +82,8 @@ impl Fixed {
     pub(crate) fn fill_by_table(&self, streams: &[Stream], column: &mut [f64]) {
         match self.table() {
             Table::Curve(curve) => {
-                fill_normal(streams, column, |score| curve.at(score, |score| self.law.at_score(score)))
+                fill_normal(streams, column, |score| score);
+                curve.apply(column, |score| self.law.at_score(score));
             }
             Table::Listed(listed) => fill_uniform(streams, column, |point| listed.at(point)),
             Table::None => fill_each(streams, column, |stream| self.law.draw(stream)),
@@ -104,9 +105,7 @@ impl Fixed {
             (&Law::Family(_, [mean, std_dev, ..]), _) if self.is_normal() => {
                 scores.iter_mut().for_each(|score| *score = mean + std_dev * *score);
             }
-            (law, Table::Curve(curve)) => {
-                scores.iter_mut().for_each(|score| *score = curve.at(*score, |score| law.at_score(score)));
-            }
+            (law, Table::Curve(curve)) => curve.apply(scores, |score| law.at_score(score)),
             _ => scores.iter_mut().for_each(|score| *score = self.at_score(*score)),
         }
     }

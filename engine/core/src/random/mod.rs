@@ -21,6 +21,7 @@ mod samplers;
 mod scores;
 mod special;
 mod stream;
+mod varying;
 mod ziggurat;
 
 pub(crate) use bounds::Bounds;
@@ -38,4 +39,4 @@ pub(crate) use roots::root_between;
 pub(crate) use scores::{density_at, rank_of, score_of};
 pub(crate) use special::{student_t_at, student_t_rank};
 pub use stream::Stream;
-pub(crate) use stream::{StreamKey, fill_streams};
+pub(crate) use stream::{StreamKey, fill_forks, fill_streams};

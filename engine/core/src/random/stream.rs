@@ -58,6 +58,16 @@ pub(super) fn first_bits(streams: &[Stream], column: &mut [f64]) {
     }
 }
 
+/// What [`Stream::fork`] gives, call after call.
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+pub(crate) fn fill_forks(stream: &mut Stream, forks: &mut [Stream]) {
+    let mut own = stream.clone();
+    for fork in forks {
+        *fork = own.fork();
+    }
+    *stream = own;
+}
+
 /// The draws of one named stream in one iteration: SplitMix64 from a keyed starting point.
 #[derive(Debug, Clone, Default)]
 pub struct Stream {

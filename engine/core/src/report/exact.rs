@@ -141,17 +141,17 @@ impl<Cell: Copy> ByExponent<Cell> {
         Self { lowest: 0, cells: Vec::new(), empty }
     }
 
-    /// Calls `add` with the cell and integer mantissa of a finite value, unless it is zero.
+    /// Calls `add` with the cell and integer mantissa of a finite value. A zero may go to any cell, or to none.
     #[inline]
     pub(super) fn add(&mut self, value: f64, add: impl FnOnce(&mut Cell, i64)) {
-        if value == 0.0 {
-            return;
-        }
         let biased = (value.to_bits() >> 52) as usize & 0x7FF;
         let magnitude = (value.to_bits() & ((1 << 52) - 1) | u64::from(biased > 0) << 52) as i64;
-        // Subnormals have the scale of the lowest normal exponent.
-        let biased = biased.max(1);
+        // Subnormals have the scale of the lowest normal exponent. A branch on zero would often be mispredicted.
+        let biased = std::hint::select_unpredictable(magnitude == 0, self.lowest, biased.max(1));
         if biased.wrapping_sub(self.lowest) >= self.cells.len() {
+            if magnitude == 0 {
+                return;
+            }
             self.widen(biased);
         }
         add(&mut self.cells[biased - self.lowest], if value < 0.0 { -magnitude } else { magnitude });

@@ -79,11 +79,17 @@ pub(crate) struct Span {
 pub(super) struct HistogramTally {
     pub(super) shift: u32,
     counts: FxHashMap<u64, u64>,
-    /// Bins that need no hashing, each at the place that its low bits name. Small chunks go without.
+    /// Bins that need no search, each at its [`place_of`]. Small chunks go without.
     direct: Vec<(u64, u64)>,
     /// Values that went to `counts` since the last coarsening.
     hashed: usize,
     bins_max: usize,
+}
+
+/// Multiplying by the golden ratio keeps evenly spaced bins apart, be they neighbours or whole numbers.
+fn place_of(bin: u64, places: usize) -> usize {
+    let share = bin.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
+    ((share * places as u64) >> 32) as usize
 }
 
 impl HistogramTally {
@@ -93,10 +99,10 @@ impl HistogramTally {
 
     pub(super) fn add(&mut self, values: &[f64]) {
         let shift = self.shift;
-        let mask = self.direct.len().wrapping_sub(1);
+        let places = self.direct.len();
         for &value in values {
             let bin = key_of(value) >> shift;
-            match self.direct.get_mut(bin as usize & mask) {
+            match self.direct.get_mut(place_of(bin, places)) {
                 Some((held, count)) if *held == bin => *count += 1,
                 _ => {
                     *self.counts.entry(bin).or_default() += 1;
@@ -115,9 +121,10 @@ impl HistogramTally {
         self.shift = coarser.shift;
         self.hashed = 0;
         self.direct.resize((2 * self.bins_max).next_power_of_two(), (0, 0));
-        let mask = self.direct.len() - 1;
+        let places = self.direct.len();
         for (bin, count) in coarser.bins.iter() {
-            let displaced = std::mem::replace(&mut self.direct[bin as usize & mask], (bin, count));
+            let held = &mut self.direct[place_of(bin, places)];
+            let displaced = if count > held.1 { std::mem::replace(held, (bin, count)) } else { (bin, count) };
             self.counts.extend(Some(displaced).filter(|&(_, count)| count > 0));
         }
     }

@@ -1,5 +1,7 @@
 //! Turns blocks of values into one variant's report.
 
+use multiversion::multiversion;
+
 use super::bin_sums::BinSumTally;
 use super::exact::ByExponent;
 use super::histogram::HistogramTally;
@@ -49,7 +51,7 @@ impl Tally {
         self.report.first_values.add(first..block.end.min(self.first_rows), columns);
         let mut are_all_valid = true;
         for (position, (metric, column)) in self.metrics.iter_mut().zip(columns).enumerate() {
-            if column.iter().fold(true, |all, &value| all & is_plain(value)) {
+            if are_plain(column) {
                 metric.add(block.clone(), column);
                 continue;
             }
@@ -100,8 +102,15 @@ impl Tally {
 }
 
 /// Neither invalid nor a negative zero.
-fn is_plain(value: f64) -> bool {
-    value.is_finite() & (value.to_bits() != (-0f64).to_bits())
+#[multiversion(targets("x86_64+avx2"))]
+fn are_plain(values: &[f64]) -> bool {
+    let is_odd = |value: &f64| !value.is_finite() | (value.to_bits() == (-0f64).to_bits());
+    values.iter().map(|value| u64::from(is_odd(value))).sum::<u64>() == 0
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn are_within(values: &[f64], min: f64, max: f64) -> bool {
+    values.iter().map(|&value| u64::from((value < min) | (value > max))).sum::<u64>() == 0
 }
 
 struct MetricTally {
@@ -140,8 +149,7 @@ impl MetricTally {
 
     fn add(&mut self, iterations: impl Iterator<Item = u64> + Clone, values: &[f64]) {
         // Late in a chunk, few blocks hold a new extreme.
-        let known = self.min.value..=self.max.value;
-        if !values.iter().fold(true, |all, value| all & (known.start() <= value) & (value <= known.end())) {
+        if !are_within(values, self.min.value, self.max.value) {
             self.note_extremes(iterations.clone(), values);
         }
         for &value in values {

@@ -64,10 +64,8 @@ impl CommandRunner {
     /// tells. If iterations do not repeat, though, a second try would hide the crashes that come by chance.
     fn deserves_retry(&self, mishap: &Mishap, block: &Block<'_>) -> bool {
         let is_in_doubt = mishap.cause == Cause::Crash && !mishap.was_first;
-        is_in_doubt
-            && self.session.launch.model.is_repeatable
-            && block.tolerates_failures()
-            && !block.is_probe
+        let goes_on = block.tolerates_failures() || block.is_probe;
+        is_in_doubt && goes_on && self.session.launch.model.is_repeatable
     }
 
     fn tolerate(&mut self, block: &mut Block<'_>, request: &Request, mishap: Mishap) -> Result<(), Halt> {
