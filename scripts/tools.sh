@@ -110,6 +110,12 @@ need_python_packages() {
     PATH=$PATH:$environment/bin
 }
 
+# The linters, and what tests and benchmarks check Muster against.
+need_python_tools() {
+    need_python_packages python ruff==0.17.8 mypy==2.5.0 websockets==17.4 jsonschema==4.25.1 pyyaml==6.0.3 \
+        numpy==2.4.6 scipy==1.17.1
+}
+
 # need_npm_packages FOLDER
 need_npm_packages() {
     need npm npm node nodejs

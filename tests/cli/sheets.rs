@@ -39,7 +39,7 @@ async fn what_cannot_be_read_is_refused_by_its_line() {
         ("who,amount\nAnn,12\nBo,twelve\n", "line 3"),
         ("who,amounts\nAnn,12\n", "amounts"),
         ("who,amount\n", "claims.csv"),
-        ("who;amount\nAnn;1,200\nBo;3,400\n", "decimal"),
+        ("who\tamount\nAnn\t1,200\nBo\t3,400\n", "decimal"),
     ] {
         let failed = with_claims(saved).run().await;
         failed.assert_fails(2, "inputs.amount.data");
@@ -67,9 +67,9 @@ async fn a_sheet_gives_the_job_that_writing_it_out_would() {
         (
             "metrics.y = 'cost - site_prep'",
             "estimates.cost.file = 'sheet.csv'",
-            "Task;Optimistic;Most likely;Pessimistic\nSite prep;1,5;2;4\nRoof;3;5;9\nTotal;4,5;7;13\n",
-            "values.cost = 'roof + site_prep'\ninputs.site_prep.pert = { min = 1.5, mode = 2, max = 4 }\n\
-             inputs.roof.pert = { min = 3, mode = 5, max = 9 }",
+            "Task;Optimistic;Most likely;Pessimistic\nSite prep;1,5;2;4\nCafe\u{301};3;5;9\nTotal;4,5;7;13\n",
+            "values.cost = 'café + site_prep'\ninputs.site_prep.pert = { min = 1.5, mode = 2, max = 4 }\n\
+             inputs.'café'.pert = { min = 3, mode = 5, max = 9 }",
         ),
         (two, "correlations.file = 'sheet.csv'", ",A,B\nA,1,0.4\nB,0.4,1\n", "correlations.a.b = 0.4"),
         (
@@ -81,7 +81,7 @@ async fn a_sheet_gives_the_job_that_writing_it_out_would() {
         (
             two,
             "variants.file = 'sheet.csv'",
-            "Name,k,a.normal.mean\nDouble,2,\nShifted,,1\n",
+            "Name,k,a.normal.mean\nDouble,2,\nShifted,,1\nSource: our sales,,\n",
             "variants.Double.inputs.k = 2\nvariants.Shifted.inputs.a.normal.mean = 1",
         ),
         (

@@ -43,8 +43,14 @@ fn the_cheapest_variant_that_is_safe_enough_wins() {
         let result = hedging(&format!("{rules}\nsubject_to = 'ruined < 5%'"));
         assert_eq!(result.winner.as_deref(), Some("half"), "{strategy}");
         assert_eq!(result.variants[0].constraints[0].holds, Some(false));
-        assert_eq!(hedging(&format!("{rules}\nsubject_to = 'ruined < 0.01%'")).winner, None);
     }
+}
+
+#[test]
+fn if_every_variant_fails_none_wins_and_gaps_are_to_the_first() {
+    let result = hedging("objective = 'held'\niterations = 100_000\nsubject_to = 'ruined < 0.01%'");
+    assert_eq!((result.winner, result.variants[2].rank), (None, Some(1)));
+    assert_near(result.variants[0].gap_to_best.unwrap().mean, 2.0, 1e-9);
 }
 
 #[test]

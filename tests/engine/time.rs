@@ -95,7 +95,7 @@ fn values_are_not_reported() {
 #[test]
 fn what_mixes_up_the_steps_is_refused_by_place() {
     for (more, message) in [
-        ("metrics.y = 'a'", "last("),
+        ("metrics.y = 'a'", "sum them up with `last`"),
         ("metrics.y = 'at_step(a, 7)'", "from 1 to 6"),
         ("metrics.y = 'last(c)'\nseries.c = { start = '0', next = 'sum(a)' }", "series.c.next"),
         ("metrics.y = 'sum(a - last(a))'", "only after the last"),

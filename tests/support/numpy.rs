@@ -14,6 +14,7 @@ pub(crate) const EXAMPLES: [&str; 6] =
 
 #[derive(Deserialize)]
 pub(crate) struct Answer {
+    #[allow(dead_code, reason = "only a benchmark reads it")]
     pub(crate) seconds: f64,
     metrics: BTreeMap<String, Figures>,
     series: BTreeMap<String, Vec<Figures>>,

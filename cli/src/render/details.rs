@@ -6,7 +6,7 @@ use muster_engine::{
 };
 
 use super::digits::significant;
-use super::figures::{NOTHING, bounded, estimated, level_heading, with_bounds};
+use super::figures::{NOTHING, bounded, estimated, level_heading, unvaried, with_bounds};
 use super::metrics::{evenly, shown_levels};
 use super::printable;
 use super::table::table;
@@ -64,7 +64,10 @@ fn steps(name: &str, series: &SeriesSummary, levels: &[&str]) -> String {
     let rows = evenly(series.steps.len(), STEPS_MAX).map(|point| {
         let mean = between(at(&series.mean, point), at(&series.low, point), at(&series.high, point));
         let quantiles = levels.iter().map(|level| quantile(level, point).unwrap_or(NOTHING.to_owned()));
-        [series.steps[point].to_string(), with_bounds(mean, false)].into_iter().chain(quantiles).collect()
+        let never_varied = series.quantiles.values().all(|values| at(values, point) == mean.mean);
+        let only = mean.mean.filter(|_| never_varied && mean.low.is_none());
+        let mean = only.map_or_else(|| with_bounds(mean, false), unvaried);
+        [series.steps[point].to_string(), mean].into_iter().chain(quantiles).collect()
     });
     let own = [">step".to_owned(), format!("{}, mean (95%)", printable(name))];
     let headings = Vec::from_iter(own.into_iter().chain(levels.iter().map(|level| level_heading(level))));

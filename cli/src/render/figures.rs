@@ -15,9 +15,13 @@ const REPEATED_DIGITS: i32 = 6;
 /// `mean ± error`, `mean (low to high)` where that is uneven, or `~mean` where there is no interval.
 pub(super) fn mean(metric: &MetricSummary) -> String {
     match metric.mean.filter(|_| metric.low.is_none() && metric.min == metric.max) {
-        Some(only) => format!("~{}", significant(only, REPEATED_DIGITS)),
+        Some(only) => unvaried(only),
         None => with_bounds(metric.estimated(), metric.is_probability),
     }
+}
+
+pub(super) fn unvaried(only: f64) -> String {
+    format!("~{}", significant(only, REPEATED_DIGITS))
 }
 
 /// Any other figure in the same way, with why it has no interval.
@@ -28,7 +32,9 @@ pub(super) fn estimated(figure: Estimated) -> String {
 pub(super) fn with_bounds(figure: Estimated, is_probability: bool) -> String {
     let Estimated { mean: Some(mean), low: Some(low), high: Some(high), error: Some(error), .. } = figure
     else {
-        return with_error(figure.mean, None);
+        let never_varied = figure.withheld.is_some_and(|withheld| withheld.cause == Doubt::NeverVaried);
+        let only = figure.mean.filter(|_| never_varied).map(unvaried);
+        return only.unwrap_or_else(|| with_error(figure.mean, None));
     };
     let is_centred = (low + error - mean).abs() <= OFF_CENTRE_MAX * error + f64::EPSILON * mean.abs();
     let is_possible = !is_probability || (error <= mean && mean + error <= 1.0);

@@ -166,6 +166,7 @@ fn shaped_inputs() -> Vec<Loss> {
         loss("a cut normal's tail", &cut, "z > 4.5", beyond(4.5) / beyond(2.0)),
         loss("a `pert`'s tail", &[("x", "pert = { min = 0, mode = 0, max = 1 }")], "x > 0.8", 3.2e-4),
         loss("a count whose mean is drawn", &mixed, "n > 11", 1.0 / 4096.0),
+        loss("`data` with one huge row in 5,000", &[("x", "data.file = 'claims.csv'")], "x", 2.0),
         loss("five sixes", &[("roll", "dice = '5d6'")], "roll == 30", 1.0 / 7776.0),
         loss("a rare label", &sky, "sky == \"hail\"", 2e-4),
         Loss { setup: together.setup + "copula.t.df = 4\nrank_correlations.a.b = 0\n", ..together },

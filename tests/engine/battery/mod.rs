@@ -1,16 +1,16 @@
 //! Awkward models over many seeds. `scripts/slow` runs all of it, and `docs/users/reference/honesty.md` quotes the tables.
 
+mod claims;
 mod losses;
 mod trial;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use claims::{host, intent};
 use losses::Loss;
 use muster_engine::{Chunk, Host, JobResult, Planner, Watch, Workspace, sample_intent, simulate_intent};
 use trial::{Score, job};
-
-use crate::support::intent;
 
 const SMALL_COUNT: u64 = 2000;
 
@@ -25,7 +25,7 @@ struct Extent {
 /// Unlike `reference`, it runs commands, and keeps them running from round to round.
 fn run(file: &str) -> JobResult {
     let guard_program = Some(PathBuf::from(env!("CARGO_BIN_EXE_muster")));
-    let mut workspace = Workspace::new(Host { guard_program, ..Host::default() });
+    let mut workspace = Workspace::new(Host { guard_program, ..host() });
     let mut planner = Planner::new(Arc::new(intent(file)));
     while let Some(round) = planner.round() {
         let chunk = Chunk { variants: round.variants.clone(), start: round.start, end: round.end };
@@ -67,7 +67,7 @@ fn quantile_coverage(loss: &Loss, seeds: u64, iterations: u64, draws: u64) -> f6
         file[..file.find("variants.").unwrap()].to_owned()
     };
     let mut values = Vec::new();
-    let mut workspace = Workspace::new(Host::default());
+    let mut workspace = Workspace::new(host());
     sample_intent(
         &intent(&alone(seeds, draws)),
         0,

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Mistake;
 
 /// Bounds the columns that a slot holds, at 4 KiB each.
@@ -50,7 +52,8 @@ pub(crate) fn check_name(name: &str) -> Result<(), String> {
 
 /// The name that stands for a spreadsheet's words: `site_prep` for "Site prep".
 pub(crate) fn name_for(words: &str) -> String {
-    let lowered = words.to_lowercase();
+    // macOS writes an accent as a character of its own.
+    let lowered = String::from_iter(words.nfc()).to_lowercase();
     let parts = lowered.split(|character: char| !character.is_alphanumeric()).filter(|part| !part.is_empty());
     let name = Vec::from_iter(parts).join("_");
     if name.starts_with(starts_name) && !KEYWORDS.contains(&name.as_str()) {

@@ -97,7 +97,8 @@ pub(super) fn rank(planner: &Planner, objective: Statistic, results: &mut [Varia
     }
     order.sort_by_key(|variant| doubts.unsure.contains(variant));
     order.extend(behind);
-    let best = order.first().copied().unwrap_or(BASELINE);
+    // If every variant fails its constraints, the best of those comes first.
+    let best = order.first().copied().unwrap_or_else(|| rest(planner, results, &[])[0]);
     for (result, gap) in results.iter_mut().zip(differences_to(planner, best)) {
         result.gap_to_best = Some(gap);
     }

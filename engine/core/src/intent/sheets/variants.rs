@@ -63,6 +63,8 @@ fn read(file: &File<'_>, tree: &Value, inputs: &[String]) -> Result<Vec<Variant>
             }
         }
     }
+    // Such a row is a remark, or the baseline again.
+    variants.retain(|variant| variant.overrides != json!({}));
     Ok(variants)
 }
 
