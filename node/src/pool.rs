@@ -113,15 +113,15 @@ mod tests {
     use super::*;
 
     #[derive(Debug)]
-    struct PanicsAtZero;
+    struct PanicsAtZero([String; 1]);
 
     impl Model for PanicsAtZero {
         fn outputs(&self) -> &[String] {
-            &[]
+            &self.0
         }
 
         fn start(&self, _host: &Host) -> Result<Box<dyn Runner>, muster_engine::Failure> {
-            Ok(Box::new(Self))
+            Ok(Box::new(Self(self.0.clone())))
         }
     }
 
@@ -134,7 +134,8 @@ mod tests {
 
     #[test]
     fn a_panicking_model_fails_its_claim_and_the_slot_goes_on() {
-        const KINDS: &[ModelKind] = &[ModelKind { load: |_| Ok(Arc::new(PanicsAtZero)), ..FORMULA }];
+        const KINDS: &[ModelKind] =
+            &[ModelKind { load: |_| Ok(Arc::new(PanicsAtZero(["x".to_owned()]))), ..FORMULA }];
         let document = Document::decode(b"iterations = 9\nmodel.kind = 'formula'\nmetrics.y = '1'").unwrap();
         let intent = JobFile::read(&document, KINDS, &mut NoFiles).unwrap().intent;
         let job = Arc::new(Job { id: JobId::from_slice(&[0; 16]).unwrap(), intent, host: Host::default() });
