@@ -37,8 +37,9 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
 
     let intent = Arc::new(job.intent);
     let fixed_size = job.schedule.chunk_iterations;
-    let Outcome { mut result, failure } =
-        tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches)).await?;
+    let Outcome { mut result, failure, .. } =
+        tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches, u64::MAX))
+            .await?;
     result.order_metrics(&job.metric_order);
     if failure
         .as_ref()
@@ -55,10 +56,18 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Runs the rounds before the one that has `iteration`. None if the job stops before that.
+pub(crate) fn round_of(intent: Arc<Intent>, host: &Host, iteration: u64) -> Result<Option<Round>, Failure> {
+    let watches = Vec::from_iter((0..or_cores(None)).map(|_| Watch::default()));
+    let Outcome { failure, next_round, .. } = run_rounds(intent, host, None, &watches, iteration);
+    failure.map_or(Ok(next_round), Err)
+}
+
 struct Outcome {
     /// Provisional if the job failed or was interrupted.
     result: JobResult,
     failure: Option<Failure>,
+    next_round: Option<Round>,
 }
 
 /// A round that the threads carve up among themselves.
@@ -69,8 +78,14 @@ struct SharedRound {
     shares: mpsc::Sender<Share>,
 }
 
-/// One thread for each watch. Each keeps its started model from round to round.
-fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches: &[Watch]) -> Outcome {
+/// One thread for each watch. Each keeps its started model from round to round. No round goes beyond `end`.
+fn run_rounds(
+    intent: Arc<Intent>,
+    host: &Host,
+    fixed_size: Option<u64>,
+    watches: &[Watch],
+    end: u64,
+) -> Outcome {
     let mut planner = Planner::new(intent.clone());
     let bar = ProgressBar::new();
     std::thread::scope(|scope| {
@@ -96,7 +111,7 @@ fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches
         let threads: Vec<_> = watches.iter().map(start_thread).collect();
 
         let mut planned = 0;
-        while let Some(round) = planner.round().cloned() {
+        while let Some(round) = planner.round().filter(|round| round.end <= end).cloned() {
             planned = if intent.may_stop_early() {
                 planned + round.iterations()
             } else {
@@ -131,9 +146,9 @@ fn run_rounds(intent: Arc<Intent>, host: &Host, fixed_size: Option<u64>, watches
             let failure = failures.min_by_key(|failure| failure.iteration);
             let mut result = planner.provisional(totals);
             result.stopped = failure.is_none().then_some(Stopped::Cancelled);
-            return Outcome { result, failure };
+            return Outcome { result, failure, next_round: None };
         }
-        Outcome { result: planner.result(), failure: planner.failure() }
+        Outcome { result: planner.result(), failure: planner.failure(), next_round: planner.round().cloned() }
     })
 }
 

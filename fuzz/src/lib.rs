@@ -60,7 +60,7 @@ pub fn run(intent: Arc<Intent>) {
     let stored = Intent::from_canonical(intent.canonical().as_bytes(), MODELS).unwrap();
     assert_eq!(stored.hash(), intent.hash());
     let delivered = |variants: &[u32], start, end| {
-        let chunk = Chunk { variants: variants.to_vec(), start, end };
+        let chunk = Chunk::new(variants.to_vec(), start..end);
         Report::decode_for(&simulate(&stored, &chunk).encode(), &intent, &chunk).unwrap()
     };
 

@@ -18,7 +18,7 @@ const SEEDS: [&str; 7] = [
 
 libfuzzer_sys::fuzz_target!(init: sow("combat", SEEDS), |bytes: &[u8]| {
     let Some(intent) = read(bytes) else { return };
-    let chunk = Chunk { variants: vec![0], start: 0, end: 1 };
+    let chunk = Chunk::new(vec![0], 0..1);
     if let Ok(report) = simulate_intent(&intent, &chunk, &mut Workspace::new(Host::default()), &Watch::default()) {
         let report = Report::decode_for(&report.encode(), &intent, &chunk).unwrap();
         serde_json::to_string(&Planner::new(intent).provisional(report)).unwrap();

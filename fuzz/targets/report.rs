@@ -19,10 +19,10 @@ static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         let planner = Planner::new(read(shrunk(example).as_bytes()).unwrap());
         let intent = planner.intent();
         let round = planner.round().unwrap();
-        let mut honest = simulate(intent, &Chunk { variants: vec![0], start: end, end: round.end });
-        let others = Chunk { variants: round.variants[1..].to_vec(), start: 0, end: round.end };
+        let mut honest = simulate(intent, &Chunk::new(vec![0], end..round.end));
+        let others = Chunk::new(round.variants[1..].to_vec(), 0..round.end);
         honest.merge(simulate(intent, &others), intent);
-        Case { planner, chunk: Chunk { variants: vec![0], start: 0, end }, honest }
+        Case { planner, chunk: Chunk::new(vec![0], 0..end), honest }
     };
     EXAMPLES.into_iter().flat_map(|example| [1, 4, 70].map(|end| case(example, end))).collect()
 });
@@ -48,7 +48,7 @@ libfuzzer_sys::fuzz_target!(init: sow("report", seeds()), |bytes: &[u8]| {
     let mut planner = planner.clone();
     planner.advance(Report::decode(&totals.encode()).unwrap());
     while let Some(round) = planner.round().cloned() {
-        planner.advance(simulate(intent, &Chunk { variants: round.variants, start: round.start, end: round.end }));
+        planner.advance(simulate(intent, &round.whole()));
     }
     assert!(planner.result().digest.is_some());
 });

@@ -65,7 +65,8 @@ fn work(queue: &mpsc::Receiver<Order>, events: &UnboundedSender<Event>) {
         workspaces.truncate(WORKSPACES_MAX - 1);
 
         let started = Instant::now();
-        let chunk = Chunk { variants: claim.variants, start: claim.start, end: claim.end };
+        let chunk =
+            Chunk { variants: claim.variants, start: claim.start, end: claim.end, steering: claim.steering };
         let simulate = || match job.host.guard_program.as_deref().filter(|_| claim.isolate) {
             Some(program) => isolation::simulate(program, &job, &chunk, &watch),
             None => {
@@ -153,6 +154,7 @@ mod tests {
                 end: 9,
                 owner: None,
                 isolate: false,
+                steering: String::new(),
             };
             slot.orders.send(Order::Run { claim, job: job.clone(), watch: Watch::default() }).unwrap();
             let Some(Event::Finished { result: Some(result), .. }) = finished.blocking_recv() else {

@@ -7,6 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Failure, Hash, JobId, NodeId};
 
+/// Iterations that were planned together: `start..end` of each variant.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct JobRound {
+    pub number: u32,
+    pub variants: Vec<u32>,
+    pub start: u64,
+    pub end: u64,
+    /// What earlier rounds had taught the planner. The engine reads it.
+    pub steering: String,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Job {

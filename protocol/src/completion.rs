@@ -35,6 +35,9 @@ pub struct Completion {
     /// How long the slot worked on it, which sizes the node's next chunks.
     #[prost(uint64, tag = "11")]
     pub busy_micros: u64,
+    /// Of the claim's `steering`. Empty if that is.
+    #[prost(bytes = "vec", tag = "12")]
+    pub steering_hash: Vec<u8>,
 }
 
 /// Why a claim, or a whole job, failed.
@@ -107,7 +110,12 @@ impl Completion {
             report,
             failure: result.err(),
             busy_micros,
+            steering_hash: Self::hash_of_steering(&claim.steering),
         }
+    }
+
+    pub fn hash_of_steering(steering: &str) -> Vec<u8> {
+        if steering.is_empty() { Vec::new() } else { Hash::of(steering.as_bytes()).0.to_vec() }
     }
 
     /// What the node vouches for. It can be worked out again from the stored claim and report.
@@ -124,7 +132,8 @@ impl Completion {
             &self.report_hash,
         ];
         let mut hash = Sha256::new().chain_update(b"muster/completion/1\n");
-        for part in parts {
+        let steering = Some(self.steering_hash.as_slice()).filter(|hash| !hash.is_empty());
+        for part in parts.into_iter().chain(steering) {
             hash.update((part.len() as u64).to_le_bytes());
             hash.update(part);
         }

@@ -56,6 +56,9 @@ pub struct Claim {
     pub variants: Vec<u32>,
     pub start: u64,
     pub end: u64,
+    /// What earlier rounds have taught the planner. The engine reads it; for most jobs it is empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub steering: String,
     /// The job's.
     #[serde(default)]
     pub owner: Option<OwnerId>,

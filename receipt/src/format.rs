@@ -125,14 +125,14 @@ impl Header {
 }
 
 impl From<Round> for RoundEntry {
-    fn from(Round { number, variants, start, end }: Round) -> Self {
+    fn from(Round { number, variants, start, end, .. }: Round) -> Self {
         Self { number, variants, start, end }
     }
 }
 
 impl ChunkEntry {
-    /// What its node signed, if it ran the chunk for that intent.
-    pub fn completion_hash(&self, header: &Header, intent_hash: Hash) -> Hash {
+    /// What its node signed, if it ran the chunk for that intent and with that steering.
+    pub fn completion_hash(&self, header: &Header, intent_hash: Hash, steering: &str) -> Hash {
         let completion = Completion {
             claim_id: self.claim.to_vec(),
             job_id: header.job.to_vec(),
@@ -142,19 +142,25 @@ impl ChunkEntry {
             start: self.start,
             end: self.end,
             report_hash: self.report_hash.0.to_vec(),
+            steering_hash: Completion::hash_of_steering(steering),
             ..Completion::default()
         };
         completion.hash()
     }
 
-    pub(crate) fn chunk(&self) -> Chunk {
-        Chunk { variants: self.variants.clone(), start: self.start, end: self.end }
+    pub(crate) fn chunk(&self, steering: &str) -> Chunk {
+        Chunk {
+            variants: self.variants.clone(),
+            start: self.start,
+            end: self.end,
+            steering: steering.to_owned(),
+        }
     }
 }
 
 impl Figures {
     /// A sentinel adds to a result what only it can know, so these are named rather than the rest.
-    const KEYS: [&str; 15] = [
+    const KEYS: [&str; 17] = [
         "digest",
         "intent_hash",
         "engine_version",
@@ -170,6 +176,8 @@ impl Figures {
         "why_no_winner",
         "variants",
         "sensitivity",
+        "drivers",
+        "rare_event",
     ];
 
     pub fn of(result_json: &str) -> serde_json::Result<Self> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{Figures, Flaw, Header, RoundEntry};
 
 pub(crate) enum Replay {
-    Planned(Planner),
+    Planned(Box<Planner>),
     /// Release 0.1's planner is gone, so its rounds are taken as they are stated.
     Summed(first_method::Totals),
 }
@@ -18,7 +18,7 @@ pub(crate) enum Replay {
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
 pub enum Checked {
-    Whole(JobResult),
+    Whole(Box<JobResult>),
     /// Of a receipt of release 0.1.
     Plain(PlainResult),
 }
@@ -36,7 +36,7 @@ impl Replay {
     /// None for a method that this release does not know.
     pub(crate) fn new(intent: Arc<Intent>, method: u32) -> Option<Self> {
         match method {
-            METHOD => Some(Self::Planned(Planner::new(intent))),
+            METHOD => Some(Self::Planned(Box::new(Planner::new(intent)))),
             first_method::METHOD => Some(Self::Summed(first_method::Totals::new(intent))),
             _ => None,
         }
@@ -71,6 +71,14 @@ impl Replay {
         Err(Flaw::at(line, field, reason))
     }
 
+    /// Of the round under way. A receipt does not state it, since it follows from the earlier reports.
+    pub(crate) fn steering(&self) -> &str {
+        match self {
+            Self::Planned(planner) => planner.round().map_or("", |round| &round.steering),
+            Self::Summed(_) => "",
+        }
+    }
+
     pub(crate) fn decode(&self, bytes: &[u8], intent: &Intent, chunk: &Chunk) -> Result<Report, ReportError> {
         match self {
             Self::Planned(_) => Report::decode_for(bytes, intent, chunk),
@@ -100,7 +108,7 @@ impl Replay {
                 }
                 let mut result = planner.result();
                 result.engine_version.clone_from(&header.engine_version);
-                figures.check(line, &result).map(|()| Checked::Whole(result))
+                figures.check(line, &result).map(|()| Checked::Whole(Box::new(result)))
             }
             Self::Summed(sums) => {
                 let result = sums.result(figures.fresh_iterations(line)?);

@@ -185,8 +185,10 @@ impl<R: BufRead> Verifier<R> {
             return Err(("chunk.report", "it does not have the stated `report_hash`".to_owned()));
         }
         tiling.add(entry)?;
-        let is_signed =
-            |&hash: &Hash| open.batch.completions.contains(&entry.completion_hash(&self.header, hash));
+        let steering = self.replay.steering();
+        let is_signed = |&hash: &Hash| {
+            open.batch.completions.contains(&entry.completion_hash(&self.header, hash, steering))
+        };
         if !self.intent_hashes.iter().any(is_signed) {
             let reason = format!(
                 "the batch on line {} signs no chunk with this `claim`, `variants`, `start`, `end` and `report_hash`, \
@@ -197,7 +199,7 @@ impl<R: BufRead> Verifier<R> {
         }
         open.has_chunk = true;
         let node = open.batch.node;
-        let chunk = entry.chunk();
+        let chunk = entry.chunk(steering);
         let report = self.replay.decode(&entry.report, &self.intent, &chunk);
         self.totals.add(report.map_err(|error| ("chunk.report", error.to_string()))?, &self.intent);
         let signer = self.signers.entry(node).or_insert(Signer { node, chunks: 0, iterations: 0 });

@@ -34,6 +34,7 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/jobs/{id}/contributions",    [401, 404, 401]),
     ("GET /v1/jobs/{id}/events",           [401, 404, 401]),
     ("GET /v1/jobs/{id}/intent",           [401, 404, 401]),
+    ("GET /v1/jobs/{id}/iterations/{iteration}/round", [401, 404, 401]),
     ("GET /v1/jobs/{id}/result",           [401, 404, 401]),
     ("GET /v1/jobs/{id}/receipt",          [401, 404, 401]),
     ("GET /v1/jobs/{id}/revisions/{revision}", [401, 404, 401]),
@@ -116,8 +117,13 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
         ("artifacts/{hash}", hash.to_string()),
     ];
     let fill = |path: &str| {
-        let small =
-            [("{revision}", "1"), ("{body}", "1"), ("{joint}", "2"), ("templates/{name}", "templates/t")];
+        let small = [
+            ("{revision}", "1"),
+            ("{iteration}", "1"),
+            ("{body}", "1"),
+            ("{joint}", "2"),
+            ("templates/{name}", "templates/t"),
+        ];
         let path = small.into_iter().fold(path.to_owned(), |path, (place, id)| path.replace(place, id));
         things.iter().fold(path, |path, (place, id)| {
             path.replace(place, &format!("{}/{id}", place.split_once('/').unwrap().0))

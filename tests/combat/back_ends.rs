@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use muster_engine::combat::Decisions;
-use muster_engine::{Chunk, Host, Planner, Watch, Workspace, simulate_intent};
+use muster_engine::{Host, Planner, Watch, Workspace, simulate_intent};
 
 use super::{alone, frost, outside, read};
 use crate::support::{bits_digest, example, intent, reference, setting, wasm32_digests};
@@ -12,7 +12,7 @@ fn native_digest(file: &str) -> String {
     let mut planner = Planner::new(Arc::new(intent(file)));
     let mut workspace = Workspace::new(Host { allows_jit: true, ..Host::default() });
     while let Some(round) = planner.round() {
-        let chunk = Chunk { variants: round.variants.clone(), start: round.start, end: round.end };
+        let chunk = round.whole();
         planner
             .advance(simulate_intent(planner.intent(), &chunk, &mut workspace, &Watch::default()).unwrap());
     }

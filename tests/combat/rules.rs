@@ -154,7 +154,7 @@ fn a_fight_that_never_ends_fails_and_says_where() {
         "spells.zap.on_cast = [{ cast = 'echo' }]\nspells.echo.on_cast = [{ cast = 'echo' }, { cast = 'echo' }]",
     ] {
         let intent = intent(&job(9.0, "zap", spell, ""));
-        let chunk = Chunk { variants: vec![0], start: 0, end: 1 };
+        let chunk = Chunk::new(vec![0], 0..1);
         let halt = simulate_intent(&intent, &chunk, &mut Workspace::new(Host::default()), &Watch::default())
             .unwrap_err();
         assert_contains(&halt.to_string(), "the fight stopped at 0 s, after `zap`");

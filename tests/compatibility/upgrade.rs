@@ -46,6 +46,7 @@ async fn a_node_of_an_earlier_release_is_told_to_upgrade_and_fails_no_job() {
             end: row.get::<i64, _>("end_iteration") as u64,
             owner: None,
             isolate: false,
+            steering: String::new(),
         };
         let report = Completion::new(&claim, Ok(row.get::<Vec<u8>, _>("report").into()), 1);
         assert_eq!(old.complete(&report).await, Outcome::Stale);

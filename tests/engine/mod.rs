@@ -8,6 +8,7 @@ mod golden;
 mod honesty;
 mod invalid;
 mod job_files;
+mod methods;
 mod own_model;
 mod quantiles;
 mod questions;

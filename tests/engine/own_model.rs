@@ -52,7 +52,7 @@ fn read(text: &str) -> Result<JobFile, InputError> {
 fn a_model_of_ones_own_gets_metrics_intervals_and_errors_by_field() {
     let file = "iterations = 20_000\nmodel = { kind = 'dice', count = 2 }\nmetrics.seven = 'sum == 7'";
     let mut planner = Planner::new(Arc::new(read(file).unwrap().intent));
-    planner.advance(simulate(planner.intent(), &Chunk { variants: vec![0], start: 0, end: 20_000 }));
+    planner.advance(simulate(planner.intent(), &Chunk::new(vec![0], 0..20_000)));
     assert_near(planner.result().variants[0].metrics["seven"].mean, 1.0 / 6.0, 0.01);
 
     let error = read(&file.replace("count = 2", "count = 0")).err().unwrap();

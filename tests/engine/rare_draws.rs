@@ -109,7 +109,7 @@ fn probes_and_finds_do_not_depend_on_the_chunks() {
     let intent = intent(
         &building("iterations = 3000", 0.001, 1e6).replace("fire *", "(upkeep > 6400) * 1e7 + fire *"),
     );
-    let chunk = |start, end| Chunk { variants: vec![0], start, end };
+    let chunk = |start, end| Chunk::new(vec![0], start..end);
     let mut merged = Report::default();
     for (start, end) in [(77, 3000), (0, 1), (30, 77), (1, 30)] {
         let bytes = simulate(&intent, &chunk(start, end)).encode();
@@ -134,7 +134,7 @@ fn a_loss_that_shows_only_after_the_race_takes_the_win_back() {
 #[test]
 fn provisional_figures_wait_for_the_probes() {
     let planner = Planner::new(Arc::new(intent(&building("iterations = 3000", 1e-6, 1e9))));
-    let partial = simulate(planner.intent(), &Chunk { variants: vec![0], start: 1000, end: 3000 });
+    let partial = simulate(planner.intent(), &Chunk::new(vec![0], 1000..3000));
     let cost = &planner.provisional(partial).variants[0].metrics["cost"];
     assert_eq!((cost.error, cost.withheld.unwrap().cause), (None, Doubt::NotProbed));
 }

@@ -6,6 +6,7 @@ mod compiling;
 mod crashes;
 mod examples;
 mod extending;
+mod methods;
 mod metric_order;
 mod models;
 mod one_answer;

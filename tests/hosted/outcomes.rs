@@ -145,6 +145,7 @@ async fn stored_reports_rebuild_the_totals_and_each_stays_checkable() {
             end: row.get::<i64, _>("end_iteration") as u64,
             owner: None,
             isolate: false,
+            steering: String::new(),
         };
         let hashes: Vec<_> =
             row.get::<&[u8], _>("completion_hashes").as_chunks().0.iter().copied().map(Hash).collect();

@@ -66,7 +66,7 @@ pub(crate) fn sign(lines: &mut [Value]) -> Option<()> {
         if let Some(entry) = line.get("chunk") {
             let mut entry: ChunkEntry = serde_json::from_value(entry.clone()).ok()?;
             entry.report_hash = Hash::of(&entry.report);
-            completions.push(entry.completion_hash(&header, header.intent_hash));
+            completions.push(entry.completion_hash(&header, header.intent_hash, ""));
             *line = json!(Line::Chunk(entry));
         } else if line.get("batch").is_some() {
             let key = key();

@@ -56,7 +56,7 @@ async fn the_reclaimer_never_undoes_a_completion() {
     assert_eq!(stack.count("muster.claims WHERE is_chunk_open OR status <> 'cancelled'").await, 0);
 
     let original = &accepted[0];
-    let chunk = muster_engine::Chunk { variants: vec![0], start: original.start, end: original.end };
+    let chunk = muster_engine::Chunk::new(vec![0], original.start..original.end);
     let report = crate::support::simulate(&other_numbers(&file), &chunk).encode();
     let altered = Completion {
         report_hash: muster_protocol::Hash::of(&report).0.into(),

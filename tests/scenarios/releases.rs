@@ -79,7 +79,7 @@ async fn a_node_that_comes_back_older_loses_its_claims() {
     assert_eq!(node.beat(&[]).await.claims, []);
     assert_eq!(stack.count("muster.claims WHERE status = 'live'").await, 0);
 
-    let chunk = Chunk { variants: vec![0], start: 0, end: 10 };
+    let chunk = Chunk::new(vec![0], 0..10);
     let workspace = &mut Workspace::new(Host::default());
     let old_format = first_method::recompute(&intent(&file), &chunk, workspace, &Watch::default()).unwrap();
     assert_eq!(node.complete(&Completion::new(&held[0], Ok(old_format.into()), 1)).await, Outcome::Refused);

@@ -118,7 +118,7 @@ pub(crate) fn simulate(intent: &Intent, chunk: &Chunk) -> Report {
 pub(crate) fn reference(text: &str) -> JobResult {
     let mut planner = Planner::new(Arc::new(intent(text)));
     while let Some(round) = planner.round() {
-        let chunk = Chunk { variants: round.variants.clone(), start: round.start, end: round.end };
+        let chunk = round.whole();
         planner.advance(simulate(planner.intent(), &chunk));
     }
     planner.result()
@@ -129,13 +129,19 @@ pub(crate) fn samples(text: &str) -> Vec<Vec<f64>> {
     let intent = intent(text);
     let mut columns = vec![Vec::new(); intent.metric_names().len()];
     let mut workspace = Workspace::new(Host::default());
-    let done =
-        sample_intent(&intent, 0, 0..intent.iterations(), &mut workspace, &Watch::default(), None, |block| {
+    let done = sample_intent(
+        &intent,
+        &Chunk::new(vec![0], 0..intent.iterations()),
+        &mut workspace,
+        &Watch::default(),
+        None,
+        |block| {
             columns
                 .iter_mut()
                 .zip(block.metrics)
                 .for_each(|(column, values)| column.extend_from_slice(values));
-        });
+        },
+    );
     done.unwrap();
     columns
 }
@@ -150,7 +156,7 @@ pub(crate) fn refusal(text: &str) -> String {
 pub(crate) fn bits_digest(text: &str) -> String {
     let intent = Arc::new(intent(text));
     let end = intent.iterations();
-    let chunk = Chunk { variants: (0..(intent.total_iterations() / end) as u32).collect(), start: 0, end };
+    let chunk = Chunk::new((0..(intent.total_iterations() / end) as u32).collect(), 0..end);
     let bytes =
         first_method::recompute(&intent, &chunk, &mut Workspace::new(Host::default()), &Watch::default());
     let mut totals = first_method::Totals::new(intent);

@@ -108,7 +108,10 @@ impl ScriptedNode {
 
     /// The claim's completion, with the numbers that `intent` gives.
     pub(crate) fn work(claim: &Claim, intent: &Intent) -> Completion {
-        let chunk = Chunk { variants: claim.variants.clone(), start: claim.start, end: claim.end };
+        let chunk = Chunk {
+            steering: claim.steering.clone(),
+            ..Chunk::new(claim.variants.clone(), claim.start..claim.end)
+        };
         Completion::new(claim, Ok(simulate(intent, &chunk).encode().into()), 1000)
     }
 

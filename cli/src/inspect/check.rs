@@ -3,7 +3,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use indicatif::HumanDuration;
-use muster_engine::{Chunk, Halt, Intent, StepTrial, Watch, Workspace, simulate_intent};
+use muster_engine::{
+    Chunk, Halt, Intent, SamplingGain, SamplingTrial, StepTrial, Watch, Workspace, simulate_intent,
+};
 use serde_json::json;
 
 use super::Subject;
@@ -16,6 +18,8 @@ const REPEATED_MAX: u64 = 32;
 /// Chaos makes pairs differ by chance, so halving the step gets more time.
 const HALVING_BUDGET: Duration = Duration::from_secs(2);
 const HALVED_MAX: u64 = 2000;
+/// Points gain more the more of them there are, so a trial of fewer than the job's errs on the low side.
+const SAMPLED_MAX: u64 = 1 << 16;
 
 pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let subject = Subject::from_file(&args.file, &args.overrides)?;
@@ -41,13 +45,14 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let start_secs = (first_secs - iteration_secs).max(0.0);
     let secs = run_secs(intent, threads, start_secs, iteration_secs);
     let halving = halve_step(&subject)?;
+    let gain = try_sampling(&subject, &mut workspace)?;
 
     if args.format.json {
         render::print(json!({
             "intent_hash": intent.hash(), "engine_version": intent.kind().engine_version,
             "variants": intent.variant_names().len(), "iterations": intent.total_iterations(),
             "tried": first_pass.len(), "invalid": invalid, "repeats": differing.is_none(),
-            "threads": threads, "estimated_secs": secs, "start_secs": start_secs,
+            "threads": threads, "estimated_secs": secs, "start_secs": start_secs, "sampling": gain,
             "half_step": halving.map(|trial| json!({ "iterations": trial.iterations(), "metrics": trial.shifts() })),
         }))?;
     } else {
@@ -74,6 +79,9 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
             first_pass.len(),
             count(intent.total_iterations()),
         ))?;
+        if let Some(gain) = &gain {
+            render::print(format!("sampling  {}", render::sampling_gain(gain)))?;
+        }
         if let Some(trial) = halving {
             render::print(format!("\n{}", render::step_shifts(&trial.shifts(), trial.iterations())))?;
         }
@@ -99,6 +107,18 @@ fn halve_step(subject: &Subject) -> anyhow::Result<Option<StepTrial<'_>>> {
         trial.add_iteration()?;
     }
     Ok(Some(trial))
+}
+
+fn try_sampling(subject: &Subject, workspace: &mut Workspace) -> anyhow::Result<Option<SamplingGain>> {
+    let Some(mut trial) = SamplingTrial::new(&subject.intent) else { return Ok(None) };
+    let started = Instant::now();
+    let most = subject.intent.iterations().min(SAMPLED_MAX);
+    while 2 * trial.iterations() <= most && started.elapsed() < BUDGET {
+        if let Err(Halt::Failed(failure)) = trial.double(workspace) {
+            bail!(render::local_failure(failure, &subject.source));
+        }
+    }
+    Ok(trial.gain())
 }
 
 /// Threads start side by side, and each starts again for every variant that has a model of its own.
@@ -132,7 +152,7 @@ fn first_iterations(
 
 fn run(subject: &Subject, workspace: &mut Workspace, iterations: Range<u64>) -> anyhow::Result<Vec<Metrics>> {
     let mut rows = Vec::new();
-    subject.sample(workspace, 0, iterations, None, |samples| {
+    subject.sample(workspace, &Chunk::new(vec![0], iterations), None, |samples| {
         let row = |row: usize| {
             let bits = |(metric, column): (usize, &&[f64])| {
                 (column[row].is_finite() || samples.is_left_out(metric, row)).then(|| column[row].to_bits())
@@ -148,8 +168,9 @@ fn run(subject: &Subject, workspace: &mut Workspace, iterations: Range<u64>) -> 
 /// From ever larger chunks in a started model, so that neither start-up nor set-up counts.
 fn secs_per_iteration(subject: &Subject, workspace: &mut Workspace) -> anyhow::Result<f64> {
     // The probes of a formula all come with its first iteration, and would count many times over.
-    let start = u64::from(subject.intent.iterations() > 1);
-    let mut chunk = Chunk { variants: vec![0], start, end: start + 1 };
+    let iterations = subject.intent.ordinary_iterations();
+    let start = u64::from(iterations > 1);
+    let mut chunk = Chunk::new(vec![0], start..start + 1);
     loop {
         let started = Instant::now();
         if let Err(Halt::Failed(failure)) =
@@ -157,9 +178,9 @@ fn secs_per_iteration(subject: &Subject, workspace: &mut Workspace) -> anyhow::R
         {
             bail!(render::local_failure(failure, &subject.source));
         }
-        if started.elapsed() > BUDGET / 2 || chunk.end == subject.intent.iterations() {
+        if started.elapsed() > BUDGET / 2 || chunk.end == iterations {
             return Ok(started.elapsed().as_secs_f64() / chunk.iterations() as f64);
         }
-        chunk.end = subject.intent.iterations().min(2 * chunk.end);
+        chunk.end = iterations.min(2 * chunk.end);
     }
 }

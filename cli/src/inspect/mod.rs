@@ -4,15 +4,15 @@ mod check;
 mod replay;
 mod samples;
 
-use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use muster_engine::{
-    Halt, Host, Intent, MODELS, Samples, Trace, Watch, Workspace, content_hash, sample_intent,
+    Chunk, Halt, Host, Intent, MODELS, Round, Samples, Trace, Watch, Workspace, content_hash, sample_intent,
 };
 use muster_protocol::JobId;
-use muster_protocol::api::{Job, User};
+use muster_protocol::api::{Job, JobRound, User};
 use reqwest::Method;
 
 pub(crate) use self::check::check;
@@ -21,30 +21,33 @@ pub(crate) use self::samples::samples;
 use crate::args::{AnyJob, Overrides};
 use crate::client::Client;
 use crate::error::BadInput;
-use crate::{job_file, render};
+use crate::{job_file, local, render};
 
 /// A job that is ready to run here.
 struct Subject {
     /// Its file or id, as the user gave it.
     source: String,
-    intent: Intent,
+    intent: Arc<Intent>,
     host: Host,
+    /// The sentinel that has run it, if one has.
+    client: Option<Client>,
 }
 
 impl Subject {
     fn from_file(path: &Path, overrides: &Overrides) -> anyhow::Result<Self> {
         let loaded = job_file::load_whole(path, overrides)?;
-        Ok(Self { source: path.to_string_lossy().into_owned(), intent: loaded.job.intent, host: loaded.host })
+        let source = path.to_string_lossy().into_owned();
+        Ok(Self { source, intent: loaded.job.intent.into(), host: loaded.host, client: None })
     }
 
     async fn find(args: AnyJob) -> anyhow::Result<Self> {
         match args.source.to_str().and_then(|text| text.parse().ok()).filter(|_| !args.source.exists()) {
-            Some(id) => Self::download(&Client::new(args.server)?, id, args.allow_commands).await,
+            Some(id) => Self::download(Client::new(args.server)?, id, args.allow_commands).await,
             None => Self::from_file(&args.source, &args.overrides),
         }
     }
 
-    async fn download(client: &Client, id: JobId, allows_commands: bool) -> anyhow::Result<Self> {
+    async fn download(client: Client, id: JobId, allows_commands: bool) -> anyhow::Result<Self> {
         let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{id}")).await?)?;
         let intent =
             Intent::from_canonical(client.get(&format!("/v1/jobs/{id}/intent")).await?.as_bytes(), MODELS)?;
@@ -70,11 +73,36 @@ impl Subject {
             ensure!(content_hash(&contents) == *hash, "{path} arrived with another hash than the job's");
             host.artifacts.insert(hash.clone(), contents.as_ref().into());
         }
-        Ok(Self { source: id.to_string(), intent, host })
+        Ok(Self { source: id.to_string(), intent: intent.into(), host, client: Some(client) })
     }
 
     fn variant(&self, name: &str) -> Result<u32, BadInput> {
         self.intent.variant_number(name).map_err(|error| BadInput(format!("--variant: {error}")))
+    }
+
+    /// The chunk of one iteration. A steered one depends on the rounds before its own.
+    async fn chunk_of(&self, variant: u32, iteration: u64) -> anyhow::Result<Chunk> {
+        if let Some(chunk) = self.intent.chunk_of(variant, iteration, None) {
+            return Ok(chunk);
+        }
+        let round = match &self.client {
+            Some(client) => {
+                let path = format!("/v1/jobs/{}/iterations/{iteration}/round", self.source);
+                let JobRound { number, variants, start, end, steering } =
+                    serde_json::from_str(&client.get(&path).await?)?;
+                Some(Round { number, variants, start, end, steering })
+            }
+            None => {
+                eprintln!(
+                    "iteration {iteration} was steered by the ones before it, so those run again first"
+                );
+                let round = local::round_of(self.intent.clone(), &self.host, iteration);
+                round.map_err(|failure| anyhow!(render::local_failure(failure, &self.source)))?
+            }
+        };
+        let chunk = self.intent.chunk_of(variant, iteration, round.as_ref());
+        Ok(chunk
+            .ok_or_else(|| BadInput(format!("--iteration: the job stops before iteration {iteration}")))?)
     }
 
     fn workspace(&self) -> Workspace {
@@ -84,14 +112,13 @@ impl Subject {
     fn sample(
         &self,
         workspace: &mut Workspace,
-        variant: u32,
-        iterations: Range<u64>,
+        chunk: &Chunk,
         trace: Option<&mut Trace>,
         mut see: impl FnMut(Samples<'_>) -> std::io::Result<()>,
     ) -> anyhow::Result<()> {
         let watch = Watch::default();
         let mut seen = Ok(());
-        let outcome = sample_intent(&self.intent, variant, iterations, workspace, &watch, trace, |samples| {
+        let outcome = sample_intent(&self.intent, chunk, workspace, &watch, trace, |samples| {
             seen = see(samples).inspect_err(|_| watch.cancel());
         });
         match outcome {

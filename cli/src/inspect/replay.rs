@@ -27,8 +27,9 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
             intent.iterations() - 1
         )));
     }
+    let chunk = subject.chunk_of(variant, iteration).await?;
     // Drawn apart from the model, so that they can be shown even if it fails.
-    let inputs = intent.with_inputs_at(variant, iteration, &subject.host, |drawn| {
+    let inputs = intent.with_inputs_of(&chunk, &subject.host, |drawn| {
         let shown = |(name, input): (&String, InputValue<'_>)| Shown {
             name: name.clone(),
             text: text_of(&input),
@@ -39,26 +40,17 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     let mut metrics = Vec::new();
     let mut trace = Trace { frames: args.frames.is_some().then(Vec::new), ..Trace::default() };
     let mut why_invalid = None;
-    let outcome = subject.sample(
-        &mut subject.workspace(),
-        variant,
-        iteration..iteration + 1,
-        Some(&mut trace),
-        |samples| {
-            metrics.extend(intent.metric_names().iter().zip(samples.metrics).enumerate().map(
-                |(metric, (name, column))| {
-                    let text = if samples.is_left_out(metric, 0) {
-                        "left out".to_owned()
-                    } else {
-                        number(column[0])
-                    };
-                    Shown { name: name.clone(), text, json: column[0].into() }
-                },
-            ));
-            why_invalid = samples.why_invalid(iteration).map(str::to_owned);
-            Ok(())
-        },
-    );
+    let outcome = subject.sample(&mut subject.workspace(), &chunk, Some(&mut trace), |samples| {
+        metrics.extend(intent.metric_names().iter().zip(samples.metrics).enumerate().map(
+            |(metric, (name, column))| {
+                let text =
+                    if samples.is_left_out(metric, 0) { "left out".to_owned() } else { number(column[0]) };
+                Shown { name: name.clone(), text, json: column[0].into() }
+            },
+        ));
+        why_invalid = samples.why_invalid(iteration).map(str::to_owned);
+        Ok(())
+    });
     let is_valid = outcome.is_ok() && why_invalid.is_none();
 
     if let Some((path, frames)) = args.frames.zip(trace.frames).filter(|_| outcome.is_ok()) {

@@ -1,5 +1,5 @@
-use muster_engine::InputValue;
 use muster_engine::csv::{Writer, number, text};
+use muster_engine::{Chunk, InputValue};
 
 use super::Subject;
 use crate::args::Samples;
@@ -11,7 +11,7 @@ pub(crate) async fn samples(args: Samples) -> anyhow::Result<()> {
         Some(name) => vec![(name, subject.variant(name)?)],
         None => intent.variant_names().zip(0..).collect(),
     };
-    let iterations = args.iterations.unwrap_or(u64::MAX).min(intent.iterations());
+    let iterations = args.iterations.unwrap_or(u64::MAX).min(intent.ordinary_iterations());
     // An input that is a metric too gets one column, and one that has a value at each step gets none.
     let inputs: Vec<_> = intent
         .input_names()
@@ -25,7 +25,7 @@ pub(crate) async fn samples(args: Samples) -> anyhow::Result<()> {
     let names = inputs.iter().map(|&(_, name)| name).chain(intent.metric_names());
     writer.row(["variant", "iteration", "valid"].map(str::to_owned).into_iter().chain(names.cloned()))?;
     for (name, variant) in variants {
-        subject.sample(&mut workspace, variant, 0..iterations, None, |samples| {
+        subject.sample(&mut workspace, &Chunk::new(vec![variant], 0..iterations), None, |samples| {
             for (row, iteration) in samples.iterations.clone().enumerate() {
                 let fixed =
                     [text(name), iteration.to_string(), samples.why_invalid(iteration).is_none().to_string()];

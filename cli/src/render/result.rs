@@ -7,11 +7,11 @@ use super::blind_spots::{invalid_reasons, unseen_events};
 use super::comparison::comparison;
 use super::details::details;
 use super::digits::count;
-use super::figures::{doubt, explained, with_error};
+use super::drivers::{drivers, slopes};
 use super::metrics::metrics;
 use super::printable;
+use super::rare_event::rare_events;
 use super::side_by_side::side_by_side;
-use super::table::table;
 
 /// With more variants than this, only the first in rank and the baseline have their distributions shown.
 const DETAILED_VARIANTS_MAX: usize = 4;
@@ -24,6 +24,7 @@ pub(super) fn render(name: Option<&str>, mut result: JobResult, compared: &[Stri
         }
     }
     let mut sections = vec![opening(name, &result)];
+    sections.extend(rare_events(&result));
     if result.variants.len() > 1 {
         sections.push(comparison(&result));
     }
@@ -35,9 +36,8 @@ pub(super) fn render(name: Option<&str>, mut result: JobResult, compared: &[Stri
         }
     }
     sections.extend(side_by_side(&result, compared));
-    if !result.sensitivity.is_empty() {
-        sections.push(stat_weights(&result));
-    }
+    sections.extend(drivers(&result));
+    sections.extend(slopes(&result));
     sections.extend(invalid_reasons(&result));
     sections.push(closing(&result));
     sections.join("\n\n").trim_end().to_owned()
@@ -64,14 +64,6 @@ fn ending(result: &JobResult) -> &'static str {
         Some(_) => "finished",
         None => "not finished: these figures are provisional",
     }
-}
-
-fn stat_weights(result: &JobResult) -> String {
-    let heading = format!("{} per unit (95%)", printable(result.objective.as_deref().unwrap_or_default()));
-    let rows = result.sensitivity.iter().map(|(input, slope)| {
-        vec![printable(input), explained(with_error(slope.slope, slope.error), slope.withheld.map(doubt))]
-    });
-    table(&["input", &heading], rows)
 }
 
 fn closing(result: &JobResult) -> String {

@@ -13,6 +13,8 @@ pub(crate) struct Columns {
     pub(crate) values: Vec<Vec<f64>>,
     /// By input, for those that are drawn at each step: a column for each step.
     paths: BTreeMap<usize, Vec<Vec<f64>>>,
+    /// For the same inputs, in a watched block: their sums over the steps.
+    pub(crate) step_sums: BTreeMap<usize, Vec<f64>>,
     scratch: Scratch,
 }
 
@@ -22,6 +24,8 @@ pub(crate) struct BlockRows<'a> {
     pub(crate) prepared: &'a Prepared<'a>,
     pub(crate) origin: Origin<'a>,
     pub(crate) numbers: Range<u64>,
+    /// Its inputs go into the report.
+    pub(crate) is_watched: bool,
     pub(crate) watch: &'a Watch,
 }
 
@@ -57,14 +61,22 @@ impl Columns {
     ) -> Result<Reasons, Halt> {
         self.resize(rows);
         let series = &rows.variant.program.stepped;
-        self.run(rows, &mut |step, columns| {
+        let inputs = &rows.variant.inputs;
+        let summed = (0..inputs.len()).filter(|&input| rows.is_watched && inputs[input].is_each_step);
+        let mut sums = BTreeMap::from_iter(summed.map(|input| (input, vec![0.0; self.values[input].len()])));
+        let reasons = self.run(rows, &mut |step, columns| {
+            for (&input, sums) in &mut sums {
+                sums.iter_mut().zip(&columns[input]).for_each(|(sum, value)| *sum += value);
+            }
             if let Some(trace) = trace.as_deref_mut().filter(|_| !series.is_empty()) {
                 let values = Vec::from_iter(
                     series.iter().map(|it| format!("{} = {}", it.name, columns[it.column][0])),
                 );
                 trace.lines.push(format!("step {step}: {}", values.join(", ")));
             }
-        })
+        });
+        self.step_sums = sums;
+        reasons
     }
 
     pub(crate) fn inputs<'a>(&'a self, variant: &'a Variant) -> Drawn<'a> {

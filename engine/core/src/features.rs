@@ -15,6 +15,25 @@ pub const TOLERATED_FAILURES: &str = "tolerated_failures";
 pub const COMMAND_ENV: &str = "command_env";
 /// Folders and globs in a command model's `files`.
 pub const FILE_PATTERNS: &str = "file_patterns";
+/// Single values for the planner: the objective's beside the inputs', or those of a design or a scouting round.
+pub const WATCHED: &str = "watched";
+/// The key `sampling`.
+pub const SAMPLING: &str = "sampling";
+/// The key `drivers`.
+pub const DRIVERS: &str = "drivers";
+/// The key `rare_event`, and a claim's `steering`.
+pub const RARE_EVENT: &str = "rare_event";
 
 /// What a node of this release states.
-pub const ALL: &[&str] = &[SECTIONS, PROBES, INVALID, TOLERATED_FAILURES, COMMAND_ENV, FILE_PATTERNS];
+pub const ALL: &[&str] = &[
+    SECTIONS,
+    PROBES,
+    INVALID,
+    TOLERATED_FAILURES,
+    COMMAND_ENV,
+    FILE_PATTERNS,
+    WATCHED,
+    SAMPLING,
+    DRIVERS,
+    RARE_EVENT,
+];

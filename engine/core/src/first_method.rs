@@ -130,14 +130,23 @@ pub fn recompute(
     let mut report = Report::default();
     for &number in &chunk.variants {
         let mut tally = Tally::new(intent.layout().of_first_format());
-        sample_intent(intent, number, chunk.start..chunk.end, workspace, watch, None, |samples| {
-            let void =
-                |(&value, iteration): (&f64, u64)| samples.why_invalid(iteration).map_or(value, |_| f64::NAN);
-            let voided = |column: &&[f64]| column.iter().zip(samples.iterations.clone()).map(void).collect();
-            let columns: Vec<Vec<f64>> = samples.metrics.iter().map(voided).collect();
-            let columns: Vec<_> = columns.iter().map(Vec::as_slice).collect();
-            tally.add(samples.iterations.start, &columns, |iteration| samples.why_invalid(iteration));
-        })?;
+        sample_intent(
+            intent,
+            &Chunk::new(vec![number], chunk.start..chunk.end),
+            workspace,
+            watch,
+            None,
+            |samples| {
+                let void = |(&value, iteration): (&f64, u64)| {
+                    samples.why_invalid(iteration).map_or(value, |_| f64::NAN)
+                };
+                let voided =
+                    |column: &&[f64]| column.iter().zip(samples.iterations.clone()).map(void).collect();
+                let columns: Vec<Vec<f64>> = samples.metrics.iter().map(voided).collect();
+                let columns: Vec<_> = columns.iter().map(Vec::as_slice).collect();
+                tally.add(samples.iterations.start, &columns, |iteration| samples.why_invalid(iteration));
+            },
+        )?;
         let part = workspace.add_remarks(&intent.variants[number as usize], tally.finish());
         report.variants.insert(number, part);
     }

@@ -19,3 +19,8 @@ pub(crate) fn store(rows: [f64; LANES], column: &mut [f64]) {
         None => column.copy_from_slice(&{ rows }[..column.len()]),
     }
 }
+
+/// Added up in order, as far as the shorter goes.
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

@@ -6,6 +6,7 @@
 mod columns;
 mod dataset;
 mod document;
+mod drivers;
 mod expression;
 mod failure;
 pub mod features;
@@ -20,8 +21,11 @@ mod model;
 mod planner;
 mod probes;
 mod random;
+mod rare;
+mod recording;
 mod report;
 mod result;
+mod sampling;
 mod sheet;
 mod simulate;
 mod stats;
@@ -45,10 +49,11 @@ pub use planner::{Chunk, METHOD, Planner, Round};
 pub use random::Stream;
 pub use report::{Report, ReportError, Telemetry};
 pub use result::{
-    Audit, BandBounds, ConstraintResult, Delta, Doubt, Estimated, Goal, HistogramSummary, InvalidReason,
-    JobResult, MetricSummary, Metrics, OutcomeSummary, QuantileBounds, SeriesSummary, Slope, Stopped,
-    VariantResult, Withheld,
+    Audit, BandBounds, ConstraintResult, Delta, Doubt, Driver, Estimated, FailureWay, Goal, HistogramSummary,
+    InvalidReason, JobResult, MetricSummary, Metrics, OutcomeSummary, QuantileBounds, RareEvent,
+    SeriesSummary, Slope, Stopped, VariantResult, Withheld,
 };
+pub use sampling::{SamplingGain, SamplingTrial};
 pub use sheet::DecimalMark;
 pub use simulate::{Samples, Workspace, sample_intent, simulate_intent};
 pub use step_shift::{StepShift, StepTrial};

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use crate::columns::{BlockRows, Columns};
 use crate::expression::Program;
-use crate::inputs::{Drawn, Origin};
-use crate::intent::Variant;
+use crate::inputs::{Drawn, Origin, Prepared};
+use crate::intent::{Role, Variant, WATCHED_ROWS_MAX};
 use crate::mishaps::Mishaps;
-use crate::report::{Rows, Tally, VariantReport};
+use crate::rare::{Mixture, Space};
+use crate::recording::Recorder;
+use crate::report::{Rows, VariantReport};
 use crate::{
     Block, Chunk, Failure, Halt, Host, Intent, Model, Report, Runner, Telemetry, Trace, Watch, probes,
 };
@@ -45,7 +47,8 @@ pub struct Samples<'a> {
     /// In the order of [`Intent::metric_names`]. A value that is not finite is invalid, or left out by its condition.
     pub metrics: &'a [&'a [f64]],
     /// The metrics, and then the points of the series.
-    all: &'a [&'a [f64]],
+    pub(crate) all: &'a [&'a [f64]],
+    step_sums: &'a BTreeMap<usize, Vec<f64>>,
     outputs: &'a [Vec<f64>],
     program: &'a Program,
     reasons: &'a BTreeMap<u64, String>,
@@ -59,6 +62,11 @@ impl<'a> Samples<'a> {
         let &first =
             self.program.order.iter().find(|&&metric| metrics[metric].is_invalid(self.all[metric][row]))?;
         Some(self.reasons.get(&iteration).unwrap_or(&metrics[first].why_invalid))
+    }
+
+    /// One value for each row of a watched block: the input's own, or its sum over the steps.
+    pub(crate) fn summary_of(&self, input: usize) -> &'a [f64] {
+        self.step_sums.get(&input).unwrap_or(&self.inputs.columns[input])
     }
 
     /// Whether the metric's condition did not hold in that row.
@@ -76,79 +84,109 @@ pub fn simulate_intent(
 ) -> Result<Report, Halt> {
     let mut report = Report::default();
     for &number in &chunk.variants {
-        let variant = intent.variant(number)?;
-        let mut tally = Tally::new(intent.layout());
-        let conditional =
-            variant.program.metrics.iter().enumerate().filter(|(_, metric)| metric.has_condition);
-        conditional.for_each(|(position, _)| tally.expect_condition(position));
+        let pass = Pass::new(intent, chunk, number, watch)?;
+        let variant = pass.variant;
+        let mixture = pass.mixture.clone();
+        let mut recorder = Recorder::new(intent, variant, intent.layout_of(number), mixture.as_ref());
         let mut first_outputs = None;
-        sample_intent(intent, number, chunk.start..chunk.end, workspace, watch, None, |samples| {
-            tally.add(samples.iterations.start, samples.all, |iteration| samples.why_invalid(iteration));
+        workspace.run(pass, |samples| {
+            recorder.add(&samples);
             if samples.iterations.start == 0 {
                 first_outputs = Some(Vec::from_iter(samples.outputs.iter().map(|column| column[0])));
             }
         })?;
-        let mut part = workspace.add_remarks(variant, tally.finish());
-        part.probes = workspace.probe(intent, number, intent.probes.beside(chunk.start..chunk.end), watch)?;
-        if let Some(outputs) = first_outputs {
-            let prepared = intent.prepare(variant, &workspace.host).map_err(Failure::from)?;
-            part.search = probes::search(intent, variant, &prepared, &outputs, watch)?;
+        let mut part = workspace.add_remarks(variant, recorder.finish());
+        if matches!(variant.role, Role::Ordinary) {
+            let probes = Chunk::new(vec![number], intent.probes.beside(chunk.start..chunk.end));
+            part.probes = workspace.probe(intent, &probes, watch)?;
+            if let Some(outputs) = first_outputs {
+                let prepared = intent.prepare(variant, &workspace.host).map_err(Failure::from)?;
+                part.search = probes::search(intent, variant, &prepared, &outputs, watch)?;
+            }
         }
         report.variants.insert(number, part);
     }
     Ok(report)
 }
 
-/// Runs iterations of one variant and shows them to `see`, a block at a time and in order.
+/// Runs a chunk and shows its iterations to `see`: variant after variant, a block at a time and in order.
 pub fn sample_intent(
     intent: &Intent,
-    variant: u32,
-    iterations: Range<u64>,
+    chunk: &Chunk,
     workspace: &mut Workspace,
     watch: &Watch,
-    trace: Option<&mut Trace>,
-    see: impl FnMut(Samples<'_>),
+    mut trace: Option<&mut Trace>,
+    mut see: impl FnMut(Samples<'_>),
 ) -> Result<(), Halt> {
-    workspace.run(Pass { intent, variant, numbers: iterations, is_probe: false, watch, trace }, see)
+    chunk.variants.iter().try_for_each(|&number| {
+        workspace
+            .run(Pass { trace: trace.as_deref_mut(), ..Pass::new(intent, chunk, number, watch)? }, &mut see)
+    })
 }
 
 /// Consecutive iterations or probes of one variant.
 struct Pass<'a> {
     intent: &'a Intent,
-    variant: u32,
+    number: u32,
+    variant: &'a Variant,
+    /// Set if it is steered.
+    mixture: Option<Mixture>,
     numbers: Range<u64>,
     is_probe: bool,
     watch: &'a Watch,
     trace: Option<&'a mut Trace>,
 }
 
+impl<'a> Pass<'a> {
+    fn new(intent: &'a Intent, chunk: &Chunk, number: u32, watch: &'a Watch) -> Result<Self, Failure> {
+        let variant = intent.variant(number);
+        let variant =
+            variant.ok_or_else(|| Failure::new(format!("the intent has no variant number {number}")))?;
+        let steered = intent.rare.as_ref().zip(variant.role.steered_for());
+        let mixture =
+            steered.map(|(study, of)| Mixture::read(&chunk.steering, of, study.space(of))).transpose()?;
+        let numbers = chunk.start..chunk.end;
+        Ok(Self { intent, number, variant, mixture, numbers, is_probe: false, watch, trace: None })
+    }
+
+    fn space(&self) -> Option<&'a Space> {
+        Some(self.intent.rare.as_ref()?.space(self.variant.role.steered_for()?))
+    }
+
+    /// Gives the rows of these iterations or probes to `work`.
+    fn with_rows<T>(
+        &mut self,
+        prepared: &Prepared<'_>,
+        numbers: Range<u64>,
+        work: impl FnOnce(&mut Self, &BlockRows<'_>) -> T,
+    ) -> T {
+        let Self { intent, variant, watch, .. } = *self;
+        let steered = self.mixture.as_ref().zip(self.space());
+        let scores = steered.map(|(mixture, space)| mixture.columns_at(space, numbers.clone()));
+        let origin = match &scores {
+            Some(scores) => Origin::Scores(scores),
+            None if self.is_probe => Origin::Probes(intent.probes.scores()),
+            None => Origin::Iterations,
+        };
+        let is_watched = self.number == 0 && numbers.start < WATCHED_ROWS_MAX as u64;
+        work(self, &BlockRows { variant, prepared, origin, numbers, is_watched, watch })
+    }
+}
+
 impl Intent {
-    /// Shows one iteration's inputs to `see`, without running the model.
-    pub fn with_inputs_at<T>(
+    /// Shows the inputs of a chunk's first iteration to `see`, without running the model.
+    pub fn with_inputs_of<T>(
         &self,
-        variant: u32,
-        iteration: u64,
+        chunk: &Chunk,
         host: &Host,
         see: impl FnOnce(Drawn<'_>) -> T,
     ) -> Result<T, Halt> {
-        let variant = self.variant(variant)?;
-        let prepared = &self.prepare(variant, host).map_err(Failure::from)?;
         let watch = &Watch::default();
+        let mut pass = Pass::new(self, chunk, chunk.variants[0], watch)?;
+        let prepared = self.prepare(pass.variant, host).map_err(Failure::from)?;
         let mut columns = Columns::default();
-        columns.draw_inputs(&BlockRows {
-            variant,
-            prepared,
-            origin: Origin::Iterations,
-            numbers: iteration..iteration + 1,
-            watch,
-        })?;
-        Ok(see(columns.inputs(variant)))
-    }
-
-    fn variant(&self, number: u32) -> Result<&Variant, Failure> {
-        self.variants
-            .get(number as usize)
-            .ok_or_else(|| Failure::new(format!("the intent has no variant number {number}")))
+        pass.with_rows(&prepared, chunk.start..chunk.start + 1, |_, rows| columns.draw_inputs(rows))?;
+        Ok(see(columns.inputs(pass.variant)))
     }
 }
 
@@ -160,6 +198,9 @@ impl Workspace {
     /// Moves what the model said in the last pass into its report.
     pub(crate) fn add_remarks(&mut self, variant: &Variant, report: VariantReport) -> VariantReport {
         let Remarks { telemetry, mishaps, flag_outputs } = std::mem::take(&mut self.remarks);
+        if !matches!(variant.role, Role::Ordinary) {
+            return VariantReport { failures: mishaps.failures, ..report };
+        }
         let is_flag = |column: usize| {
             column
                 .checked_sub(variant.inputs.len())
@@ -171,38 +212,36 @@ impl Workspace {
         VariantReport { telemetry, failures: mishaps.failures, flags, ..report }
     }
 
-    fn probe(
-        &mut self,
-        intent: &Intent,
-        variant: u32,
-        numbers: Range<u64>,
-        watch: &Watch,
-    ) -> Result<Rows, Halt> {
+    /// The chunk's range is one of probes.
+    fn probe(&mut self, intent: &Intent, chunk: &Chunk, watch: &Watch) -> Result<Rows, Halt> {
         let mut rows = Rows::default();
-        if !numbers.is_empty() {
-            let pass =
-                Pass { intent, variant, numbers, is_probe: true, watch: &watch.uncounted(), trace: None };
+        if chunk.start < chunk.end {
+            let watch = watch.uncounted();
+            let pass = Pass { is_probe: true, ..Pass::new(intent, chunk, chunk.variants[0], &watch)? };
             self.run(pass, |samples| rows.add(samples.iterations, samples.all))?;
         }
         Ok(rows)
     }
 
     fn run(&mut self, mut pass: Pass<'_>, mut see: impl FnMut(Samples<'_>)) -> Result<(), Halt> {
-        let Pass { intent, watch, .. } = pass;
-        let variant = intent.variant(pass.variant)?;
+        let Pass { intent, variant, watch, .. } = pass;
         let prepared = &intent.prepare(variant, &self.host).map_err(Failure::from)?;
-        let origin = if pass.is_probe { Origin::Probes(intent.probes.scores()) } else { Origin::Iterations };
         self.remarks = Remarks {
             telemetry: Telemetry::default(),
-            mishaps: Mishaps::new(pass.numbers.start, intent.study.tolerated_failures, intent.iterations()),
+            mishaps: Mishaps::new(
+                pass.numbers.start,
+                intent.tolerated_failures(variant),
+                intent.iterations(),
+            ),
             flag_outputs: vec![false; variant.model_columns().len()],
         };
-        let length = (BLOCK_VALUES_MAX / Columns::of_iteration(variant)).clamp(1, BLOCK_ITERATIONS);
+        let values = Columns::of_iteration(variant) + pass.space().map_or(0, Space::dimensions);
+        let length = (BLOCK_VALUES_MAX / values).clamp(1, BLOCK_ITERATIONS);
         for first in pass.numbers.clone().step_by(length) {
             let numbers = first..pass.numbers.end.min(first.saturating_add(length as u64));
             let done_after = watch.done() + (numbers.end - first);
-            let rows = BlockRows { variant, prepared, origin, numbers, watch };
-            self.run_block(&mut pass, &rows).map_err(|halt| match halt {
+            let outcome = pass.with_rows(prepared, numbers.clone(), |pass, rows| self.run_block(pass, rows));
+            outcome.map_err(|halt| match halt {
                 Halt::Failed(failure) => {
                     Halt::Failed(Failure { variant: Some(variant.name.clone()), ..failure })
                 }
@@ -212,10 +251,11 @@ impl Workspace {
             let all =
                 Vec::from_iter(program.metrics.iter().map(|metric| &*self.columns.values[metric.column]));
             see(Samples {
-                iterations: rows.numbers,
+                iterations: numbers,
                 inputs: self.columns.inputs(variant),
                 metrics: &all[..program.named],
                 all: &all,
+                step_sums: &self.columns.step_sums,
                 outputs: &self.columns.values[variant.model_columns()],
                 program,
                 reasons: &self.remarks.mishaps.reasons,
@@ -253,10 +293,9 @@ impl Workspace {
             watch: pass.watch,
             trace: pass.trace.as_deref_mut(),
             telemetry: &mut self.remarks.telemetry,
-            wants_detail: (pass.variant as usize)
-                < pass.intent.study.variant_count.min(DETAILED_VARIANTS_MAX),
+            wants_detail: (pass.number as usize) < pass.intent.study.variant_count.min(DETAILED_VARIANTS_MAX),
             is_probe: pass.is_probe,
-            seed: pass.intent.seed,
+            seed: pass.intent.seeds.of(variant.role.sample_of_model()),
             mishaps: &mut self.remarks.mishaps,
             flag_outputs: &mut self.remarks.flag_outputs,
         })?;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::stats::{TAIL, student_t};
-use crate::{Halt, Host, Intent, Watch, Workspace, sample_intent};
+use crate::{Chunk, Halt, Host, Intent, Watch, Workspace, sample_intent};
 
 /// The baseline's first iterations, each at the model's own step and at half of it.
 pub struct StepTrial<'a> {
@@ -48,8 +48,8 @@ impl<'a> StepTrial<'a> {
 
     pub fn add_iteration(&mut self) -> Result<(), Halt> {
         for Run { workspace, columns } in [&mut self.whole, &mut self.halved] {
-            let next = self.iterations..self.iterations + 1;
-            sample_intent(self.intent, 0, next, workspace, &Watch::default(), None, |samples| {
+            let next = Chunk::single(0, self.iterations);
+            sample_intent(self.intent, &next, workspace, &Watch::default(), None, |samples| {
                 columns.iter_mut().zip(samples.metrics).for_each(|(column, values)| column.extend(*values));
             })?;
         }

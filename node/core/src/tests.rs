@@ -120,6 +120,7 @@ fn claim(number: u128) -> Claim {
         end: 10,
         owner: None,
         isolate: false,
+        steering: String::new(),
     }
 }
 

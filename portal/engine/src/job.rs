@@ -44,8 +44,9 @@ impl Job {
     }
 
     pub fn begin(&mut self, chunk: &str) -> Result<(), JsError> {
-        let Chunk { variants, start, end } = serde_json::from_str(chunk)?;
-        self.task = Some((Round { number: 0, variants, start, end: end.max(start) }, Report::default()));
+        let Chunk { variants, start, end, steering } = serde_json::from_str(chunk)?;
+        self.task =
+            Some((Round { number: 0, variants, start, end: end.max(start), steering }, Report::default()));
         Ok(())
     }
 
@@ -78,8 +79,7 @@ impl Job {
         let workspace = &mut Workspace::new(self.host.clone());
         sample_intent(
             &self.intent,
-            variant,
-            iteration..iteration + 1,
+            &Chunk::single(variant, iteration),
             workspace,
             &Watch::default(),
             Some(&mut trace),

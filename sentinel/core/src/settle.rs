@@ -95,8 +95,8 @@ impl Delivery {
                 (!completion.report.is_empty()).then(|| "a failure cannot come with a report".to_owned())
             }
             Some(intent) => {
-                let report = Report::decode_for(&completion.report, intent, &stated_chunk(&completion));
-                report.err().map(|error| error.to_string())
+                let stated = Chunk::new(completion.variants.clone(), completion.start..completion.end);
+                Report::decode_for(&completion.report, intent, &stated).err().map(|error| error.to_string())
             }
             None => Some("no job has the stated intent hash".to_owned()),
         };
@@ -117,6 +117,7 @@ impl Delivery {
 
     fn defect_against(&self, claim: &ClaimState, job: Option<&JobState>) -> Option<&str> {
         let stated = &self.completion;
+        let Chunk { variants, start, end, steering } = &claim.chunk;
         let terms = job.filter(|job| self.job_id() == Some(job.id)).map(|job| &job.terms);
         Some(match terms {
             _ if claim.node != Some(self.node()) => "the claim is another node's",
@@ -125,14 +126,15 @@ impl Delivery {
             Some(terms) if stated.engine_version != terms.engine_version => {
                 "the engine version is not the job's"
             }
-            _ if stated_chunk(stated) != claim.chunk => "the variants and range are not the claim's",
+            _ if (&stated.variants, stated.start, stated.end) != (variants, *start, *end) => {
+                "the variants and range are not the claim's"
+            }
+            _ if stated.steering_hash != Completion::hash_of_steering(steering) => {
+                "the steering is not the claim's"
+            }
             _ => self.defect.as_deref()?,
         })
     }
-}
-
-fn stated_chunk(completion: &Completion) -> Chunk {
-    Chunk { variants: completion.variants.clone(), start: completion.start, end: completion.end }
 }
 
 /// Changes `rows`, and says what else is to be stored and told.

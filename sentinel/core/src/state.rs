@@ -251,6 +251,7 @@ impl ClaimState {
             variants: self.chunk.variants.clone(),
             start: self.chunk.start,
             end: self.chunk.end,
+            steering: self.chunk.steering.clone(),
             owner: Some(job.owner),
             isolate: self.is_isolated,
         }

@@ -3,8 +3,8 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use muster_engine::{Extension, JOB_FILE_BYTES_MAX, JobResult};
-use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobStatus};
+use muster_engine::{Extension, JOB_FILE_BYTES_MAX, JobResult, Round};
+use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobRound, JobStatus};
 use muster_protocol::{JobId, Problem};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -15,9 +15,9 @@ use super::links::Reader;
 use super::{Api, ApiState, waiting, watch};
 use crate::scheduler::admit::{self, Submission};
 use crate::scheduler::{end, extend};
-use crate::store::contributions;
 use crate::store::tokens::Owner;
 use crate::store::views::{self, JobView};
+use crate::store::{contributions, rounds};
 
 pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
@@ -142,6 +142,25 @@ pub(super) async fn intent(
 ) -> ApiResult<Response> {
     let hash = api.view(owner, id).await?.job.intent_hash.ok_or_else(unread)?;
     Ok((JSON, api.intents.canonical(hash).await?).into_response())
+}
+
+/// Get the round that ran an iteration
+///
+/// An iteration that was steered towards a rare event can be replayed only with its round's `steering`.
+#[utoipa::path(get, path = "/v1/jobs/{id}/iterations/{iteration}/round", operation_id = "get_round",
+    security(("token" = [])), params(("id" = JobId, Path), ("iteration" = u64, Path)),
+    responses((status = 200, body = JobRound), (status = 404, body = Problem, content_type = "application/problem+json")))]
+pub(super) async fn round(
+    State(api): State<Api>,
+    Reader { owner, .. }: Reader,
+    Path((id, iteration)): Path<(JobId, u64)>,
+) -> ApiResult<Json<JobRound>> {
+    api.view(owner, id).await?;
+    let round = rounds::of_iteration(&mut *api.store.read().await?, id, iteration).await?;
+    let missing =
+        || ApiError::not_found(format!("the job has not run iteration {iteration}, or has been pruned"));
+    let Round { number, variants, start, end, steering } = round.ok_or_else(missing)?;
+    Ok(Json(JobRound { number, variants, start, end, steering }))
 }
 
 /// Cancel a job

@@ -136,6 +136,12 @@ pub(super) struct Reader {
     pub(super) credential: Option<Credential>,
 }
 
+/// Of a path that may name more.
+#[derive(serde::Deserialize)]
+struct NamedJob {
+    id: JobId,
+}
+
 impl FromRequestParts<Api> for Reader {
     type Rejection = ApiError;
 
@@ -144,7 +150,7 @@ impl FromRequestParts<Api> for Reader {
             let credential = Credential::from_request_parts(parts, api).await?;
             return Ok(Self { owner: credential.owner, credential: Some(credential) });
         };
-        let Path(job) = Path::<JobId>::from_request_parts(parts, api).await?;
+        let Path(NamedJob { id: job }) = Path::from_request_parts(parts, api).await?;
         let sharer = links::sharer(&mut *api.store.read().await?, job, &secret).await?;
         let id = sharer.ok_or_else(|| ApiError::unauthorized("bad_link", "this link has been revoked"))?;
         // Counted apart, so that a popular link cannot lock its owner out.

@@ -36,6 +36,7 @@ fn documented_routes() -> OpenApiRouter<Api> {
         .routes(routes!(jobs::get, jobs::delete))
         .routes(routes!(jobs::result))
         .routes(routes!(jobs::intent))
+        .routes(routes!(jobs::round))
         .routes(routes!(jobs::cancel))
         .routes(routes!(jobs::extend))
         .routes(routes!(watch::events))

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use muster_beacon::{Beacon, Channel};
 use muster_protocol::api::JobUpdate;
-use muster_protocol::node::Push;
+use muster_protocol::node::{Claim, Push};
 use muster_protocol::{JobId, NodeId};
 use muster_sentinel_core::{Cancellation, JobState, Offer};
 use parking_lot::Mutex;
@@ -15,8 +15,9 @@ use super::Inbox;
 use crate::clock::Clock;
 use crate::metrics::Metrics;
 
-/// Keeps a push far below every broker's message limit.
+/// These keep a push far below every broker's message limit.
 const CLAIMS_PER_PUSH: usize = 64;
+const STEERING_BYTES_PER_PUSH: usize = 64 << 10;
 const PROGRESS_GAP: Duration = Duration::from_millis(100);
 
 pub struct Announcer {
@@ -45,7 +46,7 @@ impl Announcer {
     }
 
     pub(super) fn push_offers(&self, offers: Vec<Offer>) {
-        let mut ordinary: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut ordinary: BTreeMap<_, Vec<Claim>> = BTreeMap::new();
         for Offer { node, claim, is_urgent } in offers {
             if is_urgent {
                 self.push(node, Channel::Chunks(node), &Push::UrgentClaim { claim });
@@ -54,7 +55,8 @@ impl Announcer {
             }
         }
         for (node, claims) in ordinary {
-            for claims in claims.chunks(CLAIMS_PER_PUSH) {
+            let longest = claims.iter().fold(1, |longest, claim| claim.steering.len().max(longest));
+            for claims in claims.chunks((STEERING_BYTES_PER_PUSH / longest).clamp(1, CLAIMS_PER_PUSH)) {
                 self.push(node, Channel::Chunks(node), &Push::Claims { claims: claims.to_vec() });
             }
         }

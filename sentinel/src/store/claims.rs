@@ -17,7 +17,8 @@ macro_rules! select_claims {
                       status AS "status!", is_chunk_open AS "is_chunk_open!", expected_secs AS "expected_secs!",
                       iterations_done, failure AS "failure: Json<Failure>", created_at AS "created_at!",
                       expires_at AS "expires_at!", is_strangers AS "is_strangers!", report_hash AS "report_hash: Hash",
-                      is_isolated AS "is_isolated!", lost_after_secs, audited_chunk, audited_node_id AS "audited_node: NodeId", audited_hash AS "audited_hash: Hash"
+                      is_isolated AS "is_isolated!", lost_after_secs, audited_chunk, audited_node_id AS "audited_node: NodeId", audited_hash AS "audited_hash: Hash",
+                      (SELECT steering FROM muster.rounds WHERE job_id = found.job_id AND number = found.round) AS steering
                FROM ("# + $source + ") AS found",
             $($arguments)*
         )
@@ -27,7 +28,7 @@ macro_rules! select_claims {
             node: row.node,
             chunk_number: row.number as u64,
             round: row.round as u32,
-            chunk: chunk(&row.variants, row.start, row.end),
+            chunk: chunk(&row.variants, row.start, row.end, row.steering),
             audited: row.audited_chunk.and_then(|number| {
                 Some(Audited { chunk_number: number as u64, node: row.audited_node?, hash: row.audited_hash? })
             }),

@@ -53,6 +53,7 @@ fn variants_literal(variants: &[u32]) -> String {
     format!("{{{}}}", column(variants, u32::to_string).join(","))
 }
 
-fn chunk(stored: &[i32], start: i64, end: i64) -> muster_engine::Chunk {
-    muster_engine::Chunk { variants: variants(stored), start: start as u64, end: end as u64 }
+fn chunk(stored: &[i32], start: i64, end: i64, steering: Option<String>) -> muster_engine::Chunk {
+    let steering = steering.unwrap_or_default();
+    muster_engine::Chunk { variants: variants(stored), start: start as u64, end: end as u64, steering }
 }

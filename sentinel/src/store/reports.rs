@@ -99,13 +99,16 @@ pub(crate) async fn withdraw(db: &mut Db, job: JobId, nodes: Vec<NodeId>) -> Res
         "WITH later_rounds AS (DELETE FROM muster.rounds WHERE job_id = $1 AND number > $3),
               later_reports AS (DELETE FROM muster.reports WHERE job_id = $1 AND round > $3)
          DELETE FROM muster.reports WHERE job_id = $1 AND round = $3 AND node_id = ANY($2) AND is_unaudited
-         RETURNING variants, start_iteration, end_iteration",
+         RETURNING variants, start_iteration, end_iteration,
+                   (SELECT steering FROM muster.rounds WHERE job_id = $1 AND number = $3) AS steering",
         job as _,
         &nodes as _,
         round
     );
-    let chunks =
-        delete.map(|row| chunk(&row.variants, row.start_iteration, row.end_iteration)).fetch_all(db).await?;
+    let chunks = delete
+        .map(|row| chunk(&row.variants, row.start_iteration, row.end_iteration, row.steering))
+        .fetch_all(db)
+        .await?;
     Ok(Some(Withdrawal { nodes, round: round as u32, iterations_planned: planned as u64, chunks }))
 }
 

@@ -23,8 +23,9 @@ pub(crate) struct Page {
 /// The round's reports will be those after the job's `chunks_done` so far.
 pub(crate) async fn insert(db: &mut Db, job: &JobState, round: &Round) -> Result<()> {
     let insert = query!(
-        "INSERT INTO muster.rounds (job_id, number, variants, start_iteration, end_iteration, folded_through, generation)
-         VALUES ($1, $2, $3::text::integer[], $4, $5, $6, $7)",
+        "INSERT INTO muster.rounds (
+             job_id, number, variants, start_iteration, end_iteration, folded_through, generation, steering)
+         VALUES ($1, $2, $3::text::integer[], $4, $5, $6, $7, $8)",
         job.id as _,
         round.number as i32,
         variants_literal(&round.variants),
@@ -32,6 +33,7 @@ pub(crate) async fn insert(db: &mut Db, job: &JobState, round: &Round) -> Result
         round.end as i64,
         job.chunks_done as i64,
         job.generation as i32,
+        round.steering,
     );
     insert.execute(db).await.map(drop)
 }
@@ -43,10 +45,15 @@ pub(crate) async fn ends(db: &mut Db, job: JobId) -> Result<Vec<u64>> {
     select.map(|row| row.end_iteration as u64).fetch_all(db).await
 }
 
+pub(crate) async fn of_iteration(db: &mut Db, job: JobId, iteration: u64) -> Result<Option<Round>> {
+    let number = ends(db, job).await?.partition_point(|&end| end <= iteration) as u32;
+    Ok(get(db, &[RoundId { job, number }]).await?.remove(&job))
+}
+
 /// One round of each job.
 pub(crate) async fn get(db: &mut Db, ids: &[RoundId]) -> Result<BTreeMap<JobId, Round>> {
     let select = query!(
-        "SELECT rounds.job_id, rounds.number, variants, start_iteration, end_iteration
+        "SELECT rounds.job_id, rounds.number, variants, start_iteration, end_iteration, steering
          FROM unnest($1::uuid[], $2::integer[]) AS wanted (job_id, number) JOIN muster.rounds USING (job_id, number)
          WHERE job_id = ANY($1)",
         column(ids, |id| id.job) as _, &column(ids, |id| id.number as i32)
@@ -54,7 +61,8 @@ pub(crate) async fn get(db: &mut Db, ids: &[RoundId]) -> Result<BTreeMap<JobId, 
     let rounds = select.fetch_all(db).await?.into_iter().map(|row| {
         let start = row.start_iteration as u64;
         let end = row.end_iteration as u64;
-        (row.job_id, Round { number: row.number as u32, variants: variants(&row.variants), start, end })
+        let round = Round::new(row.number as u32, variants(&row.variants), start..end);
+        (row.job_id, Round { steering: row.steering, ..round })
     });
     Ok(rounds.collect())
 }

@@ -30,7 +30,7 @@ fn run(file: &str) -> JobResult {
     let mut workspace = Workspace::new(Host { guard_program, ..host() });
     let mut planner = Planner::new(Arc::new(intent(file)));
     while let Some(round) = planner.round() {
-        let chunk = Chunk { variants: round.variants.clone(), start: round.start, end: round.end };
+        let chunk = round.whole();
         planner
             .advance(simulate_intent(planner.intent(), &chunk, &mut workspace, &Watch::default()).unwrap());
     }
@@ -72,8 +72,7 @@ fn quantile_coverage(loss: &Loss, seeds: u64, iterations: u64, draws: u64) -> f6
     let mut workspace = Workspace::new(host());
     sample_intent(
         &intent(&alone(seeds, draws)),
-        0,
-        0..draws,
+        &Chunk::new(vec![0], 0..draws),
         &mut workspace,
         &Watch::default(),
         None,

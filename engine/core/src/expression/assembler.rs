@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::functions::{COPY, Kernel, edge_of};
+use super::functions::{COPY, JUMPING, Kernel, edge_of};
 use super::operation::{Action, Operation};
 use super::program::Program;
 use super::{Mistake, Type};
@@ -82,6 +82,7 @@ impl Assembler {
         kind: Type,
         span: Range<usize>,
     ) -> Result<Term, Mistake> {
+        self.program.may_jump |= JUMPING.contains(&name);
         self.emit_action(Action::Kernel(kernel), edge_of(name), terms, kind, span)
     }
 

@@ -62,6 +62,7 @@ impl Function {
             Self::Table(table) => {
                 call.takes(1..=1)?;
                 require(if table.takes_text() { Type::Text } else { Type::Number }, &call.operands[0])?;
+                scope.assembler.program.may_jump |= table.may_jump();
                 scope.assembler.emit_action(
                     Action::Lookup(table),
                     None,

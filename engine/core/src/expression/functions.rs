@@ -115,6 +115,10 @@ pub(super) const FUNCTIONS: &[(&str, Kernel)] = &[
     ("tanh", kernel!(|a| libm::tanh(a))),
 ];
 
+/// The operators and functions that are not continuous, poles aside.
+pub(super) const JUMPING: [&str; 14] =
+    ["<", "<=", ">", ">=", "==", "!=", "atan2", "ceil", "floor", "if", "invalid", "mod", "round", "sign"];
+
 /// For an operator or function that can jump or soar: the distance of its operands from where it does.
 pub(super) fn edge_of(name: &str) -> Option<Kernel> {
     Some(match name {

@@ -89,6 +89,10 @@ impl Lookup {
         self.between == Between::Nothing
     }
 
+    pub(super) fn may_jump(&self) -> bool {
+        self.between != Between::Linear
+    }
+
     /// Beyond the ends, the end's value holds.
     pub(super) fn fill(&self, asked: &[f64], out: &mut [f64]) {
         if self.x.len() <= SWEPT_POINTS_MAX {

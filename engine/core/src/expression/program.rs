@@ -55,6 +55,8 @@ pub(crate) struct Program {
     /// The series.
     pub(crate) stepped: Vec<Stepped>,
     pub(crate) calls_invalid: bool,
+    /// Some operation is not continuous.
+    pub(crate) may_jump: bool,
 }
 
 /// What a program is run with.

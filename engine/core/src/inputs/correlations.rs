@@ -112,6 +112,12 @@ impl Correlations {
         self.members.binary_search(&input).is_ok()
     }
 
+    /// Whether one of these inputs is correlated with one that is not among them.
+    pub(crate) fn reach_out_of(&self, inputs: &BTreeSet<usize>) -> bool {
+        let reaches_out = |pair: &Pair| inputs.contains(&pair.first) != inputs.contains(&pair.second);
+        self.pairs.iter().any(|pair| pair.coefficient != 0.0 && reaches_out(pair))
+    }
+
     pub(crate) fn has_copula(&self) -> bool {
         self.copula.is_some()
     }

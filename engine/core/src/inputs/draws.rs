@@ -8,7 +8,9 @@ use super::prepared::Prepared;
 use super::sums::{self, Sum, Terms};
 use crate::expression::Drawer;
 use crate::host::Watch;
-use crate::random::{Flaw, Stream, StreamKey, fill_normal, fill_streams};
+use crate::intent::Role;
+use crate::random::{Flaw, Stream, StreamKey, fill_normal, fill_streams, ranks_to_scores};
+use crate::sampling::{Coordinate, Sample};
 
 /// Where the scores of the sources come from.
 #[derive(Clone, Copy)]
@@ -26,6 +28,8 @@ pub(crate) struct Scratch {
     streams: Vec<Stream>,
     /// By source. Only those that are needed are filled.
     scores: Vec<Vec<f64>>,
+    /// For a crossing: the first sample's scores of the correlated inputs.
+    held_scores: Vec<Vec<f64>>,
     /// For probes: by source that is drawn at each step, and by row.
     extremes: BTreeMap<usize, Vec<Extreme>>,
     terms: Terms,
@@ -54,7 +58,7 @@ impl<'a> Draws<'a> {
         watch: &'a Watch,
     ) -> Self {
         scratch.streams.resize((numbers.end - numbers.start) as usize, Stream::default());
-        scratch.scores.resize(prepared.randomness.keys.len(), Vec::new());
+        scratch.scores.resize(prepared.randomness.seeds.sources(), Vec::new());
         scratch.extremes.clear();
         scratch.terms.forget();
         Self {
@@ -80,19 +84,76 @@ impl<'a> Draws<'a> {
     /// Gives the input's streams for this step. Returns the source whose score it follows, if any.
     fn start_input(&mut self, input: usize) -> Option<usize> {
         let resampled = self.prepared.resampled.get(&input);
-        self.start_streams(resampled.map_or(self.prepared.randomness.keys[input], |resampled| resampled.key));
+        self.start_streams(resampled.map_or(self.prepared.randomness.key(input), |resampled| resampled.key));
         let source = resampled.map_or(input, |resampled| resampled.leader);
-        (!self.is_ordinary() || self.prepared.randomness.correlations.includes(source)).then_some(source)
+        self.follows_score(source).then_some(source)
     }
 
-    fn fill_scores(&mut self, source: usize) {
+    /// If not, it is drawn in the quickest way that its family has.
+    fn follows_score(&self, source: usize) -> bool {
+        let sources = self.prepared.randomness.sources;
+        !self.is_ordinary()
+            || source >= sources.inputs.len()
+            || sources.correlations.includes(source)
+            || self.dimension(source, Sample::First).is_some()
+    }
+
+    fn dimension(&self, source: usize, sample: Sample) -> Option<usize> {
         let randomness = &self.prepared.randomness;
-        self.start_streams(randomness.keys[source]);
+        let dimension = randomness.points.dimension(Coordinate { source, step: self.step, sample });
+        dimension.filter(|_| randomness.sources.has_score(source))
+    }
+
+    /// Fills the scores of the sources that are due, and correlates them.
+    fn fill_all_scores(&mut self, sample_of: impl Fn(usize) -> Sample) {
+        let Prepared { randomness, factor, .. } = self.prepared;
+        let sources = randomness.sources;
+        let step = self.step;
+        let is_due = |source: usize| sources.is_each_step(source) == (step > 0);
+        for source in (0..randomness.seeds.sources()).filter(|&source| is_due(source)) {
+            if sources.draws_of(source) > 0 && self.follows_score(source) {
+                self.fill_scores(source, sample_of(source));
+            }
+        }
+        factor.mix(&sources.correlations.members, is_due, &mut self.scratch.scores);
+    }
+
+    /// A crossing's correlated inputs come from the second sample, and are then held to the first where they must be.
+    fn fill_crossed_scores(&mut self) {
+        let Prepared { randomness, holds, .. } = self.prepared;
+        let sources = randomness.sources;
+        if !holds.is_empty() {
+            self.fill_all_scores(|_| Sample::First);
+            self.scratch.held_scores.clone_from(&self.scratch.scores);
+        }
+        self.fill_all_scores(|source| {
+            if sources.correlations.includes(source) {
+                Sample::Second
+            } else {
+                randomness.role.sample_of(source)
+            }
+        });
+        for hold in holds.iter().filter(|hold| sources.is_each_step(hold.input) == (self.step > 0)) {
+            hold.apply(&self.scratch.held_scores[hold.input], &mut self.scratch.scores);
+        }
+    }
+
+    fn fill_scores(&mut self, source: usize, sample: Sample) {
+        let randomness = &self.prepared.randomness;
+        let key = randomness.seeds.key(source, sample);
+        let dimension = self.dimension(source, sample);
+        self.start_streams(key);
         let Scratch { streams, scores, extremes, .. } = &mut *self.scratch;
         let scores = &mut scores[source];
         scores.resize(streams.len(), 0.0);
         match self.origin {
-            Origin::Iterations => fill_normal(streams, scores, |score| score),
+            Origin::Iterations => match dimension {
+                Some(dimension) => {
+                    randomness.points.fill_ranks(dimension, key.at_step(self.step), self.first, scores);
+                    ranks_to_scores(scores);
+                }
+                None => fill_normal(streams, scores, |score| score),
+            },
             Origin::Scores(given) => {
                 scores.copy_from_slice(&given[source][self.step.saturating_sub(1) as usize])
             }
@@ -102,7 +163,7 @@ impl<'a> Draws<'a> {
                     return scores.copy_from_slice(probed);
                 }
                 let extreme = |(&score, number)| {
-                    Extreme::new(score, randomness.steps.into(), &mut randomness.keys[source].at(number))
+                    Extreme::new(score, randomness.sources.steps.into(), &mut key.at(number))
                 };
                 let extremes = extremes
                     .entry(source)
@@ -117,7 +178,7 @@ impl<'a> Draws<'a> {
 
     fn draw_one(&mut self, input: usize, parameters: &[&[f64]], out: &mut [f64]) {
         let prepared = self.prepared;
-        let distribution = &prepared.randomness.inputs[input].distribution;
+        let distribution = &prepared.randomness.sources.inputs[input].distribution;
         let source = match *distribution {
             Distribution::Constant(value) => return out.fill(value),
             Distribution::List(_) => return out.fill(0.0),
@@ -175,7 +236,7 @@ impl<'a> Draws<'a> {
         let source = self.start_input(input);
         let Scratch { streams, scores, terms, .. } = &mut *self.scratch;
         let sum = Sum {
-            input: &self.prepared.randomness.inputs[input],
+            input: &self.prepared.randomness.sources.inputs[input],
             resampled: self.prepared.resampled.get(&input),
             parameters,
             streams,
@@ -199,23 +260,18 @@ impl<'a> Draws<'a> {
 impl Drawer for Draws<'_> {
     fn begin(&mut self, step: u32) -> bool {
         self.step = step;
-        let Prepared { randomness, factor, .. } = self.prepared;
-        let correlations = randomness.correlations;
-        let is_due = |source: usize| randomness.is_each_step(source) == (step > 0);
-        let inputs = randomness.inputs.len();
-        for source in
-            (0..randomness.keys.len()).filter(|&source| is_due(source) && randomness.draws_of(source) > 0)
-        {
-            if !self.is_ordinary() || source >= inputs || correlations.includes(source) {
-                self.fill_scores(source);
-            }
+        let sources = self.prepared.randomness.sources;
+        let correlations = sources.correlations;
+        match self.prepared.randomness.role {
+            Role::Crossing(_) => self.fill_crossed_scores(),
+            _ => self.fill_all_scores(|_| Sample::First),
         }
-        factor.mix(&correlations.members, is_due, &mut self.scratch.scores);
         if let Some(copula) = &correlations.copula {
-            let (scores, of_copula) = self.scratch.scores.split_at_mut(inputs);
+            let (scores, of_copula) = self.scratch.scores.split_at_mut(sources.inputs.len());
             let factors = &mut of_copula[usize::from(step > 0)];
             copula.to_factors(factors);
-            let due = correlations.members.iter().filter(|&&member| is_due(member));
+            let due =
+                correlations.members.iter().filter(|&&member| sources.is_each_step(member) == (step > 0));
             due.for_each(|&member| copula.stretch(&mut scores[member], factors));
         }
         self.watch.advance(0).is_ok()
@@ -223,7 +279,7 @@ impl Drawer for Draws<'_> {
 
     fn draw(&mut self, input: usize, parameters: &[&[f64]], out: &mut [f64]) {
         let randomness = &self.prepared.randomness;
-        if randomness.inputs[input].sum_of.is_some() {
+        if randomness.sources.inputs[input].sum_of.is_some() {
             self.add_up(input, parameters, |_, term| term, out);
         } else {
             self.draw_one(input, parameters, out);

@@ -1,7 +1,9 @@
 //! How to turn independent normal scores into those of correlated inputs.
 
-use crate::random::{CHI_SQUARED, Curve, Fixed, Law, student_t_rank};
 use std::sync::OnceLock;
+
+use crate::lanes::dot;
+use crate::random::{CHI_SQUARED, Curve, Fixed, Law, student_t_rank};
 
 /// Rounding that a perfect correlation may leave behind.
 const TOLERANCE: f64 = 1e-12;
@@ -11,6 +13,14 @@ const TOLERANCE: f64 = 1e-12;
 pub(super) struct Factor {
     /// For each member, its weights on the members up to and including itself.
     rows: Vec<Vec<f64>>,
+}
+
+/// Sets one correlated input's score, and moves the others as far as that tells about them.
+#[derive(Debug)]
+pub(super) struct Hold {
+    pub(super) input: usize,
+    /// By input.
+    gains: Vec<(usize, f64)>,
 }
 
 /// Divides correlated scores by one common draw, so that their extremes come together.
@@ -24,7 +34,6 @@ pub(super) struct StudentCopula {
 impl Factor {
     /// Factors a matrix with ones on its diagonal, or gives the first row at which that is impossible.
     pub(super) fn new(size: usize, coefficient: impl Fn(usize, usize) -> f64) -> Result<Self, usize> {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let mut rows: Vec<Vec<f64>> = Vec::new();
         for row in 0..size {
             let mut weights = Vec::new();
@@ -55,6 +64,39 @@ impl Factor {
             for (&weight, &member) in weights[..row].iter().zip(members).filter(|(w, _)| **w != 0.0) {
                 mixed.iter_mut().zip(&earlier[member]).for_each(|(value, source)| *value += weight * source);
             }
+        }
+    }
+
+    /// Applied in order, they give a fresh draw of the `members` under the condition that the held ones are as given.
+    pub(super) fn holds(&self, members: &[usize], is_held: impl Fn(usize) -> bool) -> Vec<Hold> {
+        let held = Vec::from_iter((0..members.len()).filter(|&row| is_held(members[row])));
+        let covariance = |a: &Vec<f64>| self.rows.iter().map(|b| dot(a, b)).collect();
+        let mut covariances: Vec<Vec<f64>> =
+            self.rows.iter().filter(|_| !held.is_empty()).map(covariance).collect();
+        let hold = |row: usize| {
+            let own = covariances[row].clone();
+            let gains =
+                Vec::from_iter(own.iter().map(|it| if own[row] > TOLERANCE { it / own[row] } else { 0.0 }));
+            for (covariances, gain) in covariances.iter_mut().zip(&gains) {
+                covariances.iter_mut().zip(&own).for_each(|(covariance, own)| *covariance -= gain * own);
+            }
+            let moved = members
+                .iter()
+                .copied()
+                .zip(gains)
+                .filter(|&(member, gain)| gain != 0.0 && member != members[row]);
+            Hold { input: members[row], gains: moved.collect() }
+        };
+        held.iter().copied().map(hold).collect()
+    }
+}
+
+impl Hold {
+    pub(super) fn apply(&self, wanted: &[f64], columns: &mut [Vec<f64>]) {
+        let fresh = std::mem::replace(&mut columns[self.input], wanted.to_vec());
+        for &(other, gain) in &self.gains {
+            let changes = wanted.iter().zip(&fresh).map(|(wanted, fresh)| wanted - fresh);
+            columns[other].iter_mut().zip(changes).for_each(|(score, change)| *score += gain * change);
         }
     }
 }

@@ -78,6 +78,16 @@ impl Input {
         !matches!(self.distribution, Distribution::Constant(_) | Distribution::List(_))
     }
 
+    /// Whether its value could jump as its score moves.
+    pub(crate) fn may_jump(&self) -> bool {
+        match &self.distribution {
+            Distribution::Constant(_) | Distribution::List(_) => false,
+            Distribution::Fixed(fixed) => !fixed.law().is_continuous(),
+            Distribution::Varying(Varying { form: Form::Own(family), .. }) => !family.is_continuous(),
+            Distribution::Varying(_) | Distribution::Data(_) => true,
+        }
+    }
+
     /// None unless it has one draw, of a few values that the job file lists.
     pub(crate) fn outcomes(&self) -> Option<Vec<Outcome>> {
         match &self.distribution {

@@ -9,6 +9,7 @@ mod factor;
 mod input;
 mod prepared;
 mod read;
+mod sources;
 mod staircase;
 mod sums;
 
@@ -17,5 +18,6 @@ pub(crate) use data::check_shared_files;
 pub use drawn::{Drawn, InputValue};
 pub(crate) use draws::{Draws, Origin, Scratch};
 pub(crate) use input::{Distribution, Input};
-pub(crate) use prepared::{Prepared, Randomness, source_names};
+pub(crate) use prepared::{Prepared, Randomness};
 pub(crate) use read::{BESIDE, Reader, read_decimal_mark};
+pub(crate) use sources::{Sources, source_names};

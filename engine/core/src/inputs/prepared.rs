@@ -3,25 +3,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::correlations::{Correlations, Marginals};
+use super::correlations::Marginals;
 use super::data::{Group, groups};
-use super::factor::Factor;
-use super::input::Input;
+use super::factor::{Factor, Hold};
+use super::sources::Sources;
 use crate::dataset::{Dataset, Selection};
 use crate::document::InputError;
 use crate::host::Host;
+use crate::intent::{Role, Seeds};
 use crate::random::{Stream, StreamKey, fill_uniform, rank_of};
+use crate::sampling::{Points, Sample};
 
 /// What a variant's draws depend on.
 #[derive(Clone, Copy)]
 pub(crate) struct Randomness<'a> {
-    pub(crate) seed: u64,
+    pub(crate) seeds: &'a Seeds,
+    pub(crate) points: &'a Points,
     pub(crate) names: &'a [String],
-    /// One for each of [`source_names`].
-    pub(crate) keys: &'a [StreamKey],
-    pub(crate) inputs: &'a [Arc<Input>],
-    pub(crate) correlations: &'a Correlations,
-    pub(crate) steps: u32,
+    pub(crate) sources: Sources<'a>,
+    pub(crate) role: &'a Role,
     /// For a sensitivity: a random input, and what to add to each of its values.
     pub(crate) shift: Option<(usize, f64)>,
 }
@@ -29,6 +29,8 @@ pub(crate) struct Randomness<'a> {
 pub(crate) struct Prepared<'a> {
     pub(crate) randomness: Randomness<'a>,
     pub(super) factor: &'a Factor,
+    /// For a crossing: the correlated inputs that it takes from the first sample.
+    pub(super) holds: Vec<Hold>,
     /// By input.
     pub(super) resampled: BTreeMap<usize, Resampled>,
 }
@@ -41,32 +43,15 @@ pub(super) struct Resampled {
     pub(super) leader: usize,
 }
 
-/// Each source has a normal score of its own: the inputs, and a t copula's draws for the start and for each step.
-pub(crate) fn source_names(input_names: &[String], has_copula: bool) -> Vec<String> {
-    let of_copula = ["/copula", "/step-copula"].into_iter().filter(|_| has_copula).map(str::to_owned);
-    input_names.iter().cloned().chain(of_copula).collect()
-}
-
 impl Randomness<'_> {
-    /// How many scores the source has in one iteration.
-    pub(crate) fn draws_of(&self, source: usize) -> usize {
-        let is_random =
-            self.inputs.get(source).map_or(self.correlations.has_copula(), |input| input.is_random());
-        match self.is_each_step(source) {
-            _ if !is_random => 0,
-            true => self.steps as usize,
-            false => 1,
-        }
-    }
-
-    pub(super) fn is_each_step(&self, source: usize) -> bool {
-        self.inputs.get(source).map_or(source > self.inputs.len(), |input| input.is_each_step)
+    pub(super) fn key(&self, source: usize) -> StreamKey {
+        self.seeds.key(source, self.role.sample_of(source))
     }
 }
 
 impl<'a> Prepared<'a> {
     pub(crate) fn new(randomness: Randomness<'a>, host: &Host) -> Result<Self, InputError> {
-        let Randomness { seed, names, inputs, correlations, .. } = randomness;
+        let Randomness { seeds, names, role, sources: Sources { inputs, correlations, .. }, .. } = randomness;
         let mut resampled = BTreeMap::new();
         for Group { stream, members } in groups(inputs, names) {
             let leading = members.iter().position(|member| correlations.includes(member.input));
@@ -81,7 +66,7 @@ impl<'a> Prepared<'a> {
                     "data",
                 ])
             })?;
-            let key = StreamKey::new(seed, &stream);
+            let key = StreamKey::new(seeds.of(role.sample_of(first.input)), &stream);
             let leader = members[leading.unwrap_or(0)].input;
             for (column, member) in members.iter().enumerate() {
                 resampled.insert(member.input, Resampled { dataset: dataset.clone(), column, key, leader });
@@ -89,7 +74,9 @@ impl<'a> Prepared<'a> {
         }
         let factor =
             correlations.factor(Marginals { names, inputs, data: &|input| resampled[&input].by_score() })?;
-        Ok(Self { randomness, factor, resampled })
+        let is_held =
+            |member: usize| matches!(role, Role::Crossing(_)) && role.sample_of(member) == Sample::First;
+        Ok(Self { randomness, factor, holds: factor.holds(&correlations.members, is_held), resampled })
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::Artifacts;
 use super::overrides::{merge, overridden_input};
-use super::variant::Variant;
+use super::variant::{Role, Variant};
 use crate::document::position_of;
 use crate::expression::{Constants, Lookups, Program, Surroundings, Type, Vocabulary, compile, read_lookups};
 use crate::inputs::{Correlations, Distribution, Input, Reader, check_shared_files};
@@ -75,6 +75,7 @@ impl<'a, 'files> Builder<'a, 'files> {
             program,
             shift: None,
             swept: BTreeMap::new(),
+            role: Role::Ordinary,
         })
     }
 

@@ -36,7 +36,7 @@ impl Intent {
         if extension.iterations.is_none() && extension.target_error.is_none() {
             return Err(InputError::new("ask for more `iterations`, or a tighter `target_error`"));
         }
-        if extension.iterations.unwrap_or(self.study.iterations) <= done {
+        if extension.iterations.unwrap_or(self.study.iterations) <= done + self.counted_probes() {
             return Err(InputError::new(format!("the job has run {done} already, so allow it more"))
                 .under(&["iterations"]));
         }
@@ -48,7 +48,7 @@ impl Intent {
         tree["extends"] = stages.into();
 
         // A target that was met would stop the job at once.
-        let unmet_target = tree.get("target_error").filter(|_| done == self.study.iterations);
+        let unmet_target = tree.get("target_error").filter(|_| done == self.iterations());
         let mut rules = json!({ "iterations": extension.iterations.unwrap_or(self.study.iterations) });
         if let Some(target) = extension.target_error.as_ref().or(unmet_target) {
             rules["target_error"] = target.as_f64().map_or(target.clone(), crate::number);
@@ -69,10 +69,6 @@ impl Intent {
             hashes.push(content_hash(canonical_json(&tree).as_bytes()));
         }
         hashes
-    }
-
-    fn tree(&self) -> Value {
-        serde_json::from_str(&self.canonical).expect("a canonical intent is JSON")
     }
 }
 

@@ -8,6 +8,8 @@ mod job_file;
 mod names;
 mod overrides;
 mod reporting;
+mod seeds;
+mod sensitivities;
 mod sheets;
 mod statistic;
 mod study;
@@ -23,14 +25,20 @@ pub(crate) use artifacts::Artifacts;
 pub use artifacts::{ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, JOB_ARTIFACT_BYTES_MAX, NoFiles};
 pub use extension::Extension;
 pub use job_file::{JobFile, Schedule};
+pub(crate) use reporting::WATCHED_ROWS_MAX;
+pub(crate) use seeds::Seeds;
+pub(crate) use sensitivities::Sensitivity;
 pub(crate) use statistic::{Constraint, Statistic};
 pub(crate) use study::{Amount, Study};
-pub(crate) use variant::Variant;
+pub(crate) use variant::{Role, Variant};
 
 use crate::document::{canonical_json, suggestion};
+use crate::drivers::Design;
 use crate::inputs::{Prepared, Randomness, source_names};
 use crate::probes::Probes;
 use crate::random::StreamKey;
+use crate::rare::RareStudy;
+use crate::sampling::{Points, Sampling};
 use crate::{Field, Host, InputError, Model, ModelKind, content_hash};
 use names::check_label;
 pub use names::disturbs_text;
@@ -40,6 +48,7 @@ use study::ITERATIONS_MAX;
 const SUMMARIES_MAX: usize = 200_000;
 /// Tail means need far larger totals.
 const SUMMARIES_WITH_TAILS_MAX: usize = 20_000;
+const SINGLES_PER_SUMMARY: u64 = 256;
 
 /// What to simulate. Together with the engine version it fixes the result, bit for bit.
 #[derive(Debug)]
@@ -52,11 +61,14 @@ pub struct Intent {
     pub(crate) seed: u64,
     pub(crate) study: Study,
     pub(crate) input_names: Vec<String>,
-    source_keys: Vec<StreamKey>,
+    pub(crate) seeds: Seeds,
+    pub(crate) points: Points,
     pub(crate) metric_names: Vec<String>,
     pub(crate) probes: Probes,
     /// The baseline, the user's other variants, and then two shifted baselines for each sensitivity.
     pub(crate) variants: Vec<Variant>,
+    pub(crate) design: Option<Design>,
+    pub(crate) rare: Option<RareStudy>,
 }
 
 impl Intent {
@@ -106,6 +118,15 @@ impl Intent {
             return Err(root.require("iterations")?.error("iterations times variants may be 10^15 at most"));
         }
 
+        let sources =
+            source_names(&input_names, variants.iter().any(|variant| variant.correlations.has_copula()));
+        let design =
+            study.wants_design.then(|| Design::read(root, &study, baseline, &input_names, sources.len()));
+        let design = design.transpose()?;
+        let rare =
+            study.has_rare_event.then(|| RareStudy::read(root, &study, &variants, sources.len(), seed));
+        let rare = rare.transpose()?;
+
         let artifacts = artifacts.into_attached();
         tree["artifacts"] = artifacts.clone().into_iter().collect();
         tree["model"]["kind"] = kind.name.into();
@@ -115,8 +136,6 @@ impl Intent {
             root.retain(|_, value| value.as_object().is_none_or(|table| !table.is_empty()));
         }
         let canonical = canonical_json(&tree);
-        let sources =
-            source_names(&input_names, variants.iter().any(|variant| variant.correlations.has_copula()));
         let mut intent = Self {
             hash: content_hash(canonical.as_bytes()),
             canonical,
@@ -128,17 +147,35 @@ impl Intent {
                 .max()
                 .unwrap_or(0),
             seed,
+            seeds: Seeds::new(seed, &sources),
+            points: Points::new(&study, &variants, sources.len()),
             study,
-            source_keys: sources.iter().map(|name| StreamKey::new(seed, &format!("input/{name}"))).collect(),
             input_names,
             metric_names,
             probes: Probes::default(),
             variants,
+            design,
+            rare,
         };
         if intent.is_probed() {
-            intent.probes = Probes::plan(seed, &intent.study, &sources, &intent.variants);
+            let most = intent.rare.as_ref().map_or(usize::MAX, |rare| rare.probes_max);
+            intent.probes = Probes::plan(seed, &intent.study, &sources, &intent.variants, most);
         }
         Ok(intent)
+    }
+
+    /// The same on Sobol's points, unless it has points already. None if it cannot have them.
+    pub(crate) fn scrambled(&self) -> Option<Self> {
+        let mut tree = self.tree();
+        if !self.study.is_scrambled() {
+            tree["sampling"] = Sampling::Sobol.name().into();
+            tree["iterations"] = self.study.iterations.min(crate::sampling::ITERATIONS_MAX).into();
+        }
+        Self::read(tree, std::slice::from_ref(self.kind), &mut NoFiles).ok()
+    }
+
+    fn tree(&self) -> Value {
+        serde_json::from_str(&self.canonical).expect("a canonical intent is JSON")
     }
 
     /// The one JSON text that every spelling of this intent has in common.
@@ -188,9 +225,25 @@ impl Intent {
         self.variants[..self.study.variant_count].iter().map(|variant| variant.name.as_str())
     }
 
+    pub(crate) fn user_variants(&self) -> std::ops::Range<u32> {
+        0..self.study.variant_count as u32
+    }
+
+    /// Those that a method runs for itself. Chunks number them after the others.
+    pub(crate) fn auxiliaries(&self) -> &[Variant] {
+        let crossings = self.design.as_ref().map(|design| &design.crossings[..]);
+        crossings.or(self.rare.as_ref().map(|rare| &rare.steered[..])).unwrap_or_default()
+    }
+
+    /// The one that chunks name by this number.
+    pub(crate) fn variant(&self, number: u32) -> Option<&Variant> {
+        let number = number as usize;
+        self.variants.get(number).or_else(|| self.auxiliaries().get(number - self.variants.len()))
+    }
+
     /// The number by which chunks name a variant.
     pub fn variant_number(&self, name: &str) -> Result<u32, InputError> {
-        let names = || self.variants.iter().map(|variant| variant.name.as_str());
+        let names = || self.variants.iter().chain(self.auxiliaries()).map(|variant| variant.name.as_str());
         let position = names().position(|known| known == name).map(|position| position as u32);
         position
             .ok_or_else(|| InputError::new(format!("unknown variant `{name}`{}", suggestion(name, names()))))
@@ -198,17 +251,36 @@ impl Intent {
 
     /// The most iterations that one variant can take.
     pub fn iterations(&self) -> u64 {
-        self.study.iterations
+        self.study.iterations - self.counted_probes()
+    }
+
+    /// The first of those, which are not steered.
+    pub fn ordinary_iterations(&self) -> u64 {
+        self.rare.as_ref().map_or(self.study.iterations, |rare| rare.round_iterations)
+    }
+
+    /// With `rare_event`, `iterations` caps a variant's probes too.
+    fn counted_probes(&self) -> u64 {
+        self.rare.as_ref().map_or(0, |rare| self.probes.beside(0..rare.round_iterations).end)
     }
 
     /// The most iterations that the job can take, over all variants.
     pub fn total_iterations(&self) -> u64 {
-        self.study.iterations * self.variants.len() as u64
+        self.iterations() * self.variants.len() as u64 + self.crossed_iterations()
+    }
+
+    fn crossed_iterations(&self) -> u64 {
+        let of_design =
+            |design: &Design| design.iterations.min(self.iterations()) * design.crossings.len() as u64;
+        self.design.as_ref().map_or(0, of_design)
     }
 
     /// Variants times metrics and points of series, which is what its totals and its result grow with.
+    /// A method's single values count by their size.
     pub fn summaries(&self) -> usize {
-        self.variants.len() * self.variants[0].program.metrics.len()
+        let scouted = self.rare.as_ref().map_or(0, |rare| rare.scouting_end * self.variants.len() as u64);
+        let singles = (self.crossed_iterations() + scouted) / SINGLES_PER_SUMMARY;
+        self.variants.len() * self.variants[0].program.metrics.len() + singles as usize
     }
 
     /// Whether the job may end before [`Self::total_iterations`].
@@ -240,7 +312,9 @@ impl Intent {
 
     /// How many variants one chunk may cover before its report could grow too large.
     pub fn chunk_variants_max(&self) -> u32 {
-        self.layout().variants_per_report()
+        let of_each_role =
+            [0, 1, self.variants.len() as u32].into_iter().filter(|&it| self.variant(it).is_some());
+        of_each_role.map(|number| self.layout_of(number).variants_per_report()).min().unwrap_or(1)
     }
 
     /// Checks that each variant can run with the job's files, which `host` holds.
@@ -267,12 +341,11 @@ impl Intent {
         host: &Host,
     ) -> Result<Prepared<'a>, InputError> {
         let randomness = Randomness {
-            seed: self.seed,
+            seeds: &self.seeds,
+            points: &self.points,
             names: &self.input_names,
-            keys: &self.source_keys,
-            inputs: &variant.inputs,
-            correlations: &variant.correlations,
-            steps: variant.program.steps,
+            sources: variant.sources(),
+            role: &variant.role,
             shift: variant.shift,
         };
         Prepared::new(randomness, host)

@@ -2,8 +2,11 @@
 
 use serde_json::Value;
 
+use super::sensitivities::Sensitivity;
 use super::statistic::{Constraint, Statistic, is_level, number_or_percentage};
+use crate::drivers::DESIGN_ITERATIONS_MIN;
 use crate::result::QUANTILES;
+use crate::sampling::{self, Sampling};
 use crate::{Field, Goal, InputError, Table};
 
 /// Keeps every count and index exact in JSON.
@@ -79,8 +82,13 @@ pub(crate) struct Study {
     pub(crate) wants_probes: bool,
     /// The user's variants, the baseline included.
     pub(crate) variant_count: usize,
-    /// Each input whose slope is wanted, and the step to take on both sides of it.
-    pub(crate) sensitivities: Vec<(usize, f64)>,
+    pub(crate) sensitivities: Vec<Sensitivity>,
+    pub(crate) sampling: Sampling,
+    /// It has `drivers`.
+    pub(crate) wants_design: bool,
+    pub(crate) has_rare_event: bool,
+    /// Its `iterations` before it was extended.
+    pub(crate) first_iterations: u64,
 }
 
 impl Study {
@@ -90,20 +98,26 @@ impl Study {
         metric_names: &[String],
         default_objective: Option<&str>,
         variant_count: usize,
-        sensitivities: Vec<(usize, f64)>,
+        sensitivities: Vec<Sensitivity>,
     ) -> Result<Self, InputError> {
         let named_objective = root.optional("objective", |field| {
             Statistic::parse(field.text()?, metric_names).map_err(|reason| field.error(reason))
         })?;
         let default_objective =
             default_objective.and_then(|name| metric_names.iter().position(|known| known == name));
-        let default_objective = default_objective.or((metric_names.len() == 1).then_some(0));
+        let has_rare_event = root.get("rare_event").is_some();
+        // Variants' mean margins would rank them by something that nobody asked about.
+        let default_objective = default_objective
+            .or((metric_names.len() == 1).then_some(0))
+            .filter(|_| !has_rare_event || variant_count == 1);
+        let wants_design = root.optional("drivers", read_wants_design)?.unwrap_or(false);
+        let iterations = root.require("iterations")?.integer(1..=ITERATIONS_MAX)?;
         let goals = [("maximize", Goal::Maximize), ("minimize", Goal::Minimize)];
         let closest_to =
             root.get("goal").filter(|goal| goal.value().is_object()).map(read_closest).transpose()?;
         let strategies = [("all", false), ("tournament", true)];
         let study = Self {
-            iterations: root.require("iterations")?.integer(1..=ITERATIONS_MAX)?,
+            iterations,
             target_error: root.optional("target_error", Amount::read)?,
             objective: named_objective.or(default_objective.map(Statistic::Mean)),
             goal: match closest_to {
@@ -124,31 +138,80 @@ impl Study {
             wants_probes: root.optional("probes", Field::flag)?.unwrap_or(true),
             variant_count,
             sensitivities,
+            sampling: root
+                .optional("sampling", |field| field.word(&Sampling::NAMED))?
+                .unwrap_or(default_sampling(wants_design)),
+            wants_design,
+            has_rare_event,
+            first_iterations: root
+                .optional("extends", read_first_iterations)?
+                .flatten()
+                .unwrap_or(iterations),
         };
+        study.check(root, metric_names).map(|()| study)
+    }
 
+    /// Refuses keys that do not go together.
+    fn check(&self, root: Table<'_>, metric_names: &[String]) -> Result<(), InputError> {
         let needs_objective = [
-            ("target_error", study.target_error.is_some()),
-            ("strategy", study.is_tournament),
-            ("goal", study.closest_to.is_some()),
-            ("sensitivity", !study.sensitivities.is_empty()),
+            ("target_error", self.target_error.is_some() && !self.has_rare_event),
+            ("drivers", self.wants_design),
+            ("strategy", self.is_tournament),
+            ("goal", self.closest_to.is_some()),
+            ("sensitivity", !self.sensitivities.is_empty()),
         ];
-        if let Some((key, _)) = needs_objective.iter().find(|(_, needs)| *needs && study.objective.is_none())
-        {
+        if let Some((key, _)) = needs_objective.iter().find(|(_, needs)| *needs && self.objective.is_none()) {
             let choices = metric_names.join("`, `");
             return Err(root
                 .require(key)?
                 .key_error(format!("needs `objective` to name a metric: `{choices}`")));
         }
-        if study.is_tournament && variant_count == 1 {
+        if self.is_tournament && self.variant_count == 1 {
             return Err(root.require("strategy")?.error("a tournament needs `[variants]` or a `[sweep]`"));
         }
-        if study.indifference.is_some() && !study.is_tournament {
+        if self.indifference.is_some() && !self.is_tournament {
             return Err(root.require("indifference")?.key_error("needs `strategy = \"tournament\"`"));
         }
-        if study.pauses.last().is_some_and(|&last| last > study.iterations || study.is_tournament) {
+        if self.pauses.last().is_some_and(|&last| last > self.iterations || self.is_tournament) {
             return Err(root.require("extends")?.error("these are not the earlier rounds of this job"));
         }
-        Ok(study)
+        let beside_rare_event = [
+            ("strategy", self.is_tournament),
+            ("drivers", self.wants_design),
+            ("subject_to", !self.constraints.is_empty()),
+            ("sensitivity", !self.sensitivities.is_empty()),
+        ];
+        if let Some((key, _)) = beside_rare_event.iter().find(|(_, is_set)| *is_set && self.has_rare_event) {
+            let message =
+                "does not go with `rare_event`, whose iterations are steered; ask that in a job of its own";
+            return Err(root.require(key)?.key_error(message));
+        }
+        if self.wants_design && self.is_tournament {
+            return Err(root
+                .require("drivers")?
+                .key_error("does not go with a tournament; ask it of the winner"));
+        }
+        if self.wants_design && self.iterations < DESIGN_ITERATIONS_MIN {
+            return Err(root
+                .require("iterations")?
+                .error(format!("`drivers` needs {DESIGN_ITERATIONS_MIN} at least")));
+        }
+        if self.is_scrambled() && self.iterations > sampling::ITERATIONS_MAX {
+            let message =
+                format!("may be {} at most, unless `sampling` is \"random\"", sampling::ITERATIONS_MAX);
+            return Err(root.require("iterations")?.error(message));
+        }
+        Ok(())
+    }
+
+    /// Whether its iterations take evenly spread points.
+    pub(crate) fn is_scrambled(&self) -> bool {
+        self.sampling != Sampling::Random
+    }
+
+    /// For an extended job: where its next earlier round ended, whatever it would decide now.
+    pub(crate) fn pause_after(&self, start: u64) -> Option<u64> {
+        self.pauses.iter().copied().find(|&pause| pause > start)
     }
 
     /// The objective and those of the constraints.
@@ -171,7 +234,32 @@ impl Study {
         if let Some(objective) = self.objective {
             tree["objective"] = objective.spelled(metric_names).into();
         }
+        // Intents of release 0.1 have neither key, so here the default is left out.
+        tree["sampling"] = self.sampling.name().into();
+        let is_default = |key: &str| match key {
+            "sampling" => self.sampling == default_sampling(self.wants_design),
+            "drivers" => !self.wants_design,
+            _ => false,
+        };
+        if tree["drivers"].as_object().is_some_and(|table| table.is_empty()) {
+            tree["drivers"] = true.into();
+        }
+        tree.as_object_mut().into_iter().for_each(|root| root.retain(|key, _| !is_default(key)));
     }
+}
+
+fn default_sampling(wants_design: bool) -> Sampling {
+    if wants_design { Sampling::Sobol } else { Sampling::Random }
+}
+
+fn read_wants_design(field: Field<'_>) -> Result<bool, InputError> {
+    let wants = field.value().as_bool().or(field.value().is_object().then_some(true));
+    wants.ok_or_else(|| field.mismatch("true, or a table with `groups`"))
+}
+
+fn read_first_iterations(extends: Field<'_>) -> Result<Option<u64>, InputError> {
+    let of_stage = |stage: &Field<'_>| stage.open_table()?.require("iterations")?.integer(1..=ITERATIONS_MAX);
+    extends.list()?.first().map(of_stage).transpose()
 }
 
 fn read_closest(goal: Field<'_>) -> Result<f64, InputError> {

@@ -6,12 +6,11 @@ use serde_json::{Value, json};
 
 use super::builder::Builder;
 use super::overrides::{SECTIONS, VARIANTS_MAX};
+use super::sensitivities::{self, Asked, Sensitivity};
 use super::sweep::Sweep;
 use super::variant::Variant;
 use super::{Artifacts, check_label};
-use crate::document::position_of;
-use crate::expression::{Type, check_name};
-use crate::inputs::Distribution;
+use crate::expression::check_name;
 use crate::{Field, InputError, ModelKind, Table};
 
 const INPUTS_MAX: usize = 1_000;
@@ -25,8 +24,8 @@ pub(super) struct Variants {
     pub(super) input_names: Vec<String>,
     /// The baseline first.
     pub(super) variants: Vec<Variant>,
-    /// Each input whose slope is wanted, and the step to take on both sides of it. Their variants come last.
-    pub(super) sensitivities: Vec<(usize, f64)>,
+    /// Their variants come last.
+    pub(super) sensitivities: Vec<Sensitivity>,
 }
 
 pub(super) fn read(
@@ -42,10 +41,8 @@ pub(super) fn read(
             .error(format!("a job may have {VARIANTS_MAX} variants at most")));
     }
     let sweep = root.optional("sweep", |field| Sweep::read(field, VARIANTS_MAX - written.len()))?;
-    let count = 1
-        + written.len()
-        + sweep.as_ref().map_or(0, Sweep::count)
-        + 2 * root.entries_of("sensitivity")?.len();
+    let asked = sensitivities::asked(root)?;
+    let count = 1 + written.len() + sweep.as_ref().map_or(0, Sweep::count) + 2 * asked.len();
     let steps = root.optional("steps", |field| field.integer(1..=STEPS_MAX))?.unwrap_or(0);
     let section = |key| (key, root.get(key).map_or(json!({}), |field| field.value().clone()));
     let base = Value::from_iter(SECTIONS.map(section));
@@ -72,25 +69,8 @@ pub(super) fn read(
         add_swept(root.require("sweep")?, &sweep, &mut builder, &baseline, &mut variants)?;
     }
 
-    let mut sensitivities = Vec::new();
-    for (name, field) in root.entries_of("sensitivity")? {
-        let input = position_of("input", name, &input_names).map_err(|reason| field.key_error(reason))?;
-        match baseline.inputs[input].kind {
-            Type::Number => sensitivities.push((input, field.positive()?)),
-            Type::Flag => {
-                return Err(field.key_error(format!("`{name}` is true or false, so it has no slope")));
-            }
-            Type::Text | Type::List => {
-                return Err(field.key_error(format!("`{name}` is not a number, so it has no slope")));
-            }
-        }
-        for step in [-field.positive()?, field.positive()?] {
-            let variant = shifted(&mut builder, &baseline, input, name, step);
-            variants.push(
-                variant.map_err(|error| field.error(format!("with `{name}` moved by {step}, {error}")))?,
-            );
-        }
-    }
+    let add = |asked: Asked<'_>| asked.add_variants(&mut builder, &base, &input_names, &mut variants);
+    let sensitivities = asked.into_iter().map(add).collect::<Result<_, _>>()?;
     Ok(Variants { input_names, variants, sensitivities })
 }
 
@@ -126,21 +106,4 @@ fn add_swept(
         variants.push(Variant { swept: sweep.values_in(&overrides), ..variant });
     }
     Ok(())
-}
-
-/// A constant is overridden, since other inputs' parameters may rest on it.
-fn shifted(
-    builder: &mut Builder<'_, '_>,
-    baseline: &Variant,
-    input: usize,
-    name: &str,
-    step: f64,
-) -> Result<Variant, InputError> {
-    let label = format!("{name}{step:+}");
-    match baseline.inputs[input].distribution {
-        Distribution::Constant(value) if (value + step).is_finite() => {
-            builder.variant(baseline, label, &json!({ "inputs": { name: value + step } }))
-        }
-        _ => Ok(Variant { name: label, shift: Some((input, step)), ..baseline.clone() }),
-    }
 }

@@ -6,8 +6,10 @@
 
 mod caveats;
 mod field;
+mod methods;
 mod metrics;
 mod precision;
+mod pursuit;
 mod race;
 mod ranking;
 mod round;
@@ -17,6 +19,7 @@ mod summary;
 
 use std::sync::Arc;
 
+use pursuit::Pursuit;
 use race::Race;
 pub use round::{Chunk, Round};
 use stage::Stage;
@@ -37,6 +40,7 @@ const LOOK_GROWTH: u64 = 16;
 pub struct Planner {
     intent: Arc<Intent>,
     race: Option<Race>,
+    pursuit: Option<Pursuit>,
     measured: Report,
     /// While measuring, nothing is decided before this iteration.
     look: u64,
@@ -54,9 +58,11 @@ enum Step {
 impl Planner {
     pub fn new(intent: Arc<Intent>) -> Self {
         let race = Race::new(&intent);
+        let pursuit = intent.rare.as_ref().map(|study| Pursuit::new(&intent, study));
         let mut planner = Self {
             intent,
             race,
+            pursuit,
             measured: Report::default(),
             look: 0,
             step: Step::Stopped(Stopped::Iterations),
@@ -81,6 +87,9 @@ impl Planner {
     pub fn advance(&mut self, totals: Report) {
         let Some(round) = self.round().cloned() else { return };
         assert_eq!(totals.iterations(), round.iterations(), "only whole rounds may be planned from");
+        if let Some((pursuit, study)) = self.pursuit.as_mut().zip(self.intent.rare.as_ref()) {
+            pursuit.learn(study, &round, &totals);
+        }
         self.absorb(totals);
         if let (Step::Racing(_), Some(race)) = (&self.step, &mut self.race) {
             race.judge(&self.intent, round.end);
@@ -90,8 +99,8 @@ impl Planner {
 
     /// Set if there is no round left and yet no result, because too many iterations crashed or hung.
     pub fn failure(&self) -> Option<Failure> {
-        let tolerated = self.intent.study.tolerated_failures;
         let failure_of = |(variant, number): (&Variant, u32)| {
+            let tolerated = self.intent.tolerated_failures(variant);
             let reports = || self.totals().filter_map(|totals| totals.variants.get(&number));
             let failures: u64 = reports().map(|report| report.failures).sum();
             let iterations: u64 = reports().map(|report| report.iterations).sum();
@@ -108,6 +117,7 @@ impl Planner {
         self.intent
             .variants
             .iter()
+            .chain(self.intent.auxiliaries())
             .zip(0..)
             .filter(|_| matches!(self.step, Step::Stopped(_)))
             .find_map(failure_of)
@@ -165,16 +175,19 @@ impl Planner {
 
     /// What follows once each running variant has done the iterations before `start`.
     fn plan(&mut self, number: u32, start: u64) -> Step {
+        if let Some((pursuit, study)) = self.pursuit.as_ref().zip(self.intent.rare.as_ref()) {
+            let round = pursuit.plan(&self.intent, study, &self.measured, number, start);
+            return round.map_or_else(Step::Stopped, Step::Measuring);
+        }
         let mut variants = match &self.race {
             Some(race) if race.verdict.is_none() => {
                 let end = self.round_end(start, race.looks.after(start));
-                return Step::Racing(Round { number, variants: race.runners(), start, end });
+                return Step::Racing(Round::new(number, race.runners(), start..end));
             }
             Some(race) => race.runners(),
-            None => (0..self.intent.study.variant_count as u32).collect(),
+            None => self.intent.user_variants().collect(),
         };
-        // An extended job has these rounds behind it, whatever it would decide now.
-        let pause = self.intent.study.pauses.iter().copied().find(|&pause| pause > start);
+        let pause = self.intent.study.pause_after(start);
         if start >= self.look {
             match self.next_look(&variants, start) {
                 Ok(look) => self.look = look,
@@ -182,13 +195,14 @@ impl Planner {
                 Err(_) => {}
             }
         }
-        variants.extend(self.intent.study.variant_count as u32..self.intent.variants.len() as u32);
-        Step::Measuring(Round {
-            number,
-            variants,
-            start,
-            end: pause.unwrap_or_else(|| self.round_end(start, self.look)),
-        })
+        let mut end = pause.unwrap_or_else(|| self.round_end(start, self.look));
+        let mut count = self.intent.variants.len();
+        if let Some(design) = self.intent.design.as_ref().filter(|design| start < design.iterations) {
+            end = end.min(design.iterations);
+            count += design.crossings.len();
+        }
+        variants.extend(self.intent.study.variant_count as u32..count as u32);
+        Step::Measuring(Round::new(number, variants, start..end))
     }
 
     /// Where to measure to, or why there is no need.
@@ -199,6 +213,9 @@ impl Planner {
         let decided = self.race.as_ref().and_then(|race| race.verdict).filter(|&why| why == Stopped::Decided);
         let done = start - raced;
         let wanted = match study.target_error {
+            Some(target) if study.wants_design => {
+                precision::iterations_for_indices(self.measuring(), target, done)?
+            }
             Some(target) => {
                 let wanted = precision::iterations_needed(self.measuring(), target, contenders, done);
                 wanted.ok_or(decided.unwrap_or(Stopped::TargetError))?
@@ -208,7 +225,7 @@ impl Planner {
             }
             None => study.iterations,
         };
-        Some(study.iterations.min(raced + wanted))
+        Some(study.iterations.min(schedule::balanced(&self.intent, raced + wanted)))
             .filter(|&look| look > start)
             .ok_or(decided.unwrap_or(Stopped::Iterations))
     }
@@ -216,7 +233,9 @@ impl Planner {
     /// A round runs variant after variant. Short ones first leave figures for all, whenever the job is cut off.
     fn round_end(&self, start: u64, end: u64) -> u64 {
         let quick = self.intent.first_chunk_iterations();
-        if self.intent.variants.len() == 1 || self.intent.total_iterations() < LONG_COMPARISON * quick {
+        if self.intent.variants.len() + self.intent.auxiliaries().len() == 1
+            || self.intent.total_iterations() < LONG_COMPARISON * quick
+        {
             return end;
         }
         let look = (LOOK_GROWTH * start).max(quick / LOOK_GROWTH).max(LOOK_GROWTH);

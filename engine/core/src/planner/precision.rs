@@ -3,8 +3,9 @@
 use super::Stage;
 use super::field::Field;
 use super::schedule::{ITERATIONS_MIN, first_look, next_look};
-use crate::Doubt;
+use crate::drivers::indices;
 use crate::intent::{Amount, Statistic};
+use crate::{Doubt, Stopped};
 
 /// How many iterations of each variant to reach next, or none if the `done` ones meet the target.
 pub(super) fn iterations_needed(
@@ -26,6 +27,22 @@ pub(super) fn iterations_needed(
     let awaits_constraint =
         !intent.study.constraints.is_empty() && Field::new(stage, variants).awaits_constraint();
     awaits_constraint.then(|| next_look(intent, done, 1.0))
+}
+
+/// How many iterations a design should reach next, or why it goes no further.
+pub(super) fn iterations_for_indices(stage: Stage<'_>, target: Amount, done: u64) -> Result<u64, Stopped> {
+    let intent = stage.intent;
+    let design = intent.design.as_ref().ok_or(Stopped::Iterations)?;
+    if done < first_look(intent).min(design.iterations) {
+        return Ok(first_look(intent));
+    }
+    let drivers = indices(intent, design, stage.totals);
+    let mut all = drivers.values().flat_map(|driver| [Some(driver.first), driver.total]).flatten();
+    // An index is a share of 1, so "1%" and 0.01 are the same.
+    if !drivers.is_empty() && all.all(|index| index.error.is_some_and(|error| error <= target.of(1.0))) {
+        return Err(Stopped::TargetError);
+    }
+    if done < design.iterations { Ok((done + 1).next_power_of_two()) } else { Err(Stopped::Iterations) }
 }
 
 /// For finalists without a target: as many as the race took, and then more while an interval is withheld.

@@ -2,6 +2,7 @@
 
 use crate::Intent;
 use crate::report::{BUCKETS, RACE_START};
+use crate::sampling::FIRST_STRETCH;
 use crate::stats::iterations_to_see;
 
 /// No job stops on fewer iterations: smaller samples understate the variance of skewed metrics.
@@ -16,6 +17,7 @@ pub(super) struct RaceLooks {
     pub(super) first: u64,
     /// Half the job's iterations: the rest is kept for measuring the finalists.
     pub(super) ceiling: u64,
+    is_scrambled: bool,
 }
 
 /// One decision's share of the error budget, which is split over all that could be made.
@@ -28,13 +30,21 @@ pub(super) struct Risks {
 impl RaceLooks {
     /// None unless the job is a tournament with enough iterations for a race.
     pub(super) fn of(intent: &Intent) -> Option<Self> {
-        let looks = Self { first: RACE_START.max(floor(intent)), ceiling: intent.study.iterations / 2 };
+        let is_scrambled = intent.study.is_scrambled();
+        let half = intent.study.iterations / 2;
+        let looks = Self {
+            first: balanced(intent, floor(intent).max(if is_scrambled { FIRST_STRETCH } else { RACE_START })),
+            ceiling: if is_scrambled { 1 << half.max(1).ilog2() } else { half },
+            is_scrambled,
+        };
         (intent.study.is_tournament && looks.ceiling >= looks.first).then_some(looks)
     }
 
     pub(super) fn after(self, done: u64) -> u64 {
         if done < self.first {
             self.first
+        } else if self.is_scrambled {
+            2 * done
         } else {
             (done + done / 2).next_multiple_of(BUCKETS as u64).min(self.ceiling)
         }
@@ -69,6 +79,11 @@ impl Risks {
 /// Nothing is decided on fewer iterations, since no probe can look inside a user's program.
 fn floor(intent: &Intent) -> u64 {
     if intent.hides_randomness() { iterations_to_see(intent.study.rarest_event) } else { 0 }
+}
+
+/// Points are evenly spread only at powers of two, so a job that has them looks nowhere else.
+pub(super) fn balanced(intent: &Intent, look: u64) -> u64 {
+    if intent.study.is_scrambled() { look.next_power_of_two() } else { look }
 }
 
 /// Of a job that measures to a target.

@@ -1,19 +1,17 @@
 //! From a planner's totals to a result.
 
-use std::collections::BTreeMap;
-
 use sha2::{Digest, Sha256};
 
 use super::caveats::Caveats;
 use super::metrics::{metric_summary, series_summary};
 use super::ranking::{self, NO_DIFFERENCE, Verdict};
 use super::stage::Compliance;
-use super::{BASELINE, METHOD, Planner};
+use super::{BASELINE, METHOD, Planner, methods};
 use crate::intent::{Constraint, Statistic};
 use crate::report::{INVALID_NAMED_MAX, Reasons};
 use crate::stats::{Paired, chance_unseen};
 use crate::{
-    Audit, ConstraintResult, Estimated, Intent, InvalidReason, JobResult, Slope, Stopped, VariantResult,
+    Audit, ConstraintResult, Estimated, Intent, InvalidReason, JobResult, Report, Stopped, VariantResult,
 };
 
 impl Planner {
@@ -25,7 +23,7 @@ impl Planner {
         let stopped = self.stopped();
         let mut variants =
             Vec::from_iter((0..intent.variants.len() as u32).map(|number| counts(self, number)));
-        let iterations = variants.iter().map(|variant| variant.iterations).sum();
+        let iterations = self.totals().map(Report::iterations).sum();
         let is_compared = study.variant_count > 1;
         let is_final_comparison = is_compared && stopped.is_some();
         let ranked_by = study.objective.filter(|_| is_final_comparison);
@@ -45,10 +43,11 @@ impl Planner {
         }
         let mut warnings = Vec::from_iter(verdict.why_no_winner.clone());
         warnings.extend(caveats.into_warnings(intent.variants.len()));
+        warnings.extend(methods::warnings(self));
         if stopped == Some(Stopped::Iterations) && study.target_error.is_some() {
             warnings.push("the iterations ran out before `target_error` was shown to be met".to_owned());
         }
-        if is_compared && study.objective.is_none() {
+        if is_compared && study.objective.is_none() && !study.has_rare_event {
             warnings.push("the variants are not ranked, because no `objective` is set".to_owned());
         }
         let reports = self.totals().flat_map(|totals| totals.variants.values());
@@ -72,7 +71,9 @@ impl Planner {
             why_no_winner: verdict.why_no_winner,
             warnings,
             variants: Vec::new(),
-            sensitivity: stopped.map(|_| slopes(self)).unwrap_or_default(),
+            sensitivity: stopped.map(|_| methods::slopes(self)).unwrap_or_default(),
+            drivers: methods::drivers(self),
+            rare_event: methods::rare_event(self, BASELINE),
             audit: Audit::default(),
         }
     }
@@ -169,6 +170,8 @@ fn add_answers<'a>(planner: &'a Planner, number: u32, result: &mut VariantResult
                 .map(|compliance| compliance == Compliance::Meets),
         }
     };
+    result.rare_event =
+        (intent.study.variant_count > 1).then(|| methods::rare_event(planner, number)).flatten();
     result.constraints = intent.study.constraints.iter().map(constraint).collect();
 }
 
@@ -195,24 +198,4 @@ fn commonest_first(reasons: &Reasons) -> Vec<InvalidReason> {
     let mut listed: Vec<_> = listed.collect();
     listed.sort_by_key(|reason| std::cmp::Reverse(reason.count));
     listed
-}
-
-fn slopes(planner: &Planner) -> BTreeMap<String, Slope> {
-    let study = &planner.intent.study;
-    let stage = planner.measuring();
-    let lowered = (study.variant_count as u32..).step_by(2);
-    let slope = |(&(input, step), lower): (&(usize, f64), u32)| {
-        let rise =
-            ranking::difference(stage, stage.objective(lower + 1).as_ref(), stage.objective(lower).as_ref());
-        let slope = finite(rise.mean.map(|rise| rise / (2.0 * step)));
-        let error = finite(rise.error.map(|error| error / (2.0 * step)));
-        let end = |side: f64| finite(slope.zip(error).map(|(slope, error)| slope + side * error));
-        let slope = Slope { slope, error, low: end(-1.0), high: end(1.0), withheld: rise.withheld, step };
-        (planner.intent.input_names[input].clone(), slope)
-    };
-    study.sensitivities.iter().zip(lowered).map(slope).collect()
-}
-
-fn finite(value: Option<f64>) -> Option<f64> {
-    value.filter(|value| value.is_finite())
 }

@@ -62,10 +62,18 @@ struct Single {
 
 impl Probes {
     /// It must not depend on `iterations` or `target_error`, or an extended job could not keep its reports.
-    pub(crate) fn plan(seed: u64, study: &Study, input_names: &[String], variants: &[Variant]) -> Self {
+    /// Each variant gets `most` at most.
+    pub(crate) fn plan(
+        seed: u64,
+        study: &Study,
+        input_names: &[String],
+        variants: &[Variant],
+        most: usize,
+    ) -> Self {
         let is_formula = variants[0].is_formula();
         let metrics = variants[0].program.metrics.len();
-        let room = (VALUES_OF_VARIANT_MAX / metrics)
+        let room = most
+            .min(VALUES_OF_VARIANT_MAX / metrics)
             .min(VALUES_OF_JOB_MAX / (variants.len() * metrics))
             .min(SCORES_MAX / input_names.len().max(1));
 

@@ -36,7 +36,8 @@ pub(crate) fn search(
 ) -> Result<Search, Halt> {
     let program = &variant.program;
     let randomness = &prepared.randomness;
-    let draws = Vec::from_iter((0..randomness.keys.len()).map(|source| randomness.draws_of(source)));
+    let draws =
+        Vec::from_iter((0..randomness.seeds.sources()).map(|source| randomness.sources.draws_of(source)));
     let edges = program.edges_under(intent.probed_metrics(variant));
     if edges.is_empty() || draws.iter().all(|&draws| draws == 0) {
         return Ok(Search::default());

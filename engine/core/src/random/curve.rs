@@ -2,12 +2,12 @@
 
 use multiversion::multiversion;
 
+use super::scores::SCORE_ERROR_MAX;
+
 const BATCH: usize = 64;
 const REACH: f64 = 4.0;
 const CELLS_PER_SCORE: f64 = 64.0;
 const CELLS: usize = (2.0 * REACH * CELLS_PER_SCORE) as usize;
-/// A cell is used only if its middle is right to within the change that so much of a score makes.
-const SCORE_ERROR_MAX: f64 = 1e-7;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Curve {

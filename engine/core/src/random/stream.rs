@@ -79,6 +79,10 @@ impl Stream {
         StreamKey::new(seed, name).at(iteration)
     }
 
+    pub(crate) fn at_state(state: u64) -> Self {
+        Self { state }
+    }
+
     #[inline]
     pub fn bits(&mut self) -> u64 {
         self.state = self.state.wrapping_add(STEP);
@@ -100,7 +104,7 @@ impl Stream {
 
 /// Uses the top 52 bits, leaving the low ones free for other choices.
 #[inline]
-pub(super) fn unit_interval(bits: u64) -> f64 {
+pub(crate) fn unit_interval(bits: u64) -> f64 {
     f64::from_bits(1.0f64.to_bits() | bits >> 12) - (1.0 - f64::EPSILON / 2.0)
 }
 

@@ -122,6 +122,12 @@ const SECTIONS: &[Section] = &[
             (0..reader.integer()?).try_for_each(|_| reader.bin_sums(metrics.next().ok_or(NOT_CANONICAL)?))
         },
     },
+    Section {
+        tag: 13,
+        is_needed: |variant| variant.watched.count() > 0,
+        write: |out, variant| out.rows(&variant.watched),
+        read: |reader, variant, layout| reader.rows(layout).map(|rows| variant.watched = rows),
+    },
 ];
 
 impl Report {
@@ -135,21 +141,21 @@ impl Report {
     /// Reads totals that this program wrote, in any release. For a node's report, use [`Report::decode_for`].
     pub fn decode(bytes: &[u8]) -> Result<Self, ReportError> {
         if Self::is_first_format(bytes) {
-            return Self::decode_first_format(bytes, u64::MAX, Layout::UNLIMITED);
+            return Self::decode_first_format(bytes, u64::MAX, &|_| Layout::UNLIMITED);
         }
-        Self::decode_at_most(bytes, u64::MAX, Layout::UNLIMITED)
+        Self::decode_at_most(bytes, u64::MAX, &|_| Layout::UNLIMITED)
     }
 
     pub(super) fn decode_at_most(
         bytes: &[u8],
         variants_max: u64,
-        layout: Layout,
+        layout_of: &dyn Fn(u32) -> Layout,
     ) -> Result<Self, ReportError> {
         let mut reader = Reader(bytes);
         if reader.integer()? != FORMAT {
             return Err(ReportError("the report is not in this release's format"));
         }
-        Self::read_variants(reader, variants_max, |reader| read_sections(reader, layout))
+        Self::read_variants(reader, variants_max, |reader, number| read_sections(reader, layout_of(number)))
     }
 
     pub(super) fn write_variants(&self, out: &mut Writer, write: impl Fn(&mut Writer, &VariantReport)) {
@@ -164,7 +170,7 @@ impl Report {
     pub(super) fn read_variants(
         mut reader: Reader<'_>,
         variants_max: u64,
-        read: impl Fn(&mut Reader<'_>) -> Result<VariantReport, ReportError>,
+        read: impl Fn(&mut Reader<'_>, u32) -> Result<VariantReport, ReportError>,
     ) -> Result<Self, ReportError> {
         let variants = reader.integer()?;
         if variants > variants_max {
@@ -176,7 +182,7 @@ impl Report {
             if report.variants.last_key_value().is_some_and(|(&last, _)| last >= number) {
                 return Err(NOT_CANONICAL);
             }
-            report.variants.insert(number, read(&mut reader)?);
+            report.variants.insert(number, read(&mut reader, number)?);
         }
         if reader.0.is_empty() { Ok(report) } else { Err(NOT_CANONICAL) }
     }

@@ -30,10 +30,11 @@ impl Report {
     pub(super) fn decode_first_format(
         bytes: &[u8],
         variants_max: u64,
-        layout: Layout,
+        layout_of: &dyn Fn(u32) -> Layout,
     ) -> Result<Self, ReportError> {
         let (&format, rest) = bytes.split_first().ok_or(NOT_CANONICAL)?;
-        let report = Self::read_variants(Reader(rest), variants_max, |reader| {
+        let report = Self::read_variants(Reader(rest), variants_max, |reader, number| {
+            let layout = layout_of(number);
             let mut variant = VariantReport::default();
             reader.counts(&mut variant)?;
             let valid = variant.iterations.saturating_sub(variant.invalid);

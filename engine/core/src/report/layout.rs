@@ -1,6 +1,7 @@
 //! The shape of an intent's reports.
 
 use super::reasons::{KINDS_MAX, WORDS_BYTES_MAX};
+use crate::sampling::SCRAMBLES;
 
 /// Two iterations in each bucket: the least that anyone is dropped on.
 pub(crate) const RACE_START: u64 = 2 * BUCKETS as u64;
@@ -33,6 +34,8 @@ pub(crate) struct Shape {
     pub(crate) points: usize,
     /// Whether each named metric gets a difference from the baseline.
     pub(crate) is_compared: bool,
+    /// Whether each is summed by scramble.
+    pub(crate) is_scrambled: bool,
     /// One whose quantiles a decision rests on.
     pub(crate) fine_metric: Option<usize>,
 }
@@ -47,13 +50,17 @@ pub(crate) struct Layout {
     pub(super) fine_bins_max: usize,
     /// Whether the named metrics' bins have the sums of their values.
     pub(crate) has_bin_sums: bool,
-    /// The metric that is summed in all the buckets.
+    /// The metric that is summed in `paired_buckets`.
     pub(crate) paired_metric: Option<usize>,
+    pub(super) paired_buckets: usize,
     /// How many buckets the other named metrics are summed in.
     pub(super) other_buckets: usize,
     pub(crate) telemetry_cells: u32,
     /// Iterations below this have their values kept.
     pub(super) first_rows: u64,
+    /// Iterations below this have so many values kept for a method.
+    pub(crate) watched_rows: u64,
+    pub(crate) watched_columns: usize,
     /// How many stretches of consecutive rows there may be.
     pub(super) runs_max: usize,
     /// Per variant.
@@ -70,15 +77,20 @@ impl Layout {
         fine_bins_max: usize::MAX,
         has_bin_sums: false,
         paired_metric: None,
+        paired_buckets: BUCKETS,
         other_buckets: 0,
         telemetry_cells: u32::MAX,
         first_rows: 0,
+        watched_rows: 0,
+        watched_columns: 0,
         runs_max: usize::MAX,
         probes: 0,
     };
 
     /// Large studies get coarser histograms and fewer values, which keeps their totals to some megabytes.
-    pub(crate) fn new(Shape { variants, named, points, is_compared, fine_metric }: Shape) -> Self {
+    pub(crate) fn new(
+        Shape { variants, named, points, is_compared, is_scrambled, fine_metric }: Shape,
+    ) -> Self {
         let metrics = named + points;
         let of_variant = if points > 0 { FIRST_VALUES_WITH_SERIES_MAX } else { FIRST_VALUES_OF_VARIANT_MAX };
         let first_values = of_variant.min(FIRST_VALUES_OF_JOB_MAX / variants);
@@ -89,7 +101,9 @@ impl Layout {
             point_bins_max: (BINS_OF_JOB / (variants.max(4) * points.max(1))).clamp(BINS_MIN, 512),
             fine_metric,
             fine_bins_max: (BINS_OF_JOB / variants).clamp(BINS_MIN, 1 << 14),
+            paired_buckets: if is_scrambled { SCRAMBLES } else { BUCKETS },
             other_buckets: match variants * named {
+                _ if is_scrambled => SCRAMBLES,
                 _ if !is_compared => 0,
                 ..=4096 => BUCKETS,
                 _ => 8,
@@ -99,6 +113,22 @@ impl Layout {
             runs_max: 1,
             ..Self::UNLIMITED
         }
+    }
+
+    /// For a variant that a method runs for itself.
+    pub(crate) fn auxiliary(metrics: usize) -> Self {
+        Self {
+            metrics,
+            named: metrics,
+            bins_max: BINS_MIN,
+            telemetry_cells: 0,
+            runs_max: 1,
+            ..Self::UNLIMITED
+        }
+    }
+
+    pub(crate) fn watching(self, watched_rows: u64, watched_columns: usize) -> Self {
+        Self { watched_rows, watched_columns, ..self }
     }
 
     /// Release 0.1 paired only the objective.
@@ -116,7 +146,7 @@ impl Layout {
 
     pub(super) fn buckets_of(self, metric: usize) -> usize {
         match metric {
-            _ if Some(metric) == self.paired_metric => BUCKETS,
+            _ if Some(metric) == self.paired_metric => self.paired_buckets,
             _ if metric < self.named => self.other_buckets,
             _ => 0,
         }
@@ -135,8 +165,10 @@ impl Layout {
             let bins = self.bins_of(metric) * (1 + usize::from(self.sums_bins_of(metric)));
             (4 + self.buckets_of(metric)) * SUM_BYTES + bins * BIN_BYTES + 8 * (rows + 2 * FINDS_MAX)
         };
-        let of_variant =
-            KINDS_MAX * (WORDS_BYTES_MAX + BIN_BYTES) + 2 * self.telemetry_cells as usize * BIN_BYTES;
+        let watched = 8 * self.watched_rows as usize * self.watched_columns;
+        let of_variant = watched
+            + KINDS_MAX * (WORDS_BYTES_MAX + BIN_BYTES)
+            + 2 * self.telemetry_cells as usize * BIN_BYTES;
         (REPORT_BYTES_MAX / ((0..self.metrics).map(of_metric).sum::<usize>() + of_variant)).max(1) as u32
     }
 }

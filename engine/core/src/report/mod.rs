@@ -71,6 +71,8 @@ pub(crate) struct VariantReport {
     /// Of a job's first iterations. They show what lies inside a histogram's bins.
     pub(crate) first_values: Rows,
     pub(crate) probes: Rows,
+    /// What a method needs of single iterations. The first column is the metric that it studies.
+    pub(crate) watched: Rows,
     /// It comes with iteration 0.
     pub(crate) search: Search,
 }
@@ -126,13 +128,13 @@ pub(crate) struct Bucket {
 impl Report {
     /// Adds the statistics of other iterations of the same intent.
     pub fn merge(&mut self, other: Report, intent: &Intent) {
-        self.merge_as(other, intent.layout());
+        self.merge_as(other, |number| intent.layout_of(number));
     }
 
-    fn merge_as(&mut self, other: Report, layout: Layout) {
+    fn merge_as(&mut self, other: Report, layout_of: impl Fn(u32) -> Layout) {
         for (number, variant) in other.variants {
             match self.variants.entry(number) {
-                Entry::Occupied(mut ours) => ours.get_mut().merge(variant, layout),
+                Entry::Occupied(mut ours) => ours.get_mut().merge(variant, layout_of(number)),
                 Entry::Vacant(none) => drop(none.insert(variant)),
             }
         }
@@ -167,6 +169,7 @@ impl VariantReport {
         self.flags.extend(other.flags);
         self.first_values.merge(other.first_values);
         self.probes.merge(other.probes);
+        self.watched.merge(other.watched);
         self.search.finds.extend(other.search.finds);
         self.search.has_unreached_edge |= other.search.has_unreached_edge;
         self.lowest_invalid.extend(other.lowest_invalid);

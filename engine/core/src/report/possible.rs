@@ -9,17 +9,25 @@ use super::{
     Bucket, Exact, INVALID_NAMED_MAX, Layout, MetricReport, REPORT_BYTES_MAX, Report, ReportError, Search,
     VariantReport,
 };
+use crate::intent::Role;
 use crate::{Chunk, Intent};
 
 /// Every float is a multiple of two to this power.
 const FINEST_EXPONENT: i32 = -1074;
 
-type Decoder = fn(&[u8], u64, Layout) -> Result<Report, ReportError>;
+type LayoutOf<'a> = &'a dyn Fn(u32) -> Layout;
+type Decoder = fn(&[u8], u64, LayoutOf<'_>) -> Result<Report, ReportError>;
 
 impl Report {
     /// Reads a node's report. What passes is safe to merge and to summarise.
     pub fn decode_for(bytes: &[u8], intent: &Intent, chunk: &Chunk) -> Result<Self, ReportError> {
-        let report = Self::decode_checked(Self::decode_at_most, bytes, intent, intent.layout(), chunk)?;
+        let report = Self::decode_checked(
+            Self::decode_at_most,
+            bytes,
+            intent,
+            &|number| intent.layout_of(number),
+            chunk,
+        )?;
         report
             .variants
             .iter()
@@ -37,7 +45,7 @@ impl Report {
             Self::decode_first_format,
             bytes,
             intent,
-            intent.layout().of_first_format(),
+            &|_| intent.layout().of_first_format(),
             chunk,
         )
     }
@@ -46,19 +54,22 @@ impl Report {
         decode: Decoder,
         bytes: &[u8],
         intent: &Intent,
-        layout: Layout,
+        layout_of: LayoutOf<'_>,
         chunk: &Chunk,
     ) -> Result<Self, ReportError> {
         require(bytes.len() <= REPORT_BYTES_MAX, "the report is too large")?;
-        let report = decode(bytes, chunk.variants.len() as u64, layout)?;
+        let report = decode(bytes, chunk.variants.len() as u64, layout_of)?;
         require(
             chunk.start < chunk.end
                 && chunk.end <= intent.iterations()
-                && chunk.variants.iter().all(|&variant| (variant as usize) < intent.variants.len()),
+                && chunk.variants.iter().all(|&variant| intent.variant(variant).is_some()),
             "the report's chunk is no part of its intent",
         )?;
         require(report.variants.keys().eq(&chunk.variants), "the report has other variants than its chunk")?;
-        report.variants.values().try_for_each(|variant| check_variant(variant, layout, chunk))?;
+        report
+            .variants
+            .iter()
+            .try_for_each(|(&number, variant)| check_variant(variant, layout_of(number), chunk))?;
         Ok(report)
     }
 }
@@ -70,7 +81,9 @@ fn check_sections(
     intent: &Intent,
     chunk: &Chunk,
 ) -> Result<(), ReportError> {
-    let layout = intent.layout();
+    let layout = intent.layout_of(number);
+    let planned = intent.variant(number).ok_or(ReportError("the report's chunk is no part of its intent"))?;
+    let is_ordinary = matches!(planned.role, Role::Ordinary);
     let range = chunk.start..chunk.end;
     let counted = total(variant.reasons.iter().map(|reason| reason.count));
     require(
@@ -81,14 +94,15 @@ fn check_sections(
                 .all(|reason| reason.count > 0 && range.contains(&reason.first_iteration)),
         "the report's reasons do not fit its invalid iterations",
     )?;
-    let metrics = &intent.variants[number as usize].program.metrics;
-    let has_condition =
-        |&metric: &u64| metric < metrics.len() as u64 && metrics[metric as usize].has_condition;
+    let metrics = &planned.program.metrics;
+    let has_condition = |&metric: &u64| {
+        is_ordinary && metric < metrics.len() as u64 && metrics[metric as usize].has_condition
+    };
     require(
         variant.left_out.keys().all(has_condition),
         "the report leaves out iterations of a metric that has no condition",
     )?;
-    let failures_max = if intent.study.tolerated_failures > 0.0 { variant.iterations } else { 0 };
+    let failures_max = if intent.tolerated_failures(planned) > 0.0 { variant.iterations } else { 0 };
     require(variant.failures <= failures_max, "the report has more failures than can be")?;
     require(variant.flags.iter().all(|&metric| metric < layout.metrics as u64), OTHER_METRICS)?;
     require(
@@ -104,12 +118,17 @@ fn check_sections(
         )?;
     }
     require(
-        variant.probes.fills(intent.probes.beside(range), layout.metrics),
+        variant.watched.fills(chunk.start..chunk.end.min(layout.watched_rows), layout.watched_columns),
+        "the report has other watched values than its chunk",
+    )?;
+    require(
+        variant.probes.fills(if is_ordinary { intent.probes.beside(range) } else { 0..0 }, layout.metrics),
         "the report has other probes than its chunk",
     )?;
     let finds = &variant.search.finds;
     let are_chances = finds.iter().flatten().all(|find| find.chance > 0.0 && find.chance <= 1.0);
-    let is_search = chunk.start == 0 && [0, layout.metrics].contains(&finds.len()) && are_chances;
+    let is_search =
+        is_ordinary && chunk.start == 0 && [0, layout.metrics].contains(&finds.len()) && are_chances;
     require(
         is_search || variant.search == Search::default(),
         "the report has finds that its chunk cannot have made",

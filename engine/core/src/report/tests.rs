@@ -61,7 +61,7 @@ proptest! {
         while parts.len() > 1 {
             let taken = parts.swap_remove(picks.next().unwrap().index(parts.len()));
             let into = picks.next().unwrap().index(parts.len());
-            parts[into].merge_as(Report::decode(&taken.encode()).unwrap(), SMALL);
+            parts[into].merge_as(Report::decode(&taken.encode()).unwrap(), |_| SMALL);
         }
         prop_assert_eq!(parts[0].encode(), report_of(SMALL, 0, &values).encode());
     }
@@ -89,10 +89,10 @@ proptest! {
     fn a_narrow_spread_around_a_large_mean_keeps_its_deviation_and_fine_bins(seed: u64, part in 500..20_000usize) {
         let key = StreamKey::new(seed, "x");
         let values: Vec<f64> = (0..50_000).map(|index| 1e9 + 1e-3 * key.at(index).normal()).collect();
-        let layout = Layout::new(Shape { variants: 1, named: 1, points: 0, is_compared: false, fine_metric: None });
+        let layout = Layout::new(Shape { variants: 1, named: 1, points: 0, is_compared: false, is_scrambled: false, fine_metric: None });
         let mut total = Report::default();
         for (index, values) in values.chunks(part).enumerate().rev() {
-            total.merge_as(report_of(layout, index * part, values), layout);
+            total.merge_as(report_of(layout, index * part, values), |_| layout);
         }
 
         // Subtracting the known centre is exact here, which makes plain floats a fair judge.

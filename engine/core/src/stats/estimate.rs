@@ -6,6 +6,9 @@ use super::{Evidence, Margins, TAIL};
 use crate::report::{Exact, MetricReport};
 use crate::{Estimated, Withheld};
 
+/// With fewer events, even points do no better than random ones, and the scrambles' counts are too lopsided.
+const SCRAMBLED_EVENTS_MIN: u64 = 100;
+
 impl MetricReport {
     pub(crate) fn mean(&self) -> f64 {
         self.sum.over(self.valid.into())
@@ -62,7 +65,7 @@ impl Estimate {
         }
     }
 
-    pub(super) fn new(mean: f64, margins: Option<Margins>, withheld: Option<Withheld>) -> Self {
+    pub(crate) fn new(mean: f64, margins: Option<Margins>, withheld: Option<Withheld>) -> Self {
         let interval = |Margins { below, above }| Interval {
             low: mean - below,
             high: mean + above,
@@ -87,10 +90,15 @@ impl From<Estimate> for Estimated {
 
 /// They hold however the invalid iterations would have come out.
 pub(super) fn probability(evidence: Evidence<'_>, tail: f64) -> Bounds {
-    critical::binomial_despite(
-        evidence.metric.sum.over(1) as u64,
-        evidence.invalid(),
-        evidence.trials(),
-        tail,
-    )
+    let events = evidence.metric.sum.over(1) as u64;
+    let trials = evidence.trials();
+    let binomial = critical::binomial_despite(events, evidence.invalid(), trials, tail);
+    let is_telling = events.min(evidence.metric.valid - events) >= SCRAMBLED_EVENTS_MIN;
+    let Some(scatter) = evidence.scatter_of_scrambles().filter(|_| is_telling) else { return binomial };
+    let margins = scatter.margins(tail).max(evidence.least_margins().at_tail(tail));
+    let share = |events: u64| events as f64 / trials as f64;
+    Bounds {
+        low: (share(events) - margins.below).max(0.0),
+        high: (share(events + evidence.invalid()) + margins.above).min(1.0),
+    }
 }

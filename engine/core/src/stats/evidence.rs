@@ -1,7 +1,9 @@
 //! All that is known about one metric of one variant.
 
+use super::{Margins, Scatter, TAIL, chance_unseen};
 use crate::Intent;
 use crate::intent::Variant;
+use crate::random::SCORE_ERROR_MAX;
 use crate::report::{Bucket, Find, MetricReport, Rows, VariantReport};
 
 #[derive(Clone, Copy)]
@@ -62,8 +64,32 @@ impl<'a> Evidence<'a> {
         self.intent.variants.len()
     }
 
-    pub(super) fn buckets(&self) -> impl Iterator<Item = Bucket> {
-        self.report.buckets_of(self.position)
+    /// How far each bucket pulls the mean from where it is. None for an empty one.
+    pub(super) fn pulls(&self) -> impl Iterator<Item = Option<f64>> {
+        let MetricReport { valid, sum, .. } = self.metric;
+        let squared = u128::from(*valid) * u128::from(*valid);
+        let pull = move |bucket: Bucket| (&bucket.sum * *valid - sum * bucket.valid).over(squared);
+        self.report.buckets_of(self.position).map(move |bucket| (bucket.valid > 0).then(|| pull(bucket)))
+    }
+
+    pub(super) fn is_scrambled(&self) -> bool {
+        self.intent.study.is_scrambled()
+    }
+
+    /// None unless its iterations take even points, and are summed by scramble.
+    pub(super) fn scatter_of_scrambles(&self) -> Option<Scatter> {
+        let pulls = self.is_scrambled().then(|| Vec::from_iter(self.pulls().flatten()))?;
+        (pulls.len() > 1).then(|| Scatter::of_scrambles(&pulls, self.intent.study.target_error.is_some()))
+    }
+
+    /// Scrambles can all agree and be wrong: by one point's worth beside a jump, and by the tables' own error.
+    /// These are the margins for that, at 95%.
+    pub(super) fn least_margins(&self) -> Margins {
+        let may_jump = self.is_scrambled() && self.variant.may_jump();
+        let jump = if may_jump { self.metric.max.value - self.metric.min.value } else { 0.0 };
+        let blur =
+            if self.is_scrambled() { SCORE_ERROR_MAX * self.metric.std_dev().unwrap_or(0.0) } else { 0.0 };
+        Margins::even(blur + jump * chance_unseen(self.metric.valid, TAIL))
     }
 
     pub(crate) fn is_probability(&self) -> bool {

@@ -1,8 +1,7 @@
 //! A metric's mean, quantile or standard deviation, with margins for any confidence.
 
 use super::spread::{Spread, Values};
-use super::unseen::WELL_SEEN;
-use super::{Estimate, Evidence, Margins, Ranks, TAIL, critical, estimate, too_few};
+use super::{Estimate, Evidence, Margins, Ranks, TAIL, critical, doubt_of_variance, estimate, too_few};
 use crate::{Doubt, Withheld};
 
 pub(crate) struct Measure<'a> {
@@ -12,7 +11,7 @@ pub(crate) struct Measure<'a> {
     pub(super) margins: Box<dyn Fn(f64) -> Option<Margins> + 'a>,
     /// The part of the margins that comes of the histogram's bins, and that no pairing cancels.
     pub(super) slack: f64,
-    /// How one value pulls at it, but for a constant. None if it moves in jumps.
+    /// How one value pulls at it, but for a constant. None if it moves in jumps, or rests on even points.
     pub(super) influence: Option<Box<dyn Fn(f64) -> f64>>,
 }
 
@@ -28,7 +27,9 @@ impl<'a> Measure<'a> {
 
     pub(super) fn mean(evidence: Evidence<'a>) -> Self {
         let mean = evidence.metric.mean();
-        let bare = Self { influence: Some(Box::new(|value| value)), ..Self::bare(mean, None) };
+        // How single values move together says nothing of the errors that even points leave.
+        let influence = (!evidence.is_scrambled()).then_some(Box::new(|value| value) as _);
+        let bare = Self { influence, ..Self::bare(mean, None) };
         if evidence.is_probability() {
             let margins = move |tail| {
                 let bounds = estimate::probability(evidence, tail);
@@ -78,8 +79,8 @@ impl<'a> Measure<'a> {
             span.count as f64 * square * square
         });
         let kurtosis = (fourth_powers.sum::<f64>() / count).max(1.0);
-        if count < WELL_SEEN * kurtosis {
-            return Self::bare(std_dev, Some(too_few(1.0 / kurtosis)));
+        if let Some(doubt) = doubt_of_variance(count, kurtosis) {
+            return Self::bare(std_dev, Some(doubt));
         }
         let most = square(metric.min.value).max(square(metric.max.value));
         let squares = Values { mean: 1.0, std_dev: (kurtosis - 1.0).sqrt(), least: 0.0, most, size: 2.0 };

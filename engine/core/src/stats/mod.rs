@@ -11,9 +11,11 @@ mod outcomes;
 mod outliers;
 mod paired;
 mod ranks;
+mod scatter;
 mod spread;
 mod tail_mean;
 mod unseen;
+mod weights;
 
 pub(crate) use contender::Contender;
 pub(crate) use critical::{chance_unseen, iterations_to_see, student_t};
@@ -25,6 +27,8 @@ pub(crate) use measure::Measure;
 pub(crate) use outcomes::outcomes;
 pub(crate) use paired::Paired;
 pub(crate) use ranks::Ranks;
+pub(crate) use scatter::Scatter;
+pub(crate) use weights::Weights;
 
 use crate::{Delta, Doubt, Withheld};
 
@@ -41,7 +45,7 @@ pub(crate) struct Margins {
 }
 
 impl Margins {
-    fn even(margin: f64) -> Self {
+    pub(crate) fn even(margin: f64) -> Self {
         Self { below: margin, above: margin }
     }
 
@@ -57,8 +61,13 @@ impl Margins {
         Self { below: self.below + other.below, above: self.above + other.above }
     }
 
+    /// From those that an unseen event has at 95%, the ones for another chance on each side.
+    fn at_tail(self, tail: f64) -> Self {
+        self.times(libm::log(tail) / libm::log(TAIL))
+    }
+
     /// Those of the figure times `factor`.
-    fn times(self, factor: f64) -> Self {
+    pub(crate) fn times(self, factor: f64) -> Self {
         let [below, above] = if factor < 0.0 { [self.above, self.below] } else { [self.below, self.above] };
         Self { below: below * factor.abs(), above: above * factor.abs() }
     }
@@ -109,6 +118,11 @@ fn too_few(share: f64) -> Withheld {
         cause: Doubt::RareDraws,
         iterations_needed: Some(round_up(2.0 * unseen::WELL_SEEN / share - 0.5)),
     }
+}
+
+/// Set if a few far values carry the variance of so many.
+pub(crate) fn doubt_of_variance(count: f64, kurtosis: f64) -> Option<Withheld> {
+    (count < unseen::WELL_SEEN * kurtosis).then(|| too_few(1.0 / kurtosis))
 }
 
 /// A count of iterations to suggest: rounded up to one digit.

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use super::evidence::Probed;
-use super::unseen::{Unseen, lean};
-use super::{Estimate, Evidence, MATERIAL, Margins, TAIL, critical};
+use super::unseen::Unseen;
+use super::{Estimate, Evidence, MATERIAL, Margins, Scatter, TAIL, critical};
 use crate::report::{BUCKETS, Exact, Find};
 use crate::{Delta, Doubt, Withheld};
 
@@ -20,7 +20,10 @@ const NEGLIGIBLE: f64 = 1e-6;
 #[derive(Debug, Clone)]
 pub(crate) struct Paired {
     pub(crate) estimate: Estimate,
+    /// That of random iterations which would give the mean as well.
     std_dev: f64,
+    /// For even points: the least margins, at 95%.
+    least: Option<Margins>,
     sum: Exact,
     valid: u64,
     invalid: u64,
@@ -40,17 +43,16 @@ impl Paired {
     pub(crate) fn of(evidence: Evidence<'_>) -> Self {
         let metric = evidence.metric;
         let valid = metric.valid;
-        let squared = u128::from(valid) * u128::from(valid);
-        let pulls = evidence.buckets().map(|bucket| {
-            (bucket.valid > 0).then(|| (&bucket.sum * valid - &metric.sum * bucket.valid).over(squared))
-        });
         Self {
             estimate: Estimate::of(evidence),
-            std_dev: metric.std_dev().unwrap_or(0.0),
+            std_dev: evidence.scatter_of_scrambles().map_or(metric.std_dev().unwrap_or(0.0), |scatter| {
+                scatter.standard_error * (valid as f64).sqrt()
+            }),
+            least: evidence.is_scrambled().then(|| evidence.least_margins()),
             sum: metric.sum.clone(),
             valid,
             invalid: evidence.invalid(),
-            pulls: pulls.chain(std::iter::repeat(None)).take(BUCKETS).collect(),
+            pulls: evidence.pulls().chain(std::iter::repeat(None)).take(BUCKETS).collect(),
             range: metric.max.value - metric.min.value,
             magnitude: metric.max.value.abs().max(metric.min.value.abs()),
             is_probability: evidence.is_probability(),
@@ -87,17 +89,13 @@ impl Paired {
         let filled = self.pulls.iter().zip(&other.pulls).filter(|(ours, theirs)| ours.or(**theirs).is_some());
         let pulls: Vec<_> =
             filled.map(|(ours, theirs)| ours.unwrap_or(0.0) - theirs.unwrap_or(0.0)).collect();
-        let buckets = pulls.len() as f64;
-        let scatter = pulls.iter().fold(0.0, |sum, &pull| libm::hypot(sum, pull));
-        let standard_error = scatter * (buckets / (buckets - 1.0).max(1.0)).sqrt();
-        let farthest = pulls
-            .iter()
-            .fold(Margins::even(0.0), |far, &pull| far.max(Margins { below: -pull, above: pull }));
+        let scatter = Scatter::of(&pulls);
+        let standard_error = scatter.standard_error;
 
         let rounding = ROUNDING * self.magnitude.max(other.magnitude);
         let probed = self.probed_minus(other, mean, rounding);
         let found = self.found_minus(other, rounding);
-        let never_varied = scatter * root <= rounding;
+        let never_varied = standard_error * root <= rounding;
         let own_error = |side: &Self| side.std_dev / root;
         // A doubt about either variant stands, unless the pairing has cancelled what it is about.
         let doubt_of = |side: &Self| {
@@ -109,13 +107,17 @@ impl Paired {
         };
         let ours = self.leeway();
         let theirs = other.leeway();
+        let unseen = Unseen::of(probed, found, iterations, standard_error * root);
         Difference {
             mean,
-            standard_error: if never_varied && scatter > 0.0 { rounding } else { standard_error },
-            df: if iterations > 1 { pulls.len().saturating_sub(1) as u64 } else { 0 },
+            scatter: Scatter {
+                standard_error: if never_varied && standard_error > 0.0 { rounding } else { standard_error },
+                df: if iterations > 1 { scatter.df } else { 0 },
+                ..scatter
+            },
+            least: self.least.zip(other.least).map_or(Margins::even(0.0), |(ours, theirs)| ours.max(theirs)),
             iterations,
-            lean: lean(farthest, standard_error / buckets.sqrt()),
-            unseen: Unseen::of(probed, found, iterations, standard_error * root),
+            unseen: if self.least.is_some() { unseen.for_points() } else { unseen },
             leeway: Margins { below: ours.below + theirs.above, above: ours.above + theirs.below },
             doubt: doubt_of(self).or(doubt_of(other)),
             noise: own_error(self).min(own_error(other)),
@@ -161,10 +163,10 @@ impl Paired {
 #[derive(Debug, Clone)]
 pub(super) struct Difference {
     pub(crate) mean: f64,
-    standard_error: f64,
-    df: u64,
+    scatter: Scatter,
+    /// The least margins, at 95%.
+    least: Margins,
     iterations: u64,
-    lean: Margins,
     unseen: Unseen,
     /// How far the invalid iterations of two probabilities could move it.
     leeway: Margins,
@@ -189,17 +191,17 @@ impl Difference {
     }
 
     pub(crate) fn withheld(&self) -> Option<Withheld> {
-        if self.df == 0 || self.of_probabilities {
+        if self.scatter.df == 0 || self.of_probabilities {
             return None;
         }
         let is_material = self.unseen.reach() > MATERIAL * self.mean.abs().max(self.noise);
-        let is_dwarfed = is_material && self.unseen.dwarfs(self.t_margin(TAIL));
+        let is_dwarfed = is_material && self.unseen.dwarfs(self.scatter.t_margin(TAIL));
         self.doubt.or(is_dwarfed.then(|| self.unseen.doubt()))
     }
 
     /// How far the truth may lie to each side, but for a chance of `tail` on each. None while it is withheld.
     pub(crate) fn margins(&self, tail: f64) -> Option<Margins> {
-        if self.df == 0 || self.withheld().is_some() {
+        if self.scatter.df == 0 || self.withheld().is_some() {
             return None;
         }
         // What an event that has not been seen could change, if it is of the size given here.
@@ -209,7 +211,8 @@ impl Difference {
             (false, true) => self.mean.abs(),
             (false, false) => 0.0,
         };
-        let margins = self.unseen.margins(self.t_margin(tail), self.lean, tail);
+        let margins = self.unseen.margins(self.scatter.t_margin(tail), self.scatter.lean, tail);
+        let margins = margins.max(self.least.at_tail(tail));
         Some(margins.max(self.unseen_jump(jump, tail)).plus(self.leeway))
     }
 
@@ -221,10 +224,6 @@ impl Difference {
         }
         let jump = if self.never_varied { self.range } else { 0.0 };
         Some(self.margins(tail)?.max(self.unseen_jump(jump, tail)))
-    }
-
-    fn t_margin(&self, tail: f64) -> f64 {
-        critical::student_t(self.df, tail) * self.standard_error
     }
 
     fn unseen_jump(&self, jump: f64, tail: f64) -> Margins {

@@ -2,7 +2,7 @@
 
 use super::evidence::Probed;
 use super::unseen::{Unseen, lean};
-use super::{Evidence, MATERIAL, Margins, TAIL, critical, outliers};
+use super::{Evidence, MATERIAL, Margins, Scatter, TAIL, outliers};
 use crate::report::Find;
 use crate::{Doubt, Withheld};
 
@@ -18,9 +18,9 @@ pub(super) struct Values {
 }
 
 pub(super) struct Spread {
-    df: u64,
-    standard_error: f64,
-    lean: Margins,
+    scatter: Scatter,
+    /// The least margins, at 95%.
+    least: Margins,
     unseen: Unseen,
 }
 
@@ -36,7 +36,14 @@ impl Spread {
             most: metric.max.value,
             size: mean.abs(),
         };
-        Some(Self::new(evidence, values, |value| value, evidence.finds()))
+        let spread = Self::new(evidence, values, |value| value, evidence.finds());
+        let spread = match evidence.scatter_of_scrambles() {
+            Some(scatter) => {
+                Self { scatter, least: evidence.least_margins(), unseen: spread.unseen.for_points() }
+            }
+            None => spread,
+        };
+        Some(spread.judged(evidence, values.size))
     }
 
     /// `values` describes what `function` makes of the metric's. There must be two at least.
@@ -48,38 +55,35 @@ impl Spread {
         let mean = evidence.metric.mean();
         let mapped = |find: Find| Find { deviation: function(mean + find.deviation) - values.mean, ..find };
         Self::new(evidence, values, &function, evidence.finds().into_iter().map(mapped).collect())
+            .judged(evidence, values.size)
     }
 
     /// How far the truth may lie to each side, but for a chance of `tail` on each.
     pub(super) fn margins(&self, tail: f64) -> Margins {
-        self.unseen.margins(self.t_margin(tail), self.lean, tail)
+        self.unseen
+            .margins(self.scatter.t_margin(tail), self.scatter.lean, tail)
+            .max(self.least.at_tail(tail))
     }
 
-    fn t_margin(&self, tail: f64) -> f64 {
-        critical::student_t(self.df, tail) * self.standard_error
-    }
-
-    fn new(
-        evidence: Evidence<'_>,
-        values: Values,
-        function: impl Fn(f64) -> f64,
-        finds: Vec<Find>,
-    ) -> Result<Self, Withheld> {
-        if evidence.awaits_probes() {
-            return Err(Withheld { cause: Doubt::NotProbed, iterations_needed: None });
-        }
-        let Values { mean, std_dev, least, most, size } = values;
+    fn new(evidence: Evidence<'_>, values: Values, function: impl Fn(f64) -> f64, finds: Vec<Find>) -> Self {
+        let Values { mean, std_dev, least, most, .. } = values;
         let count = evidence.metric.valid;
         let stray = |Probed { chance, value }| Some(Find { chance, deviation: function(value?) - mean });
         let probed = evidence.probes().into_iter().filter_map(stray).collect();
         let farthest = Margins { below: mean - least, above: most - mean };
-        let spread = Self {
+        let scatter = Scatter {
             df: count - 1,
             standard_error: std_dev / (count as f64).sqrt(),
             lean: lean(farthest, std_dev).times(1.0 / count as f64),
-            unseen: Unseen::of(probed, finds, count, std_dev),
         };
-        spread.doubt(evidence, size).map_or(Ok(spread), Err)
+        Self { scatter, least: Margins::even(0.0), unseen: Unseen::of(probed, finds, count, std_dev) }
+    }
+
+    fn judged(self, evidence: Evidence<'_>, size: f64) -> Result<Self, Withheld> {
+        if evidence.awaits_probes() {
+            return Err(Withheld { cause: Doubt::NotProbed, iterations_needed: None });
+        }
+        self.doubt(evidence, size).map_or(Ok(self), Err)
     }
 
     fn doubt(&self, evidence: Evidence<'_>, size: f64) -> Option<Withheld> {
@@ -92,7 +96,7 @@ impl Spread {
         if let Some(heavy) = of_outliers.filter(|doubt| doubt.cause == Doubt::HeavyTail) {
             return Some(heavy);
         }
-        if unseen.dwarfs(self.t_margin(TAIL)) && is_material(unseen.reach()) {
+        if unseen.dwarfs(self.scatter.t_margin(TAIL)) && is_material(unseen.reach()) {
             return Some(unseen.doubt());
         }
         let may_yet_vary = size == 0.0 || evidence.hides_randomness() || evidence.has_unreached_edge();

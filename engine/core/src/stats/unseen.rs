@@ -25,6 +25,8 @@ pub(super) struct Unseen {
     std_dev: f64,
     standard_error: f64,
     shift: Margins,
+    /// For even points: the margin that random iterations would have.
+    random_margin: f64,
     /// The farthest strays weigh little beside nearer ones, so there is a mean.
     pub(super) fades: bool,
 }
@@ -47,9 +49,21 @@ impl Unseen {
             let side = if stray.deviation > 0.0 { &mut shift.above } else { &mut shift.below };
             *side += stray.chance * (stray.deviation.abs() - ORDINARY * std_dev).max(0.0);
         }
-        let seldom = SELDOM_SEEN.min(iterations / 8.0) / iterations;
-        let standard_error = spread(between(&strays, UNSEEN / iterations, seldom)) / iterations.sqrt();
-        Self { strays, iterations, std_dev, standard_error, shift, fades: false }
+        let standard_error =
+            spread(between(&strays, UNSEEN / iterations, seldom(iterations))) / iterations.sqrt();
+        Self { strays, iterations, std_dev, standard_error, shift, random_margin: 0.0, fades: false }
+    }
+
+    /// Even points leave nothing to luck but how far a seldom value goes beyond those that are well seen.
+    pub(super) fn for_points(self) -> Self {
+        let seldom = seldom(self.iterations);
+        let seen = between(&self.strays, seldom, 1.0).next().map_or(0.0, |stray| stray.deviation.abs());
+        let beyond = between(&self.strays, UNSEEN / self.iterations, seldom)
+            .map(|stray| Find { deviation: stray.deviation.abs() - seen, ..stray });
+        let root = self.iterations.sqrt();
+        let random_margin =
+            critical::normal(TAIL) * spread(self.strays.iter().copied()).max(self.std_dev) / root;
+        Self { standard_error: spread(beyond) / root, random_margin, ..self }
     }
 
     /// How far the mean may be off on its account, at 95%.
@@ -59,15 +73,13 @@ impl Unseen {
 
     /// Whether it dwarfs the margin that the iterations give by themselves.
     pub(super) fn dwarfs(&self, margin: f64) -> bool {
-        self.reach() > 2.0 * margin
+        self.reach() > 2.0 * margin.max(self.random_margin)
     }
 
     /// Widens a t `margin`. `lean` is how far the iterations' most lopsided value moves their mean.
     pub(super) fn margins(&self, margin: f64, lean: Margins, tail: f64) -> Margins {
-        let score = critical::normal(tail);
-        // For a count of rare events, this is what the exact upper bound adds to the normal one.
-        let skew = lean.times((score * score + 2.0) / 3.0);
-        Margins::even(margin.max(score * self.standard_error)).plus(skew.max(self.shift.times(CAUTION)))
+        let margin = margin.max(critical::normal(tail) * self.standard_error);
+        Margins::even(margin).plus(skew(lean, tail).max(self.shift.times(CAUTION)))
     }
 
     /// What to say of an interval that is withheld on its account.
@@ -99,10 +111,21 @@ impl Unseen {
     }
 }
 
+/// The chance up to which the farthest draws are seldom seen.
+fn seldom(iterations: f64) -> f64 {
+    SELDOM_SEEN.min(iterations / 8.0) / iterations
+}
+
 /// How much farther the values go to one side than to the other, beyond what luck does to even ones.
 pub(super) fn lean(farthest: Margins, std_dev: f64) -> Margins {
     let excess = |ours: f64, theirs: f64| (ours - theirs - std_dev).max(0.0);
     Margins { below: excess(farthest.below, farthest.above), above: excess(farthest.above, farthest.below) }
+}
+
+/// For a count of rare events, this is what the exact upper bound adds to the normal one.
+pub(super) fn skew(lean: Margins, tail: f64) -> Margins {
+    let score = critical::normal(tail);
+    lean.times((score * score + 2.0) / 3.0)
 }
 
 fn sort(strays: &mut Vec<Find>) {

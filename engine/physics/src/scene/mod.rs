@@ -14,7 +14,7 @@ mod varying;
 
 use std::sync::Arc;
 
-use muster_engine_core::{Block, Failure, Halt, Host, InputError, Intent, Model, ModelKind, Runner};
+use muster_engine_core::{Block, Chunk, Failure, Halt, Host, InputError, Intent, Model, ModelKind, Runner};
 
 pub use self::described::Opening;
 use self::described::{Group, Impossible, Scene};
@@ -35,7 +35,7 @@ impl Opening {
     /// With the draws of the baseline's first iteration. The error says what they made impossible.
     pub fn of(intent: &Intent) -> Result<Self, String> {
         let Physics(scene) = intent.baseline_model().ok_or("its model is not of the kind `physics`")?;
-        let values = intent.with_inputs_at(0, 0, &Host::default(), |inputs| {
+        let values = intent.with_inputs_of(&Chunk::single(0, 0), &Host::default(), |inputs| {
             Vec::from_iter(scene.quantities.iter().map(|quantity| inputs.values(quantity, 1)[0]))
         });
         let values = values.map_err(|halt| halt.to_string())?;

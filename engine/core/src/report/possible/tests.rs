@@ -14,7 +14,7 @@ fn checked(values: &[f64], forge: impl FnOnce(&mut VariantReport)) -> Result<Rep
     values.chunks(512).zip((60..).step_by(512)).for_each(|(block, first)| add(&mut tally, first, block));
     let mut variant = tally.finish();
     forge(&mut variant);
-    let chunk = Chunk { variants: vec![0], start: 60, end: 60 + values.len() as u64 };
+    let chunk = Chunk::new(vec![0], 60..60 + values.len() as u64);
     Report::decode_for(&Report { variants: [(0, variant)].into() }.encode(), &intent, &chunk)
 }
 

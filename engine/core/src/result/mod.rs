@@ -1,8 +1,11 @@
 //! A job's result, as `--json` and the API give it.
 
+mod methods;
+
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+pub use methods::{Driver, FailureWay, RareEvent, Slope};
 use serde::{Deserialize, Serialize};
 
 /// The levels of a job that chooses none.
@@ -41,9 +44,16 @@ pub struct JobResult {
     pub why_no_winner: Option<String>,
     pub warnings: Vec<String>,
     pub variants: Vec<VariantResult>,
-    /// The objective's slope per unit of each input in `[sensitivity]`.
+    /// The objective's slope per unit of each input or parameter in `[sensitivity]`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sensitivity: BTreeMap<String, Slope>,
+    /// Each random input's share of the variance of the baseline's objective, the largest first.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Driver>))]
+    pub drivers: IndexMap<String, Driver>,
+    /// The baseline's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rare_event: Option<RareEvent>,
     #[serde(default)]
     pub audit: Audit,
 }
@@ -154,6 +164,9 @@ pub struct VariantResult {
     /// Unless the objective is a metric's mean.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub objective: Option<Estimated>,
+    /// In a job that compares variants.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rare_event: Option<RareEvent>,
     /// One for each of `subject_to`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constraints: Vec<ConstraintResult>,
@@ -360,18 +373,4 @@ pub struct HistogramSummary {
     /// Every value is a whole number. Each bin then holds equally many, from `low` up to but without `high`.
     #[serde(default)]
     pub whole_numbers: bool,
-}
-
-/// A central difference of the objective, paired, with its 95% interval.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Slope {
-    pub slope: Option<f64>,
-    pub error: Option<f64>,
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub withheld: Option<Withheld>,
-    /// How far the input was moved to each side.
-    pub step: f64,
 }
