@@ -50,9 +50,9 @@ fn method_2_keeps_its_results() {
     assert_eq!(
         rules.map(hash),
         [
-            "30a62a47f29086dd62e5af33f3c3eeeeb56296bbb682be567bdda6f6ba0e40dc",
-            "42180081a484951670a75ebd063a1ed3202af607c1fb39ba1430feeef649bef9",
-            "85f4e779fa4387509a29b2ff7369d23b87c3d4f7ff5f658953f1af7daf7a2a39"
+            "34a2016616d1a16ec95666336ae5414e5f21aea174ca77717bfd35396dc53a89",
+            "5f4738a04fca82d20a7f0975b9c948fa6831cdb5f50d25a2f486d19fac158730",
+            "ededcb2663260640bb693a6239ed7435fd0a69cde26fd4646b7f92d5e863c68b"
         ]
     );
 }

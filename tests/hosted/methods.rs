@@ -12,7 +12,7 @@ use crate::support::{
 };
 
 const METHODS: [&str; 3] = [
-    "iterations = 256\nsampling = 'sobol'",
+    "iterations = 1024\nsampling = 'sobol'",
     "iterations = 256\ndrivers = true",
     "iterations = 3000\nrare_event = 'g'",
 ];
@@ -42,7 +42,7 @@ async fn each_method_gives_each_model_its_answer_locally_and_on_a_fleet() {
             match (&local.rare_event, local.drivers["x"].total) {
                 (Some(event), _) => assert_covers(event.low, event.high, 3.167124e-5),
                 (_, Some(total)) => assert_covers(total.low, total.high, 1.0),
-                _ => assert!(margin.error.is_some_and(|error| error < 0.06), "{model}: {margin:?}"),
+                _ => assert!(margin.error.is_some_and(|error| error < 0.04), "{model}: {margin:?}"),
             }
         }
     }
@@ -123,4 +123,10 @@ async fn the_command_line_shows_what_each_method_found() {
     assert_contains(&said("check", "four-uniforms.toml").await, "try it: `sampling = \"sobol\"`");
     assert_contains(&said("run", "ishigami.toml").await, "with its interactions");
     assert_contains(&said("run", "cantilever.toml").await, "chance that margin < 0");
+    for (name, columns) in [("ishigami.toml", "x3_total_low"), ("cantilever.toml", "rare_event_low")] {
+        assert_contains(
+            folder.muster(&["run", "--csv", &example(name).to_string_lossy()]).await.output(),
+            columns,
+        );
+    }
 }

@@ -6,13 +6,13 @@ use std::ops::Range;
 use crate::expression::{AfterStep, Run};
 use crate::inputs::{Drawn, Draws, Origin, Prepared, Scratch};
 use crate::intent::Variant;
-use crate::{Halt, Trace, Watch};
+use crate::{Column, Halt, Trace, Watch};
 
 #[derive(Default)]
 pub(crate) struct Columns {
-    pub(crate) values: Vec<Vec<f64>>,
+    pub(crate) values: Vec<Column>,
     /// By input, for those that are drawn at each step: a column for each step.
-    paths: BTreeMap<usize, Vec<Vec<f64>>>,
+    paths: BTreeMap<usize, Vec<Column>>,
     /// For the same inputs, in a watched block: their sums over the steps.
     pub(crate) step_sums: BTreeMap<usize, Vec<f64>>,
     scratch: Scratch,
@@ -66,7 +66,7 @@ impl Columns {
         let mut sums = BTreeMap::from_iter(summed.map(|input| (input, vec![0.0; self.values[input].len()])));
         let reasons = self.run(rows, &mut |step, columns| {
             for (&input, sums) in &mut sums {
-                sums.iter_mut().zip(&columns[input]).for_each(|(sum, value)| *sum += value);
+                sums.iter_mut().zip(&*columns[input]).for_each(|(sum, value)| *sum += value);
             }
             if let Some(trace) = trace.as_deref_mut().filter(|_| !series.is_empty()) {
                 let values = Vec::from_iter(
@@ -84,7 +84,7 @@ impl Columns {
     }
 
     /// What the model reads, and what it fills.
-    pub(crate) fn for_model<'a>(&'a mut self, variant: &'a Variant) -> (Drawn<'a>, &'a mut [Vec<f64>]) {
+    pub(crate) fn for_model<'a>(&'a mut self, variant: &'a Variant) -> (Drawn<'a>, &'a mut [Column]) {
         let (columns, rest) = self.values.split_at_mut(variant.inputs.len());
         (
             Drawn { inputs: &variant.inputs, columns, paths: &self.paths },
@@ -93,10 +93,10 @@ impl Columns {
     }
 
     fn resize(&mut self, rows: &BlockRows<'_>) {
-        self.values.resize(rows.variant.program.columns, Vec::new());
+        self.values.resize_with(rows.variant.program.columns, Column::default);
         self.values
             .iter_mut()
-            .for_each(|column| column.resize((rows.numbers.end - rows.numbers.start) as usize, 0.0));
+            .for_each(|column| column.resize((rows.numbers.end - rows.numbers.start) as usize));
     }
 
     fn run(&mut self, rows: &BlockRows<'_>, after_step: &mut AfterStep<'_>) -> Result<Reasons, Halt> {

@@ -3,6 +3,7 @@
 //! Nothing here touches a network, a disk or a clock, and every result is a function of its
 //! arguments, bit for bit, on every platform.
 
+mod column;
 mod columns;
 mod dataset;
 mod document;
@@ -16,6 +17,7 @@ mod host;
 mod inputs;
 mod intent;
 mod lanes;
+mod maths;
 mod mishaps;
 mod model;
 mod planner;
@@ -31,6 +33,7 @@ mod simulate;
 mod stats;
 mod step_shift;
 
+pub use column::Column;
 pub use dataset::Datasets;
 pub use document::{
     Document, Field, InputError, JOB_FILE_BYTES_MAX, PlacedError, Position, Table, decode_text, number,

@@ -12,8 +12,8 @@ use crate::intent::Artifacts;
 use crate::mishaps::Mishaps;
 use crate::random::StreamKey;
 use crate::{
-    Failure, Field, FileSet, FileSource, Glob, Halt, Host, InputError, Metrics, Quantity, Stream, Telemetry,
-    Watch,
+    Column, Failure, Field, FileSet, FileSource, Glob, Halt, Host, InputError, Metrics, Quantity, Stream,
+    Telemetry, Watch,
 };
 
 /// One line of the model registry.
@@ -212,7 +212,7 @@ pub struct Block<'a> {
     pub iterations: std::ops::Range<u64>,
     pub inputs: Drawn<'a>,
     /// Filled with NaN: one for each of [`Model::outputs`], and then one for each step of each of [`Model::series`].
-    pub outputs: &'a mut [Vec<f64>],
+    pub outputs: &'a mut [Column],
     /// Slow models call [`Watch::advance`] after each iteration.
     pub watch: &'a Watch,
     /// Set when someone replays an iteration and wants to read what happened in it.

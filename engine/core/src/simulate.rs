@@ -13,11 +13,12 @@ use crate::rare::{Mixture, Space};
 use crate::recording::Recorder;
 use crate::report::{Rows, VariantReport};
 use crate::{
-    Block, Chunk, Failure, Halt, Host, Intent, Model, Report, Runner, Telemetry, Trace, Watch, probes,
+    Block, Chunk, Column, Failure, Halt, Host, Intent, Model, Report, Runner, Telemetry, Trace, Watch, probes,
 };
 
-/// A few dozen columns of this length stay in the processor's nearest caches.
-const BLOCK_ITERATIONS: usize = 512;
+/// A few dozen columns of this length stay in the processor's nearest caches. At 512 they would lie 4 KiB apart, which
+/// makes a load from one wait for a store to another.
+const BLOCK_ITERATIONS: usize = 448;
 /// Blocks are shorter where each iteration holds very many values.
 const BLOCK_VALUES_MAX: usize = 1 << 21;
 /// Later variants have no telemetry, or a large study's totals would be mostly that.
@@ -49,7 +50,7 @@ pub struct Samples<'a> {
     /// The metrics, and then the points of the series.
     pub(crate) all: &'a [&'a [f64]],
     step_sums: &'a BTreeMap<usize, Vec<f64>>,
-    outputs: &'a [Vec<f64>],
+    outputs: &'a [Column],
     program: &'a Program,
     reasons: &'a BTreeMap<u64, String>,
 }
@@ -66,7 +67,7 @@ impl<'a> Samples<'a> {
 
     /// One value for each row of a watched block: the input's own, or its sum over the steps.
     pub(crate) fn summary_of(&self, input: usize) -> &'a [f64] {
-        self.step_sums.get(&input).unwrap_or(&self.inputs.columns[input])
+        self.step_sums.get(&input).map_or(&self.inputs.columns[input], |sums| sums)
     }
 
     /// Whether the metric's condition did not hold in that row.

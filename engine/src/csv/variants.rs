@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::{Writer, number, text};
 use crate::percent;
-use crate::{Doubt, Estimated, JobResult, MetricSummary, Slope, VariantResult, Withheld};
+use crate::{Doubt, Estimated, JobResult, MetricSummary, RareEvent, Slope, VariantResult, Withheld};
 
 /// A column's name, or the end of it, and how to fill it.
 type Field<T> = (&'static str, fn(&T) -> String);
@@ -76,6 +76,14 @@ const OF_FIGURE: [Field<Estimated>; 4] = [
     ("_withheld", |figure| cause(figure.withheld)),
 ];
 
+const OF_RARE_EVENT: [Field<RareEvent>; 5] = [
+    ("rare_event", |event| number(event.probability)),
+    ("rare_event_low", |event| number(event.low)),
+    ("rare_event_high", |event| number(event.high)),
+    ("rare_event_withheld", |event| event.withheld.as_deref().map(text).unwrap_or_default()),
+    ("rare_event_runs", |event| event.runs.to_string()),
+];
+
 /// The quantiles that have their columns among a metric's own.
 const USUAL_LEVELS: [&str; 3] = ["0.025", "0.5", "0.975"];
 
@@ -111,7 +119,9 @@ impl<'a> Column<'a> {
 pub fn write_variants(result: &JobResult, out: impl Write) -> io::Result<()> {
     let mut columns = first_columns(result);
     let mut taken = BTreeSet::from_iter(columns.iter().map(|column| column.name.clone()));
-    for mut column in later_columns(result).into_iter().chain(asked_columns(result)) {
+    for mut column in
+        later_columns(result).into_iter().chain(asked_columns(result)).chain(method_columns(result))
+    {
         // With metrics `loss` and `loss_median`, `loss_median_low` must stay the bound of the second's mean.
         while !taken.insert(column.name.clone()) {
             column.name.push('_');
@@ -203,6 +213,25 @@ fn asked_columns(result: &JobResult) -> Vec<Column<'_>> {
             let tail_mean =
                 move |variant: &VariantResult| variant.metrics.get(name)?.tail_means.get(level).copied();
             columns.extend(Column::of_figure(format!("{name}_tail_mean{}", percent(level)), tail_mean));
+        }
+    }
+    columns
+}
+
+/// Those of a job with `rare_event` or `drivers`.
+fn method_columns(result: &JobResult) -> Vec<Column<'_>> {
+    let mut columns = Vec::new();
+    if let Some(of_baseline) = &result.rare_event {
+        columns.extend(OF_RARE_EVENT.map(|(name, cell)| {
+            Column::new(name, move |variant| cell(variant.rare_event.as_ref().unwrap_or(of_baseline)))
+        }));
+    }
+    for (input, driver) in &result.drivers {
+        let Some(total) = driver.total else { continue };
+        for (kind, index) in [("first", driver.first), ("total", total)] {
+            let of_baseline =
+                move |variant: &VariantResult| (variant.name == result.variants[0].name).then_some(index);
+            columns.extend(Column::of_figure(format!("{input}_{kind}"), of_baseline));
         }
     }
     columns

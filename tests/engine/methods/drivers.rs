@@ -134,7 +134,7 @@ fn a_step_in_a_tolerance_says_what_tightening_it_buys() {
 fn mistakes_are_named() {
     let model = format!("iterations = 1000\ninputs.a.{NORMAL}\ninputs.fixed = 1\nmetrics.y = 'a * fixed'");
     for (line, expected) in [
-        ("drivers.groups.all = ['a', 'b']", "no input"),
+        ("drivers.groups.all = ['a', 'b']", "unknown input `b`"),
         ("drivers.groups.all = ['fixed']", "`fixed` is not random"),
         ("drivers.groups = { one = ['a'], two = ['a'] }", "in the group `one` too"),
         ("drivers.groups.all = []", "at least one input"),

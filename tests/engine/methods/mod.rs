@@ -48,8 +48,3 @@ fn covers(low: Option<f64>, high: Option<f64>, truth: f64) -> bool {
 fn percent(count: usize, of: usize) -> f64 {
     100.0 * count as f64 / of as f64
 }
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}

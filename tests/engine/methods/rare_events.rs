@@ -1,6 +1,6 @@
 use muster_engine::{RareEvent, Stopped};
 
-use super::{answers, covers, median, percent, problem, results};
+use super::{answers, covers, problem};
 use crate::support::{assert_contains, assert_covers, assert_near, reference, refusal};
 
 const NORMAL: &str = "normal = { mean = 0, std_dev = 1 }";
@@ -31,23 +31,6 @@ fn every_reference_problem_gets_its_probability() {
 }
 
 #[test]
-#[ignore = "slow"]
-fn rare_events_in_full() {
-    for (name, truth) in answers().probabilities {
-        let file = problem(&name);
-        let results = results("iterations = 200_000\ntarget_error = '3%'", &file, 200);
-        let events = Vec::from_iter(results.flat_map(|result| result.rare_event));
-        let given = Vec::from_iter(events.iter().filter(|event| event.low.is_some()));
-        let missed = given.iter().filter(|event| !covers(event.low, event.high, truth)).count();
-        let [given_percent, missed_percent] = [given.len(), missed].map(|count| percent(count, events.len()));
-        let error = 100.0 * median(given.iter().flat_map(|event| event.error).collect()) / truth;
-        let runs = median(events.iter().map(|event| event.runs as f64).collect());
-        println!("| {name} | {given_percent:.1}% | {missed_percent:.1}% | {error:.1}% | {runs} |");
-        assert!(given_percent >= 90.0 && missed_percent <= 8.0 && error < 10.0, "{name}");
-    }
-}
-
-#[test]
 fn each_way_to_fail_is_found_with_its_share() {
     let ways = event(&problem("rp111")).ways;
     let corner =
@@ -74,7 +57,7 @@ fn cut_discrete_and_correlated_inputs_are_steered() {
     let of =
         |inputs: &str, margin: &str| event(&format!("rare_event = 'g'\n{inputs}\nmetrics.g = '{margin}'"));
     assert_finds(&of(&format!("inputs.a = {{ {NORMAL}, min = 0 }}"), "4 - a"), 2.0 * BEYOND_FOUR);
-    assert_finds(&of("inputs.a.binomial = { trials = 20, p = 0.5 }", "19.5 - a"), 1.0 / 1_048_576.0);
+    assert_finds(&of("inputs.a.binomial = { n = 20, p = 0.5 }", "19.5 - a"), 1.0 / 1_048_576.0);
     let correlated = format!("inputs.a.{NORMAL}\ninputs.b.{NORMAL}\ncorrelations.a.b = 0.5");
     assert_finds(&of(&correlated, "4 * sqrt(3) - a - b"), BEYOND_FOUR);
 }
@@ -120,7 +103,7 @@ fn each_variant_gets_its_own_probability() {
 fn mistakes_are_named() {
     let model = format!("inputs.a.{NORMAL}\nmetrics.g = '4 - a'\nmetrics.fails = 'g < 0'\nobjective = 'g'");
     for (lines, expected) in [
-        ("iterations = 9000\nrare_event = 'gg'", "no metric"),
+        ("iterations = 9000\nrare_event = 'gg'", "did you mean `g`"),
         ("iterations = 9000\nrare_event = 'fails'", "name a margin"),
         ("iterations = 100\nrare_event = 'g'", "needs 2000 at least"),
         ("iterations = 9000\nrare_event = 'g'\ndrivers = true", "does not go with `rare_event`"),

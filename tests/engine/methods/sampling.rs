@@ -123,5 +123,8 @@ fn variants_share_points_and_can_be_raced() {
 
 #[test]
 fn a_misspelt_sampling_is_refused() {
-    assert_contains(&refusal(&format!("sampling = 'sobel'\n{}", problem("keister"))), "sobol");
+    assert_contains(
+        &refusal(&format!("iterations = 99\nsampling = 'sobel'\n{}", problem("keister"))),
+        "sobol",
+    );
 }

@@ -4,6 +4,8 @@ use std::f64::consts::{E, PI};
 
 use multiversion::multiversion;
 
+use crate::maths;
+
 /// Fills the first column from its operands.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Kernel {
@@ -27,7 +29,7 @@ macro_rules! kernel {
 }
 
 /// Rust fuses no operations, so every width of vector gives the same bits.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
 fn map<F: Fn(f64, f64, f64) -> f64>(out: &mut [f64], a: &[f64], b: &[f64], c: &[f64], value: F) {
     for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
         *out = value(a, b, c);
@@ -48,7 +50,7 @@ pub(super) const COPY: Kernel = kernel!(|a| a);
 pub(super) const NEGATE: Kernel = kernel!(|a| -a);
 pub(super) const NOT: Kernel = kernel!(|a| 1.0 - a);
 pub(super) const SQUARE: Kernel = kernel!(|a| a * a);
-pub(super) const POWER: Kernel = kernel!(|a, b| unless_nan(a, b, libm::pow(a, b)));
+pub(super) const POWER: Kernel = Kernel::Binary(maths::pow);
 pub(super) const MAX: Kernel = kernel!(|a, b| larger(a, b));
 pub(super) const MIN: Kernel = kernel!(|a, b| smaller(a, b));
 pub(super) const ADD: Kernel = kernel!(|a, b| a + b);
@@ -86,33 +88,33 @@ pub(super) const FUNCTIONS: &[(&str, Kernel)] = &[
     ("abs", kernel!(|a| a.abs())),
     ("acos", kernel!(|a| libm::acos(a))),
     ("asin", kernel!(|a| libm::asin(a))),
-    ("atan", kernel!(|a| libm::atan(a))),
+    ("atan", Kernel::Unary(maths::atan)),
     ("atan2", kernel!(|y, x| libm::atan2(y, x))),
     ("cbrt", kernel!(|a| libm::cbrt(a))),
-    ("ceil", kernel!(|a| libm::ceil(a))),
+    ("ceil", kernel!(|a| a.ceil())),
     ("clamp", MAX),
-    ("cos", kernel!(|a| libm::cos(a))),
+    ("cos", Kernel::Unary(maths::cos)),
     ("cosh", kernel!(|a| libm::cosh(a))),
     ("erf", kernel!(|a| libm::erf(a))),
-    ("exp", kernel!(|a| libm::exp(a))),
-    ("floor", kernel!(|a| libm::floor(a))),
+    ("exp", Kernel::Unary(maths::exp)),
+    ("floor", kernel!(|a| a.floor())),
     ("hypot", kernel!(|a, b| unless_nan(a, b, libm::hypot(a, b)))),
     ("if", IF),
     ("invalid", kernel!(|a| f64::from(!a.is_finite()))),
-    ("ln", kernel!(|a| libm::log(a))),
+    ("ln", Kernel::Unary(maths::ln)),
     ("log10", kernel!(|a| libm::log10(a))),
     ("log2", kernel!(|a| libm::log2(a))),
     ("max", MAX),
     ("min", MIN),
     ("mod", kernel!(|a, b| floored_remainder(a, b))),
     ("pow", POWER),
-    ("round", kernel!(|a| libm::round(a))),
+    ("round", kernel!(|a| a.round())),
     ("sign", kernel!(|a| unless_nan(a, a, f64::from(a > 0.0) - f64::from(a < 0.0)))),
-    ("sin", kernel!(|a| libm::sin(a))),
+    ("sin", Kernel::Unary(maths::sin)),
     ("sinh", kernel!(|a| libm::sinh(a))),
     ("sqrt", kernel!(|a| a.sqrt())),
     ("tan", kernel!(|a| libm::tan(a))),
-    ("tanh", kernel!(|a| libm::tanh(a))),
+    ("tanh", Kernel::Unary(maths::tanh)),
 ];
 
 /// The operators and functions that are not continuous, poles aside.

@@ -129,7 +129,7 @@ impl Line {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
 fn sweep(table: &Lookup, asked: &[f64], out: &mut [f64]) {
     for (out, asked) in out.chunks_mut(LANES).zip(asked.chunks(LANES)) {
         let asked = lanes(asked);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::functions::Kernel;
 use super::lookup::Lookup;
+use crate::Column;
 
 /// Where a program gets its inputs' values.
 pub(crate) trait Drawer {
@@ -44,9 +45,9 @@ pub(super) enum Action {
 }
 
 impl Operation {
-    pub(super) fn run(&self, step: u32, columns: &mut [Vec<f64>], drawer: &mut dyn Drawer) {
+    pub(super) fn run(&self, step: u32, columns: &mut [Column], drawer: &mut dyn Drawer) {
         let mut out = std::mem::take(&mut columns[self.target]);
-        let operands = || Vec::from_iter(self.operands.iter().map(|&column| columns[column].as_slice()));
+        let operands = || Vec::from_iter(self.operands.iter().map(|&column| &*columns[column]));
         match self.action {
             Action::Kernel(kernel) => self.apply(kernel, &mut out, columns),
             Action::Lookup(ref table) => table.fill(&columns[self.operands[0]], &mut out),
@@ -66,7 +67,7 @@ impl Operation {
         columns[self.target] = out;
     }
 
-    pub(super) fn apply(&self, kernel: Kernel, out: &mut [f64], columns: &[Vec<f64>]) {
+    pub(super) fn apply(&self, kernel: Kernel, out: &mut [f64], columns: &[Column]) {
         let operand = |position: usize| &columns[self.operands[position]];
         match kernel {
             Kernel::Unary(run) => run(out, operand(0)),
@@ -82,7 +83,7 @@ impl Operation {
         first_kept: usize,
         kept: usize,
         out: &mut [f64],
-        columns: &mut [Vec<f64>],
+        columns: &mut [Column],
     ) {
         let [value, back, otherwise] = std::array::from_fn(|position| self.operands[position]);
         let column_of = |step: usize| first_kept + step % kept;

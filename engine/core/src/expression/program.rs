@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::operation::{Action, Drawer, Operation};
+use crate::Column;
 
 #[derive(Debug)]
 pub(crate) struct Metric {
@@ -67,7 +68,7 @@ pub(crate) struct Run<'a, 'b> {
     pub(crate) after_step: &'a mut AfterStep<'b>,
 }
 
-pub(crate) type AfterStep<'a> = dyn FnMut(u32, &[Vec<f64>]) + 'a;
+pub(crate) type AfterStep<'a> = dyn FnMut(u32, &[Column]) + 'a;
 
 /// What some columns are computed from.
 pub(crate) struct Sources {
@@ -85,11 +86,11 @@ impl Metric {
 
 impl Program {
     /// Computes every metric. All columns must be equally long. Gives each row's least distance from the edge, if one is asked for.
-    pub(crate) fn run(&self, columns: &mut [Vec<f64>], run: Run<'_, '_>) -> Vec<f64> {
+    pub(crate) fn run(&self, columns: &mut [Column], run: Run<'_, '_>) -> Vec<f64> {
         let Run { drawer, edge, after_step } = run;
         let mut nearest = vec![f64::INFINITY; edge.map_or(0, |_| columns[0].len())];
         let mut run_all =
-            |positions: Range<usize>, step: u32, columns: &mut [Vec<f64>], drawer: &mut dyn Drawer| {
+            |positions: Range<usize>, step: u32, columns: &mut [Column], drawer: &mut dyn Drawer| {
                 for position in positions {
                     let operation = &self.operations[position];
                     if let Some(kernel) = operation.edge.filter(|_| edge == Some(position)) {
@@ -176,7 +177,7 @@ impl Program {
         has_found
     }
 
-    fn keep_points(&self, step: u32, columns: &mut [Vec<f64>]) {
+    fn keep_points(&self, step: u32, columns: &mut [Column]) {
         let Ok(kept) = self.kept_steps.binary_search(&step) else { return };
         for band in &self.bands {
             let point = &self.metrics[band.points.start + usize::from(band.has_start) + kept];

@@ -14,6 +14,7 @@ use super::parser::parse;
 use super::program::{Program, Run};
 use super::scope::{Meaning, Scope};
 use super::source::Source;
+use crate::Column;
 use crate::document::{Field, InputError};
 
 /// A number in a `[model]` table, or an expression over the job's inputs.
@@ -81,7 +82,7 @@ impl Quantity {
     }
 
     /// One for each row of the `inputs`, which are columns.
-    pub(crate) fn values(&self, inputs: &[Vec<f64>], rows: usize) -> Vec<f64> {
+    pub(crate) fn values(&self, inputs: &[Column], rows: usize) -> Vec<f64> {
         match &self.0 {
             Amount::Fixed(value) => vec![*value; rows],
             Amount::Computed(computed) => {
@@ -111,7 +112,7 @@ impl Constants<'_> {
             return Ok(Parameter::Varying(source));
         }
         let computed = Computed::new(&source, self.vocabulary)?;
-        let column = |&input: &usize| vec![self.values[self.vocabulary.names[input].as_str()]];
+        let column = |&input: &usize| Column::filled(self.values[self.vocabulary.names[input].as_str()], 1);
         let number = computed.values(computed.inputs.iter().map(column).collect(), 1)[0];
         if number.is_finite() {
             Ok(Parameter::Number(number))
@@ -152,10 +153,10 @@ impl Computed {
             .map_err(|mistake| source.blame(mistake))
     }
 
-    fn values(&self, mut columns: Vec<Vec<f64>>, rows: usize) -> Vec<f64> {
-        columns.resize(self.program.columns, vec![0.0; rows]);
+    fn values(&self, mut columns: Vec<Column>, rows: usize) -> Vec<f64> {
+        columns.resize(self.program.columns, Column::filled(0.0, rows));
         self.program.run(&mut columns, Run { drawer: &mut Given, edge: None, after_step: &mut |_, _| () });
-        columns.swap_remove(self.column)
+        columns[self.column].to_vec()
     }
 }
 

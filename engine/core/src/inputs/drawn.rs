@@ -6,15 +6,16 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::input::{Distribution, Input};
+use crate::Column;
 use crate::expression::{Quantity, text_code};
 
 /// The inputs of a block of iterations.
 #[derive(Clone, Copy)]
 pub struct Drawn<'a> {
     pub(crate) inputs: &'a [Arc<Input>],
-    pub(crate) columns: &'a [Vec<f64>],
+    pub(crate) columns: &'a [Column],
     /// For the inputs that are drawn at each step, where someone needs them: a column for each step.
-    pub(crate) paths: &'a BTreeMap<usize, Vec<Vec<f64>>>,
+    pub(crate) paths: &'a BTreeMap<usize, Vec<Column>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -194,7 +194,9 @@ impl<'a> Draws<'a> {
                 self.draw_varying(input, varying, parameters, source.is_some(), out)
             }
             (Distribution::Fixed(fixed), None) => fixed.fill(&self.scratch.streams, out),
-            (Distribution::Fixed(fixed), Some(_)) if self.is_ordinary() => fixed.at_scores(out),
+            (Distribution::Fixed(fixed), Some(_)) if self.is_ordinary() || fixed.is_normal() => {
+                fixed.at_scores(out)
+            }
             (Distribution::Fixed(fixed), Some(_)) => map(&|score| fixed.at_probed_score(score)),
             (_, None) => prepared.resampled[&input].fill(&self.scratch.streams, out),
             (_, Some(_)) => map(&|score| prepared.resampled[&input].at_score(score)),

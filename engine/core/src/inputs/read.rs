@@ -192,6 +192,7 @@ impl Reader<'_> {
     }
 }
 
+#[inline]
 pub(super) fn check_count(count: f64) -> Result<(), Flaw> {
     if (0.0..=TERMS_MAX).contains(&count) && count == count as u32 as f64 {
         return Ok(());

@@ -6,7 +6,7 @@ use super::prepared::Resampled;
 use super::read::check_count;
 use crate::expression::Parameter;
 use crate::host::Watch;
-use crate::random::{Flaw, Law, Stream, fill_forks};
+use crate::random::{Flaw, Law, Stream};
 
 /// Enough for a block of small sums, and still in the processor's cache.
 const BATCH_MAX: usize = 1 << 15;
@@ -101,11 +101,11 @@ impl Terms {
     }
 
     /// As many of a row's draws as there is room for. Those that cannot wait for the batch get their values now.
+    #[inline(always)]
     fn take(&mut self, row: usize, draws: &mut RowDraws, sum: &Sum<'_>) {
         let start = self.streams.len();
         let count = (draws.count - draws.made).min((BATCH_MAX - start) as u64);
-        self.streams.resize(start + count as usize, Stream::default());
-        fill_forks(&mut draws.stream, &mut self.streams[start..]);
+        draws.stream.add_forks(count as usize, &mut self.streams);
         if draws.extreme.is_some() || draws.law.is_some() {
             let streams = self.streams[start..].iter_mut();
             self.values.extend(
@@ -148,7 +148,7 @@ struct RowDraws {
 }
 
 impl RowDraws {
-    #[inline]
+    #[inline(always)]
     fn new(sum: &Sum<'_>, row: usize, numbers: &mut Vec<f64>) -> Result<Self, Flaw> {
         let count = match sum.input.sum_of {
             Some(Parameter::Number(count)) => count,

@@ -11,7 +11,7 @@ use crate::inputs::{Draws, Origin, Prepared, Scratch};
 use crate::intent::Variant;
 use crate::random::StreamKey;
 use crate::report::{FINDS_MAX, Find, Search};
-use crate::{Halt, Intent, Stream, Watch};
+use crate::{Column, Halt, Intent, Stream, Watch};
 
 const CROWD: usize = 128;
 const KEPT: usize = CROWD / 4;
@@ -56,7 +56,7 @@ pub(crate) fn search(
         return Ok(too_large);
     }
 
-    let mut columns = vec![vec![0.0; CROWD]; program.columns];
+    let mut columns = vec![Column::filled(0.0, CROWD); program.columns];
     columns[variant.inputs.len()..].iter_mut().zip(outputs).for_each(|(column, &value)| column.fill(value));
     let mut walker =
         Walker { variant, prepared, watch, draws, columns, scratch: Scratch::default(), evaluated: 0 };
@@ -141,7 +141,7 @@ struct Walker<'a> {
     watch: &'a Watch,
     /// By source: how many scores it has.
     draws: Vec<usize>,
-    columns: Vec<Vec<f64>>,
+    columns: Vec<Column>,
     scratch: Scratch,
     /// Rows so far in this walk. Each gets new draws for what its scores leave open in a sum.
     evaluated: u64,
@@ -217,7 +217,7 @@ impl Walker<'_> {
         let program = &self.variant.program;
         let distances =
             program.run(&mut self.columns, Run { drawer, edge: Some(edge), after_step: &mut |_, _| () });
-        let metrics = program.metrics.iter().map(|metric| self.columns[metric.column].clone()).collect();
+        let metrics = program.metrics.iter().map(|metric| self.columns[metric.column].to_vec()).collect();
         Crowd { scores, metrics, distances }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::stream::{Stream, first_bits, unit_interval};
 use super::ziggurat::Ziggurat;
+use crate::lanes::reshape;
 
 #[inline]
 pub(crate) fn fill_normal(streams: &[Stream], column: &mut [f64], shape: impl Fn(f64) -> f64) {
@@ -11,7 +12,7 @@ pub(crate) fn fill_normal(streams: &[Stream], column: &mut [f64], shape: impl Fn
 #[inline]
 pub(crate) fn fill_uniform(streams: &[Stream], column: &mut [f64], shape: impl Fn(f64) -> f64) {
     first_bits(streams, column);
-    column.iter_mut().for_each(|value| *value = shape(unit_interval(value.to_bits())));
+    reshape(column, |bits| shape(unit_interval(bits.to_bits())));
 }
 
 #[inline]

@@ -39,4 +39,4 @@ pub(crate) use roots::root_between;
 pub(crate) use scores::{SCORE_ERROR_MAX, density_at, rank_of, ranks_to_scores, score_of};
 pub(crate) use special::{student_t_at, student_t_rank};
 pub use stream::Stream;
-pub(crate) use stream::{StreamKey, fill_forks, fill_streams, unit_interval};
+pub(crate) use stream::{StreamKey, fill_streams, unit_interval};

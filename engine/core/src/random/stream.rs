@@ -3,6 +3,7 @@ use sha2::{Digest, Sha256};
 
 /// 2^64 divided by the golden ratio: odd, so stepping by it visits every value.
 const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+const FORKS_WORTH_VECTORS: usize = 24;
 
 /// A seed and a stream's name, hashed so that neighbouring seeds and names share nothing.
 #[derive(Debug, Clone, Copy)]
@@ -60,7 +61,7 @@ pub(super) fn first_bits(streams: &[Stream], column: &mut [f64]) {
 
 /// What [`Stream::fork`] gives, call after call.
 #[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
-pub(crate) fn fill_forks(stream: &mut Stream, forks: &mut [Stream]) {
+fn fill_forks(stream: &mut Stream, forks: &mut [Stream]) {
     let mut own = stream.clone();
     for fork in forks {
         *fork = own.fork();
@@ -93,6 +94,16 @@ impl Stream {
     #[inline]
     pub(crate) fn fork(&mut self) -> Self {
         Self { state: self.bits() }
+    }
+
+    #[inline]
+    pub(crate) fn add_forks(&mut self, count: usize, forks: &mut Vec<Self>) {
+        let start = forks.len();
+        if count < FORKS_WORTH_VECTORS {
+            return forks.extend((0..count).map(|_| self.fork()));
+        }
+        forks.resize(start + count, Self::default());
+        fill_forks(self, &mut forks[start..]);
     }
 
     /// Uniform between 0 and 1 and never either, so its logarithm is finite.

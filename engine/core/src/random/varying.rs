@@ -32,7 +32,7 @@ impl Form {
 }
 
 /// Turns uniform points into values. Each is scaled to its row's total, and has the weights taken from it until it is used up.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
 fn choose(values: &[f64], weights: &[&[f64]], points: &mut [f64]) {
     for (points, start) in points.chunks_mut(LANES).zip((0..).step_by(LANES)) {
         let mut rest = [0.0; LANES];

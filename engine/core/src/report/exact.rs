@@ -157,6 +157,13 @@ impl<Cell: Copy> ByExponent<Cell> {
         add(&mut self.cells[biased - self.lowest], if value < 0.0 { -magnitude } else { magnitude });
     }
 
+    pub(super) fn at(&mut self, biased: usize) -> &mut Cell {
+        if biased.wrapping_sub(self.lowest) >= self.cells.len() {
+            self.widen(biased);
+        }
+        &mut self.cells[biased - self.lowest]
+    }
+
     #[cold]
     fn widen(&mut self, biased: usize) {
         if self.cells.is_empty() {

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::packed::Bins;
+use super::window::Window;
 
 const SIGN: u64 = 1 << 63;
 
@@ -79,9 +80,12 @@ pub(crate) struct Span {
 pub(super) struct HistogramTally {
     pub(super) shift: u32,
     counts: FxHashMap<u64, u64>,
-    /// Bins that need no search, each at its [`place_of`]. Small chunks go without.
+    /// Small chunks go without.
+    window: Option<Window>,
+    /// For values too far apart for a window, such as whole numbers: the commonest bins, each at its [`place_of`].
     direct: Vec<(u64, u64)>,
-    /// Values that went to `counts` since the last coarsening.
+    /// Since the last coarsening: all values, and those that went to `counts`.
+    added: usize,
     hashed: usize,
     bins_max: usize,
 }
@@ -94,10 +98,30 @@ fn place_of(bin: u64, places: usize) -> usize {
 
 impl HistogramTally {
     pub(super) fn new(bins_max: usize) -> Self {
-        Self { shift: 0, counts: FxHashMap::default(), direct: Vec::new(), hashed: 0, bins_max }
+        Self {
+            shift: 0,
+            counts: FxHashMap::default(),
+            window: None,
+            direct: Vec::new(),
+            added: 0,
+            hashed: 0,
+            bins_max,
+        }
     }
 
     pub(super) fn add(&mut self, values: &[f64]) {
+        match self.window.as_mut().map(|window| window.add(values)) {
+            Some(outside) => self.add_by_search(&outside),
+            None => self.add_by_search(values),
+        }
+        self.added += values.len();
+        // Slack makes coarsening rare. It can only happen later than due, never too much.
+        if self.hashed > 4 * self.bins_max || self.added > Window::VALUES_MAX {
+            self.coarsen();
+        }
+    }
+
+    fn add_by_search(&mut self, values: &[f64]) {
         let shift = self.shift;
         let places = self.direct.len();
         for &value in values {
@@ -110,16 +134,18 @@ impl HistogramTally {
                 }
             }
         }
-        // Slack makes coarsening rare. It can only happen later than due, never too much.
-        if self.hashed > 4 * self.bins_max {
-            self.coarsen();
-        }
     }
 
     fn coarsen(&mut self) {
         let coarser = self.take();
         self.shift = coarser.shift;
+        self.added = 0;
         self.hashed = 0;
+        let spots = coarser.bins.iter().map(|(bin, count)| (value_of(bin << self.shift), count));
+        self.window = Window::around(spots.collect(), self.shift, self.bins_max);
+        if self.window.is_some() {
+            return self.counts.extend(coarser.bins.iter());
+        }
         self.direct.resize((2 * self.bins_max).next_power_of_two(), (0, 0));
         let places = self.direct.len();
         for (bin, count) in coarser.bins.iter() {
@@ -131,6 +157,11 @@ impl HistogramTally {
 
     pub(super) fn take(&mut self) -> Histogram {
         let direct = self.direct.drain(..).filter(|&(_, count)| count > 0);
-        Histogram::new(self.shift, direct.chain(self.counts.drain()).collect(), self.bins_max)
+        let in_window = self.window.take().into_iter().flat_map(Window::bins);
+        Histogram::new(
+            self.shift,
+            direct.chain(in_window).chain(self.counts.drain()).collect(),
+            self.bins_max,
+        )
     }
 }

@@ -6,6 +6,7 @@ mod exact;
 mod first_format;
 mod histogram;
 mod layout;
+mod moments;
 mod packed;
 mod parts;
 mod possible;
@@ -15,6 +16,7 @@ mod tally;
 mod telemetry;
 #[cfg(test)]
 mod tests;
+mod window;
 mod wire;
 
 use std::collections::btree_map::Entry;

@@ -4,13 +4,9 @@ use multiversion::multiversion;
 
 use super::bin_sums::BinSumTally;
 use super::exact::ByExponent;
-use super::histogram::HistogramTally;
-use super::{
-    BUCKETS, Bucket, Buckets, Exact, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, VariantReport,
-};
-
-/// A squared mantissa has 106 bits, so 128 hold the sum of 2^22 of them; half leaves room for a block.
-const VALUES_PER_CARRY: usize = 1 << 21;
+use super::histogram::{HistogramTally, key_of, value_of};
+use super::moments::Moments;
+use super::{BUCKETS, Bucket, Buckets, Extreme, INVALID_NAMED_MAX, Layout, MetricReport, VariantReport};
 
 pub(crate) struct Tally {
     report: VariantReport,
@@ -51,8 +47,9 @@ impl Tally {
         self.report.first_values.add(first..block.end.min(self.first_rows), columns);
         let mut are_all_valid = true;
         for (position, (metric, column)) in self.metrics.iter_mut().zip(columns).enumerate() {
-            if are_plain(column) {
-                metric.add(block.clone(), column);
+            let bounds = bounds_of(column);
+            if bounds.are_plain() {
+                metric.add(block.clone(), column, bounds);
                 continue;
             }
             self.valid_iterations.clear();
@@ -69,7 +66,11 @@ impl Tally {
                     are_all_valid = false;
                 }
             }
-            metric.add(self.valid_iterations.iter().copied(), &self.valid_values);
+            metric.add(
+                self.valid_iterations.iter().copied(),
+                &self.valid_values,
+                bounds_of(&self.valid_values),
+            );
             if left_out > 0 {
                 *self.report.left_out.entry(position as u64).or_default() += left_out;
             }
@@ -101,26 +102,37 @@ impl Tally {
     }
 }
 
-/// Neither invalid nor a negative zero.
-#[multiversion(targets("x86_64+avx2"))]
-fn are_plain(values: &[f64]) -> bool {
-    let is_odd = |value: &f64| !value.is_finite() | (value.to_bits() == (-0f64).to_bits());
-    values.iter().map(|value| u64::from(is_odd(value))).sum::<u64>() == 0
+/// Of a block's values, in an order that puts NaN beyond the infinities.
+#[derive(Clone, Copy)]
+struct Bounds {
+    least: f64,
+    most: f64,
+    has_negative_zero: bool,
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-fn are_within(values: &[f64], min: f64, max: f64) -> bool {
-    values.iter().map(|&value| u64::from((value < min) | (value > max))).sum::<u64>() == 0
+impl Bounds {
+    fn are_plain(self) -> bool {
+        self.least.is_finite() && self.most.is_finite() && !self.has_negative_zero
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+fn bounds_of(values: &[f64]) -> Bounds {
+    let mut least = key_of(f64::MAX);
+    let mut most = key_of(f64::MIN);
+    let mut negative_zeros = 0u64;
+    for &value in values {
+        least = least.min(key_of(value));
+        most = most.max(key_of(value));
+        negative_zeros += u64::from(value.to_bits() == (-0f64).to_bits());
+    }
+    Bounds { least: value_of(least), most: value_of(most), has_negative_zero: negative_zeros > 0 }
 }
 
 struct MetricTally {
     has_condition: bool,
     valid: u64,
-    /// Sums of mantissas and of their squares, not yet carried into the two exact sums.
-    moments: ByExponent<(i128, u128)>,
-    uncarried: usize,
-    sum: Exact,
-    sum_of_squares: Exact,
+    moments: Moments,
     min: Extreme,
     max: Extreme,
     histogram: HistogramTally,
@@ -135,10 +147,7 @@ impl MetricTally {
         Self {
             has_condition: false,
             valid: 0,
-            moments: ByExponent::new((0, 0)),
-            uncarried: 0,
-            sum: Exact::default(),
-            sum_of_squares: Exact::default(),
+            moments: Moments::new(),
             min: Extreme { value: f64::INFINITY, iteration: 0 },
             max: Extreme { value: f64::NEG_INFINITY, iteration: 0 },
             histogram: HistogramTally::new(bins_max),
@@ -147,18 +156,12 @@ impl MetricTally {
         }
     }
 
-    fn add(&mut self, iterations: impl Iterator<Item = u64> + Clone, values: &[f64]) {
+    fn add(&mut self, iterations: impl Iterator<Item = u64> + Clone, values: &[f64], bounds: Bounds) {
         // Late in a chunk, few blocks hold a new extreme.
-        if !are_within(values, self.min.value, self.max.value) {
+        if bounds.least < self.min.value || bounds.most > self.max.value {
             self.note_extremes(iterations.clone(), values);
         }
-        for &value in values {
-            self.moments.add(value, |(sum, squares), mantissa| {
-                let mantissa = i128::from(mantissa);
-                *sum += mantissa;
-                *squares += (mantissa * mantissa) as u128;
-            });
-        }
+        self.moments.add(values, bounds.most.max(-bounds.least));
         self.histogram.add(values);
         if let Some(bin_sums) = &mut self.bin_sums {
             bin_sums.add(values, self.histogram.shift);
@@ -167,10 +170,6 @@ impl MetricTally {
             buckets.add(iterations, values);
         }
         self.valid += values.len() as u64;
-        self.uncarried += values.len();
-        if self.uncarried >= VALUES_PER_CARRY {
-            self.carry();
-        }
     }
 
     fn note_extremes(&mut self, iterations: impl Iterator<Item = u64>, values: &[f64]) {
@@ -184,16 +183,9 @@ impl MetricTally {
         }
     }
 
-    fn carry(&mut self) {
-        self.sum += &self.moments.total(1, |&(sum, _)| sum);
-        self.sum_of_squares += &self.moments.total(2, |&(_, squares)| squares);
-        self.moments.clear();
-        self.uncarried = 0;
-    }
-
     fn finish(mut self) -> Option<MetricReport> {
-        self.carry();
-        let Self { valid, sum, sum_of_squares, min, max, .. } = self;
+        self.moments.carry();
+        let Self { valid, moments: Moments { sum, sum_of_squares, .. }, min, max, .. } = self;
         let histogram = self.histogram.take();
         let bin_sums = self.bin_sums.map(|tally| tally.finish(&histogram)).unwrap_or_default();
         (valid > 0).then_some(MetricReport { valid, sum, sum_of_squares, min, max, histogram, bin_sums })

@@ -2,14 +2,16 @@
 
 use std::f64::consts::LN_2;
 
-use super::{POSITIVE_MOMENTS, SHAPE_AND_SCALE, sampler, two};
+use super::{POSITIVE_MOMENTS, SHAPE_AND_SCALE, two};
+use crate::lanes::reshape;
+use crate::maths;
+use crate::random::columns::{fill_normal, fill_uniform};
 use crate::random::family::Inverse::{OfRank, OfScore};
 use crate::random::family::{Conversion, Family, Numbers, Rule, Sampler, Sketch, Values, needs};
 use crate::random::rank::{Rank, ln_rest, ln_sum, softplus};
 use crate::random::samplers;
 use crate::random::scores::ln_rank_of;
 use crate::random::special::{beta_logit_at, beta_rank, gamma_rank, invert, ln_gamma_at};
-use crate::random::stream::Stream;
 
 pub(super) const LOGNORMAL: Family = Family {
     name: "lognormal",
@@ -24,7 +26,14 @@ pub(super) const LOGNORMAL: Family = Family {
     values: Values::Positive,
     inverse: OfScore(|[mu, sigma, ..], score| libm::exp(mu + sigma * score)),
     rank: |[mu, sigma, ..], value| Rank::of_score((libm::log(value) - mu) / sigma),
-    sampler: sampler!(normal, |[mu, sigma, ..], score| libm::exp(mu + sigma * score)),
+    sampler: Some(Sampler {
+        one: |[mu, sigma, ..], stream| libm::exp(mu + sigma * stream.normal()),
+        column: Some(|[mu, sigma, ..], streams, column| {
+            let mut powers = vec![0.0; column.len()];
+            fill_normal(streams, &mut powers, |score| mu + sigma * score);
+            maths::exp(column, &powers);
+        }),
+    }),
     start: Some(|sketch| two(sketch.ln_mean, sketch.ln_std_dev)),
 };
 
@@ -38,7 +47,15 @@ pub(super) const EXPONENTIAL: Family = Family {
     values: Values::Positive,
     inverse: OfRank(|[rate, ..], rank| -rank.ln_above / rate),
     rank: |[rate, ..], value| Rank::of_ln_above(-rate * value),
-    sampler: sampler!(uniform, |[rate, ..], point| -libm::log(1.0 - point) / rate),
+    sampler: Some(Sampler {
+        one: |[rate, ..], stream| -libm::log(1.0 - stream.uniform()) / rate,
+        column: Some(|[rate, ..], streams, column| {
+            let mut tails = vec![0.0; column.len()];
+            fill_uniform(streams, &mut tails, |point| 1.0 - point);
+            maths::ln(column, &tails);
+            reshape(column, |ln_tail| -ln_tail / rate);
+        }),
+    }),
     start: Some(|sketch| two(1.0 / sketch.mean, 0.0)),
 };
 
