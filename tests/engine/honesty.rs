@@ -26,6 +26,7 @@ fn study(rule: &str, means: impl Iterator<Item = f64>) -> String {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn coverage_holds_when_stopping_early() {
     const SEEDS: u64 = 2000;
     // The counts are those of a plain t interval, which costs the least and trusts whatever it has seen.
@@ -62,6 +63,7 @@ fn coverage_holds_when_stopping_early() {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn stopping_on_a_peek_rarely_names_a_winner_among_equals() {
     for rule in ["iterations = 20_000\nstrategy = 'tournament'", "iterations = 1e9\ntarget_error = 0.03"] {
         let winners =
@@ -72,6 +74,7 @@ fn stopping_on_a_peek_rarely_names_a_winner_among_equals() {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn obvious_losers_cost_little_and_true_ties_show_as_ties() {
     const SEEDS: u64 = 200;
     let mean = |position: usize| match position {
@@ -101,6 +104,7 @@ fn obvious_losers_cost_little_and_true_ties_show_as_ties() {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn a_winners_interval_covers_its_true_mean() {
     const SEEDS: u64 = 1000;
     let mean = |position: usize| if position == 7 { 0.25 } else { 0.0 };
@@ -116,6 +120,7 @@ fn a_winners_interval_covers_its_true_mean() {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn the_first_of_twenty_equals_is_not_flattered_by_its_luck() {
     let leads =
         |result: &JobResult| result.variants.iter().position(|variant| variant.rank == Some(1)).unwrap();

@@ -19,8 +19,8 @@ pub(super) fn drivers(result: &JobResult) -> Option<String> {
     if shown.is_empty() || (!has_totals && result.drivers.len() < 2) {
         return None;
     }
-    let objective = result.objective.as_deref().map_or("the variance".to_owned(), printable);
-    let heading = format!("what drives {objective}");
+    let metric = result.rare_event.as_ref().map(|event| &event.metric).or(result.objective.as_ref())?;
+    let heading = format!("what drives {}", printable(metric));
     let mut headings = vec![heading.as_str(), "% of the variance, alone"];
     headings.extend(has_totals.then_some("with its interactions"));
     let rows = shown.iter().map(|(name, driver)| {

@@ -38,7 +38,7 @@ fn indices_have_honest_intervals() {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "takes minutes"]
 fn indices_in_full() {
     [256, 1024].into_iter().for_each(|iterations| assert_coverage(iterations, 500, 93.0));
 }

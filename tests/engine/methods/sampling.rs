@@ -55,7 +55,7 @@ fn scrambles_give_honest_intervals() {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "takes minutes"]
 fn scrambles_in_full() {
     assert_gains(200);
     assert_coverage(1000, 93.5);
