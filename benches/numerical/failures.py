@@ -69,7 +69,7 @@ def of_openturns(name: str, seed: int) -> Interval | None:
     sampling.run()
     result = sampling.getResult()
     middle = result.getProbabilityEstimate()
-    reach = result.getConfidenceLength(0.95) / 2
+    reach = 1.96 * result.getStandardDeviation()
     return Interval(middle - reach, middle + reach, model.getEvaluationCallsNumber())
 
 

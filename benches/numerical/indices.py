@@ -66,4 +66,4 @@ for name, truths in ANSWERS["indices"].items():
         ours, theirs = (score(each[:, position], np.array(truths[kind])) for each in found)
         print(f"| {name} | {kind} | {ours} | {theirs} |", flush=True)
         has_missed |= ours.error > theirs.error or ours.half_width > theirs.half_width / 2 or ours.coverage < 0.93
-sys.exit(has_missed)
+sys.exit(int(has_missed))

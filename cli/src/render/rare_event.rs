@@ -35,17 +35,10 @@ fn chance(event: &RareEvent) -> String {
 }
 
 fn row_of(variant: &str, way: &FailureWay) -> Vec<String> {
-    let [mean, low, high] = [way.share, way.low, way.high].map(|share| 100.0 * share);
-    let error = Some((high - low) / 2.0);
-    let share = Estimated { mean: Some(mean), error, low: Some(low), high: Some(high), withheld: None };
+    let share = format!("{:.1} ({:.1} to {:.1})", 100.0 * way.share, 100.0 * way.low, 100.0 * way.high);
     let inputs = way.inputs.iter().take(INPUTS_SHOWN_MAX).map(|(name, value)| {
         let text = value.as_f64().map_or_else(|| value.to_string(), |value| significant(value, INPUT_DIGITS));
         printable(&format!("{name} = {text}"))
     });
-    vec![
-        printable(variant),
-        with_bounds(share, false),
-        way.iteration.to_string(),
-        Vec::from_iter(inputs).join(", "),
-    ]
+    vec![printable(variant), share, way.iteration.to_string(), Vec::from_iter(inputs).join(", ")]
 }

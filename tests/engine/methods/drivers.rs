@@ -115,6 +115,28 @@ fn invalid_runs_are_named_and_leave_the_ranking() {
     assert_contains(&result.warnings.concat(), "runs for `drivers` are invalid");
 }
 
+/// The fire has nearly all of the variance. It comes up in neither the first job nor the second's first iterations.
+#[test]
+fn a_rare_loss_leaves_no_other_input_sure_of_its_share() {
+    let model =
+        format!("inputs.x.{NORMAL}\ninputs.fire.bernoulli.p = 1e-5\nmetrics.y = 'x + if(fire, 1e6, 0)'");
+    for rules in ["iterations = 4096", "iterations = 20_000_000", "iterations = 1024\ndrivers = true"] {
+        let share = reference(&format!("{rules}\n{model}")).drivers["x"].first;
+        assert!(share.low.is_none_or(|low| low < 1e-6), "{rules}: {share:?}");
+    }
+}
+
+#[test]
+fn an_input_that_is_drawn_by_another_is_marked() {
+    let drivers = reference(
+        "iterations = 2000\ninputs.count.poisson.mean = 10\nmetrics.y = 'loss'
+         inputs.loss = { exponential = { rate = 1 }, sum_of = 'count' }",
+    )
+    .drivers;
+    assert_covers(drivers["count"].first.low, drivers["count"].first.high, 0.5);
+    assert!(drivers["loss"].is_correlated);
+}
+
 /// The deviation of the sum is 5, and rises by each part's deviation over 5.
 #[test]
 fn a_step_in_a_tolerance_says_what_tightening_it_buys() {

@@ -8,7 +8,7 @@ use super::surrogate::Surrogate;
 use super::surrogate_inputs::{SurrogateInputs, every_other};
 use super::{Drivers, Standardized, largest_first, share};
 use crate::sampling::{SCRAMBLES, Sample};
-use crate::stats::{Margins, Scatter, TAIL, chance_unseen};
+use crate::stats::{Evidence, Margins, Scatter, TAIL, chance_unseen};
 use crate::{Driver, Intent, Report};
 
 /// Fewer iterations leave a scramble with too few to tell anything.
@@ -26,9 +26,9 @@ struct Half {
 }
 
 /// From the iterations that all crossings have run.
-pub(crate) fn indices(intent: &Intent, design: &Design, totals: &Report) -> Drivers {
+pub(crate) fn indices(intent: &Intent, design: &Design, totals: &Report, evidence: Evidence<'_>) -> Drivers {
     let Some(runs) = objective_values(intent, design, totals) else { return Drivers::new() };
-    let Some(standardized) = Standardized::new(&runs[..2].concat()) else { return Drivers::new() };
+    let Some(standardized) = Standardized::new(&runs[..2].concat(), evidence) else { return Drivers::new() };
     let runs = Vec::from_iter(runs.iter().map(|values| standardized.apply(values)));
     let inputs = SurrogateInputs::choose(intent, design, &runs);
     let inputs = [0, 1].map(|parity| inputs.half(parity));

@@ -14,7 +14,7 @@ pub(crate) use design::{Crossing, Design};
 pub(crate) use indices::{DESIGN_ITERATIONS_MIN, indices};
 pub(crate) use shares::{shares, watched_inputs};
 
-use crate::stats::{Estimate, Margins};
+use crate::stats::{Estimate, Evidence, Margins, doubt_of_spread, doubt_of_variance};
 use crate::{Driver, Estimated, Withheld};
 
 /// By name, the largest first.
@@ -40,13 +40,15 @@ fn share(value: f64, margins: Margins, withheld: Option<Withheld>) -> Estimated 
 struct Standardized {
     mean: f64,
     std_dev: f64,
-    /// Set if a few far values carry the variance.
+    /// The share of all iterations' variance that these values lack, beyond what chance explains.
+    lacking: f64,
+    /// Set if a few far values carry the variance, be they seen or only probed.
     doubt: Option<Withheld>,
 }
 
 impl Standardized {
-    /// None if they never vary.
-    fn new(values: &[f64]) -> Option<Self> {
+    /// `evidence` is of all the objective's iterations. None if the values never vary.
+    fn new(values: &[f64], evidence: Evidence<'_>) -> Option<Self> {
         let valid = || values.iter().copied().filter(|value| value.is_finite());
         let count = values.len() as f64;
         // Measured from one of them, equal values have no rounding to differ by.
@@ -57,8 +59,10 @@ impl Standardized {
         let variance = squares().sum::<f64>() / count;
         let kurtosis = squares().map(|square| square * square).sum::<f64>() / count / (variance * variance);
         let std_dev = farthest * variance.sqrt();
-        let doubt = crate::stats::doubt_of_variance(count, kurtosis);
-        (std_dev > 0.0 && std_dev.is_finite()).then_some(Self { mean, std_dev, doubt })
+        let doubt = doubt_of_variance(count, kurtosis).or_else(|| doubt_of_spread(evidence));
+        let seen = std_dev / evidence.metric.std_dev()?;
+        let lacking = (1.0 - seen * seen * (1.0 + 2.0 * ((kurtosis - 1.0).max(0.0) / count).sqrt())).max(0.0);
+        (std_dev > 0.0 && std_dev.is_finite()).then_some(Self { mean, std_dev, lacking, doubt })
     }
 
     fn apply(&self, values: &[f64]) -> Vec<f64> {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::{Drivers, Standardized, largest_first, share};
 use crate::intent::Variant;
 use crate::report::Rows;
-use crate::stats::{Margins, TAIL, student_t};
+use crate::stats::{Evidence, Margins, TAIL, student_t};
 use crate::{Driver, Intent};
 
 const ITERATIONS_MIN: usize = 100;
@@ -17,10 +17,10 @@ pub(crate) fn watched_inputs(baseline: &Variant) -> impl Iterator<Item = usize> 
 }
 
 /// `rows` have the objective, and then the [`watched_inputs`].
-pub(crate) fn shares(intent: &Intent, rows: &Rows) -> Drivers {
+pub(crate) fn shares(intent: &Intent, rows: &Rows, evidence: Evidence<'_>) -> Drivers {
     let baseline = &intent.variants[0];
     let values = Vec::from_iter(rows.values(0));
-    let standardized = Standardized::new(&values).filter(|_| values.len() >= ITERATIONS_MIN);
+    let standardized = Standardized::new(&values, evidence).filter(|_| values.len() >= ITERATIONS_MIN);
     let Some(standardized) = standardized else { return Drivers::new() };
     let values = standardized.apply(&values);
     let driver = |(input, column): (usize, usize)| {
@@ -37,14 +37,14 @@ pub(crate) fn shares(intent: &Intent, rows: &Rows) -> Drivers {
         // Even points leave less noise in the bins than is taken off for it.
         let of_points = if intent.study.is_scrambled() { bins as f64 / runs.len() as f64 } else { 0.0 };
         let margin = student_t(runs.len() as u64, TAIL) * fine.standard_error;
-        let first = share(
-            fine.share,
-            Margins { below: margin, above: margin + blur + of_points },
-            standardized.doubt,
-        );
+        // Later iterations may have met a rare event, which any input could be the cause of.
+        let below = margin + standardized.lacking * fine.share;
+        let above = margin + standardized.lacking * (1.0 - fine.share) + blur + of_points;
+        let first = share(fine.share, Margins { below, above }, standardized.doubt);
         let name = &intent.input_names[input];
         let name = if baseline.inputs[input].is_each_step { format!("mean({name})") } else { name.clone() };
-        (name, Driver { first, total: None, is_correlated: baseline.correlations.includes(input) })
+        let is_correlated = baseline.correlations.includes(input) || baseline.inputs[input].follows_others();
+        (name, Driver { first, total: None, is_correlated })
     };
     largest_first(watched_inputs(baseline).zip(1..).map(driver).collect())
 }

@@ -78,6 +78,12 @@ impl Input {
         !matches!(self.distribution, Distribution::Constant(_) | Distribution::List(_))
     }
 
+    /// Whether its parameters or its count are computed from other draws.
+    pub(crate) fn follows_others(&self) -> bool {
+        matches!(self.distribution, Distribution::Varying(_))
+            || matches!(self.sum_of, Some(Parameter::Varying(_)))
+    }
+
     /// Whether its value could jump as its score moves.
     pub(crate) fn may_jump(&self) -> bool {
         match &self.distribution {

@@ -59,7 +59,8 @@ fn sine(angle: f64, ahead: u64) -> f64 {
     let quadrant = rounded.to_bits().wrapping_add(ahead);
     let value = if quadrant & 1 == 0 { sin } else { cos };
     // Near a whole quarter too many bits cancel, and halfway between two `libm` may take the other.
-    let is_clear = (rest.abs() > angle.abs() / 32768.0) & (rest.abs() < 0.7853) & (angle.abs() > 1e-7);
+    let is_clear =
+        (rest.abs() > angle.abs() / 32768.0) & (rest.abs() < FRAC_PI_4 - 1e-4) & (angle.abs() > 1e-7);
     only_if(is_clear, f64::from_bits(value.to_bits() ^ (quadrant >> 1 << 63)))
 }
 

@@ -9,15 +9,16 @@ use crate::{RareEvent, Slope};
 
 pub(super) fn drivers(planner: &Planner) -> Drivers {
     let intent = &planner.intent;
+    let stage = planner.stage_of(BASELINE);
+    let Some(evidence) = intent.studied_metric().and_then(|metric| stage.evidence(BASELINE, metric)) else {
+        return Drivers::new();
+    };
     if let Some(design) = &intent.design {
-        return indices(intent, design, &planner.measured);
+        return indices(intent, design, &planner.measured, evidence);
     }
     let baseline = planner.totals().filter_map(|totals| totals.variants.get(&BASELINE));
-    baseline
-        .map(|report| &report.watched)
-        .max_by_key(|rows| rows.count())
-        .map(|rows| shares(intent, rows))
-        .unwrap_or_default()
+    let rows = baseline.map(|report| &report.watched).max_by_key(|rows| rows.count());
+    rows.map(|rows| shares(intent, rows, evidence)).unwrap_or_default()
 }
 
 pub(super) fn rare_event(planner: &Planner, variant: u32) -> Option<RareEvent> {

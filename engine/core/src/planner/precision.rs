@@ -1,8 +1,8 @@
 //! Whether a job has measured enough.
 
-use super::Stage;
 use super::field::Field;
 use super::schedule::{ITERATIONS_MIN, first_look, next_look};
+use super::{BASELINE, Stage};
 use crate::drivers::indices;
 use crate::intent::{Amount, Statistic};
 use crate::{Doubt, Stopped};
@@ -36,7 +36,9 @@ pub(super) fn iterations_for_indices(stage: Stage<'_>, target: Amount, done: u64
     if done < first_look(intent).min(design.iterations) {
         return Ok(first_look(intent));
     }
-    let drivers = indices(intent, design, stage.totals);
+    let evidence = intent.studied_metric().and_then(|metric| stage.evidence(BASELINE, metric));
+    let drivers =
+        evidence.map(|evidence| indices(intent, design, stage.totals, evidence)).unwrap_or_default();
     let mut all = drivers.values().flat_map(|driver| [Some(driver.first), driver.total]).flatten();
     // An index is a share of 1, so "1%" and 0.01 are the same.
     if !drivers.is_empty() && all.all(|index| index.error.is_some_and(|error| error <= target.of(1.0))) {

@@ -121,8 +121,8 @@ fn limb_sums(values: &[[f64; WIDTH]], rounders: [f64; 3]) -> LimbSums {
             }
         }
         for (at, [a, b]) in [[0, 0], [0, 1], [0, 2], [1, 1], [1, 2], [2, 2]].into_iter().enumerate() {
-            for lane in 0..WIDTH {
-                sums.products[at][lane] += limbs[a][lane] * limbs[b][lane];
+            for (lane, sum) in sums.products[at].iter_mut().enumerate() {
+                *sum += limbs[a][lane] * limbs[b][lane];
             }
         }
         for (bits, rest) in sums.left_over.iter_mut().zip(rests) {

@@ -26,8 +26,11 @@ pub struct SamplingGain {
 }
 
 impl SamplingTrial {
-    /// None if the job has no draws that points could replace.
+    /// None if the job has no draws that points could replace, or steers them towards a rare event.
     pub fn new(intent: &Intent) -> Option<Self> {
+        if intent.rare.is_some() {
+            return None;
+        }
         let metric = intent.study.objective.map_or(0, |objective| objective.metrics()[0]);
         let is_in_use = intent.study.is_scrambled();
         let intent = intent.scrambled()?;

@@ -98,3 +98,8 @@ impl<'a> Measure<'a> {
         Self { margins: Box::new(margins), influence: Some(Box::new(square)), ..Self::bare(std_dev, None) }
     }
 }
+
+/// Why a metric's deviation has no interval.
+pub(crate) fn doubt_of_spread(evidence: Evidence<'_>) -> Option<Withheld> {
+    Measure::std_dev(evidence).withheld
+}

@@ -23,7 +23,7 @@ pub(crate) use drawing::drawn_histogram;
 pub(crate) use estimate::Estimate;
 pub(crate) use evidence::Evidence;
 pub(crate) use figure::Figure;
-pub(crate) use measure::Measure;
+pub(crate) use measure::{Measure, doubt_of_spread};
 pub(crate) use outcomes::outcomes;
 pub(crate) use paired::Paired;
 pub(crate) use ranks::Ranks;
