@@ -104,16 +104,17 @@ need_python_packages() {
     if [ "$(cat "$environment/installed" 2>/dev/null)" != "$*" ]; then
         say "installing $*"
         python3 -m venv --clear "$environment" || { apt_install python3-venv && python3 -m venv --clear "$environment"; }
-        "$environment/bin/pip" install --quiet --disable-pip-version-check "$@"
+        "$environment/bin/pip" install --quiet --no-compile --disable-pip-version-check "$@"
         echo "$*" >"$environment/installed"
     fi
     PATH=$PATH:$environment/bin
 }
 
-# The linters, and what tests and benchmarks check Muster against.
+# The linters, what the Python package and its tests need, and what tests and benchmarks check Muster against.
 need_python_tools() {
     need_python_packages python ruff==0.17.8 mypy==2.5.0 websockets==17.4 jsonschema==4.25.1 pyyaml==6.0.3 \
-        numpy==2.4.6 scipy==1.17.1
+        numpy==2.4.6 scipy==1.17.1 cloudpickle==3.1.3 pandas==3.1.2 tomli-w==1.2.0 pyarrow==27.0.0 \
+        matplotlib==3.11.2 pytest==9.2.0 ipykernel==7.4.0 nbclient==0.11.0 simpy==4.1.2 uv==0.14.0
 }
 
 # need_npm_packages FOLDER

@@ -56,7 +56,8 @@ async fn each_page_opens_with_an_example_that_runs() {
     let _node =
         stack.start_node("a", stack.node_command("a").args(["--allow-commands", "--slots", "4"])).await;
     let path = format!("{}:{}", binary().parent().unwrap().display(), std::env::var("PATH").unwrap());
-    for page in files("docs", &["md"]) {
+    // python/tests/test_manual.py runs the others.
+    for page in files("docs", &["md"]).into_iter().filter(|page| !page.ends_with("python.md")) {
         let example = Example::of(&page);
         let folder = TempDir::new().unwrap();
         symlink(in_checkout("examples"), folder.path().join("examples")).unwrap();

@@ -25,11 +25,7 @@ pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
     let loaded = job_file::load(&args.file, &args.overrides)?;
     render::check_compared(&args.format.compare, &Vec::from_iter(loaded.job.intent.variant_names()))?;
     let client = Client::new(args.server)?;
-    upload(&client, &loaded.host).await?;
-    let request = client.request(Method::POST, "/v1/jobs").header("content-type", "application/json");
-    let request =
-        request.header("idempotency-key", format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?));
-    let job: Job = client.send(request.body(loaded.job.json().to_owned())).await?.json().await?;
+    let job = send_job(&client, &loaded).await?;
     if args.detach {
         return render::print(job.id);
     }
@@ -153,6 +149,14 @@ pub(crate) async fn find_node(
     Ok(nodes.remove(0))
 }
 
+pub(crate) async fn send_job(client: &Client, loaded: &job_file::Loaded) -> anyhow::Result<Job> {
+    upload(client, &loaded.host).await?;
+    let request = client.request(Method::POST, "/v1/jobs").header("content-type", "application/json");
+    let request =
+        request.header("idempotency-key", format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?));
+    Ok(client.send(request.body(loaded.job.json().to_owned())).await?.json().await?)
+}
+
 /// Sends the files that the sentinel does not have from us yet.
 async fn upload(client: &Client, host: &Host) -> anyhow::Result<()> {
     for (hash, contents) in &host.artifacts {
@@ -164,17 +168,10 @@ async fn upload(client: &Client, host: &Host) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Outlasts sentinels that die meanwhile: the job is in the database, not in them.
 async fn follow(client: &Client, id: JobId, format: &ResultFormat) -> anyhow::Result<()> {
     let bar = ProgressBar::new();
-    let job = loop {
-        match wait_for_end(client, id, &bar).await {
-            Ok(job) => break job,
-            Err(error) if is_passing(&error) => bar.say("lost the sentinel; trying again"),
-            Err(error) => return Err(error),
-        }
-        tokio::time::sleep(RECONNECT_DELAY).await;
-    };
+    let show = |job: &Job| bar.show(job.progress.done, job.progress.planned, job.waiting.as_deref());
+    let job = wait(client, id, show, |news| bar.say(news)).await?;
     drop(bar);
     print_result(client, &job, format).await?;
     if job.status == JobStatus::Cancelled {
@@ -183,7 +180,23 @@ async fn follow(client: &Client, id: JobId, format: &ResultFormat) -> anyhow::Re
     Ok(())
 }
 
-async fn wait_for_end(client: &Client, id: JobId, bar: &ProgressBar) -> anyhow::Result<Job> {
+/// Outlasts sentinels that die meanwhile: the job is in the database, not in them.
+pub(crate) async fn wait(
+    client: &Client,
+    id: JobId,
+    show: impl Fn(&Job),
+    say: impl Fn(&str),
+) -> anyhow::Result<Job> {
+    loop {
+        match wait_for_end(client, id, &show).await {
+            Err(error) if is_passing(&error) => say("lost the sentinel; trying again"),
+            ended => return ended,
+        }
+        tokio::time::sleep(RECONNECT_DELAY).await;
+    }
+}
+
+async fn wait_for_end(client: &Client, id: JobId, show: impl Fn(&Job)) -> anyhow::Result<Job> {
     let response = client.send(client.request(Method::GET, &format!("/v1/jobs/{id}/events"))).await?;
     let mut events = response.bytes_stream().eventsource();
     loop {
@@ -191,7 +204,7 @@ async fn wait_for_end(client: &Client, id: JobId, bar: &ProgressBar) -> anyhow::
         if job.status.has_ended() {
             return Ok(job);
         }
-        bar.show(job.progress.done, job.progress.planned, job.waiting.as_deref());
+        show(&job);
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use futures_util::StreamExt;
 use muster_engine::{
-    Chunk, Failure, Halt, Host, Intent, JobResult, Planner, Report, Round, Stopped, Watch, Workspace,
+    Blocks, Chunk, Failure, Halt, Host, Intent, JobResult, Planner, Report, Round, Stopped, Watch, Workspace,
     simulate_intent,
 };
 use parking_lot::Mutex;
@@ -27,26 +27,14 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     let Loaded { job, mut host } = job_file::load_whole(&args.file, &args.overrides)?;
     render::check_compared(&args.format.compare, &Vec::from_iter(job.intent.variant_names()))?;
     host.allows_jit = args.compiling.jit.allows(true);
-    let watches: Arc<[Watch]> = (0..or_cores(args.threads.threads)).map(|_| Watch::default()).collect();
-    let mut stop_requests = signals::stop_requests()?;
-    let on_stop = watches.clone();
-    tokio::spawn(async move {
-        stop_requests.next().await;
-        on_stop.iter().for_each(Watch::cancel);
-    });
-
-    let intent = Arc::new(job.intent);
-    let fixed_size = job.schedule.chunk_iterations;
-    let Outcome { mut result, failure, .. } =
-        tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches, u64::MAX))
-            .await?;
-    result.order_metrics(&job.metric_order);
-    if failure
-        .as_ref()
-        .is_none_or(|failure| result.iterations > 0 && !Failure::voids_figures(&failure.message))
-    {
-        render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, &args.format)?;
+    let name = job.name.clone();
+    let bar = ProgressBar::new();
+    let show = move |done, planned| bar.show(done, planned, None);
+    let outcome = simulate(Loaded { job, host }, args.threads.threads, show).await?;
+    if outcome.has_figures() {
+        render::print_result(name.as_deref(), &serde_json::to_string(&outcome.result)?, &args.format)?;
     }
+    let Outcome { result, failure, .. } = outcome;
     if let Some(failure) = failure {
         bail!(render::local_failure(failure, &args.file.to_string_lossy()));
     }
@@ -56,18 +44,51 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Runs until the end, or until a signal. `show` is told how many iterations are done, and how many planned.
+pub(crate) async fn simulate(
+    Loaded { job, host }: Loaded,
+    threads: Option<u32>,
+    show: impl Fn(u64, u64) + Send + 'static,
+) -> anyhow::Result<Outcome> {
+    let watches: Arc<[Watch]> = (0..or_cores(threads)).map(|_| Watch::default()).collect();
+    let mut stop_requests = signals::stop_requests()?;
+    let on_stop = watches.clone();
+    tokio::spawn(async move {
+        stop_requests.next().await;
+        on_stop.iter().for_each(Watch::cancel);
+    });
+
+    let intent = Arc::new(job.intent);
+    let fixed_size = job.schedule.chunk_iterations;
+    let mut outcome =
+        tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches, u64::MAX, show))
+            .await?;
+    outcome.result.order_metrics(&job.metric_order);
+    Ok(outcome)
+}
+
 /// Runs the rounds before the one that has `iteration`. None if the job stops before that.
 pub(crate) fn round_of(intent: Arc<Intent>, host: &Host, iteration: u64) -> Result<Option<Round>, Failure> {
     let watches = Vec::from_iter((0..or_cores(None)).map(|_| Watch::default()));
-    let Outcome { failure, next_round, .. } = run_rounds(intent, host, None, &watches, iteration);
+    let bar = ProgressBar::new();
+    let show = |done, planned| bar.show(done, planned, None);
+    let Outcome { failure, next_round, .. } = run_rounds(intent, host, None, &watches, iteration, show);
     failure.map_or(Ok(next_round), Err)
 }
 
-struct Outcome {
+pub(crate) struct Outcome {
     /// Provisional if the job failed or was interrupted.
-    result: JobResult,
-    failure: Option<Failure>,
+    pub(crate) result: JobResult,
+    pub(crate) failure: Option<Failure>,
     next_round: Option<Round>,
+}
+
+impl Outcome {
+    pub(crate) fn has_figures(&self) -> bool {
+        let leaves_some =
+            |failure: &Failure| self.result.iterations > 0 && !Failure::voids_figures(&failure.message);
+        self.failure.as_ref().is_none_or(leaves_some)
+    }
 }
 
 /// A round that the threads carve up among themselves.
@@ -85,9 +106,9 @@ fn run_rounds(
     fixed_size: Option<u64>,
     watches: &[Watch],
     end: u64,
+    show: impl Fn(u64, u64),
 ) -> Outcome {
     let mut planner = Planner::new(intent.clone());
-    let bar = ProgressBar::new();
     std::thread::scope(|scope| {
         let start_thread = |watch| {
             let (rounds, queue) = mpsc::channel::<Arc<SharedRound>>();
@@ -130,9 +151,7 @@ fn run_rounds(
                         totals.merge(report, &intent);
                         halts.extend(halt.inspect(|_| watches.iter().for_each(Watch::cancel)));
                     }
-                    Err(RecvTimeoutError::Timeout) => {
-                        bar.show(watches.iter().map(Watch::done).sum(), planned, None)
-                    }
+                    Err(RecvTimeoutError::Timeout) => show(watches.iter().map(Watch::done).sum(), planned),
                     Err(RecvTimeoutError::Disconnected) => break,
                 }
             }
@@ -202,7 +221,10 @@ impl Worker<'_> {
                 .min(share)
                 .max(lasting(SHORTEST_CHUNK_SECS)) as u64
         }));
-        let size = size.unwrap_or(self.intent.first_chunk_iterations());
+        let mut size = size.unwrap_or(self.intent.first_chunk_iterations());
+        if let (Blocks::Fixed(length), None) = (self.intent.blocks(), self.fixed_size) {
+            size = shared.round.in_whole_blocks(*carved, size, length);
+        }
         let chunk = shared.round.carve(*carved, size, self.intent.chunk_variants_max())?;
         *carved += chunk.iterations();
         Some(chunk)

@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod args;
+mod bridge;
 mod client;
 mod data;
 mod error;
@@ -65,6 +66,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Check(args) => inspect::check(&args),
         Command::Replay(args) => inspect::replay(args).await,
         Command::Samples(args) => inspect::samples(args).await,
+        Command::Bridge(args) => bridge::serve(args).await,
         Command::Fit(args) => fit::fit(&args),
         Command::Data(command) => data::execute(command),
         Command::Up(args) => up::up(*args).await,

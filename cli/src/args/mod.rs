@@ -89,6 +89,9 @@ pub(crate) enum Command {
     Replay(Replay),
     /// Print every iteration's inputs and metrics as CSV
     Samples(Samples),
+    /// Take an order from the Python package
+    #[command(hide = true)]
+    Bridge(AnyJob),
     /// Rank distributions by how well they fit the columns of a CSV file, and print the lines to paste
     Fit(Fit),
     /// Import the game's tables for the combat model, and look into them
@@ -180,6 +183,9 @@ pub(crate) struct Overrides {
     /// Combat: take numbers from this pack, which `muster data import` made
     #[arg(long, env = "MUSTER_PACK", value_name = "FILE")]
     pub(crate) pack: Option<PathBuf>,
+    /// Keys of a job file, which Python gives as keywords.
+    #[arg(skip)]
+    pub(crate) keys: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(clap::Args)]

@@ -24,11 +24,11 @@ use crate::error::BadInput;
 use crate::{job_file, local, render};
 
 /// A job that is ready to run here.
-struct Subject {
+pub(crate) struct Subject {
     /// Its file or id, as the user gave it.
     source: String,
-    intent: Arc<Intent>,
-    host: Host,
+    pub(crate) intent: Arc<Intent>,
+    pub(crate) host: Host,
     /// The sentinel that has run it, if one has.
     client: Option<Client>,
 }
@@ -40,7 +40,7 @@ impl Subject {
         Ok(Self { source, intent: loaded.job.intent.into(), host: loaded.host, client: None })
     }
 
-    async fn find(args: AnyJob) -> anyhow::Result<Self> {
+    pub(crate) async fn find(args: AnyJob) -> anyhow::Result<Self> {
         match args.source.to_str().and_then(|text| text.parse().ok()).filter(|_| !args.source.exists()) {
             Some(id) => Self::download(Client::new(args.server)?, id, args.allow_commands).await,
             None => Self::from_file(&args.source, &args.overrides),
@@ -76,12 +76,17 @@ impl Subject {
         Ok(Self { source: id.to_string(), intent: intent.into(), host, client: Some(client) })
     }
 
-    fn variant(&self, name: &str) -> Result<u32, BadInput> {
+    pub(crate) fn variant(&self, name: &str) -> Result<u32, BadInput> {
         self.intent.variant_number(name).map_err(|error| BadInput(format!("--variant: {error}")))
     }
 
     /// The chunk of one iteration. A steered one depends on the rounds before its own.
-    async fn chunk_of(&self, variant: u32, iteration: u64) -> anyhow::Result<Chunk> {
+    pub(crate) async fn chunk_of(&self, variant: u32, iteration: u64) -> anyhow::Result<Chunk> {
+        let last = self.intent.iterations() - 1;
+        ensure!(
+            iteration <= last,
+            BadInput(format!("--iteration: the job's iterations go from 0 to {last}"))
+        );
         if let Some(chunk) = self.intent.chunk_of(variant, iteration, None) {
             return Ok(chunk);
         }
@@ -105,7 +110,7 @@ impl Subject {
             .ok_or_else(|| BadInput(format!("--iteration: the job stops before iteration {iteration}")))?)
     }
 
-    fn workspace(&self) -> Workspace {
+    pub(crate) fn workspace(&self) -> Workspace {
         Workspace::new(self.host.clone())
     }
 

@@ -21,12 +21,6 @@ pub(crate) async fn replay(args: Replay) -> anyhow::Result<()> {
     let intent = &subject.intent;
     let variant = subject.variant(&args.variant)?;
     let iteration = args.iteration;
-    if iteration >= intent.iterations() {
-        bail!(BadInput(format!(
-            "--iteration: the job's iterations go from 0 to {}",
-            intent.iterations() - 1
-        )));
-    }
     let chunk = subject.chunk_of(variant, iteration).await?;
     // Drawn apart from the model, so that they can be shown even if it fails.
     let inputs = intent.with_inputs_of(&chunk, &subject.host, |drawn| {

@@ -87,6 +87,9 @@ fn as_tree(overrides: &Overrides) -> Value {
     if overrides.pack.is_some() {
         tree["model"]["data"] = PACK_NAME.into();
     }
+    for (key, value) in &overrides.keys {
+        tree[key] = value.clone();
+    }
     tree
 }
 

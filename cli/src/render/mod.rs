@@ -27,6 +27,7 @@ use muster_protocol::Failure;
 
 pub(crate) use lists::{contributions, job, jobs, nodes};
 pub(crate) use progress::ProgressBar;
+pub(crate) use result::render as result_text;
 pub(crate) use sampling_gain::sampling_gain;
 pub(crate) use side_by_side::check_compared;
 pub(crate) use step_shifts::step_shifts;

@@ -16,7 +16,7 @@ use super::side_by_side::side_by_side;
 /// With more variants than this, only the first in rank and the baseline have their distributions shown.
 const DETAILED_VARIANTS_MAX: usize = 4;
 
-pub(super) fn render(name: Option<&str>, mut result: JobResult, compared: &[String]) -> String {
+pub(crate) fn render(name: Option<&str>, mut result: JobResult, compared: &[String]) -> String {
     if result.method == 1 {
         // Under that method an invalid iteration was left out of every metric.
         for variant in &mut result.variants {

@@ -92,6 +92,13 @@ impl Columns {
         )
     }
 
+    /// Moves the later rows into the place of the first ones.
+    pub(crate) fn skip(&mut self, rows: u64) {
+        for column in self.values.iter_mut().chain(self.paths.values_mut().flatten()) {
+            column.copy_within(rows as usize.., 0);
+        }
+    }
+
     fn resize(&mut self, rows: &BlockRows<'_>) {
         self.values.resize_with(rows.variant.program.columns, Column::default);
         self.values

@@ -23,6 +23,10 @@ pub const SAMPLING: &str = "sampling";
 pub const DRIVERS: &str = "drivers";
 /// The key `rare_event`, and a claim's `steering`.
 pub const RARE_EVENT: &str = "rare_event";
+/// A command model's `protocol = "blocks"`.
+pub const BLOCKS: &str = "blocks";
+/// A command model's `block_iterations`.
+pub const FIXED_BLOCKS: &str = "fixed_blocks";
 
 /// What a node of this release states.
 pub const ALL: &[&str] = &[
@@ -36,4 +40,6 @@ pub const ALL: &[&str] = &[
     SAMPLING,
     DRIVERS,
     RARE_EVENT,
+    BLOCKS,
+    FIXED_BLOCKS,
 ];

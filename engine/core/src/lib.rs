@@ -3,6 +3,7 @@
 //! Nothing here touches a network, a disk or a clock, and every result is a function of its
 //! arguments, bit for bit, on every platform.
 
+mod blocks;
 mod column;
 mod columns;
 mod dataset;
@@ -33,6 +34,7 @@ mod simulate;
 mod stats;
 mod step_shift;
 
+pub use blocks::{Blocks, InputColumns};
 pub use column::Column;
 pub use dataset::Datasets;
 pub use document::{

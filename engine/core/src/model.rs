@@ -191,6 +191,10 @@ pub trait Model: Any + Debug + Send + Sync {
         1
     }
 
+    fn blocks(&self) -> crate::Blocks {
+        crate::Blocks::Short
+    }
+
     /// Looks for mistakes that would fail every iteration, in the model's files too. Unlike `load`, it is
     /// not asked about a stored job.
     fn check(&self, _host: &Host) -> Result<(), InputError> {

@@ -16,11 +16,6 @@ use crate::{
     Block, Chunk, Column, Failure, Halt, Host, Intent, Model, Report, Runner, Telemetry, Trace, Watch, probes,
 };
 
-/// A few dozen columns of this length stay in the processor's nearest caches. At 512 they would lie 4 KiB apart, which
-/// makes a load from one wait for a store to another.
-const BLOCK_ITERATIONS: usize = 448;
-/// Blocks are shorter where each iteration holds very many values.
-const BLOCK_VALUES_MAX: usize = 1 << 21;
 /// Later variants have no telemetry, or a large study's totals would be mostly that.
 const DETAILED_VARIANTS_MAX: usize = 256;
 
@@ -175,7 +170,7 @@ impl<'a> Pass<'a> {
 }
 
 impl Intent {
-    /// Shows the inputs of a chunk's first iteration to `see`, without running the model.
+    /// Shows the inputs of a short chunk's first variant to `see`, without running the model.
     pub fn with_inputs_of<T>(
         &self,
         chunk: &Chunk,
@@ -186,7 +181,7 @@ impl Intent {
         let mut pass = Pass::new(self, chunk, chunk.variants[0], watch)?;
         let prepared = self.prepare(pass.variant, host).map_err(Failure::from)?;
         let mut columns = Columns::default();
-        pass.with_rows(&prepared, chunk.start..chunk.start + 1, |_, rows| columns.draw_inputs(rows))?;
+        pass.with_rows(&prepared, chunk.start..chunk.end, |_, rows| columns.draw_inputs(rows))?;
         Ok(see(columns.inputs(pass.variant)))
     }
 }
@@ -237,10 +232,8 @@ impl Workspace {
             flag_outputs: vec![false; variant.model_columns().len()],
         };
         let values = Columns::of_iteration(variant) + pass.space().map_or(0, Space::dimensions);
-        let length = (BLOCK_VALUES_MAX / values).clamp(1, BLOCK_ITERATIONS);
-        for first in pass.numbers.clone().step_by(length) {
-            let numbers = first..pass.numbers.end.min(first.saturating_add(length as u64));
-            let done_after = watch.done() + (numbers.end - first);
+        for numbers in variant.model.blocks().split(pass.numbers.clone(), values)? {
+            let done_after = watch.done() + (numbers.end - numbers.start);
             let outcome = pass.with_rows(prepared, numbers.clone(), |pass, rows| self.run_block(pass, rows));
             outcome.map_err(|halt| match halt {
                 Halt::Failed(failure) => {
@@ -270,8 +263,12 @@ impl Workspace {
     fn run_block(&mut self, pass: &mut Pass<'_>, rows: &BlockRows<'_>) -> Result<(), Halt> {
         self.remarks.mishaps.reasons.clear();
         if !rows.variant.is_formula() {
-            self.columns.draw_inputs(rows)?;
-            self.run_model(pass, rows)?;
+            let whole = rows.whole(pass.intent);
+            pass.with_rows(rows.prepared, whole.clone(), |pass, whole| {
+                self.columns.draw_inputs(whole)?;
+                self.run_model(pass, whole)
+            })?;
+            self.columns.skip(rows.numbers.start - whole.start);
         }
         let reasons = self.columns.compute(rows, pass.trace.as_deref_mut())?;
         self.remarks.mishaps.reasons.extend(reasons);

@@ -1,4 +1,4 @@
-//! Users' own models: programs that speak JSON lines, and WebAssembly modules.
+//! Users' own models: programs that speak JSON lines or binary blocks, and WebAssembly modules.
 
 mod command;
 mod failures;
@@ -8,7 +8,7 @@ mod wasm;
 use std::process::ExitCode;
 use std::time::Duration;
 
-pub use command::{COMMAND, check_environment};
+pub use command::{COMMAND, Frame, block_request, check_environment};
 use muster_engine_core::{InputError, ModelKind, Table};
 pub use wasm::WASM;
 

@@ -12,7 +12,7 @@ use muster_protocol::{ClaimId, NodeId, OwnerId};
 use uuid::Uuid;
 
 use crate::retry::OpenChunk;
-use crate::sizing::chunk_size;
+use crate::sizing::{chunk_size, in_whole_blocks};
 use crate::{Abilities, ClaimState, ClaimStatus, JobState, Pace, Role, Time, Timing, Trust};
 
 /// Each slot has one chunk waiting behind the one it runs, or more if together they are shorter than this.
@@ -282,8 +282,9 @@ impl Queue {
         if is_long && !is_extra && !node.has_idle_slot() && uncarved <= size.saturating_mul(fleet.slots) {
             return None;
         }
-        let chunk =
-            self.round.carve(self.round.iterations() - uncarved, size, job.terms.chunk_variants_max)?;
+        let carved = self.round.iterations() - uncarved;
+        let size = in_whole_blocks(job, &self.round, carved, size);
+        let chunk = self.round.carve(carved, size, job.terms.chunk_variants_max)?;
         Some(NumberedChunk { number: job.chunks_carved, chunk })
     }
 

@@ -1,6 +1,8 @@
 //! Chunk sizes: small at first, then about a second of the node's work, and smaller again at
 //! the round's end so that all slots finish together.
 
+use muster_engine::{Round, features};
+
 use crate::JobState;
 
 const TARGET_SECS: f64 = 1.0;
@@ -33,6 +35,17 @@ pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64, i
         Some(fixed) if is_extra => fixed.min(paced_size(job, pace, fleet_slots)),
         Some(fixed) => fixed,
         None => paced_size(job, pace, fleet_slots),
+    }
+}
+
+/// A part of a fixed block costs as much as all of it. Such a job's first chunk is as long as its blocks.
+pub(crate) fn in_whole_blocks(job: &JobState, round: &Round, carved: u64, size: u64) -> u64 {
+    let terms = &job.terms;
+    let has_blocks = terms.features.iter().any(|feature| feature == features::FIXED_BLOCKS);
+    if has_blocks && terms.schedule.chunk_iterations.is_none() {
+        round.in_whole_blocks(carved, size, terms.first_chunk_iterations)
+    } else {
+        size
     }
 }
 

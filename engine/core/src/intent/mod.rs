@@ -298,6 +298,9 @@ impl Intent {
 
     /// A size for first chunks, before anything is known about a machine's speed.
     pub fn first_chunk_iterations(&self) -> u64 {
+        if let crate::Blocks::Fixed(length) = self.blocks() {
+            return length;
+        }
         let baseline = &self.variants[0];
         let work_of_draw = |input: &crate::inputs::Input| match (input.is_each_step, &input.sum_of) {
             (true, None) => 4 * baseline.program.steps as usize,

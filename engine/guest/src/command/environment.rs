@@ -1,6 +1,7 @@
 //! The variables that a program gets.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
@@ -55,7 +56,16 @@ pub(super) fn read(table: Field<'_>) -> Result<BTreeMap<String, String>, InputEr
 /// The job's own variables go last, so that they win.
 pub(super) fn apply(command: &mut Command, scratch: &Path, own: Option<&BTreeMap<String, String>>) {
     let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command.env_clear().envs(inherited).envs(FIXED).env(SCRATCH, scratch).envs(own.into_iter().flatten());
+    command.env_clear().envs(inherited).envs(FIXED).env(SCRATCH, scratch);
+    command.envs(path_with_own_python().map(|path| ("PATH", path))).envs(own.into_iter().flatten());
+}
+
+/// If Muster was installed into a virtual environment, that goes last on the path, even if nobody activated it.
+fn path_with_own_python() -> Option<OsString> {
+    let binary = std::env::current_exe().ok()?;
+    let folder = binary.parent().filter(|folder| folder.with_file_name("pyvenv.cfg").exists())?;
+    let path = std::env::var_os("PATH")?;
+    std::env::join_paths(std::env::split_paths(&path).chain([folder.to_owned()])).ok()
 }
 
 /// Whether Muster decides this variable's value where the job does not.

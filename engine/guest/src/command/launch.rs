@@ -42,7 +42,7 @@ impl Launch {
         let mut command = guard::command(&self.guard_program, scratch, self.model.memory_mb);
         command.arg(&self.program).args(&self.model.command[1..]);
         environment::apply(&mut command, scratch, self.model.env.as_ref());
-        Program::start(command)
+        Program::start(command, self.model.blocks.is_some())
     }
 }
 

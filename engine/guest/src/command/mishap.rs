@@ -1,6 +1,6 @@
 //! A request that got no answer, and what to tell the user about it.
 
-use muster_engine_core::Failure;
+use muster_engine_core::{Failure, Halt};
 
 /// How Python, R, Node, Ruby, Perl, Julia, Java and the loader say that code is missing.
 const MISSING_MODULE: [&str; 9] = [
@@ -42,7 +42,8 @@ impl Mishap {
 }
 
 /// Adds what to do if the log tells of something that is missing. It is likely beside the job file.
-pub(super) fn with_advice(mut failure: Failure) -> Failure {
+pub(super) fn with_advice(halt: Halt) -> Halt {
+    let Halt::Failed(mut failure) = halt else { return halt };
     let last_line_with = |signs: &[&str]| {
         let mut lines = failure.log.lines().filter(|line| !line.starts_with("cannot start "));
         lines.rfind(|line| signs.iter().any(|sign| line.contains(sign))).map(str::trim)
@@ -56,5 +57,5 @@ pub(super) fn with_advice(mut failure: Failure) -> Failure {
     } else if let Some(line) = last_line_with(&MISSING_FILE) {
         failure.message += &format!(". A file is missing ({line:.160}). {SCRATCH}: list the file there");
     }
-    failure
+    failure.into()
 }

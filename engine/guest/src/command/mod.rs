@@ -1,5 +1,6 @@
-//! `kind = "command"`: any program that answers one JSON line with another.
+//! `kind = "command"`: any program that answers one JSON line with another, or one block with another.
 
+mod blocks;
 mod buffering;
 mod environment;
 mod files;
@@ -14,12 +15,16 @@ mod runner;
 mod seeding;
 mod session;
 mod settings;
+mod tolerance;
 mod unpassed;
 
 use std::sync::Arc;
 
+pub use blocks::{Frame, block_request};
 pub(crate) use guard::guard_if_asked;
-use muster_engine_core::{Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner, features};
+use muster_engine_core::{
+    Blocks, Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner, features,
+};
 pub use unpassed::check_environment;
 
 use self::environment::word;
@@ -28,14 +33,26 @@ use self::settings::Settings;
 pub const COMMAND: ModelKind =
     ModelKind { name: "command", engine_version: "command/1", needs_trust: true, dialect: None, load };
 
-const KEYS: [&str; 9] =
-    ["kind", "command", "files", "env", "outputs", "series", "repeatable", "timeout_secs", "memory_mb"];
+const KEYS: [&str; 11] = [
+    "kind",
+    "command",
+    "files",
+    "env",
+    "outputs",
+    "series",
+    "repeatable",
+    "timeout_secs",
+    "memory_mb",
+    "protocol",
+    "block_iterations",
+];
 
 #[derive(Debug)]
 struct CommandModel {
     settings: Settings,
     /// Shared by this machine's slots, so that they pay for it once.
     seeding: Arc<seeding::Audit>,
+    block_seeding: Arc<blocks::Audit>,
 }
 
 fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
@@ -66,11 +83,12 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
         env: table.optional("env", environment::read)?,
         inputs: setup.input_names.into(),
         outputs,
+        blocks: blocks::read(table)?,
         is_repeatable: table.optional("repeatable", Field::flag)?.unwrap_or(false),
         timeout: crate::read_timeout(table)?,
         memory_mb: table.optional("memory_mb", |field| field.integer(16..=1 << 24))?.unwrap_or(4096),
     };
-    Ok(Arc::new(CommandModel { settings, seeding: Arc::default() }))
+    Ok(Arc::new(CommandModel { settings, seeding: Arc::default(), block_seeding: Arc::default() }))
 }
 
 impl Model for CommandModel {
@@ -94,7 +112,13 @@ impl Model for CommandModel {
         let env = self.settings.env.is_some().then_some(features::COMMAND_ENV);
         let patterns =
             self.settings.files.iter().any(|set| set.is_pattern).then_some(features::FILE_PATTERNS);
-        env.into_iter().chain(patterns).collect()
+        let blocks = self.settings.blocks.map(|_| features::BLOCKS);
+        let fixed = matches!(self.blocks(), Blocks::Fixed(_)).then_some(features::FIXED_BLOCKS);
+        [env, patterns, blocks, fixed].into_iter().flatten().collect()
+    }
+
+    fn blocks(&self) -> Blocks {
+        self.settings.blocks.unwrap_or(Blocks::Short)
     }
 
     fn check(&self, host: &Host) -> Result<(), InputError> {
@@ -103,6 +127,10 @@ impl Model for CommandModel {
     }
 
     fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
-        Ok(Box::new(runner::CommandRunner::new(self.settings.clone(), self.seeding.clone(), host)?))
+        let launch = Arc::new(launch::Launch::new(self.settings.clone(), host)?);
+        Ok(match self.settings.blocks {
+            Some(_) => Box::new(blocks::BlockRunner::new(launch, self.block_seeding.clone())),
+            None => Box::new(runner::CommandRunner::new(launch, self.seeding.clone())),
+        })
     }
 }

@@ -1,11 +1,13 @@
 //! A running program and its three streams, served from one thread so that none can block another.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::OwnedFd;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use muster_engine_core::Failure;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, FdFlags};
@@ -16,10 +18,14 @@ use rustix::termios::{self, OptionalActions};
 use super::guard;
 use crate::log::LogTail;
 
+/// How often a waiting slot looks whether it was cancelled.
+pub(super) const TICK: Duration = Duration::from_millis(200);
 /// Longer lines cannot be answers, and go to the log.
 const LINE_BYTES_MAX: usize = 1 << 20;
 /// Half of what a terminal gives at once.
 const TRICKLE_BYTES: usize = 2 << 10;
+/// Two columns of a usual block pass without a switch of processes.
+const PIPE_BYTES: u64 = 256 << 10;
 
 pub(super) struct Program {
     guard: Child,
@@ -28,7 +34,7 @@ pub(super) struct Program {
     their_stdin: PipeReader,
     stdout: Option<File>,
     stderr: Option<File>,
-    unsent: Vec<u8>,
+    unsent: VecDeque<u8>,
     written_bytes: u64,
     /// What stdout gave that is not yet taken as lines, from `read_from` on.
     received: Vec<u8>,
@@ -37,11 +43,17 @@ pub(super) struct Program {
 }
 
 impl Program {
-    /// `command` is a guard's.
-    pub(super) fn start(mut command: Command) -> io::Result<Self> {
+    /// `command` is a guard's. A terminal is too slow for binary answers.
+    pub(super) fn start(mut command: Command, is_binary: bool) -> io::Result<Self> {
         let pipe = || io::pipe().map(|(ours, theirs)| (ours.into(), theirs.into()));
-        let (stdout, their_stdout) = terminal().or_else(|_| pipe())?;
+        let (stdout, their_stdout) = if is_binary { pipe()? } else { terminal().or_else(|_| pipe())? };
         let (their_stdin, stdin) = io::pipe()?;
+        #[cfg(target_os = "linux")]
+        if is_binary {
+            // This fails where a user has many large pipes, and small ones work too.
+            let size = || nix::fcntl::FcntlArg::F_SETPIPE_SZ(PIPE_BYTES as i32);
+            nix::fcntl::fcntl(&stdin, size()).and(nix::fcntl::fcntl(&stdout, size())).ok();
+        }
         command.stdin(their_stdin.try_clone()?).stdout(their_stdout).stderr(Stdio::piped());
         let mut guard = command.spawn()?;
         let program = Self {
@@ -50,7 +62,7 @@ impl Program {
             stdout: Some(stdout.into()),
             stderr: guard.stderr.take().map(|pipe| OwnedFd::from(pipe).into()),
             guard,
-            unsent: Vec::new(),
+            unsent: VecDeque::new(),
             written_bytes: 0,
             received: Vec::new(),
             read_from: 0,
@@ -65,8 +77,8 @@ impl Program {
         Ok(program)
     }
 
-    pub(super) fn send(&mut self, lines: &str) {
-        self.unsent.extend(lines.as_bytes());
+    pub(super) fn send(&mut self, bytes: &[u8]) {
+        self.unsent.extend(bytes);
     }
 
     pub(super) fn has_read(&self) -> bool {
@@ -79,9 +91,8 @@ impl Program {
         self.stdin.is_none()
     }
 
-    /// Writes and reads what it can, waiting no longer than `patience` for the chance. Says whether
-    /// there was so little that the program cannot be waiting for us.
-    pub(super) fn exchange(&mut self, patience: Duration) -> io::Result<bool> {
+    /// Waits no longer than `patience` for the chance to write or read, and writes what it can.
+    fn write_some(&mut self, patience: Duration) -> io::Result<()> {
         let writable = self
             .stdin
             .iter()
@@ -94,7 +105,8 @@ impl Program {
             Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }
-        match self.stdin.as_mut().filter(|_| !self.unsent.is_empty()).map(|stdin| stdin.write(&self.unsent)) {
+        let (unsent, _) = self.unsent.as_slices();
+        match self.stdin.as_mut().filter(|_| !unsent.is_empty()).map(|stdin| stdin.write(unsent)) {
             Some(Ok(written)) => {
                 self.unsent.drain(..written);
                 self.written_bytes += written as u64;
@@ -103,6 +115,13 @@ impl Program {
             _ => {}
         }
         self.received.drain(..std::mem::take(&mut self.read_from));
+        Ok(())
+    }
+
+    /// Writes and reads what it can, waiting no longer than `patience` for the chance. Says whether
+    /// there was so little that the program cannot be waiting for us.
+    pub(super) fn exchange(&mut self, patience: Duration) -> io::Result<bool> {
+        self.write_some(patience)?;
         if self.received.len() > LINE_BYTES_MAX {
             self.log.add(&std::mem::take(&mut self.received));
         }
@@ -113,6 +132,25 @@ impl Program {
         let errors = read_some(&mut self.stderr, &mut buffer);
         self.log.add(errors);
         Ok(is_trickle && errors.len() < TRICKLE_BYTES && self.unsent.is_empty())
+    }
+
+    /// As [`Self::exchange`], for binary answers. Gives the number of bytes that have come and are not taken.
+    pub(super) fn exchange_bytes(&mut self, patience: Duration) -> io::Result<usize> {
+        self.write_some(patience)?;
+        match self.stdout.as_ref().map(|stdout| stdout.take(PIPE_BYTES).read_to_end(&mut self.received)) {
+            Some(Ok(1..)) => {}
+            Some(Err(error)) if is_passing(&error) => {}
+            _ => self.stdout = None,
+        }
+        self.log.add(read_some(&mut self.stderr, &mut [0; 16 << 10]));
+        Ok(self.received.len())
+    }
+
+    /// None until so many have come.
+    pub(super) fn next_bytes(&mut self, count: usize) -> Option<&[u8]> {
+        let bytes = self.received.get(self.read_from..self.read_from + count)?;
+        self.read_from += count;
+        Some(bytes)
     }
 
     /// The last one may lack its newline.
@@ -152,6 +190,10 @@ impl Drop for Program {
             drop(self.guard.wait());
         }
     }
+}
+
+pub(super) fn broken(error: io::Error) -> Failure {
+    Failure::new(format!("cannot run the program: {error}"))
 }
 
 /// Our end and the program's. Most languages flush each line to a terminal, and not to a pipe.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use muster_engine_core::{Block, InputValue};
+use muster_engine_core::{Block, InputValue, Stream};
 
 const SEED32_MASK: u64 = (1 << 31) - 1;
 
@@ -17,16 +17,36 @@ pub(super) struct Request {
     pub(super) is_probe: bool,
 }
 
+/// What a program seeds its generators with.
+pub(super) struct Seeds<'a> {
+    streams: Box<dyn Fn(u64) -> Stream + 'a>,
+    keys: [u64; 4],
+}
+
+impl<'a> Seeds<'a> {
+    /// `streams` gives the model's stream of a name, by iteration.
+    pub(super) fn new<F: Fn(u64) -> Stream + 'a>(streams: impl Fn(&'static str) -> F) -> Self {
+        let mut key_stream = streams("seed32")(0);
+        Self { streams: Box::new(streams("seed")), keys: std::array::from_fn(|_| key_stream.bits()) }
+    }
+
+    pub(super) fn long(&self, iteration: u64) -> u64 {
+        (self.streams)(iteration).bits() >> 11
+    }
+
+    pub(super) fn short(&self, iteration: u64) -> u64 {
+        shuffled(iteration, &self.keys)
+    }
+}
+
 /// One for each iteration whose inputs are finite. The others are invalid unasked.
 pub(super) fn of_block(block: &Block<'_>) -> Vec<Request> {
-    let seeds = block.streams("seed");
-    let mut key_stream = block.streams("seed32")(0);
-    let keys: [u64; 4] = std::array::from_fn(|_| key_stream.bits());
+    let seeds = Seeds::new(|name| block.streams(name));
     let request = |(row, iteration)| {
         Some(Request {
             iteration,
-            seed: seeds(iteration).bits() >> 11,
-            seed32: shuffled(iteration, &keys),
+            seed: seeds.long(iteration),
+            seed32: seeds.short(iteration),
             inputs: block
                 .inputs
                 .row(row)
@@ -81,8 +101,6 @@ impl Request {
 
 #[cfg(test)]
 mod tests {
-    use muster_engine_core::Stream;
-
     use super::*;
 
     #[test]

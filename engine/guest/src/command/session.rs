@@ -11,12 +11,10 @@ use super::launch::Launch;
 use super::lines::{self, Answer};
 use super::mishap::{Cause, Mishap};
 use super::pace::Pace;
-use super::program::Program;
+use super::program::{Program, TICK, broken};
 use super::requests::Request;
 use crate::log::LogTail;
 
-/// How often a waiting slot looks whether it was cancelled.
-const TICK: Duration = Duration::from_millis(200);
 /// Waking for each of many quick answers would take the core from the program, so they gather this long.
 const GATHER_MAX: Duration = Duration::from_millis(50);
 
@@ -192,7 +190,7 @@ impl Session {
         self.catch_up(program)?;
         let mut text = String::new();
         batch.requests.iter().for_each(|request| request.write(&self.launch.model.inputs, &mut text));
-        program.send(&text);
+        program.send(text.as_bytes());
 
         let mut answered_at = batch.started;
         while batch.answers.len() < batch.requests.len() {
@@ -308,8 +306,4 @@ impl<T: Into<Halt>> From<T> for Break {
     fn from(halt: T) -> Self {
         Self::Halt(halt.into())
     }
-}
-
-fn broken(error: std::io::Error) -> Failure {
-    Failure::new(format!("cannot run the program: {error}"))
 }

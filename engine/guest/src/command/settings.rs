@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use muster_engine_core::{FileSet, Outputs};
+use muster_engine_core::{Blocks, FileSet, Outputs};
 
 #[derive(Debug, Clone)]
 pub(super) struct Settings {
@@ -13,6 +13,8 @@ pub(super) struct Settings {
     pub(super) env: Option<BTreeMap<String, String>>,
     pub(super) inputs: Arc<[String]>,
     pub(super) outputs: Outputs,
+    /// None for a program that speaks JSON lines.
+    pub(super) blocks: Option<Blocks>,
     pub(super) is_repeatable: bool,
     pub(super) timeout: Duration,
     pub(super) memory_mb: u64,

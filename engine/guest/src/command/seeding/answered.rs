@@ -30,9 +30,12 @@ impl<'a> Answered<'a> {
     /// The positions of the values that `again` has otherwise.
     pub(super) fn changes(&self, again: &Answer) -> Vec<usize> {
         let again = values_of(again, self.values.len() - 1);
-        let differs = |&at: &usize| (self.values[at] - again[at]).abs() > ROUNDING * again[at].abs();
-        (0..again.len()).filter(differs).collect()
+        (0..again.len()).filter(|&at| differ(self.values[at], again[at])).collect()
     }
+}
+
+pub(crate) fn differ(first: f64, again: f64) -> bool {
+    (first - again).abs() > ROUNDING * again.abs()
 }
 
 /// The outputs, and then how many of them are invalid, since chance may decide only that.

@@ -15,7 +15,7 @@ const IRREGULAR_STEPS_ALIKE: usize = 3;
 const PERIOD_MAX: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Likeness {
+pub(crate) enum Likeness {
     /// The same in both, with no sign of chance: a constant, a counter, or a solver that settles.
     Still,
     Independent,
@@ -25,7 +25,7 @@ pub(super) enum Likeness {
 }
 
 impl Likeness {
-    pub(super) fn of(first: &[f64], second: &[f64]) -> Self {
+    pub(crate) fn of(first: &[f64], second: &[f64]) -> Self {
         if first.iter().zip(second).any(|(a, b)| a.total_cmp(b).is_ne()) {
             return Self::of_different(first, second);
         }

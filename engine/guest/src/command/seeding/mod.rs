@@ -17,9 +17,9 @@ use muster_engine_core::{Failure, Halt, Watch};
 use parking_lot::Mutex;
 
 use self::answered::values_of;
-pub(super) use self::answered::{Answered, Slot};
+pub(super) use self::answered::{Answered, Slot, differ};
 use self::ledger::Ledger;
-use self::likeness::Likeness;
+pub(super) use self::likeness::Likeness;
 use super::lines::Answer;
 use super::requests::Request;
 use super::session::Session;
@@ -103,7 +103,7 @@ fn ask_again<'a>(
     Ok(repeats)
 }
 
-fn seeds_itself(output: Option<&String>) -> Failure {
+pub(super) fn seeds_itself(output: Option<&String>) -> Failure {
     let drawn = output.map_or("which iterations are invalid".to_owned(), |name| format!("`{name}`"));
     Failure::new(format!(
         "{}: every start of it repeats the same draws for {drawn}, so iterations would count many times over \

@@ -1,0 +1,155 @@
+//! `muster bridge`: what the Python package asks of this program. The two ship together, so nothing here is promised.
+//!
+//! One order comes as a line of JSON on standard input, and events go out as such lines. An event with `bytes` is
+//! followed by that many. The work stops when standard input ends, so it never outlives Python.
+
+mod events;
+mod samples;
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use muster_engine::{Host, Intent, block_request};
+use muster_protocol::JobId;
+use muster_protocol::api::Job;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::args::AnyJob;
+use crate::client::Client;
+use crate::error::BadInput;
+use crate::inspect::Subject;
+use crate::{hosted, job_file, local};
+
+#[derive(Deserialize)]
+struct Order {
+    /// They take the place of the job file's.
+    keys: Map<String, Value>,
+    /// That of the result whose iterations are asked for.
+    intent_hash: Option<String>,
+    #[serde(flatten)]
+    action: Action,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+enum Action {
+    Run {
+        threads: Option<NonZeroU16>,
+    },
+    Submit,
+    /// Gives the job's tree with its sheets written into it, and writes its other files into `folder`.
+    Save {
+        folder: PathBuf,
+    },
+    /// A submitted job's result, or its figures so far.
+    Read {
+        waits: bool,
+    },
+    /// Gives what a program that takes blocks gets for one iteration, and writes the job's files into `folder`.
+    Request {
+        variant: String,
+        iteration: u64,
+        folder: PathBuf,
+    },
+    Samples(samples::Wanted),
+}
+
+pub(crate) async fn serve(mut args: AnyJob) -> anyhow::Result<()> {
+    console::set_colors_enabled(false);
+    let mut line = String::new();
+    std::io::stdin().read_line(&mut line)?;
+    let order: Order = serde_json::from_str(&line).map_err(|error| BadInput(error.to_string()))?;
+    args.overrides.keys = order.keys;
+    std::thread::spawn(|| {
+        drop(std::io::copy(&mut std::io::stdin(), &mut std::io::sink()));
+        kill(Pid::this(), Signal::SIGTERM)
+    });
+    match order.action {
+        Action::Run { threads } => run(&args, threads.map(|threads| threads.get().into())).await,
+        Action::Save { folder } => {
+            let loaded = job_file::load_whole(&args.source, &args.overrides)?;
+            write_files(&loaded.job.intent, &loaded.host, &folder)?;
+            Ok(events::send(&json!({ "tree": loaded.job.json() }))?)
+        }
+        Action::Submit => {
+            let loaded = job_file::load(&args.source, &args.overrides)?;
+            let job = hosted::send_job(&Client::new(args.server)?, &loaded).await?;
+            Ok(events::send(&json!({ "job": job }))?)
+        }
+        Action::Read { waits } => read(args, waits).await,
+        Action::Request { variant, iteration, folder } => {
+            request(&find(args, order.intent_hash).await?, &variant, iteration, &folder).await
+        }
+        Action::Samples(wanted) => samples::send(&find(args, order.intent_hash).await?, &wanted),
+    }
+}
+
+async fn find(args: AnyJob, intent_hash: Option<String>) -> anyhow::Result<Subject> {
+    let subject = Subject::find(args).await?;
+    let changed = BadInput("the job or one of its files has changed since it gave this result".to_owned());
+    ensure!(intent_hash.is_none_or(|hash| hash == subject.intent.hash()), changed);
+    Ok(subject)
+}
+
+async fn run(args: &AnyJob, threads: Option<u32>) -> anyhow::Result<()> {
+    let loaded = job_file::load_whole(&args.source, &args.overrides)?;
+    let name = loaded.job.name.clone();
+    let outcome =
+        local::simulate(loaded, threads, |done, planned| events::progress(done, planned, None)).await?;
+    if outcome.has_figures() {
+        events::result(name.as_deref(), &serde_json::to_string(&outcome.result)?)?;
+    }
+    outcome.failure.map_or(Ok(()), |failure| Ok(events::failure(failure)?))
+}
+
+async fn read(args: AnyJob, waits: bool) -> anyhow::Result<()> {
+    let source = args.source.to_string_lossy();
+    let id: JobId = source.parse().map_err(|_| BadInput(format!("{source:?} is not a job's id")))?;
+    let client = Client::new(args.server)?;
+    let mut job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{id}")).await?)?;
+    if waits {
+        let show =
+            |job: &Job| events::progress(job.progress.done, job.progress.planned, job.waiting.as_deref());
+        job = hosted::wait(&client, id, show, |news| events::progress(0, 0, Some(news))).await?;
+    }
+    match job.failure {
+        Some(muster_protocol::Failure { message, variant, iteration, log }) => {
+            Ok(events::failure(muster_engine::Failure { message, variant, iteration, log })?)
+        }
+        None => events::result(job.name.as_deref(), &client.get(&format!("/v1/jobs/{id}/result")).await?),
+    }
+}
+
+async fn request(subject: &Subject, variant: &str, iteration: u64, folder: &Path) -> anyhow::Result<()> {
+    let Subject { intent, host, .. } = subject;
+    let chunk = subject.chunk_of(subject.variant(variant)?, iteration).await?;
+    let Some(request) = block_request(intent, chunk, host)? else {
+        bail!(BadInput(
+            "the job's model is not a Python function; `muster replay` shows its iterations".to_owned()
+        ));
+    };
+    write_files(intent, host, folder)?;
+    Ok(events::send_bytes(&request)?)
+}
+
+/// Overwrites nothing, since the folder may be the user's own.
+fn write_files(intent: &Intent, host: &Host, folder: &Path) -> anyhow::Result<()> {
+    for (path, hash) in intent.artifacts() {
+        let path = folder.join(path);
+        let contents = host.artifact(hash)?;
+        if path.exists() {
+            let differs =
+                BadInput(format!("{} exists, and is not the job's file of that name", path.display()));
+            ensure!(std::fs::read(&path).is_ok_and(|existing| existing == contents), differs);
+            continue;
+        }
+        let written = std::fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| std::fs::write(&path, contents));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}

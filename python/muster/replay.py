@@ -1,0 +1,93 @@
+"""Runs one iteration of a function in this process."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from . import bridge
+from .bridge import Source
+from .bundle import OWN_FOLDER
+from .errors import InputError, MusterError
+from .scratch import Scratch
+
+if TYPE_CHECKING:
+    from .worker.calling import Caller
+    from .worker.frames import Request
+
+
+@dataclass(frozen=True)
+class Replay:
+    """One iteration. A vectorized function was called for its whole block, and these are its row of that."""
+
+    inputs: dict[str, Any]
+    outputs: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A copy of the function as it was sent, and the request that a worker gets."""
+
+    caller: Caller
+    request: Request
+
+
+@contextlib.contextmanager
+def staged(source: Source, iteration: int, variant: str) -> Iterator[Stage]:
+    """Afterwards, the user's generators are as they were."""
+    import numpy as np
+
+    from .worker import calling, frames, loading, manifest, serving
+    from .worker.environment import this_python
+
+    scratch = Scratch()
+    event = bridge.ask(source, "request", iteration=iteration, variant=variant, folder=str(scratch.path))
+    found = next(scratch.path.glob(f"{OWN_FOLDER}/*/{manifest.MANIFEST}"), None)
+    if found is None:
+        raise InputError("the job's model is not a Python function; `muster replay` shows its iterations")
+    stated = manifest.Manifest.read(found.parent)
+    if stated.python != this_python():
+        raise MusterError(f"the function was pickled by {stated.python}, and this is {this_python()}")
+    serving.remember_source(found.parent, stated)
+    with contextlib.ExitStack() as undo:
+        # Last, so that a debugger shows the user's own files where they are at hand.
+        sys.path.append(str(scratch.path))
+        undo.callback(sys.path.remove, str(scratch.path))
+        loaded = loading.load(found.with_name(manifest.PICKLE).read_bytes(), stated.modules)
+        for generator in loaded.ambient:
+            undo.callback(generator.restore, generator.save())
+        request = frames.Request(event.header, np.frombuffer(event.body, frames.DOUBLE).copy())
+        yield Stage(calling.Caller(loaded, stated), request)
+
+
+def replay(source: Source, iteration: int, variant: str, debug: bool) -> Replay:
+    import pdb  # noqa: T100
+
+    from .worker import arguments, returns
+
+    iteration = bridge.whole_number("iteration", iteration, 0)
+    with staged(source, iteration, variant) as stage:
+        request = stage.request
+        stated = stage.caller.manifest
+        if iteration in request.header["skipped"]:
+            raise MusterError(f"an input of iteration {iteration} could not be drawn, so the function was not called")
+        row = request.iterations.tolist().index(iteration)
+        columns = {name: column for name, column in request.inputs.items() if name in stated.types}
+        inputs = {
+            name: list(arguments.for_rows(it, stated.types[name], request.count))[row] for name, it in columns.items()
+        }
+        returned = stage.caller.call(*stage.caller.prepare(request), through=pdb.Pdb().runcall if debug else None)
+    if returned is None:
+        return Replay(inputs, {})
+    names = stated.outputs + stated.series
+    try:
+        values = returns.outputs_in(returned, names, is_block=stated.vectorized)
+        if stated.vectorized:
+            returns.of_block(returned, stated, request.count)
+            values = [None if value is None else list(value)[row] for value in values]
+    except returns.BadReturn as error:
+        raise MusterError(str(error)) from None
+    return Replay(inputs, dict(zip(names, values)))
