@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import io
 import linecache
+import marshal
 import operator
 import random
 import reprlib
@@ -45,6 +46,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return operator.attrgetter("random.__self__"), (random,)
         if value is generators.numpy_global():
             return getattr, (np.random.mtrand, "_rand")
+        # cloudpickle would drop the file's name, which tracebacks and debuggers need.
+        if type(value) is CodeType:
+            return marshal.loads, (marshal.dumps(value),)
         if generators.is_seedable(value):
             self.generators.append(value)
         elif issubclass(type(value), ModuleType):

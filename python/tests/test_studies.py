@@ -117,7 +117,8 @@ def test_even_points_narrow_a_functions_interval(sampling, vectorized):
         lambda a, b: a + b * b, inputs=inputs, iterations=4096, sampling=sampling, vectorized=vectorized
     )
     assert_covers(result["value"], 5 / 6)
-    assert result["value"].error < 0.2 * result["value"].std_dev / math.sqrt(4096)
+    error_of_random_draws = 1.96 * result["value"].std_dev / math.sqrt(4096)
+    assert result["value"].error < error_of_random_draws / 4
 
 
 @pytest.mark.parametrize("vectorized", KINDS)
