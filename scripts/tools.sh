@@ -101,6 +101,8 @@ need_python_packages() {
     local environment=$TOOLS/$1
     shift
     need python3 python3 python python
+    # Only the modules that get imported are compiled, which is much quicker if they are kept.
+    unset PYTHONDONTWRITEBYTECODE
     if [ "$(cat "$environment/installed" 2>/dev/null)" != "$*" ]; then
         say "installing $*"
         python3 -m venv --clear "$environment" || { apt_install python3-venv && python3 -m venv --clear "$environment"; }

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import program
+from . import program, wording
 from .errors import InputError, JobFailed, MusterError
 from .progress import ProgressBar
 from .scratch import Scratch
@@ -111,7 +111,7 @@ class Conversation:
         return events[-1] if events else None
 
     def _failure(self, fields: dict[str, Any]) -> JobFailed:
-        failure = JobFailed(fields["message"], fields.get("log", ""), fields.get("iteration"), fields.get("variant"))
+        failure = JobFailed(wording.of_failure(fields["message"]), fields.get("log", ""), fields.get("iteration"), fields.get("variant"))
         failure._source = self._source
         return failure
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import bridge
-from .bridge import Source
+from .bridge import Conversation, Source
 from .bundle import OWN_FOLDER
 from .errors import InputError, MusterError
 from .scratch import Scratch
@@ -24,7 +26,12 @@ class Replay:
     """One iteration. A vectorized function was called for its whole block, and these are its row of that."""
 
     inputs: dict[str, Any]
+    #: What the function returned, or the metrics of any other model.
     outputs: dict[str, Any]
+
+
+class NotAFunction(Exception):
+    """The job's model is of another kind."""
 
 
 @dataclass(frozen=True)
@@ -37,22 +44,25 @@ class Stage:
 
 @contextlib.contextmanager
 def staged(source: Source, iteration: int, variant: str) -> Iterator[Stage]:
-    """Afterwards, the user's generators are as they were."""
+    """With a worker's folder and variables. Afterwards, those and the user's generators are as they were."""
     import numpy as np
 
     from .worker import calling, frames, loading, manifest, serving
     from .worker.environment import this_python
 
     scratch = Scratch()
-    event = bridge.ask(source, "request", iteration=iteration, variant=variant, folder=str(scratch.path))
+    with Conversation(source, "request", iteration=iteration, variant=variant, folder=str(scratch.path)) as asking:
+        events = list(asking.events())
     found = next(scratch.path.glob(f"{OWN_FOLDER}/*/{manifest.MANIFEST}"), None)
     if found is None:
-        raise InputError("the job's model is not a Python function; `muster replay` shows its iterations")
+        raise NotAFunction
+    variables, event = events
     stated = manifest.Manifest.read(found.parent)
     if stated.python != this_python():
         raise MusterError(f"the function was pickled by {stated.python}, and this is {this_python()}")
     serving.remember_source(found.parent, stated)
     with contextlib.ExitStack() as undo:
+        _enter(scratch.path, variables.header["env"], undo)
         # Last, so that a debugger shows the user's own files where they are at hand.
         sys.path.append(str(scratch.path))
         undo.callback(sys.path.remove, str(scratch.path))
@@ -63,12 +73,33 @@ def staged(source: Source, iteration: int, variant: str) -> Iterator[Stage]:
         yield Stage(calling.Caller(loaded, stated), request)
 
 
+def _enter(folder: Path, variables: dict[str, str], undo: contextlib.ExitStack) -> None:
+    undo.callback(os.chdir, os.getcwd())
+    os.chdir(folder)
+    for name, value in variables.items():
+        if name in os.environ:
+            undo.callback(os.environ.update, {name: os.environ[name]})
+        else:
+            undo.callback(os.environ.pop, name, None)
+        os.environ[name] = value
+
+
 def replay(source: Source, iteration: int, variant: str, debug: bool) -> Replay:
+    iteration = bridge.whole_number("iteration", iteration, 0)
+    try:
+        return _replay_function(source, iteration, variant, debug)
+    except NotAFunction:
+        if debug:
+            raise InputError("debug: the job's model is not a Python function") from None
+    shown = bridge.ask(source, "replay", iteration=iteration, variant=variant).header
+    return Replay(shown["inputs"], shown["metrics"])
+
+
+def _replay_function(source: Source, iteration: int, variant: str, debug: bool) -> Replay:
     import pdb  # noqa: T100
 
     from .worker import arguments, returns
 
-    iteration = bridge.whole_number("iteration", iteration, 0)
     with staged(source, iteration, variant) as stage:
         request = stage.request
         stated = stage.caller.manifest

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from . import dataframes, markup
+from . import dataframes, markup, wording
 from .bridge import Event, Source
 from .errors import InputError, MusterError
 from .records import Metric, Record, Variant, attribute
@@ -54,7 +54,7 @@ class Result:
         # A job on a fleet never changes, except that it may be extended.
         if os.path.isabs(source.name):
             source = replace(source, intent_hash=document["intent_hash"])
-        return Result(document, event.header["result"]["table"], source)
+        return Result(document, wording.of_table(event.header["result"]["table"]), source)
 
     def __getattr__(self, name: str) -> Any:
         return attribute(self, self.__dict__.get("document", {}), name)

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import importlib
 import math
+import os
 import random
 
 import numpy as np
@@ -147,10 +148,12 @@ def test_a_longer_job_has_the_same_blocks():
 @pytest.mark.slow
 def test_a_function_reads_its_files_and_variables():
     def read():
-        import os
-
         with open("data/rate.txt") as file:
-            return float(file.read()) * float(os.environ["FACTOR"])
+            return {"error": float(file.read()) * float(os.environ["FACTOR"])}
 
     write("data/rate.txt", "3")
-    assert muster.run(read, files=["data"], env={"FACTOR": 2}, iterations=10)["read"].mean == 6
+    variants = {"more": {"model": {"env": {"FACTOR": 4}}}}
+    result = muster.run(read, files=["data"], env={"FACTOR": 2}, variants=variants, iterations=10)
+    assert result["error"].mean == 6
+    assert result.replay(0, "more").outputs == {"error": 12}
+    assert "FACTOR" not in os.environ

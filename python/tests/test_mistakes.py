@@ -50,6 +50,7 @@ def test_an_exception_comes_with_its_traceback_and_replays_here():
         muster.run(fragile, iterations=1000)
     assert failed.value.iteration == 77
     assert "in fragile\n    raise LookupError(draw)" in str(failed.value)
+    assert 'pass `tolerated_failures="0.1%"`' in failed.value.message
     with pytest.raises(LookupError) as raised:
         failed.value.replay()
     assert str(raised.value) in failed.value.message

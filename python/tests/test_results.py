@@ -1,6 +1,8 @@
 """Frames, samples, plots and HTML."""
 
+import ast
 import pickle
+import re
 
 import pyarrow.parquet
 import pytest
@@ -53,6 +55,11 @@ def test_a_users_text_stays_text(result):
     assert "<table>" in result._repr_html_()
     assert "&lt;b&gt;$1 &amp; $2&lt;/b&gt;" in result._repr_html_()
     assert "<b>" not in result._repr_html_()
+
+
+def test_the_table_says_how_to_replay_the_worst_iteration(result):
+    iteration, variant = ast.literal_eval(re.search(r"`replay(\(.*\))` shows it", repr(result))[1])
+    assert result.replay(iteration, variant).outputs["y"] == result.variants[variant]["y"].min
 
 
 def test_a_result_outlives_pickling(result):

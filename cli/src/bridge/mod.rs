@@ -9,8 +9,8 @@ mod samples;
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
-use muster_engine::{Host, Intent, block_request};
+use anyhow::{Context, ensure};
+use muster_engine::{BlockRequest, Host, Intent, block_request};
 use muster_protocol::JobId;
 use muster_protocol::api::Job;
 use nix::sys::signal::{Signal, kill};
@@ -18,11 +18,11 @@ use nix::unistd::Pid;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::args::AnyJob;
+use crate::args::{AnyJob, Format, Replay};
 use crate::client::Client;
 use crate::error::BadInput;
 use crate::inspect::Subject;
-use crate::{hosted, job_file, local};
+use crate::{hosted, inspect, job_file, local};
 
 #[derive(Deserialize)]
 struct Order {
@@ -49,11 +49,17 @@ enum Action {
     Read {
         waits: bool,
     },
-    /// Gives what a program that takes blocks gets for one iteration, and writes the job's files into `folder`.
+    /// If the model takes blocks: gives its variables and its request for one iteration, and writes the job's files
+    /// into `folder`.
     Request {
         variant: String,
         iteration: u64,
         folder: PathBuf,
+    },
+    /// As `muster replay --json`.
+    Replay {
+        variant: String,
+        iteration: u64,
     },
     Samples(samples::Wanted),
 }
@@ -83,6 +89,10 @@ pub(crate) async fn serve(mut args: AnyJob) -> anyhow::Result<()> {
         Action::Read { waits } => read(args, waits).await,
         Action::Request { variant, iteration, folder } => {
             request(&find(args, order.intent_hash).await?, &variant, iteration, &folder).await
+        }
+        Action::Replay { variant, iteration } => {
+            let format = Format { json: true };
+            inspect::replay(Replay { iteration, variant, frames: None, format, job: args }).await
         }
         Action::Samples(wanted) => samples::send(&find(args, order.intent_hash).await?, &wanted),
     }
@@ -127,13 +137,10 @@ async fn read(args: AnyJob, waits: bool) -> anyhow::Result<()> {
 async fn request(subject: &Subject, variant: &str, iteration: u64, folder: &Path) -> anyhow::Result<()> {
     let Subject { intent, host, .. } = subject;
     let chunk = subject.chunk_of(subject.variant(variant)?, iteration).await?;
-    let Some(request) = block_request(intent, chunk, host)? else {
-        bail!(BadInput(
-            "the job's model is not a Python function; `muster replay` shows its iterations".to_owned()
-        ));
-    };
+    let Some(BlockRequest { env, bytes }) = block_request(intent, chunk, host)? else { return Ok(()) };
     write_files(intent, host, folder)?;
-    Ok(events::send_bytes(&request)?)
+    events::send(&json!({ "env": env }))?;
+    Ok(events::send_bytes(&bytes)?)
 }
 
 /// Overwrites nothing, since the folder may be the user's own.

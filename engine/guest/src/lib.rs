@@ -8,7 +8,7 @@ mod wasm;
 use std::process::ExitCode;
 use std::time::Duration;
 
-pub use command::{COMMAND, Frame, block_request, check_environment};
+pub use command::{BlockRequest, COMMAND, Frame, block_request, check_environment};
 use muster_engine_core::{InputError, ModelKind, Table};
 pub use wasm::WASM;
 

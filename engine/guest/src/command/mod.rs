@@ -20,7 +20,7 @@ mod unpassed;
 
 use std::sync::Arc;
 
-pub use blocks::{Frame, block_request};
+pub use blocks::{BlockRequest, Frame, block_request};
 pub(crate) use guard::guard_if_asked;
 use muster_engine_core::{
     Blocks, Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner, features,
@@ -66,7 +66,8 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
     }
     let files = table.optional("files", Field::list)?.unwrap_or_default();
     let outputs = setup.outputs()?;
-    if outputs.names().any(|name| name == "error") {
+    let blocks = blocks::read(table)?;
+    if blocks.is_none() && outputs.names().any(|name| name == "error") {
         let list = table.require(if outputs.single.iter().any(|name| name == "error") {
             "outputs"
         } else {
@@ -83,7 +84,7 @@ fn load(mut setup: ModelSetup<'_, '_>) -> Result<Arc<dyn Model>, InputError> {
         env: table.optional("env", environment::read)?,
         inputs: setup.input_names.into(),
         outputs,
-        blocks: blocks::read(table)?,
+        blocks,
         is_repeatable: table.optional("repeatable", Field::flag)?.unwrap_or(false),
         timeout: crate::read_timeout(table)?,
         memory_mb: table.optional("memory_mb", |field| field.integer(16..=1 << 24))?.unwrap_or(4096),

@@ -10,7 +10,7 @@ mod session;
 pub(super) use audit::Audit;
 pub use frame::Frame;
 use muster_engine_core::{Blocks, InputError, Table};
-pub use request::block_request;
+pub use request::{BlockRequest, block_request};
 pub(super) use runner::BlockRunner;
 
 const BLOCK_ITERATIONS_MAX: u64 = 1 << 20;

@@ -1,7 +1,7 @@
 //! The blocks that go to a program.
 
 use std::any::Any;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use muster_engine_core::{Block, Blocks, Chunk, Drawn, Halt, Host, InputColumns, Intent};
@@ -96,8 +96,15 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The bytes that a program gets for the sake of a chunk of one iteration. None unless the model takes blocks.
-pub fn block_request(intent: &Intent, chunk: Chunk, host: &Host) -> Result<Option<Vec<u8>>, Halt> {
+/// What a program gets for the sake of one iteration.
+pub struct BlockRequest {
+    /// The job's own variables.
+    pub env: BTreeMap<String, String>,
+    pub bytes: Vec<u8>,
+}
+
+/// `chunk` is of one iteration. None unless the model takes blocks.
+pub fn block_request(intent: &Intent, chunk: Chunk, host: &Host) -> Result<Option<BlockRequest>, Halt> {
     let variant = chunk.variants[0];
     let model = intent.model_of(variant).and_then(|model| (model as &dyn Any).downcast_ref::<CommandModel>());
     let Some(model) = model.map(|model| &model.settings) else { return Ok(None) };
@@ -106,6 +113,7 @@ pub fn block_request(intent: &Intent, chunk: Chunk, host: &Host) -> Result<Optio
     intent.with_inputs_of(&Chunk { start, end, ..chunk }, host, |drawn| {
         let seeds = Seeds::new(|name| intent.streams_of(variant, name));
         let request = Source::new(model, start, drawn, seeds).request(0..(end - start) as usize);
-        Some([request.header.into_bytes(), request.body].concat())
+        let bytes = [request.header.into_bytes(), request.body].concat();
+        Some(BlockRequest { env: model.env.clone().unwrap_or_default(), bytes })
     })
 }
