@@ -6,7 +6,9 @@ mod text;
 pub use muster_engine_combat as combat;
 pub use muster_engine_core::*;
 #[cfg(not(target_family = "wasm"))]
-pub use muster_engine_guest::{BlockRequest, Frame, block_request, check_environment, guard_if_asked, needs_guard};
+pub use muster_engine_guest::{
+    BlockRequest, Frame, block_request, check_environment, guard_if_asked, needs_guard,
+};
 #[cfg(feature = "physics")]
 pub use muster_engine_physics as physics;
 pub use text::{in_plain_order, percent};

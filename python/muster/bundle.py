@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import importlib.util
 import io
+import marshal
 import zipfile
 from collections.abc import Iterable
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import CodeType
 
 #: In a job's folder, it holds what was made for the job.
 OWN_FOLDER = "_muster"
@@ -28,12 +32,28 @@ def runtime() -> bytes:
     import cloudpickle
 
     own = Path(__file__).parent
-    packages = {"muster": own, "muster_worker": own / "worker", "cloudpickle": Path(cloudpickle.__file__).parent}
     files = {"__main__.py": MAIN}
-    for name, folder in packages.items():
-        files |= {f"{name}/{path.relative_to(folder)}": path.read_bytes() for path in sorted(folder.rglob("*.py"))}
+    files |= {f"muster/{path.relative_to(own)}": path.read_bytes() for path in sorted(own.rglob("*.py"))}
+    for name, folder in {"muster_worker": own / "worker", "cloudpickle": Path(cloudpickle.__file__).parent}.items():
+        for path in sorted(folder.glob("*.py")):
+            inside = f"{name}/{path.name}"
+            files |= {inside: path.read_bytes(), f"{inside}c": _compiled(path, inside)}
     zipped = io.BytesIO()
     with zipfile.ZipFile(zipped, "w") as archive:
         for path, contents in files.items():
             archive.writestr(zipfile.ZipInfo(path), contents, zipfile.ZIP_DEFLATED, compresslevel=1)
     return zipped.getvalue()
+
+
+def _compiled(path: Path, name: str) -> bytes:
+    """A .pyc file, so that no worker compiles the source. Another release of Python ignores it."""
+    code = SourceFileLoader(name, str(path)).get_code(name)
+    assert code
+    unchecked_hash = (1).to_bytes(4, "little") + bytes(8)
+    return importlib.util.MAGIC_NUMBER + unchecked_hash + marshal.dumps(_named(code, name))
+
+
+def _named(code: CodeType, filename: str) -> CodeType:
+    """Without this machine's path."""
+    constants = tuple(_named(it, filename) if isinstance(it, CodeType) else it for it in code.co_consts)
+    return code.replace(co_filename=filename, co_consts=constants)

@@ -10,7 +10,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType
@@ -19,7 +18,7 @@ from typing import Any
 from . import constants
 from .errors import InputError
 from .pickling import Pickled
-from .worker.environment import installed_version
+from .worker.installed import normalized, version_of
 
 #: The job's runtime holds these, or they are never imported.
 PROVIDED = {"muster", "cloudpickle", "__main__"}
@@ -47,8 +46,8 @@ class Needs:
         others = []
         for requirement in [] if isinstance(stated, bool) else stated:
             if pinned := PINNED.fullmatch(requirement):
-                library = _normalized(pinned[1])
-                self.libraries[library] = pinned[2] or installed_version(library)
+                library = normalized(pinned[1])
+                self.libraries[library] = pinned[2] or version_of(library)
             else:
                 others.append(requirement)
         pins = [f"{library}=={version}" if version else library for library, version in self.libraries.items()]
@@ -183,13 +182,11 @@ def _is_standard(spec: ModuleSpec) -> bool:
 
 def _libraries_with(module: str) -> dict[str, str | None]:
     """Most have their module's name, and listing all that are installed is slow."""
-    if version := installed_version(module):
-        return {_normalized(module): version}
+    if version := version_of(module):
+        return {normalized(module): version}
+    from importlib import metadata
+
     return {
-        _normalized(library): installed_version(library)
+        normalized(library): version_of(library)
         for library in metadata.packages_distributions().get(module, [])
     }
-
-
-def _normalized(library: str) -> str:
-    return re.sub(r"[-_.]+", "-", library).lower()

@@ -9,12 +9,12 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError, MusterError
 from .scratch import Scratch
+from .worker.installed import dist_info
 
 BAD_INPUT = 2
 
@@ -27,9 +27,9 @@ def path() -> str:
         return os.path.abspath(given)
     # `pip install --target` moves the program without recording it.
     places = [Path(__file__).parent.with_name("bin") / "muster"]
-    for distribution in metadata.distributions(name="muster"):
-        recorded = (line.split(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines())
-        places += [Path(str(distribution.locate_file(file))) for file in recorded if file.endswith("bin/muster")]
+    if described := dist_info("muster"):
+        recorded = (line.split(",")[0] for line in (described / "RECORD").read_text().splitlines())
+        places += [described.parent / file for file in recorded if file.endswith("bin/muster")]
     for place in places:
         if place.is_file():
             return os.path.normpath(place)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -143,8 +142,7 @@ def failure_of(error: BaseException) -> Failure:
     if isinstance(error, returns.BadReturn):
         return Failure(_encodable(str(error)))
     trace = error.__traceback__
-    package = os.path.dirname(os.path.dirname(__file__))
-    while trace and trace.tb_frame.f_code.co_filename.startswith(package + os.sep):
+    while trace and str(trace.tb_frame.f_globals.get("__name__")).startswith(("muster.", "muster_worker.")):
         trace = trace.tb_next
     log = "".join(traceback.format_exception(type(error), error, trace))
     summary = "".join(traceback.format_exception_only(type(error), error)).strip()

@@ -6,8 +6,8 @@ import os
 import shutil
 import subprocess
 import sys
-from importlib import metadata
 
+from .installed import version_of
 from .manifest import Manifest
 
 CHECK = "--check"
@@ -23,20 +23,13 @@ def this_python() -> str:
     return f"{sys.implementation.name} {sys.version_info.major}.{sys.version_info.minor}"
 
 
-def installed_version(library: str) -> str | None:
-    try:
-        return metadata.version(library)
-    except metadata.PackageNotFoundError:
-        return None
-
-
 def shortfalls(manifest: Manifest) -> list[str]:
     """How this interpreter differs from the one that the job was made in."""
     found = []
     if this_python() != manifest.python:
         found.append(f"is {this_python()} and not {manifest.python}")
     for library, wanted in manifest.libraries.items():
-        version = installed_version(library)
+        version = version_of(library)
         if version is None:
             found.append(f"lacks {library} {wanted or ''}".rstrip())
         elif wanted not in (None, version):

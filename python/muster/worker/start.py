@@ -1,4 +1,4 @@
-"""A worker's start. Like `environment`, it must run on any Python that a node may have."""
+"""A worker's start. Like what it imports at first, it must run on any Python that a node may have."""
 
 from __future__ import annotations
 
