@@ -49,7 +49,7 @@ def test_the_wheel_gives_one_digest_here_and_on_two_nodes_without_rust(folder):
     print(wheel, os.path.getsize(wheel), here, status)
     assert len(here) == 64
     assert here == there
-    assert "\none " in status and "\ntwo " in status
+    assert {"one", "two"} <= set(status.split())
     assert has_portal == (CHECKOUT / "portal/dist/index.html").exists()
 
 
