@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import filecmp
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +21,9 @@ from .scratch import Scratch
 if TYPE_CHECKING:
     from .worker.calling import Caller
     from .worker.frames import Request
+
+#: What is staged changes the whole process.
+STAGING = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Stage:
 
 @contextlib.contextmanager
 def staged(source: Source, iteration: int, variant: str) -> Iterator[Stage]:
-    """With a worker's folder and variables. Afterwards, those and the user's generators are as they were."""
+    """With a worker's files and variables. Afterwards, those and the user's generators are as they were."""
     import numpy as np
 
     from .worker import calling, frames, loading, manifest, serving
@@ -62,6 +67,7 @@ def staged(source: Source, iteration: int, variant: str) -> Iterator[Stage]:
         raise MusterError(f"the function was pickled by {stated.python}, and this is {this_python()}")
     serving.remember_source(found.parent, stated)
     with contextlib.ExitStack() as undo:
+        undo.enter_context(STAGING)
         _enter(scratch.path, variables.header["env"], undo)
         # Last, so that a debugger shows the user's own files where they are at hand.
         sys.path.append(str(scratch.path))
@@ -74,8 +80,12 @@ def staged(source: Source, iteration: int, variant: str) -> Iterator[Stage]:
 
 
 def _enter(folder: Path, variables: dict[str, str], undo: contextlib.ExitStack) -> None:
-    undo.callback(os.chdir, os.getcwd())
-    os.chdir(folder)
+    """The working directory is all threads', so it changes only if it lacks the job's data."""
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    data = (path for path in paths if path.parts[0] != OWN_FOLDER and path.suffix != ".py")
+    if not all(path.is_file() and filecmp.cmp(path, folder / path, shallow=False) for path in data):
+        undo.callback(os.chdir, os.getcwd())
+        os.chdir(folder)
     for name, value in variables.items():
         if name in os.environ:
             undo.callback(os.environ.update, {name: os.environ[name]})

@@ -129,6 +129,7 @@ def _add_table(keys: dict[str, Any], name: str, quantiles: scipy_laws.Quantiles)
     keys["inputs"][score] = {"normal": {"mean": 0, "std_dev": 1}}
     keys["inputs"][name] = {"normal": {"mean": f"{table}({score})", "std_dev": 0}}
     keys.setdefault("tables", {})[table] = {"x": quantiles.scores, "y": quantiles.values}
+    _drive_together(keys, name, score)
     variants = [variant for variant in keys.get("variants", {}).values() if isinstance(variant, dict)]
     for holder in [keys, *variants, keys.get("sweep", {})]:
         override = holder.get("inputs", {}).get(name)
@@ -147,6 +148,16 @@ def _add_table(keys: dict[str, Any], name: str, quantiles: scipy_laws.Quantiles)
         for row in [*_rows(ranks), ranks]:
             if name in row:
                 row[score] = row.pop(name)
+
+
+def _drive_together(keys: dict[str, Any], name: str, score: str) -> None:
+    """Or `drivers` would credit the score, and say that the input drives nothing."""
+    if keys.get("drivers") is True:
+        keys["drivers"] = {}
+    groups = keys["drivers"].setdefault("groups", {}) if isinstance(keys.get("drivers"), dict) else None
+    if isinstance(groups, dict):
+        own = next((group for group in groups.values() if name in _items(group)), None)
+        _items(own or groups.setdefault(name, [name])).append(score)
 
 
 def _items(value: Any) -> list[Any]:

@@ -1,7 +1,9 @@
 """Functions on real nodes."""
 
 import importlib
+import math
 import os
+import re
 import shutil
 import socket
 import sys
@@ -9,7 +11,7 @@ import venv
 
 import numpy as np
 import pytest
-from support import PATIENCE_SECS, newsvendor, write
+from support import PATIENCE_SECS, newsvendor, output_of, write
 
 import muster
 
@@ -21,7 +23,7 @@ def bare(folder):
     return str(folder / "bare/bin")
 
 
-def test_two_nodes_give_the_local_digest_for_a_closure_and_a_module(fleet):
+def test_two_nodes_give_the_local_digest_for_a_closure_and_a_module(sentinel, fleet):
     write("helpers.py", "import random\n\ndef noise(size):\n    return [random.random() for _ in range(size)]\n")
     helpers = importlib.import_module("helpers")
     weight = 3
@@ -33,6 +35,9 @@ def test_two_nodes_give_the_local_digest_for_a_closure_and_a_module(fleet):
     job = fleet.submit(study)
     there = job.result(PATIENCE_SECS)
     assert there.digest == study.run().digest
+    status = output_of(sentinel.binary, "status", job.id, env=sentinel.client_variables())
+    chunks = sum(map(int, re.findall(r"^\w+ +[ab] +(\d+) ", status, re.MULTILINE)))
+    assert 1 < chunks <= math.ceil(100_000 / 16_384), "no chunk ends inside a block"
     assert fleet.job(job.id).so_far().digest == there.digest
     assert there.replay(there["model"].max_iteration).outputs == {"model": there["model"].max}
 

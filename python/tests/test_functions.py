@@ -157,3 +157,6 @@ def test_a_function_reads_its_files_and_variables():
     assert result["error"].mean == 6
     assert result.replay(0, "more").outputs == {"error": 12}
     assert "FACTOR" not in os.environ
+    os.chdir("data")
+    assert result.replay(0).outputs == {"error": 6}
+    assert os.listdir() == ["rate.txt"]

@@ -136,6 +136,13 @@ def test_drivers_tell_a_functions_inputs_from_its_own_draws(vectorized):
     assert not frame["is_correlated"].any()
 
 
+def test_a_distribution_that_becomes_a_table_drives_under_its_own_name():
+    inputs = {"a": stats.skewnorm(3), "b": muster.normal(0, 1)}
+    drivers = muster.run(inputs=inputs, metrics={"y": "a + b"}, iterations=4096, drivers=True).drivers
+    assert set(drivers) == {"a", "b"}
+    assert_covers(drivers["a"].total, inputs["a"].var() / (1 + inputs["a"].var()))
+
+
 @pytest.mark.parametrize("vectorized", KINDS)
 def test_a_rare_event_of_a_function_is_measured_and_replayed(vectorized):
     inputs = dict.fromkeys("ab", muster.normal(0, 1))

@@ -115,7 +115,9 @@ class Caller:
         steps = [self.keyed.seed_each(seeds)] if self._takes_rng else []
         if ambient:
             steps += [map(generator.seed, seeds.tolist(), request.short_seeds.tolist()) for generator in ambient]
-        return steps[0] if len(steps) == 1 else zip(range(count), *steps)
+        if not steps:
+            return itertools.repeat(None, count)
+        return steps[0] if len(steps) == 1 else zip(*steps)
 
     def _run(self, request: Request, ambient: list[Ambient], rows: int | None = None) -> Answer:
         count = rows or request.count

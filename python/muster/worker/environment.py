@@ -1,4 +1,4 @@
-"""Finds or builds a Python that has what the function needs. It must run on any Python that a node may have."""
+"""Finds or builds a Python that has what the function needs. It must run on any Python from 3.7 on."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ def this_python() -> str:
 
 def shortfalls(manifest: Manifest) -> list[str]:
     """How this interpreter differs from the one that the job was made in."""
-    found = []
     if this_python() != manifest.python:
-        found.append(f"is {this_python()} and not {manifest.python}")
+        return [f"is {this_python()} and not {manifest.python}"]
+    found = []
     for library, wanted in manifest.libraries.items():
         version = version_of(library)
         if version is None:

@@ -28,7 +28,8 @@ def dist_info(library: str) -> Path | None:
 
 
 def version_of(library: str) -> str | None:
-    if described := dist_info(library):
+    described = dist_info(library)
+    if described:
         return described.name.partition("-")[2][: -len(ENDING)]
     from importlib import metadata
 

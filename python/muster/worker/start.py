@@ -1,4 +1,4 @@
-"""A worker's start. Like what it imports at first, it must run on any Python that a node may have."""
+"""A worker's start. Like what it imports at first, it must run on any Python from 3.7 on."""
 
 from __future__ import annotations
 
