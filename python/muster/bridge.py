@@ -111,7 +111,9 @@ class Conversation:
         return events[-1] if events else None
 
     def _failure(self, fields: dict[str, Any]) -> JobFailed:
-        failure = JobFailed(wording.of_failure(fields["message"]), fields.get("log", ""), fields.get("iteration"), fields.get("variant"))
+        failure = JobFailed(
+            wording.of_failure(fields["message"]), fields.get("log", ""), fields.get("iteration"), fields.get("variant")
+        )
         failure._source = self._source
         return failure
 

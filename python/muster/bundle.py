@@ -40,8 +40,8 @@ def runtime() -> bytes:
             files |= {inside: path.read_bytes(), f"{inside}c": _compiled(path, inside)}
     zipped = io.BytesIO()
     with zipfile.ZipFile(zipped, "w") as archive:
-        for path, contents in files.items():
-            archive.writestr(zipfile.ZipInfo(path), contents, zipfile.ZIP_DEFLATED, compresslevel=1)
+        for name, contents in files.items():
+            archive.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED, compresslevel=1)
     return zipped.getvalue()
 
 

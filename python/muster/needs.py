@@ -186,7 +186,4 @@ def _libraries_with(module: str) -> dict[str, str | None]:
         return {normalized(module): version}
     from importlib import metadata
 
-    return {
-        normalized(library): version_of(library)
-        for library in metadata.packages_distributions().get(module, [])
-    }
+    return {normalized(library): version_of(library) for library in metadata.packages_distributions().get(module, [])}

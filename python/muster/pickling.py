@@ -54,7 +54,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         elif issubclass(type(value), ModuleType):
             self.found.modules.add(value.__name__)
         elif type(value) is CACHE_WRAPPER and (value.__module__ == "__main__" or "<locals>" in value.__qualname__):
-            return loading.cached, (value.__wrapped__, value.cache_parameters())
+            parameters = value.cache_parameters()
+            return loading.cached, (value.__wrapped__, parameters["maxsize"], parameters["typed"])
         reduced = super().reducer_override(value)
         if type(value) is FunctionType and reduced is not NotImplemented:
             self.found.functions.append(value)

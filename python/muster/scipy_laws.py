@@ -101,7 +101,7 @@ def convert(law: Any, place: str) -> Distribution | Quantiles:
 
 
 def _is_listed_in_scipy(family: Any) -> bool:
-    from scipy import stats
+    from scipy import stats  # type: ignore[import-untyped]
 
     return type(family) is type(getattr(stats, str(family.name), None))
 

@@ -61,6 +61,6 @@ def load(pickled: bytes, own_modules: list[str]) -> Loaded:
     return Loaded(function, constants, generators.ambient(found), unpickler.modules)
 
 
-def cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+def cached(function: Callable[..., Any], maxsize: int | None, typed: bool) -> Callable[..., Any]:
     """Pickles name this, in place of `functools.lru_cache`'s wrapper."""
-    return functools.lru_cache(maxsize=parameters["maxsize"], typed=bool(parameters["typed"]))(function)
+    return functools.lru_cache(maxsize, typed)(function)
