@@ -11,7 +11,9 @@ def of_failure(message: str) -> str:
 
 
 def of_table(table: str) -> str:
-    return re.sub(r"`muster replay` shows it with --iteration (\d+)(?: --variant (.+))?$", _call, table, flags=re.M)
+    return re.sub(
+        r"`muster replay` shows it with --iteration (\d+)(?: --variant (.+))?$", _call, table, flags=re.MULTILINE
+    )
 
 
 def _call(hint: re.Match[str]) -> str:
