@@ -59,6 +59,12 @@ def test_a_node_without_allow_commands_gets_no_function(sentinel):
     assert job.status().progress.done == 0
 
 
+def test_a_muster_up_on_this_machine_needs_no_token(sentinel):
+    job = muster.connect(data_dir=sentinel.home / "up").submit(metrics={"y": "1"}, iterations=10)
+    job.cancel()
+    assert sentinel.connect().job(job.id).status().status == "cancelled"
+
+
 def test_a_wrong_address_or_token_shows_at_once(sentinel):
     with socket.create_server(("127.0.0.1", 0)) as server:
         closed = f"http://127.0.0.1:{server.getsockname()[1]}"
