@@ -64,8 +64,9 @@ def of_openturns(name: str, seed: int) -> Interval | None:
     model = ot.PythonFunction(problem.dimensions, 1, func_sample=lambda rows: problem.margin(np.array(rows).T)[:, None])
     margin = ot.CompositeRandomVector(model, ot.RandomVector(ot.Normal(problem.dimensions)))
     sampling = ot.SubsetSampling(ot.ThresholdEvent(margin, ot.Less(), 0), 2.0, 0.1)
-    sampling.setMaximumOuterSampling(1)
-    sampling.setBlockSize(RUNS_PER_LEVEL)
+    # In one block it errs twice as much. Any other split gives the same figures.
+    sampling.setMaximumOuterSampling(10)
+    sampling.setBlockSize(RUNS_PER_LEVEL // 10)
     sampling.run()
     result = sampling.getResult()
     middle = result.getProbabilityEstimate()
