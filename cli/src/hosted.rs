@@ -15,8 +15,8 @@ use serde_json::Value;
 use crate::args::{self, Format, ResultFormat};
 use crate::client::{Client, is_passing};
 use crate::error::BadInput;
-use crate::job_file;
 use crate::render::{self, ProgressBar};
+use crate::{job_file, report};
 
 const RECONNECT_DELAY: Duration = Duration::from_millis(500);
 const PAGE_MAX: usize = 1000;
@@ -24,6 +24,7 @@ const PAGE_MAX: usize = 1000;
 pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
     let loaded = job_file::load(&args.file, &args.overrides)?;
     render::check_compared(&args.format.compare, &Vec::from_iter(loaded.job.intent.variant_names()))?;
+    check_report(&args.format, args.detach)?;
     let client = Client::new(args.server)?;
     upload(&client, &loaded.host).await?;
     let request = client.request(Method::POST, "/v1/jobs").header("content-type", "application/json");
@@ -38,20 +39,23 @@ pub(crate) async fn submit(args: args::Submit) -> anyhow::Result<()> {
 }
 
 pub(crate) async fn watch(args: args::JobResult) -> anyhow::Result<()> {
+    check_report(&args.format, false)?;
     let client = Client::new(args.server)?;
     client.get(&format!("/v1/jobs/{}", args.id)).await?;
     follow(&client, args.id, &args.format).await
 }
 
 pub(crate) async fn result(args::Revision { revision, job: args }: args::Revision) -> anyhow::Result<()> {
+    check_report(&args.format, false)?;
     let client = Client::new(args.server)?;
     let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{}", args.id)).await?)?;
     let Some(revision) = revision else { return print_result(&client, &job, &args.format).await };
     let json = client.get(&format!("/v1/jobs/{}/revisions/{revision}", job.id)).await?;
-    render::print_result(job.name.as_deref(), &json, &args.format)
+    show(&client, &Job { failure: None, ..job }, &json, &args.format).await
 }
 
 pub(crate) async fn recompute(args::Recompute { detach, job: args }: args::Recompute) -> anyhow::Result<()> {
+    check_report(&args.format, detach)?;
     let client = Client::new(args.server)?;
     let id = args.id;
     let job: Job = serde_json::from_str(&client.get(&format!("/v1/jobs/{id}")).await?)?;
@@ -67,6 +71,7 @@ pub(crate) async fn recompute(args::Recompute { detach, job: args }: args::Recom
 pub(crate) async fn extend(
     args::Extend { iterations, target_error, detach, job: args }: args::Extend,
 ) -> anyhow::Result<()> {
+    check_report(&args.format, detach)?;
     let client = Client::new(args.server)?;
     let target_error = target_error.map(|text| text.parse::<f64>().map_or(text.into(), Value::from));
     let request = client.request(Method::POST, &format!("/v1/jobs/{}/extend", args.id));
@@ -198,18 +203,37 @@ async fn wait_for_end(client: &Client, id: JobId, bar: &ProgressBar) -> anyhow::
 /// A failed job's figures are printed as far as it got, and its failure is still the error.
 async fn print_result(client: &Client, job: &Job, format: &ResultFormat) -> anyhow::Result<()> {
     let path = format!("/v1/jobs/{}/result", job.id);
-    let print = |json: String| render::print_result(job.name.as_deref(), &json, format);
-    let Some(failure) = &job.failure else { return print(client.get(&path).await?) };
+    let print = async |path: &str| show(client, job, &client.get(path).await?, format).await;
+    let Some(failure) = &job.failure else { return print(&path).await };
     if job.progress.done > 0 {
         let has_none = |error: &anyhow::Error| {
             error.downcast_ref::<Problem>().is_some_and(|problem| problem.code == Problem::JOB_FAILED)
         };
-        let printed = client.get(&format!("{path}?even_if_failed=true")).await.and_then(print);
+        let printed = print(&format!("{path}?even_if_failed=true")).await;
         if let Some(error) = printed.err().filter(|error| !has_none(error)) {
             eprintln!("warning: cannot show its figures so far: {error}");
         }
     }
     bail!(render::failure(failure, &job.id.to_string()))
+}
+
+fn check_report(format: &ResultFormat, detaches: bool) -> Result<(), BadInput> {
+    if detaches && format.html.is_some() {
+        let why =
+            "--html needs the result, which --detach does not wait for; use `muster watch ID --html FILE`";
+        return Err(BadInput(why.to_owned()));
+    }
+    report::check(format.html.as_deref())
+}
+
+async fn show(client: &Client, job: &Job, result: &str, format: &ResultFormat) -> anyhow::Result<()> {
+    let name = job.name.as_deref();
+    if let Some(path) = &format.html {
+        let intent = &client.get(&format!("/v1/jobs/{}/intent", job.id)).await?;
+        let failure = job.failure.as_ref().map(|failure| failure.message.as_str());
+        report::write(path, report::Contents { name, intent, result, failure })?;
+    }
+    render::print_result(name, result, format)
 }
 
 fn print_job(json: &str, format: Format) -> anyhow::Result<()> {

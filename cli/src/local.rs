@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use crate::args::{Run, or_cores};
 use crate::job_file::{self, Loaded};
 use crate::render::{self, ProgressBar};
-use crate::signals;
+use crate::{report, signals};
 
 /// Long enough to make a chunk's set-up negligible, and short enough to lose little to Ctrl-C.
 const CHUNK_SECS: f64 = 0.25;
@@ -26,6 +26,7 @@ const REDRAW: Duration = Duration::from_millis(100);
 pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     let Loaded { job, mut host } = job_file::load_whole(&args.file, &args.overrides)?;
     render::check_compared(&args.format.compare, &Vec::from_iter(job.intent.variant_names()))?;
+    report::check(args.format.html.as_deref())?;
     host.allows_jit = args.compiling.jit.allows(true);
     let watches: Arc<[Watch]> = (0..or_cores(args.threads.threads)).map(|_| Watch::default()).collect();
     let mut stop_requests = signals::stop_requests()?;
@@ -37,15 +38,23 @@ pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
 
     let intent = Arc::new(job.intent);
     let fixed_size = job.schedule.chunk_iterations;
+    let shared = intent.clone();
     let Outcome { mut result, failure, .. } =
-        tokio::task::spawn_blocking(move || run_rounds(intent, &host, fixed_size, &watches, u64::MAX))
+        tokio::task::spawn_blocking(move || run_rounds(shared, &host, fixed_size, &watches, u64::MAX))
             .await?;
     result.order_metrics(&job.metric_order);
     if failure
         .as_ref()
         .is_none_or(|failure| result.iterations > 0 && !Failure::voids_figures(&failure.message))
     {
-        render::print_result(job.name.as_deref(), &serde_json::to_string(&result)?, &args.format)?;
+        let name = job.name.as_deref();
+        let json = serde_json::to_string(&result)?;
+        // Both are tried, so that neither a full disk nor a closed pipe loses the other.
+        let written = args.format.html.as_deref().map_or(Ok(()), |path| {
+            let failure = failure.as_ref().map(|failure| failure.message.as_str());
+            report::write(path, report::Contents { name, intent: intent.canonical(), result: &json, failure })
+        });
+        written.and(render::print_result(name, &json, &args.format))?;
     }
     if let Some(failure) = failure {
         bail!(render::local_failure(failure, &args.file.to_string_lossy()));

@@ -16,6 +16,7 @@ mod logs;
 mod operate;
 mod receipts;
 mod render;
+mod report;
 mod serve;
 mod settings;
 mod signals;

@@ -19,6 +19,5 @@ pub const MODELS: &[ModelKind] = &[
     physics::PHYSICS,
     #[cfg(not(target_family = "wasm"))]
     muster_engine_guest::COMMAND,
-    #[cfg(not(target_family = "wasm"))]
     muster_engine_guest::WASM,
 ];

@@ -33,6 +33,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+pub use crate::api::portal::report_page;
 pub use crate::api::routes::openapi;
 use crate::api::{Api, ApiState};
 use crate::burst::Renter;

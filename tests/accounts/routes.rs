@@ -58,6 +58,7 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("POST /v1/sign-ins",                  [401, 201, 401]),
     ("POST /v1/sign-ins/redeem",           [400, 400, 400]),
     ("POST /v1/invitations",               [401, 403, 401]),
+    ("POST /v1/invitations/check",         [400, 400, 400]),
     ("GET /v1/jobs/{id}/share",            [401, 404, 401]),
     ("POST /v1/jobs/{id}/share",           [401, 404, 401]),
     ("DELETE /v1/jobs/{id}/share",         [401, 404, 401]),

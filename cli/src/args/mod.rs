@@ -163,6 +163,9 @@ pub(crate) struct ResultFormat {
     /// Print the table of variants as CSV, whatever --json says
     #[arg(long, env = "MUSTER_CSV", value_parser = BoolishValueParser::new())]
     pub(crate) csv: bool,
+    /// Also write a report to this file: one web page with the charts, which opens with no network
+    #[arg(long, env = "MUSTER_HTML", value_name = "FILE")]
+    pub(crate) html: Option<std::path::PathBuf>,
     /// Combat: show this variant beside the baseline, by spell and aura; given twice, those two [default: the best]
     #[arg(long, env = "MUSTER_COMPARE", value_name = "VARIANT", allow_hyphen_values = true)]
     pub(crate) compare: Vec<String>,

@@ -1,25 +1,28 @@
 //! Users' own models: programs that speak JSON lines, and WebAssembly modules.
 
+#[cfg(not(target_family = "wasm"))]
 mod command;
 mod failures;
 mod log;
 mod wasm;
 
-use std::process::ExitCode;
 use std::time::Duration;
 
+#[cfg(not(target_family = "wasm"))]
 pub use command::{COMMAND, check_environment};
-use muster_engine_core::{InputError, ModelKind, Table};
+use muster_engine_core::{InputError, Table};
 pub use wasm::WASM;
 
 /// Call it first in `main`. If this process was started to guard a command or to compile a module, it does
 /// that work and gives the exit code.
-pub fn guard_if_asked() -> Option<ExitCode> {
+#[cfg(not(target_family = "wasm"))]
+pub fn guard_if_asked() -> Option<std::process::ExitCode> {
     command::guard_if_asked().or_else(wasm::compile_if_asked)
 }
 
 /// Whether its models run only where there is a [`muster_engine_core::Host::guard_program`].
-pub fn needs_guard(kind: &ModelKind) -> bool {
+#[cfg(not(target_family = "wasm"))]
+pub fn needs_guard(kind: &muster_engine_core::ModelKind) -> bool {
     [COMMAND.name, WASM.name].contains(&kind.name)
 }
 

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use muster_engine_core::Trace;
 
-const BYTES_MAX: usize = 8 << 10;
+pub(crate) const BYTES_MAX: usize = 8 << 10;
 
 /// The end of what a model has printed, however much that is.
 #[derive(Debug, Default)]

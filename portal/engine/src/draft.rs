@@ -43,8 +43,8 @@ impl Draft {
     fn read(&mut self, document: &Document) -> Result<Value, InputError> {
         let kind =
             document.tree().ok().and_then(|tree| tree["model"]["kind"].as_str().map(str::to_ascii_lowercase));
-        if let Some(kind) = kind.filter(|kind| ["command", "wasm"].contains(&kind.as_str())) {
-            let message = format!("a {kind} model cannot be read in a browser; send it with `muster submit`");
+        if kind.as_deref() == Some("command") {
+            let message = "a command model cannot be read in a browser; send it with `muster submit`";
             return Err(InputError::new(message).under(&["model", "kind"]));
         }
         let job = JobFile::read(document, MODELS, self)?;

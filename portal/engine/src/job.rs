@@ -71,21 +71,35 @@ impl Job {
         Ok((report.iterations() == whole.iterations()).then(|| report.encode()))
     }
 
-    /// One iteration's `lines`, and its `frames` as JSON Lines.
+    #[wasm_bindgen(getter, js_name = inputNames)]
+    pub fn input_names(&self) -> Vec<String> {
+        self.intent.input_names().to_vec()
+    }
+
+    /// The baseline's inputs in one iteration, as a list. One that is drawn at each step is a list itself.
+    pub fn inputs(&self, iteration: u32) -> Result<String, JsError> {
+        let inputs = self.intent.with_inputs_at(0, iteration.into(), &self.host, |drawn| {
+            Vec::from_iter(drawn.row(0).map(|input| input.to_json()))
+        })?;
+        Ok(serde_json::to_string(&inputs)?)
+    }
+
+    /// One iteration's `lines`, its `frames` as JSON Lines, and why it is `invalid` if it is.
     pub fn replay(&self, variant: &str, iteration: f64) -> Result<String, JsError> {
         let variant = self.intent.variant_number(variant)?;
         let iteration = iteration as u64;
         let mut trace = Trace { frames: Some(Vec::new()), ..Trace::default() };
         let workspace = &mut Workspace::new(self.host.clone());
+        let mut invalid = None;
         sample_intent(
             &self.intent,
             &Chunk::single(variant, iteration),
             workspace,
             &Watch::default(),
             Some(&mut trace),
-            |_| {},
+            |samples| invalid = samples.why_invalid(iteration).map(str::to_owned),
         )?;
-        Ok(json!({ "lines": trace.lines, "frames": trace.frames }).to_string())
+        Ok(json!({ "lines": trace.lines, "frames": trace.frames, "invalid": invalid }).to_string())
     }
 }
 

@@ -90,11 +90,11 @@ impl Node {
             Action::Start(claim) => json!({ "type": "start", "claim": claim }),
             Action::Cancel(claim) => json!({ "type": "cancel", "claim": claim }),
             Action::Forget(job) => json!({ "type": "forget", "job": job }),
-            Action::Exit(Exit::Drained) => json!({ "type": "exit" }),
-            Action::Exit(Exit::Revoked) => {
-                json!({ "type": "exit", "reason": "the fleet's operator has revoked this browser" })
+            Action::Exit(Exit::Drained) => json!({ "type": "exit", "exit": { "cause": "drained" } }),
+            Action::Exit(Exit::Revoked) => json!({ "type": "exit", "exit": { "cause": "revoked" } }),
+            Action::Exit(Exit::Refused(reason)) => {
+                json!({ "type": "exit", "exit": { "cause": "refused", "reason": reason } })
             }
-            Action::Exit(Exit::Refused(reason)) => json!({ "type": "exit", "reason": reason }),
         };
         Some(Step { json: step.to_string(), body })
     }

@@ -28,7 +28,9 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> ApiResult<Self> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
-        path.map(|path| Self(path.0)).map_err(|rejection| ApiError::bad_request(rejection.body_text()))
+        // A parser's own words would be of hyphens and groups.
+        let refusal = || format!("an id in {:.200} is cut off or mistyped", parts.uri.path());
+        path.map(|path| Self(path.0)).map_err(|_| ApiError::bad_request(refusal()))
     }
 }
 

@@ -5,7 +5,7 @@ use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use muster_protocol::accounts::{Link, NewToken, Share, SignIn, TokenKind, TokenRequest};
+use muster_protocol::accounts::{Link, NewToken, Share, SignIn, Token, TokenKind, TokenRequest, TokenStatus};
 use muster_protocol::{JobId, OwnerId, TokenId};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -17,7 +17,7 @@ use super::extract::{Path, read_json};
 use super::tokens::{Created, created, issue};
 use crate::secrets::random_hex;
 use crate::store::owners::quotas::Quota;
-use crate::store::tokens::{Credential, Owner};
+use crate::store::tokens::{self, Credential, Owner};
 use crate::store::{Store, links, owners};
 
 const SESSION_SECS: u64 = 30 * 86_400;
@@ -31,6 +31,7 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
         .routes(routes!(offer_sign_in))
         .routes(routes!(sign_in))
         .routes(routes!(invite))
+        .routes(routes!(check_invitation))
         .routes(routes!(shared, share, unshare))
 }
 
@@ -56,7 +57,7 @@ async fn offer_sign_in(State(api): State<Api>, caller: Credential) -> ApiResult<
 #[utoipa::path(post, path = "/v1/sign-ins/redeem", operation_id = "redeem_sign_in", request_body = SignIn, responses((status = 201, body = NewToken)))]
 async fn sign_in(State(api): State<Api>, body: Body) -> ApiResult<Created<NewToken>> {
     let SignIn { secret } = read_json(body).await?;
-    let detail = "this link is used or out of date; `muster portal` prints a new one";
+    let detail = "this link is used, out of date or cut off; `muster portal` prints a new one";
     let refusal = || ApiError::unauthorized("bad_link", detail);
     let mut db = api.store.begin().await?;
     let links::SpentSignIn { owner: id, ends_at } =
@@ -98,6 +99,25 @@ async fn invite(State(api): State<Api>, _: Admin) -> ApiResult<Created<Link>> {
     let token = issue(&api, &mut db, guests.id, &request).await?;
     db.commit().await?;
     Ok(created(Link { path: format!("/#/lend/{}", token.secret) }))
+}
+
+/// Ask whether an invitation is still good, by its secret
+#[utoipa::path(post, path = "/v1/invitations/check", operation_id = "check_invitation", request_body = SignIn,
+    responses((status = 200, body = Token)))]
+async fn check_invitation(State(api): State<Api>, body: Body) -> ApiResult<Json<Token>> {
+    let SignIn { secret } = read_json(body).await?;
+    let refusal =
+        |why: &str| ApiError::unauthorized("bad_link", format!("this invitation {why}; ask for a new one"));
+    let mut db = api.store.read().await?;
+    let token = match tokens::find(&mut db, &secret).await?.filter(|found| found.kind == TokenKind::Join) {
+        Some(found) => tokens::get(&mut db, found.token, None).await?,
+        None => None,
+    };
+    let token = token.ok_or_else(|| refusal("is cut off, or is not of this fleet"))?;
+    match token.status {
+        TokenStatus::Active => Ok(Json(token)),
+        status => Err(refusal(&format!("is {status}"))),
+    }
 }
 
 /// Ask whether a job has a read-only link
@@ -152,7 +172,8 @@ impl FromRequestParts<Api> for Reader {
         };
         let Path(NamedJob { id: job }) = Path::from_request_parts(parts, api).await?;
         let sharer = links::sharer(&mut *api.store.read().await?, job, &secret).await?;
-        let id = sharer.ok_or_else(|| ApiError::unauthorized("bad_link", "this link has been revoked"))?;
+        let id = sharer
+            .ok_or_else(|| ApiError::unauthorized("bad_link", "this link has been revoked, or is cut off"))?;
         // Counted apart, so that a popular link cannot lock its owner out.
         api.link_rate.take(&job).map_err(|wait| ApiError::too_fast("link", api.link_rate.per_sec, wait))?;
         Ok(Self { owner: Owner { id, is_admin: false }, credential: None })

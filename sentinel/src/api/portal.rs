@@ -12,7 +12,8 @@ use super::{Api, ApiState};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/portal.rs"));
 const WITHOUT_PORTAL: &str = include_str!("without_portal.html");
-const TYPES: [(&str, &str); 4] = [
+const TYPES: [(&str, &str); 5] = [
+    (".txt", "text/plain"),
     (".js", "text/javascript"),
     (".css", "text/css"),
     (".wasm", "application/wasm"),
@@ -25,6 +26,13 @@ pub(super) fn routes() -> Router<Api> {
 
 pub(crate) fn is_built() -> bool {
     file("index.html").is_some()
+}
+
+/// The page of `--html`, without its contents. None if the binary has no portal.
+pub fn report_page() -> Option<&'static str> {
+    let (_, contents) =
+        FILES.iter().find(|(name, _)| name.starts_with("report-") && name.ends_with(".txt"))?;
+    str::from_utf8(contents).ok()
 }
 
 fn file(name: &str) -> Option<&'static [u8]> {
@@ -60,12 +68,12 @@ async fn asset(State(api): State<Api>, Path(name): Path<String>, request: Header
 }
 
 impl ApiState {
-    /// A worker is bound by its own script's policy, so assets have these too.
+    /// Workers are made from the page's own script, so that they start while the sentinel is away.
     fn guard_headers(&self, more_styles: &str) -> [(header::HeaderName, String); 3] {
         let beacon = self.beacon.client_url().map(|url| format!(" {url}")).unwrap_or_default();
         let policy = format!(
             "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'{more_styles}; img-src 'self' data:; \
-             connect-src 'self'{beacon}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+             worker-src blob:; connect-src 'self'{beacon}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
         );
         [
             (header::CONTENT_SECURITY_POLICY, policy),

@@ -66,6 +66,9 @@ async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx
     let others_share = online.iter().any(|nodes| nodes.trust.shares && nodes.trust.quarantines.is_empty());
     let reason = match found.as_slice() {
         _ if online.is_empty() => "no node is online",
+        _ if able.iter().any(|nodes| nodes.is_full) => {
+            "worlds hold every slot that could run it; pause or delete one, or add a node"
+        }
         _ if !ready.is_empty() => "every node that could run it does only audits",
         _ if !able.is_empty() => {
             "every node that could run it is draining, paused or benched; `muster nodes` says why"

@@ -23,8 +23,10 @@ pub(crate) struct JobView {
 pub(crate) struct Capability {
     pub(crate) abilities: Abilities,
     pub(crate) trust: Trust,
-    /// They are not draining, paused or benched.
+    /// They have a slot for chunks, and are not draining, paused or benched.
     pub(crate) takes_work: bool,
+    /// Worlds hold all their slots.
+    pub(crate) is_full: bool,
 }
 
 /// The views of the jobs that `$choice` picks.
@@ -106,13 +108,15 @@ pub(crate) async fn jobs(
 pub(crate) async fn capabilities(db: &mut Db) -> Result<Vec<Capability>> {
     let select = select_nodes!(
         r#"SELECT DISTINCT engine_versions, features,
-               benched_until <= now() AND NOT is_draining AND NOT should_drain AND paused IS NULL AS "takes_work!""#,
-        "FROM muster.nodes WHERE online_until > now() AND slots > 0 AND revoked_at IS NULL"
+               benched_until <= now() AND NOT is_draining AND NOT should_drain AND paused IS NULL AS "takes_work!",
+               slots = 0 AS "is_full!""#,
+        "FROM muster.nodes WHERE online_until > now() AND (slots > 0 OR paused IS NOT NULL) AND revoked_at IS NULL"
     );
     let capabilities = select.map(|row| Capability {
         trust: trust!(row),
         abilities: Abilities { engine_versions: row.engine_versions, features: row.features },
         takes_work: row.takes_work,
+        is_full: row.is_full,
     });
     capabilities.fetch_all(db).await
 }

@@ -5,11 +5,15 @@ use std::sync::LazyLock;
 
 use lru::LruCache;
 use parking_lot::Mutex;
-use wasmtime::wasmparser::ValType::{self, F64, I32, I64};
-use wasmtime::wasmparser::types::{EntityType, Types, TypesRef};
-use wasmtime::wasmparser::{self, FuncValidatorAllocations, Parser, ValidPayload, Validator, WasmFeatures};
+use wasmparser::ValType::{self, F64, I32, I64};
+use wasmparser::types::{EntityType, Types, TypesRef};
+use wasmparser::{FuncValidatorAllocations, Parser, ValidPayload, Validator, WasmFeatures};
+#[cfg(not(target_family = "wasm"))]
+use wasmtime::wasmparser;
 
-pub(super) const ENTRY: &str = "simulate";
+const ENTRY: &str = "simulate";
+/// The exports that an iteration calls, if they are there. Toolchains put constructors in the first.
+pub(super) const CALLED: [&str; 2] = ["_initialize", ENTRY];
 pub(super) const MUSTER: &str = "muster";
 pub(super) const WASI: &str = "wasi_snapshot_preview1";
 const MODULE_BYTES_MAX: usize = 16 << 20;

@@ -1,27 +1,30 @@
 //! `kind = "wasm"`: a WebAssembly module in a sandbox, with a fresh instance for each iteration.
 
-mod compiler;
-mod imports;
+#[cfg(target_family = "wasm")]
+mod browser;
 mod input;
 mod interface;
-mod limits;
-mod modules;
-mod runtime;
+mod iteration;
+#[cfg(not(target_family = "wasm"))]
+mod native;
+mod stop;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use muster_engine_core::{
     Block, Failure, Field, Halt, Host, InputError, Model, ModelKind, ModelSetup, Outputs, Runner,
 };
-use wasmtime::{Instance, Store, Trap, UpdateDeadline, bail};
 
-pub(crate) use self::compiler::compile_if_asked;
-use self::imports::Iteration;
+#[cfg(target_family = "wasm")]
+use self::browser::Sandbox;
 use self::input::Input;
-use self::limits::Limits;
-use self::modules::Module;
-use self::runtime::Linked;
+use self::iteration::Iteration;
+#[cfg(not(target_family = "wasm"))]
+use self::native::Sandbox;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use self::native::compile_if_asked;
+use self::stop::Stop;
 use crate::failures;
 
 pub const WASM: ModelKind =
@@ -37,6 +40,7 @@ struct WasmModel {
     inputs: Vec<usize>,
     outputs: Outputs,
     fuel: u64,
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a tab has its own watchdog"))]
     timeout: Duration,
     memory_mb: usize,
 }
@@ -77,21 +81,23 @@ impl Model for WasmModel {
     }
 
     fn start(&self, host: &Host) -> Result<Box<dyn Runner>, Failure> {
-        let module = Module::shared(&self.module_hash);
-        Ok(Box::new(WasmRunner { model: self.clone(), host: host.clone(), module }))
+        Ok(Box::new(WasmRunner { model: self.clone(), sandbox: Sandbox::new(self, host)? }))
     }
 }
 
 struct WasmRunner {
     model: WasmModel,
-    host: Host,
-    module: Arc<Module>,
+    sandbox: Sandbox,
+}
+
+/// An iteration as its instance left it.
+struct Ended {
+    iteration: Iteration,
+    stop: Option<Stop>,
 }
 
 impl Runner for WasmRunner {
     fn run(&mut self, block: &mut Block<'_>) -> Result<(), Halt> {
-        // Here and not in `start`, which cannot be cancelled.
-        let linked = self.module.linked(&self.host, block.watch)?;
         let streams = block.streams("random");
         for (row, index) in block.iterations.clone().enumerate() {
             let iteration = Iteration {
@@ -106,21 +112,15 @@ impl Runner for WasmRunner {
                 series: vec![vec![f64::NAN; self.model.outputs.steps]; self.model.outputs.series.len()],
                 random: streams(index),
                 log: Default::default(),
-                limits: Limits { memory_mb: self.model.memory_mb },
             };
-            let mut store = Store::new(linked.module().engine(), iteration);
-            let outcome = self.simulate(&linked, &mut store, block);
-            let Iteration { mut outputs, series, mut log, .. } = store.into_data();
+            let Ended { iteration, stop } = self.sandbox.simulate(&self.model, iteration, block.watch)?;
+            let Iteration { mut outputs, series, mut log, .. } = iteration;
             outputs.extend(series.into_iter().flatten());
             // A cancel stops the module too, and is no failure.
             block.watch.advance(1)?;
-            if let Err(Stop { error, is_modules_doing }) = outcome {
-                let message = match error.downcast_ref() {
-                    Some(Trap::OutOfFuel) => format!("the module used up its `fuel` ({})", self.model.fuel),
-                    _ => format!("the module stopped: {}", error.root_cause()),
-                };
+            if let Some(Stop { message, is_certain }) = stop {
                 let failure = Failure { iteration: Some(index), log: log.take(), ..Failure::new(message) };
-                if !is_modules_doing {
+                if !is_certain {
                     return Err(failure.into());
                 }
                 failures::tolerate(block, failure)?;
@@ -135,48 +135,5 @@ impl Runner for WasmRunner {
             log.trace(block.trace.as_deref_mut());
         }
         Ok(())
-    }
-}
-
-/// Why an iteration did not reach its end.
-struct Stop {
-    error: wasmtime::Error,
-    /// If not, the machine may be short of memory, and another would give a value.
-    is_modules_doing: bool,
-}
-
-impl WasmRunner {
-    fn simulate(&self, linked: &Linked, store: &mut Store<Iteration>, block: &Block<'_>) -> Result<(), Stop> {
-        let instance = self.instantiate(linked, store, block);
-        let instance = instance.map_err(|error| Stop { is_modules_doing: error.is::<Trap>(), error })?;
-        // Toolchains put constructors in `_initialize`.
-        for name in ["_initialize", interface::ENTRY] {
-            if let Some(function) = instance.get_func(&mut *store, name) {
-                let called = function.typed::<(), ()>(&*store).and_then(|typed| typed.call(&mut *store, ()));
-                called.map_err(|error| Stop { error, is_modules_doing: true })?;
-            }
-        }
-        Ok(())
-    }
-
-    fn instantiate(
-        &self,
-        linked: &Linked,
-        store: &mut Store<Iteration>,
-        block: &Block<'_>,
-    ) -> wasmtime::Result<Instance> {
-        store.limiter(|iteration| &mut iteration.limits);
-        store.set_fuel(self.model.fuel)?;
-        let watch = block.watch.clone();
-        let started = Instant::now();
-        let timeout = self.model.timeout;
-        store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(move |_| {
-            if watch.advance(0).is_err() || started.elapsed() > timeout {
-                bail!("it ran past `timeout_secs` ({})", timeout.as_secs_f64());
-            }
-            Ok(UpdateDeadline::Continue(1))
-        });
-        linked.instantiate(store)
     }
 }

@@ -12,7 +12,8 @@ use std::time::Duration;
 
 use rustix::process::{self, Resource, Rlimit, Signal};
 
-use super::{interface, runtime};
+use super::runtime;
+use crate::wasm::interface;
 
 /// What the compiler is started as, in place of the binary's own name.
 const NAME: &str = "muster-compiler";

@@ -2,7 +2,7 @@
 
 use wasmtime::{ResourceLimiter, bail};
 
-pub(super) const TABLE_ELEMENTS_MAX: usize = 1 << 20;
+use crate::wasm::stop::{self, TABLE_ELEMENTS_MAX, TABLES_MAX};
 
 /// Refused growth stops the module. If it could carry on, results might depend on the machine.
 pub(super) struct Limits {
@@ -17,7 +17,7 @@ impl ResourceLimiter for Limits {
         _maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
         if desired > self.memory_mb << 20 {
-            bail!("it needs more than `memory_mb` ({})", self.memory_mb);
+            bail!("{}", stop::too_much_memory(self.memory_mb));
         }
         Ok(true)
     }
@@ -33,7 +33,7 @@ impl ResourceLimiter for Limits {
         _maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
         if desired > TABLE_ELEMENTS_MAX {
-            bail!("a table may have {TABLE_ELEMENTS_MAX} elements at most");
+            bail!("{}", stop::too_large_a_table());
         }
         Ok(true)
     }
@@ -43,6 +43,6 @@ impl ResourceLimiter for Limits {
     }
 
     fn tables(&self) -> usize {
-        4
+        TABLES_MAX
     }
 }

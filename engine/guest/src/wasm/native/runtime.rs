@@ -6,13 +6,13 @@ use std::time::Duration;
 use wasmtime::{Config, Engine, InstancePre, Module, format_err};
 
 use super::compiler::MachineCode;
-use super::imports::{self, Iteration};
+use super::{Guest, imports};
 
 /// How often a slot looks whether it was cancelled or is out of time.
 pub(super) const EPOCH: Duration = Duration::from_millis(100);
 
 /// A module that is ready to be instantiated.
-pub(super) type Linked = InstancePre<Iteration>;
+pub(super) type Linked = InstancePre<Guest>;
 
 static ENGINE: LazyLock<wasmtime::Result<Engine>> = LazyLock::new(|| {
     let engine = new_engine()?;
