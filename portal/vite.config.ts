@@ -7,7 +7,7 @@ import { defineConfig, type Plugin } from "vite";
 const compressed: Plugin = {
   name: "compressed",
   closeBundle() {
-    for (const name of readdirSync("dist").filter((name) => /\.(js|css|wasm)$/.test(name))) {
+    for (const name of readdirSync("dist").filter((name) => /\.(js|css|wasm|txt)$/.test(name))) {
       writeFileSync(`dist/${name}.gz`, gzipSync(readFileSync(`dist/${name}`), { level: 9 }));
     }
   },
@@ -15,7 +15,7 @@ const compressed: Plugin = {
 
 export default defineConfig(({ command }) => ({
   base: command === "build" ? "/assets/" : "/",
-  build: { assetsDir: "", chunkSizeWarningLimit: 1000, reportCompressedSize: false },
+  build: { assetsDir: "", chunkSizeWarningLimit: 2000, reportCompressedSize: false },
   logLevel: command === "build" ? "warn" : "info",
   plugins: command === "build" ? [compressed] : [],
   server: { proxy: { "/v1": { target: process.env.MUSTER_URL ?? "http://127.0.0.1:7411", ws: true } } },

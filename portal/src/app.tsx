@@ -1,25 +1,27 @@
 import { type ComponentChildren, Fragment } from "preact";
-import { lazy, Suspense } from "preact/compat";
 import { useErrorBoundary } from "preact/hooks";
 import { Redirect, Route, Router, Switch, useLocation } from "wouter-preact";
 import { useHashLocation } from "wouter-preact/use-hash-location";
 
+import { messageOf } from "./api/load";
 import { session } from "./api/session";
-import { messageOf } from "./lib/load";
 import { useStore } from "./lib/store";
+// No page is loaded on demand: a browser never asks again for a script that once failed to come.
 import { Fleet } from "./pages/fleet";
+import { HostedJob } from "./pages/hosted-job";
 import { Jobs } from "./pages/jobs";
 import { Lend } from "./pages/lend";
+import { NewJob } from "./pages/new-job";
 import { SignIn } from "./pages/sign-in";
+import { TabJob } from "./pages/tab-job";
+import { TabJobs } from "./pages/tab-jobs";
+import { World } from "./pages/world";
 import { Worlds } from "./pages/worlds";
-import { Empty, Loading, Notice, Page } from "./ui/basics";
+import { Empty, Notice, Page } from "./ui/basics";
+import { Confirmation } from "./ui/confirm";
+import { Outage } from "./ui/outage";
 import { TopBar } from "./ui/top-bar";
 import { Unrevoked } from "./ui/unrevoked";
-
-const NewJob = lazy(async () => (await import("./pages/new-job")).NewJob);
-const HostedJob = lazy(async () => (await import("./pages/hosted-job")).HostedJob);
-const TabJob = lazy(async () => (await import("./pages/tab-job")).TabJob);
-const World = lazy(async () => (await import("./pages/world")).World);
 
 export function App() {
   return (
@@ -37,42 +39,43 @@ function Pages() {
   const own = (page: ComponentChildren) => (user ? <Fragment key={user.token}>{page}</Fragment> : <SignIn />);
   return (
     <main key={location}>
+      <Outage />
       <Unrevoked />
       <Guard>
-        <Suspense fallback={<Loading />}>
-          <Switch>
-            <Route path="/">
-              <Redirect to={user ? "/jobs" : "/new"} replace />
-            </Route>
-            <Route path="/new">
-              <NewJob />
-            </Route>
-            <Route path="/tab">
-              <TabJob />
-            </Route>
-            <Route path="/jobs">{own(<Jobs />)}</Route>
-            <Route path="/jobs/:id">{({ id }) => own(<HostedJob id={id} />)}</Route>
-            <Route path="/shared/:id/:link">{({ id, link }) => <HostedJob id={id} link={link} />}</Route>
-            <Route path="/fleet">{own(<Fleet />)}</Route>
-            <Route path="/worlds">{own(<Worlds />)}</Route>
-            <Route path="/worlds/:id">{({ id }) => own(<World key={id} id={id} />)}</Route>
-            <Route path="/lend/:invitation?">{({ invitation }) => <Lend invitation={invitation} />}</Route>
-            <Route path="/sign-in/:secret?">{({ secret }) => <SignIn secret={secret} isDestination />}</Route>
-            <Route>
-              <Page title="No such page">
-                <Empty title="There is nothing at this address">
-                  <a href="#/">Go to the start</a>
-                </Empty>
-              </Page>
-            </Route>
-          </Switch>
-        </Suspense>
+        <Switch>
+          <Route path="/">
+            <Redirect to={user ? "/jobs" : "/new"} replace />
+          </Route>
+          <Route path="/new">
+            <NewJob />
+          </Route>
+          <Route path="/tab">
+            <TabJobs />
+          </Route>
+          <Route path="/tab/:id">{({ id }) => <TabJob id={id} />}</Route>
+          <Route path="/jobs">{own(<Jobs />)}</Route>
+          <Route path="/jobs/:id">{({ id }) => own(<HostedJob id={id} />)}</Route>
+          <Route path="/shared/:id/:link">{({ id, link }) => <HostedJob id={id} link={link} />}</Route>
+          <Route path="/fleet">{own(<Fleet />)}</Route>
+          <Route path="/worlds">{own(<Worlds />)}</Route>
+          <Route path="/worlds/:id">{({ id }) => own(<World id={id} />)}</Route>
+          <Route path="/lend/:secret?">{({ secret }) => <Lend secret={secret} />}</Route>
+          <Route path="/sign-in/:secret?">{({ secret }) => <SignIn secret={secret} isDestination />}</Route>
+          <Route>
+            <Page title="No such page">
+              <Empty title="There is nothing at this address">
+                <p class="muted">If it came as a link, that may be cut off.</p>
+                <a href="#/">Go to the start</a>
+              </Empty>
+            </Page>
+          </Route>
+        </Switch>
       </Guard>
+      <Confirmation key={user?.token} />
     </main>
   );
 }
 
-/** Mostly a part that would not load, as after the sentinel was upgraded. */
 function Guard({ children }: { children: ComponentChildren }) {
   const [error] = useErrorBoundary((error) => console.error(error)) as [unknown, unknown];
   return error ? (

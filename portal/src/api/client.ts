@@ -1,5 +1,6 @@
 import createClient from "openapi-fetch";
 
+import { Passing, passing, untilOutage } from "./connection";
 import type { paths } from "./schema";
 import { session } from "./session";
 import type { Schemas } from "./types";
@@ -17,7 +18,14 @@ export class Refusal extends Error {
 export const bearer = (token: string): { Authorization: string } => ({ Authorization: `Bearer ${token}` });
 
 /** It speaks as the signed-in user, unless a request has its own credentials. Failures are thrown. */
-export const api = createClient<paths>();
+export const api = createClient<paths>({
+  // A large upload may itself be what keeps the sentinel's answers from coming.
+  fetch: (request) =>
+    fetch(
+      request,
+      request.method === "PUT" ? {} : { signal: AbortSignal.any([request.signal, untilOutage()]) },
+    ),
+});
 
 api.use({
   onRequest({ request }) {
@@ -35,14 +43,19 @@ api.use({
       session.set(null);
     const message = problem.detail ?? `the server answered with status ${response.status}`;
     throw response.status >= 500 || response.status === 429
-      ? new Error(message)
+      ? await passing(message)
       : new Refusal(message, problem.code);
   },
-  onError: () => new Error("cannot reach the sentinel"),
+  onError: () => passing(),
 });
 
 export async function answer<T>(request: Promise<{ data?: T }>): Promise<T> {
-  return (await request).data as T;
+  try {
+    return (await request).data as T;
+  } catch (error) {
+    // Anything else is an answer that broke off.
+    throw error instanceof Refusal || error instanceof Passing ? error : await passing();
+  }
 }
 
 /** The options of a request about one job, node or world. `link` is a read-only link's secret. */
@@ -52,5 +65,3 @@ export function about<Id>(
 ): { params: { path: { id: Id } }; headers?: { Authorization: string } } {
   return { params: { path: { id } }, headers: link ? bearer(link) : undefined };
 }
-
-export const urlOf = (link: Schemas["Link"]): string => location.origin + link.path;

@@ -1,11 +1,12 @@
+import { Centrifuge } from "centrifuge";
+
 import { readEvents } from "../lib/events";
-import { messageOf } from "../lib/load";
-import { sleep } from "../lib/time";
-import { about, answer, api, Refusal } from "./client";
+import { aborted, sleep } from "../lib/time";
+import { about, answer, api } from "./client";
+import { beforeRetry, persist, untilOutage } from "./connection";
 import { hasEnded, type Job } from "./types";
 
-const RETRY_MILLIS = 1000;
-/** For what is not pushed: all of a job that is read by its link, and why any job waits. */
+/** For what is not pushed: all of a job that is read by its link, why any job waits, and what a dead stream misses. */
 const POLL_MILLIS = 2000;
 
 export interface Follower {
@@ -13,7 +14,7 @@ export interface Follower {
   onTrouble: (message: string) => void;
 }
 
-/** Until the job ends. Each connection starts from the job as it stands, so nothing is missed between two. */
+/** Until the job ends. It throws if the job is refused. */
 export async function followJob(
   id: string,
   link: string | undefined,
@@ -29,43 +30,44 @@ export async function followJob(
     if (hasEnded(job.status)) ended.abort();
   };
   const refresh = async () => show(await answer(api.GET("/v1/jobs/{id}", about(id, link))));
-  const poll = async () => {
-    for (await sleep(POLL_MILLIS, until); !until.aborted; await sleep(POLL_MILLIS, until)) await refresh();
+  const onUpdate = (update?: Partial<Job>) => {
+    if (latest && update?.status === latest.status) show({ ...latest, ...update });
+    else refresh().catch(() => {});
   };
+  const listen = async () => {
+    const { beacon } = await answer(api.GET("/v1/deployment"));
+    if (beacon === "centrifugo") return subscribe(id, onUpdate, AbortSignal.any([until, untilOutage()]));
+    const { response } = await api.GET("/v1/jobs/{id}/events", {
+      ...about(id),
+      parseAs: "stream",
+      signal: until,
+    });
+    await readEvents(response, (data) => show(JSON.parse(data) as Job));
+  };
+  const keepListening = async () => {
+    for (; !until.aborted; await beforeRetry(until)) await listen().catch(() => {});
+  };
+  const poll = () => persist(refresh, until, follower.onTrouble);
 
-  while (!until.aborted) {
-    try {
-      await refresh();
-      if (until.aborted || link) {
-        await poll();
-      } else if ((await answer(api.GET("/v1/deployment"))).beacon === "centrifugo") {
-        const onUpdate = (update?: Partial<Job>) => {
-          if (latest && update?.status === latest.status) show({ ...latest, ...update });
-          else refresh().catch(() => {});
-        };
-        const unsubscribe = await subscribe(id, onUpdate);
-        await poll().finally(unsubscribe);
-      } else {
-        const { response } = await api.GET("/v1/jobs/{id}/events", {
-          ...about(id),
-          parseAs: "stream",
-          signal: until,
-        });
-        await readEvents(response, (data) => show(JSON.parse(data) as Job));
-      }
-    } catch (error) {
-      if (!until.aborted)
-        follower.onTrouble(error instanceof TypeError ? "cannot reach the sentinel" : messageOf(error));
-      if (error instanceof Refusal) return;
-    }
-    await sleep(RETRY_MILLIS, until);
+  try {
+    await poll();
+    if (!link) void keepListening();
+    for (await sleep(POLL_MILLIS, until); !until.aborted; await sleep(POLL_MILLIS, until)) await poll();
+  } catch (error) {
+    if (!until.aborted) throw error;
+  } finally {
+    ended.abort();
   }
 }
 
-/** Calls back with no update after each subscription, since Centrifugo keeps no history. Gives its end. */
-async function subscribe(id: string, onUpdate: (update?: Partial<Job>) => void): Promise<() => void> {
+/** Calls back with no update after each subscription, since Centrifugo keeps no history. */
+async function subscribe(
+  id: string,
+  onUpdate: (update?: Partial<Job>) => void,
+  signal: AbortSignal,
+): Promise<void> {
   const tokens = () => answer(api.GET("/v1/jobs/{id}/beacon", about(id)));
-  const [{ Centrifuge }, first] = await Promise.all([import("centrifuge"), tokens()]);
+  const first = await tokens();
   const client = new Centrifuge(first.url, {
     token: first.connection_token,
     getToken: async () => (await tokens()).connection_token,
@@ -79,5 +81,6 @@ async function subscribe(id: string, onUpdate: (update?: Partial<Job>) => void):
     .on("publication", ({ data }) => onUpdate(data as Partial<Job>))
     .subscribe();
   client.connect();
-  return () => client.disconnect();
+  await aborted(signal);
+  client.disconnect();
 }

@@ -1,7 +1,7 @@
-import { messageOf } from "../lib/load";
 import { SharedStore, Store } from "../lib/store";
 import { sleep } from "../lib/time";
 import { about, api, bearer, Refusal } from "./client";
+import { messageOf } from "./load";
 
 const RETRY_MILLIS = 2000;
 const ANSWER_MILLIS = 5000;

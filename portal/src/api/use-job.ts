@@ -1,10 +1,11 @@
 import { useCallback, useState } from "preact/hooks";
 
-import { messageOf, useTask } from "../lib/load";
 import { sleep } from "../lib/time";
 import { type Estimate, withEstimate } from "../result/estimates";
 import { about, answer, api, Refusal } from "./client";
+import { persist } from "./connection";
 import { followJob } from "./follow-job";
+import { messageOf, useTask } from "./load";
 import { hasEnded, type Job, type JobResult, type Schemas } from "./types";
 
 /** Figures so far cost the sentinel a merge, so they are fetched no more often than this. */
@@ -38,7 +39,8 @@ export function useJob(id: string, link?: string): Watched {
           estimates: withEstimate(before.estimates, changes.result),
         }));
       const onJob = (job: Job) => change({ job: (latest = job), trouble: undefined });
-      void followJob(id, link, { onJob, onTrouble: (trouble) => change({ trouble }) }, signal);
+      const onTrouble = (trouble: string) => change({ trouble });
+      followJob(id, link, { onJob, onTrouble }, signal).catch((error) => onTrouble(messageOf(error)));
 
       for (let [shown, dueAt] = [0, 0]; !signal.aborted; await sleep(LOOK_MILLIS, signal)) {
         const job = latest;
@@ -48,18 +50,21 @@ export function useJob(id: string, link?: string): Watched {
           !(hasEnded(job.status) || (job.progress.done !== shown && performance.now() >= dueAt))
         )
           continue;
-        try {
-          const [result, contributions] = await Promise.all([
+        const load = () =>
+          Promise.all([
             answer(api.GET("/v1/jobs/{id}/result", aboutFigures(id, link))),
             link ? [] : answer(api.GET("/v1/jobs/{id}/contributions", about(id))),
           ]);
+        try {
+          const [result, contributions] = await persist(load, signal, onTrouble);
           change({ result, contributions, trouble: undefined });
           if (hasEnded(job.status)) return;
-          [shown, dueAt] = [job.progress.done, performance.now() + FIGURES_MILLIS];
+          shown = job.progress.done;
+          dueAt = performance.now() + FIGURES_MILLIS;
         } catch (error) {
           // A job that failed under an earlier release has no figures.
-          if (job.status === "failed" && error instanceof Refusal) return;
-          change({ trouble: messageOf(error) });
+          if (signal.aborted || (job.status === "failed" && error instanceof Refusal)) return;
+          onTrouble(messageOf(error));
           await sleep(3 * FIGURES_MILLIS, signal);
         }
       }

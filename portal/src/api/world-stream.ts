@@ -1,18 +1,18 @@
 import { hex } from "../lib/files";
-import { aborted, sleep } from "../lib/time";
+import { aborted } from "../lib/time";
+import { beforeRetry, untilOutage } from "./connection";
 import { session } from "./session";
 import type { Schemas } from "./types";
 
 const FRAMES_PER_SEC = 30;
-const RETRY_MILLIS = 1000;
 const ROW_BYTES = 48;
 
 export interface Watcher {
   /** Each pose is a position and a rotation. */
   onFrame: (tick: number, poses: Map<number, Float32Array>) => void;
   onMessage: (message: Schemas["StreamMessage"]) => void;
-  /** Says whether to connect again. */
-  onLost: (end: CloseEvent) => Promise<boolean>;
+  /** Says whether to connect again. A sentinel that froze gives no end. */
+  onLost: (end?: CloseEvent) => Promise<boolean>;
 }
 
 export async function watchWorld(id: string, watcher: Watcher, signal: AbortSignal): Promise<void> {
@@ -28,10 +28,11 @@ export async function watchWorld(id: string, watcher: Watcher, signal: AbortSign
       else watcher.onFrame(...readFrame(data));
     };
     const closed = new Promise<CloseEvent>((resolve) => (socket.onclose = resolve));
-    const end = await Promise.race([closed, aborted(signal)]);
+    const end = await Promise.race([closed, aborted(AbortSignal.any([signal, untilOutage()]))]);
+    socket.onmessage = null;
     socket.close();
-    if (!end || !(await watcher.onLost(end))) return;
-    await sleep(RETRY_MILLIS, signal);
+    if (signal.aborted || !(await watcher.onLost(end ?? undefined))) return;
+    await beforeRetry(signal);
   }
 }
 

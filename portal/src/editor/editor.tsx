@@ -1,3 +1,4 @@
+import { autocompletion } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
@@ -7,7 +8,9 @@ import { tags } from "@lezer/highlight";
 import { minimalSetup } from "codemirror";
 import { useEffect, useRef } from "preact/hooks";
 
+import { inPortalWords } from "../api/wording";
 import type { Mistake } from "../engine/desk.worker";
+import { complete } from "./completion";
 
 const COLOURS = HighlightStyle.define([
   { tag: tags.comment, color: "var(--muted)" },
@@ -26,6 +29,7 @@ const typingOverSelection = EditorView.domEventHandlers({
 });
 
 interface Props {
+  /** What it starts with. */
   text: string;
   /** Of this very text. */
   mistake?: Mistake;
@@ -37,13 +41,14 @@ export function Editor(props: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>();
   const latest = useRef(props);
-  const { text, mistake } = (latest.current = props);
+  const { mistake } = (latest.current = props);
 
   useEffect(() => {
     const extensions = [
       minimalSetup,
       lineNumbers(),
       lintGutter(),
+      autocompletion({ override: [complete], icons: false }),
       StreamLanguage.define(toml),
       syntaxHighlighting(COLOURS),
       placeholder("Paste TOML, JSON or a SimC export"),
@@ -68,17 +73,17 @@ export function Editor(props: Props) {
 
   useEffect(() => {
     const { state } = view.current!;
-    if (latest.current.text !== state.doc.toString())
-      view.current!.dispatch({ changes: { from: 0, to: state.doc.length, insert: latest.current.text } });
-  }, [text]);
-
-  useEffect(() => {
-    const { state } = view.current!;
     const within = (offset: number) => Math.min(offset, state.doc.length);
     const marks =
       mistake?.from == null
         ? []
-        : [{ from: within(mistake.from), to: within(mistake.to ?? mistake.from), message: mistake.message }];
+        : [
+            {
+              from: within(mistake.from),
+              to: within(mistake.to ?? mistake.from),
+              message: inPortalWords(mistake.message),
+            },
+          ];
     view.current!.dispatch(
       setDiagnostics(
         state,

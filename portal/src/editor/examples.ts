@@ -1,6 +1,7 @@
 import frost from "../../../examples/combat/frost.simc?raw";
 import statWeights from "../../../examples/combat/stat-weights.toml?raw";
 import epidemic from "../../../examples/epidemic.toml?raw";
+import impedance from "../../../examples/impedance.toml?raw";
 import loot from "../../../examples/loot.toml?raw";
 import newsvendor from "../../../examples/newsvendor.toml?raw";
 import die from "../../../examples/physics/die.toml?raw";
@@ -14,12 +15,17 @@ import shaft from "../../../examples/shaft.toml?raw";
 import tolerance from "../../../examples/tolerance/job.toml?raw";
 import parts from "../../../examples/tolerance/parts.csv?raw";
 import viscometer from "../../../examples/viscometer.toml?raw";
+import wasmJob from "../../../examples/wasm/job.toml?raw";
+import wasmModule from "../engine/built/model.wasm?url&inline";
 
 export interface Example {
   text: string;
   /** What it needs attached, by name. */
-  files?: Record<string, string>;
+  files?: Record<string, string | Uint8Array>;
 }
+
+const bytesOf = (dataUrl: string): Uint8Array =>
+  Uint8Array.from(atob(dataUrl.split(",")[1]!), (byte) => byte.charCodeAt(0));
 
 export const STARTER = shaft;
 
@@ -27,8 +33,11 @@ export const EXAMPLES: Record<string, Record<string, Example>> = {
   Formulas: {
     "Shaft clearance": { text: shaft },
     Viscometer: { text: viscometer },
-    "How much bread to bake": { text: newsvendor },
+    "Correlated measurements": { text: impedance },
     "An insurer's year": { text: reinsurance },
+  },
+  Studies: {
+    "How much bread to bake": { text: newsvendor },
   },
   "Over time": {
     "A retirement plan": { text: retirement },
@@ -38,6 +47,9 @@ export const EXAMPLES: Record<string, Record<string, Example>> = {
   "With a spreadsheet": {
     "Cost and schedule": { text: project, files: { "tasks.csv": tasks } },
     "A tolerance stack": { text: tolerance, files: { "parts.csv": parts } },
+  },
+  "Your own code": {
+    "Savings, in WebAssembly": { text: wasmJob, files: { "model.wasm": bytesOf(wasmModule) } },
   },
   Combat: { "Frost talents (SimC)": { text: frost }, "Stat weights": { text: statWeights } },
   Physics: {

@@ -1,10 +1,15 @@
 import { type Remote, wrap } from "comlink";
 
 import type { Desk } from "./desk.worker";
+import DeskWorker from "./desk.worker?worker&inline";
+import { engineModule } from "./module";
 
-let remote: Remote<Desk> | undefined;
+let started: Promise<Remote<Desk>> | undefined;
 
-/** The engine is megabytes, so it is fetched when a page first needs it. */
-export function desk(): Remote<Desk> {
-  return (remote ??= wrap(new Worker(new URL("./desk.worker.ts", import.meta.url), { type: "module" })));
+export function desk(): Promise<Remote<Desk>> {
+  return (started ??= engineModule().then(async (module) => {
+    const remote = wrap<Desk>(new DeskWorker({ name: "desk" }));
+    await remote.start(module);
+    return remote;
+  }));
 }

@@ -1,8 +1,8 @@
 // What pages ask of the engine, off their own thread.
 import { expose } from "comlink";
 
-import { contentHash, Draft, Job, resultCsv } from "./built/engine";
-import { startEngine } from "./module";
+import type { Files } from "../lib/files";
+import init, { contentHash, Draft, Job, resultCsv } from "./built/engine";
 import { runJob, type RunUpdate } from "./run-job";
 import type { Work } from "./work";
 
@@ -10,6 +10,7 @@ export interface CheckedJob {
   name: string | null;
   /** The body for `POST /v1/jobs`. */
   file: string;
+  fileHash: string;
   kind: string;
   variants: number;
   iterations: number;
@@ -35,64 +36,102 @@ export interface Checked {
 export interface Replay {
   lines: string[];
   frames: string[];
+  /** Why the iteration is invalid. */
+  invalid: string | null;
 }
 
-const ready = startEngine();
-let currentRun = new AbortController();
+/** An input, as the baseline's first iterations draw it. One that is drawn at each step has its first step's draws. */
+export interface Drawn {
+  name: string;
+  /** Null where it could not be drawn. */
+  draws: (number | string | null)[];
+}
+
+const DRAWS_MAX = 2000;
+/** Typing must not wait for a preview. */
+const DRAWING_MILLIS = 150;
+
+const runs = new Map<string, AbortController>();
+let engine: WebAssembly.Module;
+
+const hashOf = (text: string): string => contentHash(new TextEncoder().encode(text));
+
+function withJob<T>({ intent, files }: Omit<Work, "key">, use: (job: Job) => T): T {
+  const job = new Job(intent);
+  try {
+    files.forEach((file) => job.provide(file));
+    return use(job);
+  } finally {
+    job.free();
+  }
+}
 
 const desk = {
-  async check(text: string, overrides: object, files: Map<string, Uint8Array>): Promise<Checked> {
-    await ready;
+  async start(module: WebAssembly.Module): Promise<void> {
+    await init({ module_or_path: (engine = module) });
+  },
+
+  check(text: string, overrides: object, files: Files): Checked {
     const draft = new Draft();
     files.forEach((contents, name) => draft.attach(name, contents));
     const checked = JSON.parse(draft.check(text, JSON.stringify(overrides))) as Checked;
     draft.free();
+    if (checked.job) checked.job.fileHash = hashOf(checked.job.file);
     return checked;
   },
 
-  /** It ends any earlier run. */
+  /** Leaves out the inputs that are the same each time. */
+  draw(work: Omit<Work, "key">): Drawn[] {
+    return withJob(work, (job) => {
+      const inputs = job.inputNames.map((name): Drawn => ({ name, draws: [] }));
+      const end = performance.now() + DRAWING_MILLIS;
+      for (let iteration = 0; iteration < DRAWS_MAX && performance.now() < end; iteration++) {
+        const row = JSON.parse(job.inputs(iteration)) as (Drawn["draws"] | Drawn["draws"][number])[];
+        row.forEach((value, input) =>
+          inputs[input]!.draws.push(Array.isArray(value) ? (value[0] ?? null) : value),
+        );
+      }
+      return inputs.filter(
+        ({ draws }) =>
+          draws.some((draw) => draw === null || draw !== draws[0]) && typeof (draws[0] ?? 0) !== "object",
+      );
+    });
+  },
+
   async run(
+    id: string,
     work: Omit<Work, "key">,
     metricOrder: string[],
     onUpdate: (update: RunUpdate) => void,
   ): Promise<RunUpdate> {
-    currentRun.abort();
-    const { signal } = (currentRun = new AbortController());
-    return runJob(
-      await ready,
-      { ...work, key: contentHash(new TextEncoder().encode(work.intent)) },
-      metricOrder,
-      onUpdate,
-      signal,
-    );
-  },
-
-  cancel(): void {
-    currentRun.abort();
-  },
-
-  async replay(
-    work: Omit<Work, "key">,
-    engineVersion: string,
-    variant: string,
-    iteration: number,
-  ): Promise<Replay> {
-    await ready;
-    const job = new Job(work.intent);
+    const cancel = new AbortController();
+    runs.set(id, cancel);
     try {
-      if (job.engineVersion !== engineVersion)
-        throw new Error(`it ran under ${engineVersion}, and this portal has ${job.engineVersion}`);
-      work.files.forEach((file) => job.provide(file));
-      return JSON.parse(job.replay(variant, iteration)) as Replay;
+      return await runJob(
+        engine,
+        { ...work, key: hashOf(work.intent) },
+        metricOrder,
+        onUpdate,
+        cancel.signal,
+      );
     } finally {
-      job.free();
+      runs.delete(id);
     }
   },
 
-  async csv(result: string): Promise<string> {
-    await ready;
-    return resultCsv(result);
+  cancel(id: string): void {
+    runs.get(id)?.abort();
   },
+
+  replay(work: Omit<Work, "key">, engineVersion: string, variant: string, iteration: number): Replay {
+    return withJob(work, (job) => {
+      if (job.engineVersion !== engineVersion)
+        throw new Error(`it ran under ${engineVersion}, and this portal has ${job.engineVersion}`);
+      return JSON.parse(job.replay(variant, iteration)) as Replay;
+    });
+  },
+
+  csv: (result: string): string => resultCsv(result),
 };
 
 export type Desk = typeof desk;

@@ -1,9 +1,9 @@
-import init from "./built/engine";
+import { loadAsset } from "../api/assets";
 import url from "./built/engine_bg.wasm?url";
 
-/** Readies the engine in this worker. Its slots take the compiled module, and need not compile it again. */
-export async function startEngine(): Promise<WebAssembly.Module> {
-  const module = await WebAssembly.compileStreaming(fetch(url));
-  await init({ module_or_path: module });
-  return module;
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** The engine is megabytes, so it is fetched when a page first needs it. All workers take this one module. */
+export function engineModule(): Promise<WebAssembly.Module> {
+  return (compiled ??= loadAsset(url, (response) => WebAssembly.compileStreaming(response)));
 }

@@ -1,6 +1,7 @@
 import { type Remote, wrap } from "comlink";
 
 import type { SlotWorker } from "./slot.worker";
+import Worker from "./slot.worker?worker&inline";
 import type { Chunk, Outcome, Work } from "./work";
 
 export type SlotState = "initializing" | "idle" | "busy";
@@ -17,7 +18,7 @@ export interface Task {
 
 class Slot {
   state: SlotState = "initializing";
-  private readonly worker = new Worker(new URL("./slot.worker.ts", import.meta.url), { type: "module" });
+  private readonly worker = new Worker({ name: "slot" });
   private readonly remote: Remote<SlotWorker> = wrap(this.worker);
 
   async start(module: WebAssembly.Module): Promise<void> {

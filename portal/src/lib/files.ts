@@ -1,3 +1,6 @@
+/** By name. */
+export type Files = Map<string, Uint8Array>;
+
 export function download(name: string, contents: BlobPart): void {
   const href = URL.createObjectURL(new Blob([contents]));
   Object.assign(document.createElement("a"), { href, download: name }).click();

@@ -24,7 +24,7 @@ export function round(value: number, place: number): number {
 
 const isOrdinary = (value: number, highest: number): boolean =>
   magnitude(value) >= -4 && magnitude(value) <= highest;
-const scientific = (value: number, decimals?: number): string =>
+export const scientific = (value: number, decimals?: number): string =>
   value.toExponential(decimals).replace("+", "");
 
 /** Rounded at the digit that is worth ten to the `place`. */
@@ -55,6 +55,12 @@ export function significant(exact: number, digits: number): string {
 /** An exact value, without the noise of its last bits. */
 export const plain = (value: number): string => significant(value, Number.isSafeInteger(value) ? 16 : 12);
 
+/** An exact value where room is short. */
+export function compact(value: number): string {
+  const brief = scientific(Number(value.toPrecision(12)));
+  return brief.length + 4 < plain(value).length ? brief : plain(value);
+}
+
 /** Users' text, with a mark for each control character. */
 export const printable = (text: string): string => text.replace(/\p{Cc}/gu, "\ufffd");
 
@@ -64,6 +70,9 @@ export const percent = (share: number, digits = 1): string => `${(100 * share).t
 export const plural = (value: number, noun: string, nouns = `${noun}s`): string =>
   `${count(value)} ${value === 1 ? noun : nouns}`;
 export const words = (name: string): string => name.replaceAll("_", " ");
+
+export const clock = (secs: number): string =>
+  `${Math.floor(secs / 60)}:${String(Math.floor(secs % 60)).padStart(2, "0")}`;
 
 export function duration(secs: number): string {
   if (secs < 90) return `${secs.toFixed(secs < 10 ? 1 : 0)} s`;

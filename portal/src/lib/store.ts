@@ -10,6 +10,21 @@ export class Store<T> {
     this.value = value;
     this.listeners.forEach((listener) => listener(value));
   }
+
+  /** Ends early, and quietly, when the signal aborts. */
+  until(holds: (value: T) => boolean, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const look = () => {
+        if (!holds(this.value) && !signal?.aborted) return;
+        this.listeners.delete(look);
+        signal?.removeEventListener("abort", look);
+        resolve();
+      };
+      this.listeners.add(look);
+      signal?.addEventListener("abort", look);
+      look();
+    });
+  }
 }
 
 export function useStore<T>(store: Store<T>): T {
@@ -22,17 +37,21 @@ export function useStore<T>(store: Store<T>): T {
   return store.value;
 }
 
-/** It is kept in the browser too, where that is allowed. */
-export function keptStore<T>(key: string, initial: T): Store<T> {
+/** It is kept in the browser too, where that is allowed. `sessionStorage` keeps it for this tab alone. */
+export function keptStore<T>(
+  key: string,
+  initial: T,
+  place: "localStorage" | "sessionStorage" = "localStorage",
+): Store<T> {
   const store = new Store(initial);
   try {
-    store.value = (JSON.parse(localStorage.getItem(key) ?? "null") as T | null) ?? initial;
+    store.value = (JSON.parse(window[place].getItem(key) ?? "null") as T | null) ?? initial;
   } catch {
     // Storage is blocked, or holds something else.
   }
   store.listeners.add((value) => {
     try {
-      localStorage.setItem(key, JSON.stringify(value));
+      window[place].setItem(key, JSON.stringify(value));
     } catch {
       // It then lasts as long as the tab.
     }

@@ -1,3 +1,5 @@
+import { Centrifuge } from "centrifuge";
+
 import type { Schemas } from "../api/types";
 import type { Node } from "../engine/built/engine";
 import { readEvents } from "../lib/events";
@@ -18,7 +20,6 @@ export async function keepListening(node: Node, listener: Listener, signal: Abor
     (await (await signedGet(node, "/v1/nodes/beacon", signal)).json()) as Schemas["BeaconAccess"];
 
   const viaCentrifugo = async (url: string, token: string) => {
-    const { Centrifuge } = await import("centrifuge");
     const client = new Centrifuge(url, {
       token,
       getToken: () => access().then((fresh) => ("token" in fresh ? fresh.token : "")),

@@ -8,12 +8,13 @@ import { Jobs } from "./jobs";
 import { send, type SignedRequest } from "./sentinel";
 
 type Claim = Schemas["Claim"];
+export type Exit = { cause: "drained" } | { cause: "revoked" } | { cause: "refused"; reason: string };
 type Step =
   | { type: "call"; lane: number; request: SignedRequest }
   | { type: "start"; claim: Claim }
   | { type: "cancel"; claim: string }
   | { type: "forget"; job: string }
-  | { type: "exit"; reason?: string };
+  | { type: "exit"; exit: Exit };
 
 const CALL_MILLIS = 5000;
 /** Large uploads get extra time, enough for a slow home connection. */
@@ -28,9 +29,8 @@ export interface NodeReport {
 }
 
 export class Driver {
-  /** With the reason, unless it was asked to stop. */
-  readonly ended: Promise<string | undefined>;
-  private finish: (reason?: string) => void = () => {};
+  readonly ended: Promise<Exit>;
+  private finish: (exit: Exit) => void = () => {};
   private readonly end = new AbortController();
   private readonly pool: Pool;
   private readonly jobs: Jobs;
@@ -93,7 +93,7 @@ export class Driver {
       case "exit":
         this.end.abort();
         this.pool.close();
-        return this.finish(step.reason);
+        return this.finish(step.exit);
     }
   }
 

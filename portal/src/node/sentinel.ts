@@ -12,7 +12,8 @@ export function send(
   body: Uint8Array | null,
   signal: AbortSignal,
 ): Promise<Response> {
-  return fetch(path, {
+  // A worker's own address is a blob's, which no path is relative to.
+  return fetch(location.origin + path, {
     method,
     headers,
     body: method === "GET" ? null : (body as Uint8Array<ArrayBuffer>),

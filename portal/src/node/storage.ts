@@ -12,6 +12,11 @@ export async function identity(): Promise<Uint8Array> {
   return (await get<Uint8Array>("key", store))!;
 }
 
+/** A revoked key is of no more use. */
+export function forgetIdentity(): Promise<void> {
+  return del("key", store);
+}
+
 export function cachedFile(hash: string): Promise<Uint8Array | undefined> {
   return get(`file:${hash}`, store);
 }

@@ -1,15 +1,21 @@
 import { useState } from "preact/hooks";
 
-import { about, answer, api, urlOf } from "../api/client";
+import { about, answer, api } from "../api/client";
+import { useAction, useLoad } from "../api/load";
 import { session } from "../api/session";
 import type { FleetNode } from "../api/types";
+import {
+  Invitations,
+  type Offer,
+  OfferDialog,
+  offerToMachine,
+  offerToTabs,
+  openInvitations,
+} from "../fleet/invitations";
 import { ago, count, duration, short } from "../lib/format";
-import { useAction, useLoad } from "../lib/load";
 import { Card, Empty, Loading, Notice, Page, Stats, Status } from "../ui/basics";
-import { Confirm, CopyField, Dialog } from "../ui/dialog";
+import { Confirm } from "../ui/confirm";
 import { type Column, Table } from "../ui/table";
-
-const JOIN_TOKEN_SECS = 86_400;
 
 const isUp = ({ status }: FleetNode): boolean => !["offline", "revoked", "quarantined"].includes(status);
 
@@ -34,32 +40,10 @@ function standing({ trusted, audit_only, probation, work }: FleetNode): string {
 export function Fleet() {
   const { data: nodes, error, reload } = useLoad(allNodes, 2000);
   const action = useAction();
-  const [offer, setOffer] = useState<{ title: string; words: string; label: string; value: string }>();
-  const addMachine = async () => {
-    const { secret } = await answer(
-      api.POST("/v1/tokens", {
-        body: { kind: "join", is_single_use: true, expires_in_secs: JOIN_TOKEN_SECS, label: "portal" },
-      }),
-    );
-    const words =
-      "Run this on the other machine, which must be able to reach that address. The token enrols one node as yours, within a day.";
-    setOffer({
-      title: "Add a machine",
-      words,
-      label: "Join command",
-      value: `muster node --url ${location.origin} --join-token ${secret} --share`,
-    });
-  };
-  const invite = async () => {
-    const words =
-      "For a week, whoever opens this can lend a browser tab. Tabs are audited, and work only on jobs that allow strangers.";
-    setOffer({
-      title: "Invite browser tabs",
-      words,
-      label: "Invitation link",
-      value: urlOf(await answer(api.POST("/v1/invitations"))),
-    });
-  };
+  const invitations = useLoad(openInvitations, 10_000);
+  const [offer, setOffer] = useState<Offer>();
+  const make = (offer: () => Promise<Offer>) =>
+    action.run(() => offer().then(setOffer).then(invitations.reload));
 
   const controls = (node: FleetNode) => (
     <span class="row tight end">
@@ -105,22 +89,22 @@ export function Fleet() {
         </>
       ),
     },
-    { title: "Slots", class: "number wide", cell: ({ slots }) => slots },
+    { title: "Slots", class: "number", cell: ({ slots }) => slots },
     {
       title: "Speed a slot",
-      class: "number wide",
+      class: "number",
       cell: ({ work }) => (work.iterations_per_sec ? `${short(work.iterations_per_sec)}/s` : ""),
     },
-    { title: "Iterations", class: "number wide", cell: ({ work }) => short(work.iterations) },
-    { title: "Busy", class: "number wide", cell: ({ work }) => duration(work.busy_secs) },
-    { title: "Audits done", class: "number wide", cell: ({ work }) => count(work.audits) },
-    { title: "Standing", class: "wide", cell: standing },
-    { title: "Actions", class: "number", cell: controls },
+    { title: "Iterations", class: "number", cell: ({ work }) => short(work.iterations) },
+    { title: "Busy", class: "number", cell: ({ work }) => duration(work.busy_secs) },
+    { title: "Audits done", class: "number", cell: ({ work }) => count(work.audits) },
+    { title: "Standing", cell: standing },
+    { title: "Actions", class: "number actions", cell: controls },
   ];
   const actions = (
     <>
-      {session.value?.isAdmin && <button onClick={() => action.run(invite)}>Invite browser tabs</button>}
-      <button class="primary" onClick={() => action.run(addMachine)}>
+      {session.value?.isAdmin && <button onClick={() => make(offerToTabs)}>Invite browser tabs</button>}
+      <button class="primary" onClick={() => make(offerToMachine)}>
         Add a machine
       </button>
     </>
@@ -156,12 +140,8 @@ export function Fleet() {
           </Card>
         </>
       )}
-      {offer && (
-        <Dialog title={offer.title} onClose={() => setOffer(undefined)}>
-          <p>{offer.words}</p>
-          <CopyField label={offer.label} value={offer.value} />
-        </Dialog>
-      )}
+      <Invitations tokens={invitations.data} error={invitations.error} onEnd={invitations.reload} />
+      {offer && <OfferDialog offer={offer} onClose={() => setOffer(undefined)} />}
     </Page>
   );
 }

@@ -1,24 +1,42 @@
 import { useCallback, useState } from "preact/hooks";
 
-import { about, answer, api, urlOf } from "../api/client";
+import { about, answer, api } from "../api/client";
+import { useAction, useLoad } from "../api/load";
 import { hasEnded, type Job, type Schemas } from "../api/types";
 import { aboutFigures, useJob } from "../api/use-job";
+import { inPortalWords } from "../api/wording";
 import { download } from "../lib/files";
 import { ago, count, duration, percent, short } from "../lib/format";
-import { useAction, useLoad } from "../lib/load";
+import { Replays } from "../replay/replays";
+import { Downloads } from "../result/downloads";
 import { headlineName } from "../result/objective";
 import { Convergence, FailureNotice, ProgressCard } from "../result/progress";
-import { Downloads, Result } from "../result/result";
-import { Badge, Bar, Card, Empty, Loading, Notice, Page } from "../ui/basics";
-import { Confirm, CopyField, Dialog } from "../ui/dialog";
+import { Result } from "../result/result";
+import { Badge, Bar, Card, Loading, Notice, Page, Unshown } from "../ui/basics";
+import { Confirm } from "../ui/confirm";
+import { Dialog } from "../ui/dialog";
+import { Handout } from "../ui/handout";
 import { type Column, Table } from "../ui/table";
 
-/** `link` is a read-only link's secret. */
-export function HostedJob({ id, link }: { id: string; link?: string }) {
+interface Props {
+  id: string;
+  /** A read-only link's secret. */
+  link?: string;
+}
+
+const intentOf = (id: string, link?: string) =>
+  answer(api.GET("/v1/jobs/{id}/intent", { ...about(id, link), parseAs: "text" }));
+
+export function HostedJob(props: Props) {
+  const [turn, setTurn] = useState(0);
+  return <Watched key={turn} {...props} onRestart={() => setTurn(turn + 1)} />;
+}
+
+function Watched({ id, link, onRestart }: Props & { onRestart: () => void }) {
   const { job, result, contributions, estimates, trouble } = useJob(id, link);
   const action = useAction();
   const loadWork = useCallback(async () => {
-    const intent = await answer(api.GET("/v1/jobs/{id}/intent", { ...about(id, link), parseAs: "text" }));
+    const intent = await intentOf(id, link);
     const hashes = Object.values(
       (JSON.parse(intent) as { artifacts?: Record<string, string> }).artifacts ?? {},
     );
@@ -27,21 +45,10 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
       answer(api.GET("/v1/artifacts/{hash}", { params: { path: { hash } }, parseAs: "arrayBuffer" }));
     return { intent, files: (await Promise.all(hashes.map(fetch))).map((file) => new Uint8Array(file)) };
   }, [id, link]);
-  if (!job) {
-    return trouble ? (
-      <Page title="Job">
-        <Empty title="This job cannot be shown">
-          <p class="muted" role="alert">
-            {trouble}
-          </p>
-        </Empty>
-      </Page>
-    ) : (
-      <Loading />
-    );
-  }
+  if (!job) return trouble ? <Unshown noun="job" why={trouble} /> : <Loading />;
 
-  const [isOver, name] = [hasEnded(job.status), `muster-${id.slice(-8)}`];
+  const isOver = hasEnded(job.status);
+  const name = `muster-${id.slice(-8)}`;
   const hasFigures = result && !(job.failure && result.iterations === 0);
   const json = () => answer(api.GET("/v1/jobs/{id}/result", { ...aboutFigures(id, link), parseAs: "text" }));
   const receipt = async () =>
@@ -51,7 +58,16 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
     );
   const actions = (
     <>
-      {isOver && hasFigures && <Downloads name={name} json={json} action={action} />}
+      {isOver && hasFigures && (
+        <Downloads
+          fileName={name}
+          name={job.name ?? null}
+          failure={job.failure?.message}
+          result={json}
+          intent={() => intentOf(id, link)}
+          action={action}
+        />
+      )}
       {job.status === "completed" && <button onClick={() => action.run(receipt)}>Receipt</button>}
       {!link && <Share id={id} />}
       {!link && !isOver && (
@@ -69,17 +85,27 @@ export function HostedJob({ id, link }: { id: string; link?: string }) {
     <Page title={job.name ?? "Untitled job"} badge={job.status} note={history(job)} actions={actions}>
       <Notice tone="bad">{action.error}</Notice>
       {trouble && <Notice>Not up to date: {trouble}.</Notice>}
-      {job.waiting && <Notice>{`Waiting: ${job.waiting}.`}</Notice>}
+      {job.waiting && <Notice>{`Waiting: ${inPortalWords(job.waiting)}.`}</Notice>}
       {job.failure && <FailureNotice failure={job.failure} />}
       {job.flagged && (
         <Notice tone="bad">
-          It has unaudited work from a node that has since been caught. <code>muster recompute {id}</code>{" "}
-          redoes that.
+          It has unaudited work from a node that has since been caught.{" "}
+          {!link && job.status === "completed" && (
+            <button
+              onClick={() => action.run(() => api.POST("/v1/jobs/{id}/recompute", about(id)).then(onRestart))}
+            >
+              Recompute that work
+            </button>
+          )}
         </Notice>
       )}
       {!isOver && <ProgressCard progress={job.progress} />}
       {result && !isOver && <Convergence name={headlineName(result)} estimates={estimates} />}
-      {hasFigures && <Result result={result} loadWork={loadWork} />}
+      {hasFigures && (
+        <Result result={result}>
+          {(variant) => <Replays result={result} variant={variant} loadWork={loadWork} />}
+        </Result>
+      )}
       {isOver && !result && !job.failure && job.intent_hash && !trouble && <Loading />}
       {contributions.length > 0 && <Contributions rows={contributions} />}
     </Page>
@@ -105,15 +131,19 @@ function Contributions({ rows }: { rows: Schemas["Contribution"][] }) {
   const columns: Column<(typeof rows)[number]>[] = [
     { title: "Node", class: "name", cell: name },
     { title: "Share", class: "number", cell: ({ iterations }) => percent(iterations / total || 0) },
-    { title: "Of the job", class: "fill wide", cell: ({ iterations }) => <Bar share={iterations / total} /> },
+    {
+      title: "Of the job",
+      class: "fill drawn",
+      cell: ({ iterations }) => <Bar share={iterations / total} />,
+    },
     { title: "Chunks", class: "number", cell: ({ chunks }) => count(chunks) },
     {
       title: "Speed a slot",
-      class: "number wide",
+      class: "number",
       cell: ({ iterations, busy_secs }) =>
         iterations && busy_secs ? `${short(iterations / busy_secs)}/s` : "",
     },
-    { title: "Audits done", class: "number wide", cell: ({ audits }) => count(audits) },
+    { title: "Audits done", class: "number", cell: ({ audits }) => count(audits) },
   ];
   return (
     <Card title="Nodes" isFlush>
@@ -140,12 +170,12 @@ function Share({ id }: { id: string }) {
 
 function ShareDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const share = useLoad(useCallback(() => answer(api.GET("/v1/jobs/{id}/share", about(id))), [id]));
-  const [url, setUrl] = useState<string>();
+  const [path, setPath] = useState<string>();
   const action = useAction();
   const madeAt = share.data?.created_at;
   const change = (work: () => Promise<string | undefined>) =>
-    action.run(() => work().then(setUrl).then(share.reload));
-  const make = async () => urlOf(await answer(api.POST("/v1/jobs/{id}/share", about(id))));
+    action.run(() => work().then(setPath).then(share.reload));
+  const make = async () => (await answer(api.POST("/v1/jobs/{id}/share", about(id)))).path;
   const revoke = () => api.DELETE("/v1/jobs/{id}/share", about(id)).then(() => undefined);
   const actions = (
     <>
@@ -158,8 +188,8 @@ function ShareDialog({ id, onClose }: { id: string; onClose: () => void }) {
   return (
     <Dialog title="A read-only link" onClose={onClose} actions={actions}>
       <p>Whoever has it can read this job, its job file, its result and its receipt, without an account.</p>
-      {url ? (
-        <CopyField label="Read-only link" value={url} />
+      {path ? (
+        <Handout label="Read-only link" text={({ origin }) => origin + path} isUsefulHere />
       ) : (
         <p class="muted">
           {madeAt ? `A link was made ${ago(madeAt)}. It cannot be shown again.` : "This job has no link."}

@@ -2,9 +2,9 @@ import { useCallback, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 
 import { answer, api } from "../api/client";
+import { useLoad } from "../api/load";
 import { hasEnded, type Job } from "../api/types";
 import { ago, short } from "../lib/format";
-import { useLoad } from "../lib/load";
 import { Badge, Bar, Card, Empty, Loading, Notice, Page, Status } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
 
@@ -24,12 +24,12 @@ const COLUMNS: Column<Job>[] = [
   { title: "Status", cell: ({ status }) => <Status status={status} /> },
   {
     title: "Progress",
-    class: "fill wide",
+    class: "fill drawn",
     cell: ({ status, progress }) => !hasEnded(status) && <Bar share={progress.done / progress.planned} />,
   },
-  { title: "Model", class: "wide", cell: ({ engine_version }) => engine_version?.split("/")[0] },
-  { title: "Iterations", class: "number wide", cell: ({ progress }) => short(progress.done) },
-  { title: "Owner", class: "wide", cell: ({ owner }) => owner },
+  { title: "Model", cell: ({ engine_version }) => engine_version?.split("/")[0] },
+  { title: "Iterations", class: "number", cell: ({ progress }) => short(progress.done) },
+  { title: "Owner", cell: ({ owner }) => owner },
   {
     title: "Submitted",
     class: "number",

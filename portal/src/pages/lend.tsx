@@ -1,24 +1,48 @@
-import { useState } from "preact/hooks";
+import { useCallback, useState } from "preact/hooks";
 
+import { answer, api } from "../api/client";
+import { useLoad } from "../api/load";
 import { count, plural } from "../lib/format";
 import { useStore } from "../lib/store";
-import { hasEnrolled, lending, lentCores, startLending, stopLending } from "../node/lending";
-import { Card, Empty, Notice, Page, Stats, Status } from "../ui/basics";
+import {
+  hasEnrolled,
+  type Invitation,
+  lending,
+  lentCores,
+  startLending,
+  stopLending,
+  usedInvitations,
+} from "../node/lending";
+import { Card, Empty, Loading, Notice, Page, Stats, Status } from "../ui/basics";
 
 const TROUBLES: Record<string, string> = {
-  Unavailable: "The sentinel does not answer. Finished work is kept until it does.",
+  Unavailable: "Finished work is kept until the sentinel answers again.",
   NotFound: "The sentinel no longer knows this browser. Ask for a new invitation.",
 };
+const BADGES: Record<string, string> = { Running: "online", Unavailable: "waiting", NotFound: "waiting" };
 
-export function Lend({ invitation }: { invitation?: string }) {
+async function check(secret?: string): Promise<Invitation | null> {
+  return secret
+    ? { id: (await answer(api.POST("/v1/invitations/check", { body: { secret } }))).id, secret }
+    : null;
+}
+
+/** `secret` is an invitation's. */
+export function Lend({ secret }: { secret?: string }) {
   const { phase, report, reason } = useStore(lending);
   const cores = useStore(lentCores);
   const isKnown = useStore(hasEnrolled);
+  const used = useStore(usedInvitations);
+  const { data: invitation, error } = useLoad(useCallback(() => check(secret), [secret]));
   const [name, setName] = useState("A browser tab");
   const isOff = phase === "off";
-  if (isOff && !invitation && !isKnown) {
+  if (isOff && invitation === undefined && !error) return <Loading />;
+  if (isOff && !isKnown && (!invitation || used.includes(invitation.id))) {
+    const why =
+      error ?? (invitation ? "the fleet's operator has revoked this browser, so it needs a new one" : reason);
     return (
       <Page title="Lend this computer">
+        <Notice tone="bad">{why}</Notice>
         <Empty title="This needs an invitation">
           <p class="muted">
             The fleet's operator gets a link from the Fleet page, or from <code>muster invite</code>.
@@ -31,8 +55,7 @@ export function Lend({ invitation }: { invitation?: string }) {
     { length: Math.max(cores, report?.slots.length ?? 0) },
     (_, index) => report?.slots[index] ?? "idle",
   );
-  const badge =
-    phase === "on" && report?.lifecycle === "Running" ? "online" : phase === "on" ? "starting" : phase;
+  const badge = phase === "on" ? (BADGES[report?.lifecycle ?? ""] ?? "starting") : phase;
   return (
     <div class="narrow">
       <Page
@@ -41,6 +64,9 @@ export function Lend({ invitation }: { invitation?: string }) {
         note={`To the simulations of ${location.host}`}
       >
         {reason && <Notice tone="bad">Lending has stopped: {reason}.</Notice>}
+        {isOff && error && (
+          <Notice>{`${error}. This browser has lent before, so it can go on without.`}</Notice>
+        )}
         {!isOff && <Notice>{report?.warning ?? TROUBLES[report?.lifecycle ?? ""]}</Notice>}
         <Card>
           <p>
@@ -71,11 +97,14 @@ export function Lend({ invitation }: { invitation?: string }) {
             />
           </label>
           {isOff ? (
-            <button class="primary" onClick={() => startLending(invitation, name.trim() || "A browser tab")}>
+            <button
+              class="primary"
+              onClick={() => startLending(invitation ?? undefined, name.trim() || "A browser tab")}
+            >
               Lend this computer
             </button>
           ) : (
-            <button class="danger" disabled={phase !== "on"} onClick={stopLending}>
+            <button class="danger" disabled={phase === "stopping"} onClick={stopLending}>
               Stop
             </button>
           )}

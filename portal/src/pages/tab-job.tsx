@@ -1,49 +1,57 @@
 import { useCallback } from "preact/hooks";
 import { Link } from "wouter-preact";
 
-import { desk } from "../engine/desk";
-import { type TabRun, tabRun } from "../engine/tab-run";
+import { useAction, useLoad } from "../api/load";
+import { cancelRun, keptRuns, type TabRun, tabRuns } from "../engine/tab-runs";
 import { duration } from "../lib/format";
-import { useAction } from "../lib/load";
 import { useStore } from "../lib/store";
+import { Replays } from "../replay/replays";
+import { Downloads } from "../result/downloads";
 import { headlineName } from "../result/objective";
 import { Convergence, FailureNotice, ProgressCard } from "../result/progress";
-import { Downloads, Result } from "../result/result";
+import { Result } from "../result/result";
 import { Empty, Loading, Notice, Page } from "../ui/basics";
 
-export function TabJob() {
-  const run = useStore(tabRun);
+export function TabJob({ id }: { id: string }) {
+  const own = useStore(tabRuns).find((run) => run.id === id);
+  const { data: kept } = useLoad(useCallback(async () => (await keptRuns.get(id)) ?? null, [id]));
+  const run = own ?? kept;
+  if (run === undefined) return <Loading />;
   return run ? (
     <Run run={run} />
   ) : (
-    <Page title="This tab">
-      <Empty title="Nothing has run in this tab">
-        <p class="muted">A run here lasts until the page is reloaded.</p>
+    <Page title="Local run">
+      <Empty title="This browser has no result of that run">
+        <p class="muted">Its tab was closed or reloaded before its end, or it is still running in another.</p>
         <Link href="/new" class="button primary">
-          New job
+          Back to the job file
         </Link>
       </Empty>
     </Page>
   );
 }
 
-function Run({
-  run: { name, work, status, progress, result, failure, estimates, startedAt, finishedAt },
-}: {
-  run: TabRun;
-}) {
+function Run({ run }: { run: TabRun }) {
+  const { id, name, work, status, progress, result, failure, estimates, startedAt, finishedAt } = run;
   const action = useAction();
   const loadWork = useCallback(() => Promise.resolve(work), [work]);
   const hasFigures = result && !(failure && result.iterations === 0);
   const actions = finishedAt ? (
     hasFigures && (
-      <Downloads name="result" json={() => Promise.resolve(JSON.stringify(result))} action={action} />
+      <Downloads
+        fileName="result"
+        name={name}
+        failure={failure?.message}
+        result={() => Promise.resolve(JSON.stringify(result))}
+        intent={() => Promise.resolve(work.intent)}
+        action={action}
+      />
     )
   ) : (
-    <button onClick={() => void desk().cancel()}>Cancel</button>
+    <button onClick={() => action.run(() => cancelRun(id))}>Cancel</button>
   );
   const note = finishedAt
-    ? `It ran in this tab, in ${duration((finishedAt - startedAt) / 1000)}`
+    ? `It ran in a tab, in ${duration((finishedAt - startedAt) / 1000)}`
     : "It runs in this tab";
   return (
     <Page title={name ?? "Untitled job"} badge={status} note={note} actions={actions}>
@@ -51,7 +59,11 @@ function Run({
       {failure && <FailureNotice failure={failure} />}
       {!finishedAt && (progress ? <ProgressCard progress={progress} /> : <Loading />)}
       {result && !finishedAt && <Convergence name={headlineName(result)} estimates={estimates} />}
-      {hasFigures && <Result result={result} loadWork={loadWork} />}
+      {hasFigures && (
+        <Result result={result}>
+          {(variant) => <Replays result={result} variant={variant} loadWork={loadWork} />}
+        </Result>
+      )}
     </Page>
   );
 }

@@ -1,10 +1,13 @@
+import { useState } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
 
 import { answer, api } from "../api/client";
+import { useAction, useLoad } from "../api/load";
 import type { World } from "../api/types";
+import { hex, randomBytes } from "../lib/files";
 import { ago, count } from "../lib/format";
-import { useAction, useLoad } from "../lib/load";
 import { Card, Empty, Loading, Notice, Page, Status } from "../ui/basics";
+import { Dialog } from "../ui/dialog";
 import { type Column, Table } from "../ui/table";
 
 const PLAYGROUND = `
@@ -26,12 +29,12 @@ const COLUMNS: Column<World>[] = [
   },
   { title: "Status", cell: ({ status }) => <Status status={status} /> },
   { title: "Bodies", class: "number", cell: ({ body_count }) => count(body_count) },
-  { title: "Sectors", class: "number wide", cell: ({ sectors }) => sectors.length },
-  { title: "Tick", class: "number wide", cell: ({ tick }) => count(tick) },
-  { title: "Owner", class: "wide", cell: ({ owner }) => owner },
+  { title: "Sectors", class: "number", cell: ({ sectors }) => sectors.length },
+  { title: "Tick", class: "number", cell: ({ tick }) => count(tick) },
+  { title: "Owner", cell: ({ owner }) => owner },
   {
     title: "Created",
-    class: "number wide",
+    class: "number",
     cell: ({ created_at }) => <span class="muted">{ago(created_at)}</span>,
   },
 ];
@@ -40,22 +43,17 @@ const newestWorlds = () => answer(api.GET("/v1/worlds", { params: { query: { lim
 
 export function Worlds() {
   const { data, error } = useLoad(newestWorlds, 2000);
-  const action = useAction();
-  const [, navigate] = useLocation();
-  const create = async () =>
-    navigate(
-      `/worlds/${(await answer(api.POST("/v1/worlds", { body: { name: "Playground", scene: PLAYGROUND } }))).id}`,
-    );
+  const [isNaming, setNaming] = useState(false);
   return (
     <Page
       title="Worlds"
       actions={
-        <button class="primary" onClick={() => action.run(create)}>
+        <button class="primary" onClick={() => setNaming(true)}>
           New world
         </button>
       }
     >
-      <Notice tone="bad">{action.error ?? error}</Notice>
+      <Notice tone="bad">{error}</Notice>
       {!data ? (
         !error && <Loading />
       ) : data.worlds.length === 0 ? (
@@ -70,6 +68,45 @@ export function Worlds() {
           <Table label="Worlds" rows={data.worlds} columns={COLUMNS} keyOf={({ id }) => id} pageSize={50} />
         </Card>
       )}
+      {isNaming && <NewWorld onClose={() => setNaming(false)} />}
     </Page>
+  );
+}
+
+function NewWorld({ onClose }: { onClose: () => void }) {
+  const [name, setName] = useState("Playground");
+  // A second try after a lost answer makes no second world.
+  const [key, setKey] = useState(() => hex(randomBytes(16)));
+  const action = useAction();
+  const [, navigate] = useLocation();
+  const create = async () => {
+    const body = { name: name.trim() || undefined, scene: PLAYGROUND };
+    const { id } = await answer(api.POST("/v1/worlds", { body, headers: { "Idempotency-Key": key } }));
+    navigate(`/worlds/${id}`);
+  };
+  const submit = (event: Event) => {
+    event.preventDefault();
+    action.run(create);
+  };
+  const rename = (name: string) => {
+    setName(name);
+    setKey(hex(randomBytes(16)));
+  };
+  const yes = (
+    <button class="primary" form="new-world">
+      Create
+    </button>
+  );
+  return (
+    <Dialog title="A new world" onClose={onClose} actions={yes}>
+      <p>It starts with a floor and a wall of cubes.</p>
+      <form id="new-world" onSubmit={submit}>
+        <label class="field">
+          Name
+          <input value={name} maxLength={200} onInput={(event) => rename(event.currentTarget.value)} />
+        </label>
+      </form>
+      <Notice tone="bad">{action.error}</Notice>
+    </Dialog>
   );
 }

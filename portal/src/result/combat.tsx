@@ -1,13 +1,15 @@
-import { areaY, gridY, lineY, type PlotOptions } from "@observablehq/plot";
+import { areaY, lineY } from "@observablehq/plot";
 import { useMemo } from "preact/hooks";
 
-import type { Replay } from "../engine/desk.worker";
-import { count, percent, words } from "../lib/format";
+import type { Variant } from "../api/types";
+import { spanOf, yAxis } from "../chart/axes";
+import { Chart } from "../chart/chart";
+import { ACCENT, type Drawing } from "../chart/drawing";
+import { clock, count, percent, words } from "../lib/format";
 import { Bar, Card } from "../ui/basics";
-import { Chart } from "../ui/chart";
 import { type Column, Table } from "../ui/table";
-import { clock, Timeline } from "./timeline";
 
+const HEIGHT = 190;
 const OUTCOMES = ["hits", "crits", "ticks", "crit_ticks"] as const;
 
 type Spell = { casts: number; dps: number } & Partial<Record<(typeof OUTCOMES)[number], { count: number }>>;
@@ -20,34 +22,29 @@ export interface CombatTelemetry {
   dps_by_second: number[];
 }
 
-export function Combat({
-  telemetry,
-  replay,
-}: {
-  telemetry: CombatTelemetry;
-  replay?: (iteration: number) => Promise<Replay>;
-}) {
-  const overTime = useMemo((): PlotOptions => {
+export const telemetryOf = (variant: Variant) => variant.telemetry as unknown as CombatTelemetry;
+
+export function Combat({ telemetry }: { telemetry: CombatTelemetry }) {
+  const overTime = useMemo((): Drawing => {
     const curve = { x: (_: number, second: number) => second, y: (dps: number) => dps };
     return {
-      height: 190,
-      marginLeft: 48,
-      x: { label: null, tickFormat: clock },
-      y: { label: null, tickSize: 0, tickFormat: "s", zero: true },
-      marks: [
-        gridY(),
-        areaY(telemetry.dps_by_second, { ...curve, fill: "var(--accent)", fillOpacity: 0.15 }),
-        lineY(telemetry.dps_by_second, { ...curve, stroke: "var(--accent)" }),
-      ],
+      height: HEIGHT,
+      options: () => ({
+        x: { label: null, tickFormat: clock },
+        ...yAxis(spanOf([0, ...telemetry.dps_by_second]), HEIGHT),
+        marks: [
+          areaY(telemetry.dps_by_second, { ...curve, fill: ACCENT, fillOpacity: 0.15 }),
+          lineY(telemetry.dps_by_second, { ...curve, stroke: ACCENT }),
+        ],
+      }),
     };
   }, [telemetry]);
   return (
     <>
       <Spells telemetry={telemetry} />
       <Card title="Damage over the fight" note="DPS in each second, averaged over all fights">
-        <Chart label="DPS in each second of the fight" options={overTime} />
+        <Chart label="DPS in each second of the fight" drawing={overTime} />
       </Card>
-      {replay && <Timeline telemetry={telemetry} replay={replay} />}
     </>
   );
 }
@@ -75,16 +72,16 @@ function Spells({ telemetry }: { telemetry: CombatTelemetry }) {
     { title: "Share", class: "number", cell: ({ dps }) => percent(dps / total) },
     {
       title: "Against the largest",
-      class: "fill wide",
+      class: "fill drawn",
       cell: ({ dps }) => <Bar share={dps / rows[0]!.dps} />,
     },
     { title: "Casts", class: "number", cell: ({ casts }) => casts.toFixed(1) },
     {
       title: "Mean hit",
-      class: "number wide",
+      class: "number",
       cell: ({ dps, landed }) => count(Math.round((dps * telemetry.fight_secs) / landed)),
     },
-    { title: "Crits", class: "number wide", cell: ({ crits, landed }) => percent(crits / landed) },
+    { title: "Crits", class: "number", cell: ({ crits, landed }) => percent(crits / landed) },
   ];
   return (
     <Card title="Spells" note="For one fight, on average" isFlush>

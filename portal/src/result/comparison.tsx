@@ -7,7 +7,7 @@ import { type Column, Table } from "../ui/table";
 import { Difference, Headline, Mean } from "./explained";
 import { Interval, spanOf } from "./interval";
 import { goalOf, headlineName } from "./objective";
-import { failsConstraint, leaderOf, ranTogether, standingOf, tiesOf } from "./standing";
+import { byRank, failsConstraint, leaderOf, ranTogether, standingOf, tiesOf } from "./standing";
 
 const RANKED_PAGE_SIZE = 12;
 /** Without ranks, the first rows matter no more than the rest. */
@@ -27,10 +27,7 @@ export function Comparison({
   const pageSize = leader ? RANKED_PAGE_SIZE : UNRANKED_PAGE_SIZE;
   const [filter, setFilter] = useState("");
   const [shown, setShown] = useState(0);
-  const ranked = useMemo(
-    () => result.variants.toSorted((a, b) => (a.rank ?? Infinity) - (b.rank ?? Infinity) || 0),
-    [result],
-  );
+  const ranked = useMemo(() => byRank(result), [result]);
   const rows = ranked.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()));
 
   const name = (variant: Variant) => {
@@ -49,9 +46,9 @@ export function Comparison({
   const columns: Column<Variant>[] = [
     { title: "Variant", class: "name", cell: name },
     ...(leader ? rankedColumns(result, leader, rows.slice(0, shown || pageSize)) : meanColumns(result)),
-    { title: "Iterations", class: "number wide", cell: (variant) => count(variant.iterations) },
+    { title: "Iterations", class: "number", cell: (variant) => count(variant.iterations) },
   ];
-  if (leader) columns.unshift({ title: "#", class: "number", cell: (variant) => variant.rank ?? "" });
+  if (leader) columns.unshift({ title: "Rank", class: "number", cell: (variant) => variant.rank ?? "" });
   const search = ranked.length > RANKED_PAGE_SIZE && (
     <input
       type="search"
@@ -106,14 +103,14 @@ function rankedColumns(result: JobResult, leader: Variant, visible: Variant[]): 
   };
   const delta: Column<Variant> = {
     title: "Against baseline",
-    class: hasGaps ? "number wide" : "number",
+    class: "number",
     cell: (variant) =>
       variant !== result.variants[0] &&
       (!hasGaps || ranTogether(variant, leader)) && <Difference of={variant.delta} isSigned />,
   };
   const interval: Column<Variant> = {
     title: "Paired 95% interval",
-    class: "fill wide",
+    class: "fill drawn",
     cell: (variant) => {
       const { mean, error } = drawn(variant);
       return <Interval mean={mean} error={error} span={span} isStrong={variant.tied_with_best ?? false} />;

@@ -2,12 +2,12 @@ import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 
 import type { JobResult, Metric, Variant } from "../api/types";
+import { Chart } from "../chart/chart";
+import { histogramOf } from "../chart/histogram";
 import { count } from "../lib/format";
 import { Bar, Card, Stats } from "../ui/basics";
-import { Chart } from "../ui/chart";
 import { Difference, Estimation, Mean } from "./explained";
 import { observed, quantileOf, stdDevOf } from "./figures";
-import { histogramOf } from "./histogram";
 import { levelsOf, quantileLabel, shownLevels, tailLabel } from "./levels";
 
 interface Props {
@@ -52,7 +52,7 @@ export function Distribution(props: Props) {
   );
   return (
     <Card title={name} actions={mean}>
-      {histogram && <Chart label={`The distribution of ${name}`} options={histogram} />}
+      {histogram && <Chart label={`The distribution of ${name}`} drawing={histogram} />}
       <div class="small-stats">
         <Stats items={spreadOf(metric)} />
       </div>

@@ -1,6 +1,6 @@
 import type { Metric, Schemas } from "../api/types";
 import { plain } from "../lib/format";
-import { Card } from "../ui/basics";
+import { Bar, Card } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
 import { between, withBounds } from "./figures";
 
@@ -23,12 +23,18 @@ const COLUMNS: Column<Schemas["OutcomeSummary"]>[] = [
 /** The chance of each value of a metric that has only whole numbers. */
 export function Outcomes({ name, metric: { outcomes = [] } }: { name: string; metric: Metric }) {
   const title = `Outcomes of ${name}`;
+  const likeliest = outcomes.reduce((most, { chance }) => Math.max(most, chance), 0);
+  const bar: Column<Schemas["OutcomeSummary"]> = {
+    title: "Against the likeliest",
+    class: "fill drawn",
+    cell: ({ chance }) => <Bar share={chance / likeliest} />,
+  };
   return outcomes.length < 2 ? null : (
     <Card title={title} isFlush>
       <Table
         label={title}
         rows={outcomes}
-        columns={COLUMNS}
+        columns={[...COLUMNS, bar]}
         keyOf={({ value }) => `${value}`}
         pageSize={PAGE_SIZE}
       />

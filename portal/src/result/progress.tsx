@@ -1,11 +1,16 @@
-import { areaY, gridY, lineY, type PlotOptions } from "@observablehq/plot";
+import { areaY, lineY } from "@observablehq/plot";
 import { useMemo } from "preact/hooks";
 
 import type { Progress, Schemas } from "../api/types";
-import { count, duration, percent, plain, short } from "../lib/format";
-import { Card, Notice } from "../ui/basics";
-import { Chart } from "../ui/chart";
+import { inPortalWords } from "../api/wording";
+import { spanOf, yAxis } from "../chart/axes";
+import { Chart } from "../chart/chart";
+import { ACCENT, type Drawing } from "../chart/drawing";
+import { count, duration, percent, short } from "../lib/format";
+import { Card, Notice, Prose } from "../ui/basics";
 import type { Estimate } from "./estimates";
+
+const HEIGHT = 170;
 
 export function ProgressCard({
   progress: { done, planned, ceiling, round, eta_secs },
@@ -31,23 +36,17 @@ export function ProgressCard({
 }
 
 export function Convergence({ name, estimates }: { name: string; estimates: Estimate[] }) {
-  const options = useMemo(
-    (): PlotOptions => ({
-      height: 170,
-      marginLeft: 72,
-      x: { label: null, tickFormat: short, tickSpacing: 90 },
-      y: { label: null, tickSize: 0, tickFormat: plain },
-      marks: [
-        gridY(),
-        areaY(estimates, {
-          x: "iterations",
-          y1: "low",
-          y2: "high",
-          fill: "var(--accent)",
-          fillOpacity: 0.18,
-        }),
-        lineY(estimates, { x: "iterations", y: "mean", stroke: "var(--accent)", strokeWidth: 2 }),
-      ],
+  const drawing = useMemo(
+    (): Drawing => ({
+      height: HEIGHT,
+      options: () => ({
+        x: { label: null, tickFormat: short, tickSpacing: 90 },
+        ...yAxis(spanOf(estimates.flatMap(({ low, high }) => [low, high])), HEIGHT),
+        marks: [
+          areaY(estimates, { x: "iterations", y1: "low", y2: "high", fill: ACCENT, fillOpacity: 0.18 }),
+          lineY(estimates, { x: "iterations", y: "mean", stroke: ACCENT, strokeWidth: 2 }),
+        ],
+      }),
     }),
     [estimates],
   );
@@ -56,7 +55,7 @@ export function Convergence({ name, estimates }: { name: string; estimates: Esti
       title="Convergence"
       note={`The baseline's ${name} and its 95% interval, by iterations, since this page was opened`}
     >
-      <Chart label={`The estimate of ${name} as iterations come in`} options={options} />
+      <Chart label={`The estimate of ${name} as iterations come in`} drawing={drawing} />
     </Card>
   );
 }
@@ -71,7 +70,7 @@ export function FailureNotice({
     .join(", ");
   return (
     <Notice tone="bad">
-      <strong>The job failed{place && ` in ${place}`}.</strong> {message}
+      <strong>The job failed{place && ` in ${place}`}.</strong> <Prose text={inPortalWords(message ?? "")} />
       {log && <pre tabIndex={0}>{log}</pre>}
     </Notice>
   );

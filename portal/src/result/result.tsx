@@ -1,46 +1,48 @@
-import { lazy, Suspense } from "preact/compat";
-import { useCallback, useMemo, useState } from "preact/hooks";
+// A result, as the portal and the report both show it. Nothing here asks a sentinel or the engine for anything.
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
 
 import type { JobResult, Variant } from "../api/types";
-import { desk } from "../engine/desk";
-import type { Work } from "../engine/work";
-import { download } from "../lib/files";
 import { printable } from "../lib/format";
-import type { Action } from "../lib/load";
-import { Loading, Notice } from "../ui/basics";
+import { Notice } from "../ui/basics";
+import { useBeforePrint } from "../ui/printing";
 import { Answers } from "./answers";
-import { Combat, type CombatTelemetry } from "./combat";
+import { Combat, telemetryOf } from "./combat";
 import { Comparison, VariantHeading } from "./comparison";
 import { Distribution } from "./distribution";
+import { Drivers } from "./drivers";
+import { Exceedance } from "./exceedance";
 import { Invalid } from "./invalid";
 import { headlineMetric } from "./objective";
 import { Outcomes } from "./outcomes";
-import { SeriesTable } from "./series";
+import { RareEvent } from "./rare-event";
+import { SeriesCard } from "./series";
 import { SideBySide } from "./side-by-side";
 import { leaderOf } from "./standing";
 import { StatWeights } from "./stat-weights";
 import { Summary } from "./summary";
-
-const SceneReplay = lazy(async () => (await import("./scene-replay")).SceneReplay);
+import { Sweep } from "./sweep";
 
 const METRICS_SHOWN = 12;
 
-export type LoadWork = () => Promise<Omit<Work, "key">>;
+interface Props {
+  result: JobResult;
+  /** More about the chosen variant. */
+  children?: (variant: Variant) => ComponentChildren;
+}
 
-export function Result({ result: stored, loadWork }: { result: JobResult; loadWork: LoadWork }) {
+export function Result({ result: stored, children }: Props) {
   const result = useMemo(() => withInvalidCounts(stored), [stored]);
   const [chosen, choose] = useState<string>();
   const [showsAll, showAll] = useState(false);
-  const { variants, engine_version: version } = result;
+  useBeforePrint(() => showAll(true));
+  const { variants } = result;
   const variant = variants.find(({ name }) => name === chosen) ?? leaderOf(result) ?? variants[0]!;
+  const baseline = variant === variants[0] ? undefined : variants[0];
   const headline = headlineMetric(result);
   const metrics = Object.entries(variant.metrics);
   const shown = metrics.filter(([name], index) => showsAll || index < METRICS_SHOWN || name === headline);
   const warnings = result.warnings.filter((warning) => warning !== result.why_no_winner);
-  const replay = useCallback(
-    async (iteration: number) => desk().replay(await loadWork(), version, variant.name, iteration),
-    [loadWork, version, variant.name],
-  );
   return (
     <>
       <Notice>{result.why_no_winner && printable(result.why_no_winner)}</Notice>
@@ -48,7 +50,10 @@ export function Result({ result: stored, loadWork }: { result: JobResult; loadWo
       {warnings.map((warning) => (
         <Notice key={warning}>{printable(warning)}</Notice>
       ))}
+      <RareEvent result={result} />
+      <Sweep result={result} variant={variant} />
       {variants.length > 1 && <Comparison result={result} current={variant} onChoose={choose} />}
+      <Drivers result={result} />
       <StatWeights result={result} />
       {variants.length > 1 && <VariantHeading result={result} variant={variant} />}
       <Answers result={result} variant={variant} />
@@ -61,26 +66,20 @@ export function Result({ result: stored, loadWork }: { result: JobResult; loadWo
       {shown.length < metrics.length && (
         <button onClick={() => showAll(true)}>Show all {metrics.length} metrics</button>
       )}
+      <Exceedance result={result} variant={variant} />
       {Object.entries(variant.series ?? {}).map(([name, series]) => (
-        <SeriesTable key={name} name={name} series={series} />
+        <SeriesCard key={name} name={name} series={series} baseline={baseline?.series?.[name]} />
       ))}
       {shown.map(([name, metric]) => (
         <Outcomes key={name} name={name} metric={metric} />
       ))}
-      {version.startsWith("combat/") && variant.telemetry && (
+      {result.engine_version.startsWith("combat/") && variant.telemetry && (
         <>
           <SideBySide result={result} variant={variant} />
-          <Combat
-            telemetry={variant.telemetry as unknown as CombatTelemetry}
-            replay={result.provisional ? undefined : replay}
-          />
+          <Combat telemetry={telemetryOf(variant)} />
         </>
       )}
-      {version.startsWith("physics/") && !result.provisional && (
-        <Suspense fallback={<Loading />}>
-          <SceneReplay replay={replay} metric={headline} variant={variant} />
-        </Suspense>
-      )}
+      {children?.(variant)}
     </>
   );
 }
@@ -94,24 +93,4 @@ function withInvalidCounts(result: JobResult): JobResult {
     ...result,
     variants: result.variants.map((variant) => ({ ...variant, metrics: counted(variant) })),
   };
-}
-
-/** `json` gives the result's text. */
-export function Downloads({
-  name,
-  json,
-  action,
-}: {
-  name: string;
-  json: () => Promise<string>;
-  action: Action;
-}) {
-  return (
-    <>
-      <button onClick={() => action.run(async () => download(`${name}.csv`, await desk().csv(await json())))}>
-        CSV
-      </button>
-      <button onClick={() => action.run(async () => download(`${name}.json`, await json()))}>JSON</button>
-    </>
-  );
 }

@@ -1,6 +1,8 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
 import type { Series } from "../api/types";
+import { Chart } from "../chart/chart";
+import { fanOf } from "../chart/fan";
 import { count } from "../lib/format";
 import { Card } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
@@ -17,7 +19,8 @@ function evenly<Item>(items: Item[], most: number): Item[] {
 }
 
 /** A series' mean and quantiles, step by step. A row is a position in the series' lists. */
-export function SeriesTable({ name, series }: { name: string; series: Series }) {
+export function SeriesCard({ name, series, baseline }: { name: string; series: Series; baseline?: Series }) {
+  const fan = useMemo(() => fanOf(series, baseline), [series, baseline]);
   const [showsAll, showAll] = useState(false);
   const points = [...series.steps.keys()];
   const rows = showsAll ? points : evenly(points, STEPS_MAX);
@@ -33,6 +36,9 @@ export function SeriesTable({ name, series }: { name: string; series: Series }) 
   const title = `${name} by step`;
   return (
     <Card title={title} isFlush>
+      <div class="card-body">
+        <Chart label={`The spread of ${name} at each step`} drawing={fan} />
+      </div>
       <Table label={title} rows={rows} columns={columns} keyOf={(point) => `${point}`} />
       {rows.length < points.length && (
         <div class="card-foot">

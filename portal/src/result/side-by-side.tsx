@@ -4,8 +4,10 @@ import { useState } from "preact/hooks";
 import type { JobResult, Variant } from "../api/types";
 import { count, percent, plural, words } from "../lib/format";
 import { Card } from "../ui/basics";
+import { Picker } from "../ui/picker";
 import { type Column, Table } from "../ui/table";
-import type { CombatTelemetry } from "./combat";
+import { type CombatTelemetry, telemetryOf } from "./combat";
+import { byRank } from "./standing";
 
 /** One figure of a spell or an aura, on both sides. */
 interface Row {
@@ -14,16 +16,12 @@ interface Row {
   theirs: number;
 }
 
-const telemetryOf = (variant: Variant) => variant.telemetry as unknown as CombatTelemetry;
 const fightsOf = (variant: Variant) => plural(variant.fresh_iterations ?? variant.iterations, "fight");
-const rankOf = (variant: Variant) => variant.rank ?? Number.MAX_SAFE_INTEGER;
 
 /** At first the other is the baseline, or else the best of the rest. */
 export function SideBySide({ result, variant }: { result: JobResult; variant: Variant }) {
   const [chosen, choose] = useState<string>();
-  const others = result.variants
-    .filter((other) => other !== variant && other.telemetry)
-    .sort((a, b) => rankOf(a) - rankOf(b));
+  const others = byRank(result).filter((other) => other !== variant && other.telemetry);
   const other =
     others.find(({ name }) => name === chosen) ??
     others.find((one) => one === result.variants[0]) ??
@@ -42,8 +40,8 @@ export function SideBySide({ result, variant }: { result: JobResult; variant: Va
     { title: "DPS", class: "number", cell: (row) => count(Math.round(row.ours)) },
     { title: "Other's DPS", class: "number", cell: (row) => count(Math.round(row.theirs)) },
     { title: "Difference", class: "number", cell: (row) => signed(row.ours - row.theirs, 0) },
-    { title: "Casts", class: "number wide", cell: ({ name }) => casts(ours, name) },
-    { title: "Other's casts", class: "number wide", cell: ({ name }) => casts(theirs, name) },
+    { title: "Casts", class: "number", cell: ({ name }) => casts(ours, name) },
+    { title: "Other's casts", class: "number", cell: ({ name }) => casts(theirs, name) },
   ];
   const auraColumns: Column<Row>[] = [
     { title: "Aura", class: "name", cell: ({ name }) => words(name) },
@@ -52,17 +50,12 @@ export function SideBySide({ result, variant }: { result: JobResult; variant: Va
     { title: "Difference", class: "number", cell: (row) => signed(100 * (row.ours - row.theirs), 1) },
   ];
   const picker = (
-    <select
-      aria-label="Compare with"
+    <Picker
+      label="Compare with"
       value={other.name}
-      onChange={(event) => choose(event.currentTarget.value)}
-    >
-      {others.map(({ name }) => (
-        <option key={name} value={name}>
-          {name}
-        </option>
-      ))}
-    </select>
+      choices={others.map(({ name }) => name)}
+      onChoose={choose}
+    />
   );
   const note = `${variant.name} (${fightsOf(variant)}) against ${other.name} (${fightsOf(other)}), as means without intervals`;
   return (

@@ -25,10 +25,10 @@ export function StatWeights({ result }: { result: JobResult }) {
     },
     {
       title: "95% interval",
-      class: "fill wide",
+      class: "fill drawn",
       cell: ({ mean, error }) => <Interval mean={mean} error={error} span={span} isStrong />,
     },
-    { title: "Step", class: "number wide", cell: ({ step }) => `± ${plain(step)}` },
+    { title: "Step", class: "number", cell: ({ step }) => `± ${plain(step)}` },
   ];
   return rows.length === 0 ? null : (
     <Card

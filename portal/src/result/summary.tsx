@@ -3,6 +3,7 @@ import { count, magnitude, percent, plural } from "../lib/format";
 import { Card, Stats } from "../ui/basics";
 import { Headline } from "./explained";
 import { goalOf, headlineName } from "./objective";
+import { sentenceOf } from "./sentence";
 import { isContender, leaderOf, tiesOf } from "./standing";
 
 const STOPS: Record<string, string> = {
@@ -30,6 +31,7 @@ export function Summary({ result }: { result: JobResult }) {
   if (strangers_share > 0) items.push(["By strangers, unaudited", percent(unaudited_share)]);
   return (
     <Card>
+      <p class="answer">{sentenceOf(result)}</p>
       <Stats items={items} />
       <UnseenEvents variants={result.variants} />
       <p class="muted small">

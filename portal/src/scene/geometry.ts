@@ -2,6 +2,7 @@ import {
   BoxGeometry,
   BufferGeometry,
   CapsuleGeometry,
+  CircleGeometry,
   CylinderGeometry,
   Float32BufferAttribute,
   Quaternion,
@@ -29,6 +30,74 @@ export function geometryOf(shape: Shape): BufferGeometry {
   if ("compound" in shape) return mergeGeometries(shape.compound.parts.map(geometryOfPart));
   if ("mesh" in shape) return geometryOfMesh(shape.mesh);
   return new ConvexGeometry("convex_hull" in shape ? shape.convex_hull.points.map(vector) : []);
+}
+
+/** The pips of each face, which `up_face` numbers from 1, in steps from its middle. */
+const FACES = [
+  { normal: [0, 1, 0], pips: [[0, 0]] },
+  {
+    normal: [1, 0, 0],
+    pips: [
+      [-1, -1],
+      [1, 1],
+    ],
+  },
+  {
+    normal: [0, 0, 1],
+    pips: [
+      [-1, -1],
+      [0, 0],
+      [1, 1],
+    ],
+  },
+  {
+    normal: [0, 0, -1],
+    pips: [
+      [-1, -1],
+      [-1, 1],
+      [1, -1],
+      [1, 1],
+    ],
+  },
+  {
+    normal: [-1, 0, 0],
+    pips: [
+      [-1, -1],
+      [-1, 1],
+      [0, 0],
+      [1, -1],
+      [1, 1],
+    ],
+  },
+  {
+    normal: [0, -1, 0],
+    pips: [
+      [-1, -1],
+      [-1, 0],
+      [-1, 1],
+      [1, -1],
+      [1, 0],
+      [1, 1],
+    ],
+  },
+];
+
+export function dieOf(halfExtents: number[]): BufferGeometry {
+  const shaded = (geometry: BufferGeometry, shade: number) =>
+    geometry.setAttribute(
+      "color",
+      new Float32BufferAttribute(Array<number>(3 * geometry.getAttribute("position").count).fill(shade), 3),
+    );
+  const pips = FACES.flatMap(({ normal, pips }) => {
+    const turn = new Quaternion().setFromUnitVectors(vector([0, 0, 1]), vector(normal));
+    return pips.map(([x = 0, y = 0]) =>
+      shaded(new CircleGeometry(0.2, 16), 0)
+        .translate(x / 1.9, y / 1.9, 1.02)
+        .applyQuaternion(turn),
+    );
+  });
+  const { x, y, z } = vector(halfExtents);
+  return mergeGeometries([shaded(new BoxGeometry(2, 2, 2), 1), ...pips]).scale(x, y, z);
 }
 
 /** Parts merge only if they are laid out alike. */

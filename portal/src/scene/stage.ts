@@ -1,50 +1,40 @@
 import * as three from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
-import type { Schemas, Shape } from "../api/types";
-import { geometryOf, gridOf, vector } from "./geometry";
-
-export interface Actor {
-  id: number;
-  shape: Shape;
-  kind: Schemas["BodyKind"];
-  sensor?: boolean;
-}
+import type { Actor, Poses } from "./actor";
+import { around, type Cast, withoutStrays } from "./framing";
+import { vector } from "./geometry";
+import { Ground } from "./ground";
+import { Troupe } from "./troupe";
 
 export interface Hit {
-  /** None where the ray meets the ground, or something that cannot be pushed. */
-  id?: number;
+  /** None where the ray meets a plane, or nothing. */
+  actor?: Actor;
   point: number[];
   direction: number[];
 }
 
-/** The bodies of one shape and kind, which are drawn at once. */
-interface Troupe {
-  mesh: three.InstancedMesh<three.BufferGeometry, three.Material>;
-  actors: Actor[];
-  /** Those that have a pose, in the order of the mesh's instances. */
-  shown: Actor[];
-}
-
-const COLOURS = [0x6c73f0, 0x2bb5a0, 0xf0a23c, 0xe8669a, 0x4aa8e8].map((colour) => new three.Color(colour));
-const SCENERY = new three.Color(0x9aa0ae);
-const GRID_CELLS = 60;
 /** A scene with more bodies than this has no shadows. */
 const SHADOWED_MAX = 2000;
+/** From the middle of what is framed to the camera, in its radii. */
+const DISTANCE = 3.1;
+const FROM = [0.3, 0.42, 1];
+/** A world's view is never tighter than this. */
+const WORLD_RADIUS = 6;
 
-const isPlane = (actor: Actor): boolean => "plane" in actor.shape;
-
-/** Draws bodies, and only when something has changed. Planes are not drawn; a grid marks the ground. */
+/** Draws bodies, and only when something has changed. */
 export class Stage {
   private readonly renderer: three.WebGLRenderer;
   private readonly scene = new three.Scene();
   private readonly camera = new three.PerspectiveCamera(40);
   private readonly controls: OrbitControls;
   private readonly sun = new three.DirectionalLight(0xffffff, 1.8);
-  private readonly ground = new three.Group();
   private readonly resizes: ResizeObserver;
   private troupes: Troupe[] = [];
-  private follows = false;
+  private grounds = new Map<number, Ground>();
+  private framed = new three.Sphere(new three.Vector3(), 1);
+  /** While it keeps the bodies in sight: the radius of the scene as it started. */
+  private followed?: number;
   private request = 0;
 
   constructor(private readonly canvas: HTMLCanvasElement) {
@@ -54,148 +44,142 @@ export class Stage {
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", () => this.redraw());
     this.controls.listenToKeyEvents(canvas);
-
-    const grid = new three.LineSegments(
-      gridOf(GRID_CELLS),
-      new three.LineBasicMaterial({ color: SCENERY, transparent: true, opacity: 0.25, depthWrite: false }),
-    );
-    const shade = new three.Mesh(
-      new three.PlaneGeometry(GRID_CELLS, GRID_CELLS).rotateX(-Math.PI / 2),
-      new three.ShadowMaterial({ opacity: 0.25, depthWrite: false }),
-    );
-    shade.receiveShadow = true;
-    this.sun.shadow.mapSize.set(2048, 2048);
-    this.scene.add(
-      this.ground.add(grid, shade),
-      this.sun,
-      this.sun.target,
-      new three.HemisphereLight(0xffffff, 0x666a78, 1.7),
-    );
+    this.sun.shadow.mapSize.set(1024, 1024);
+    this.scene.add(this.sun, this.sun.target, new three.HemisphereLight(0xffffff, 0x666a78, 1.7));
     this.resizes = new ResizeObserver(() => this.redraw());
     this.resizes.observe(canvas);
-    this.aim({});
+    this.fit();
   }
 
   setActors(actors: Actor[]): void {
     this.clear();
+    for (const { id, shape } of actors)
+      if ("plane" in shape) this.grounds.set(id, new Ground(shape.plane.normal ?? [0, 1, 0]));
     const groups = Map.groupBy(
-      actors.filter((actor) => !isPlane(actor)),
-      ({ shape, kind, sensor }) => JSON.stringify([shape, kind, sensor]),
+      actors.filter(({ id }) => !this.grounds.has(id)),
+      ({ shape, kind, sensor, isDie }) => JSON.stringify([shape, kind, sensor, isDie]),
     );
     this.troupes = [...groups.values()].map((members) => {
-      const { shape, sensor } = members[0]!;
+      const { shape, sensor, kind, isDie } = members[0]!;
       // In a scene of a few bodies, one may well be inside another.
-      const isGlass =
-        sensor ||
-        (actors.length <= 6 && "cuboid" in shape && groups.size > 1 && members[0]!.kind !== "fixed");
-      const material = new three.MeshStandardMaterial({
-        roughness: 0.55,
-        side: "mesh" in shape ? three.DoubleSide : three.FrontSide,
-        transparent: isGlass,
-        opacity: isGlass ? 0.45 : 1,
-      });
-      const mesh = new three.InstancedMesh(geometryOf(shape), material, members.length);
-      mesh.geometry.computeBoundingSphere();
-      Object.assign(mesh, { castShadow: !sensor, frustumCulled: false, count: 0 });
-      this.scene.add(mesh);
-      return { mesh, actors: members, shown: [] };
+      const mayHide =
+        actors.length <= 6 && "cuboid" in shape && groups.size > 1 && kind !== "fixed" && !isDie;
+      return new Troupe(members, sensor === true || mayHide);
     });
+    this.troupes.forEach(({ mesh }) => this.scene.add(mesh));
+    this.grounds.forEach(({ group }) => this.scene.add(group));
     this.sun.castShadow = actors.length <= SHADOWED_MAX;
-  }
-
-  /** Each is a position and a rotation. An actor without one is left out. */
-  setPoses(poses: Map<number, ArrayLike<number>>): void {
-    const [dummy, centre] = [new three.Object3D(), new three.Vector3()];
-    let moving = 0;
-    for (const troupe of this.troupes) {
-      troupe.shown = troupe.actors.filter(({ id }) => poses.has(id));
-      troupe.shown.forEach(({ id, kind }, index) => {
-        dummy.position.fromArray(poses.get(id)!);
-        dummy.quaternion.fromArray(Array.from(poses.get(id)!), 3);
-        dummy.updateMatrix();
-        troupe.mesh.setMatrixAt(index, dummy.matrix);
-        troupe.mesh.setColorAt(index, kind === "fixed" ? SCENERY : COLOURS[id % COLOURS.length]!);
-        if (kind !== "fixed") centre.lerp(dummy.position, 1 / ++moving);
-      });
-      Object.assign(troupe.mesh, { count: troupe.shown.length, boundingSphere: null });
-      troupe.mesh.instanceMatrix.needsUpdate = true;
-      if (troupe.mesh.instanceColor) troupe.mesh.instanceColor.needsUpdate = true;
-    }
-    if (this.follows && moving) {
-      const shift = centre.setY(this.controls.target.y).sub(this.controls.target);
-      [this.camera.position, this.controls.target, this.sun.position, this.sun.target.position].forEach(
-        (place) => place.add(shift),
-      );
-    }
     this.redraw();
   }
 
-  /** Takes in all that is posed. With `follows`, and no scenery to hold on to, it keeps the bodies in sight. */
-  aim({ follows = false, radius: least = 0 }: { follows?: boolean; radius?: number }): void {
-    const box = new three.Box3();
-    for (const { mesh } of this.troupes.filter(({ shown }) => shown.length > 0)) {
-      mesh.computeBoundingBox();
-      box.union(mesh.boundingBox!);
+  /** An actor without one is left out. */
+  setPoses(poses: Poses): void {
+    this.troupes.forEach((troupe) => troupe.setPoses(poses));
+    for (const [id, ground] of this.grounds) {
+      ground.group.visible = poses.has(id);
+      if (poses.has(id)) ground.setPose(poses.get(id)!);
     }
-    if (box.isEmpty()) box.setFromCenterAndSize(new three.Vector3(0, 1, 0), new three.Vector3(2, 2, 2));
-    const bounds = box
-      .expandByPoint(box.getCenter(new three.Vector3()).setY(0))
-      .getBoundingSphere(new three.Sphere());
-    const [{ center }, radius] = [bounds, Math.max(bounds.radius, least)];
-    this.follows = follows && this.troupes.every(({ actors }) => actors[0]!.kind !== "fixed");
-    this.controls.target.copy(center);
-    this.camera.position.copy(center).addScaledVector(vector([0.3, 0.42, 1]).normalize(), 3.1 * radius);
-    Object.assign(this.camera, { near: radius / 50, far: radius * 200 });
-    this.ground.scale.setScalar(10 ** Math.round(Math.log10(radius / 3)));
-    this.sun.target.position.copy(center);
-    this.sun.position.copy(center).addScaledVector(vector([0.8, 3, 1.2]), radius);
-    Object.assign(this.sun.shadow.camera, {
-      left: -2 * radius,
-      right: 2 * radius,
-      top: 2 * radius,
-      bottom: -2 * radius,
-      near: radius / 50,
-      far: 9 * radius,
-    });
-    this.sun.shadow.camera.updateProjectionMatrix();
+    if (this.followed) this.glide(this.subject());
+    this.redraw();
+  }
+
+  /** From now on it keeps all that moves in sight, and comes no closer than the scene needs as it is now. */
+  follow(): void {
+    const cast = this.cast();
+    const size = around({ ...cast, groundAt: () => [] }, Infinity).radius;
+    // A body that starts high above the ground would be a speck.
+    this.followed = Math.max(
+      2 * around({ ...cast, fixed: [], groundAt: () => [] }, 0).radius,
+      around(cast, 16 * size).radius,
+    );
+    this.fit();
+  }
+
+  /** Undoes all turning, moving and zooming. */
+  fit(): void {
+    this.framed = this.subject();
+    this.controls.target.copy(this.framed.center);
+    this.camera.position
+      .copy(this.framed.center)
+      .addScaledVector(vector(FROM).normalize(), DISTANCE * this.framed.radius);
     this.controls.update();
     this.redraw();
   }
 
+  /** Above 1 it comes closer. */
+  zoom(factor: number): void {
+    this.camera.position.lerp(this.controls.target, 1 - 1 / factor);
+    this.controls.update();
+  }
+
   pick({ offsetX, offsetY }: MouseEvent): Hit | undefined {
     const caster = new three.Raycaster();
+    const { clientWidth, clientHeight } = this.canvas;
     caster.setFromCamera(
-      new three.Vector2(
-        (2 * offsetX) / this.canvas.clientWidth - 1,
-        1 - (2 * offsetY) / this.canvas.clientHeight,
-      ),
+      new three.Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight),
       this.camera,
     );
+    const { ray } = caster;
     const [hit] = caster.intersectObjects(this.troupes.map(({ mesh }) => mesh));
     const actor = this.troupes.find(({ mesh }) => mesh === hit?.object)?.shown[hit?.instanceId ?? -1];
-    const point =
-      hit?.point ??
-      caster.ray.intersectPlane(new three.Plane(new three.Vector3(0, 1, 0)), new three.Vector3());
-    if (!point) return undefined;
-    return {
-      id: actor?.kind === "dynamic" ? actor.id : undefined,
-      point: point.toArray(),
-      direction: caster.ray.direction.toArray(),
-    };
+    const level = new three.Plane(new three.Vector3(0, 1, 0), -this.controls.target.y);
+    const planes = this.planes();
+    const [onPlane] = (planes.length > 0 ? planes : [level])
+      .flatMap((plane) => ray.intersectPlane(plane, new three.Vector3()) ?? [])
+      .sort((a, b) => a.distanceTo(ray.origin) - b.distanceTo(ray.origin));
+    const point = hit?.point ?? onPlane;
+    return point && { actor, point: point.toArray(), direction: ray.direction.toArray() };
+  }
+
+  /** The point that is looked at. */
+  get middle(): number[] {
+    return this.controls.target.toArray();
   }
 
   dispose(): void {
     cancelAnimationFrame(this.request);
+    // Nothing is drawn from now on.
+    this.request = -1;
     this.clear();
     this.resizes.disconnect();
     this.controls.dispose();
     this.renderer.dispose();
   }
 
+  private planes(): three.Plane[] {
+    return [...this.grounds.values()].filter(({ group }) => group.visible).map(({ plane }) => plane);
+  }
+
+  private cast(): Cast {
+    const boxesOf = (isFixed: boolean) =>
+      this.troupes.filter((troupe) => troupe.isFixed === isFixed).flatMap(({ boxes }) => boxes);
+    const groundAt = (point: three.Vector3) =>
+      this.planes().map((plane) => plane.projectPoint(point, new three.Vector3()));
+    return { moving: boxesOf(false), fixed: boxesOf(true), groundAt };
+  }
+
+  private subject(): three.Sphere {
+    const least = this.followed ?? WORLD_RADIUS;
+    const cast = this.followed ? this.cast() : withoutStrays(this.cast(), 3 * least);
+    const sphere = around(cast, (this.followed ? 2 : 4) * least);
+    sphere.radius = Math.max(sphere.radius, least);
+    return sphere;
+  }
+
+  /** Keeps however the viewer has turned, moved and zoomed. */
+  private glide(next: three.Sphere): void {
+    const carry = (point: three.Vector3) =>
+      point
+        .sub(this.framed.center)
+        .multiplyScalar(next.radius / this.framed.radius)
+        .add(next.center);
+    [this.camera.position, this.controls.target].forEach(carry);
+    this.framed = next;
+  }
+
   private clear(): void {
-    for (const { mesh } of this.troupes.splice(0)) {
-      [mesh.geometry, mesh.material, mesh.removeFromParent()].forEach((part) => part.dispose());
-    }
+    [...this.troupes.splice(0), ...this.grounds.values()].forEach((part) => part.dispose());
+    this.grounds.clear();
   }
 
   private redraw(): void {
@@ -204,12 +188,34 @@ export class Stage {
       const { clientWidth: width, clientHeight: height } = this.canvas;
       if (!this.renderer.getSize(new three.Vector2()).equals(new three.Vector2(width, height)))
         this.renderer.setSize(width, height, false);
+      const { target } = this.controls;
+      const radius = this.camera.position.distanceTo(target) / DISTANCE;
+      this.grounds.forEach((ground) => ground.spreadAround(target, radius));
+      this.light(target, radius);
       // A narrow view sees as far to the sides as a square one would.
-      Object.assign(this.camera, {
+      const lens = {
         aspect: width / height,
         zoom: Math.min(1, width / height),
-      }).updateProjectionMatrix();
+        near: radius / 50,
+        far: radius * 200,
+      };
+      Object.assign(this.camera, lens).updateProjectionMatrix();
       this.renderer.render(this.scene, this.camera);
     });
+  }
+
+  private light(target: three.Vector3, radius: number): void {
+    const reach = 2 * radius;
+    this.sun.target.position.copy(target);
+    this.sun.position.copy(target).addScaledVector(vector([0.8, 3, 1.2]), radius);
+    const box = {
+      left: -reach,
+      right: reach,
+      top: reach,
+      bottom: -reach,
+      near: radius / 50,
+      far: 9 * radius,
+    };
+    Object.assign(this.sun.shadow.camera, box).updateProjectionMatrix();
   }
 }

@@ -114,6 +114,19 @@ export function Empty({ title, children }: Parent & { title: string }) {
   );
 }
 
+/** In the place of a page about one thing. */
+export function Unshown({ noun, why }: { noun: string; why: string }) {
+  return (
+    <Page title={`A ${noun}`}>
+      <Empty title={`This ${noun} cannot be shown`}>
+        <p class="muted" role="alert">
+          <Prose text={why} />
+        </p>
+      </Empty>
+    </Page>
+  );
+}
+
 export function Loading() {
   return <div class="skeleton" role="status" aria-label="Loading" />;
 }

@@ -2,13 +2,21 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
 import { count } from "../lib/format";
+import { useBeforePrint } from "./printing";
 
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ComponentChildren;
-  /** `number` sets it to the right, `wide` hides it on a phone, and `fill` gives it the spare room. */
+  /**
+   * `name` may be of any length, `number` is set to the right, and `fill` gets the spare room. A phone leaves out
+   * only `drawn`, which pictures what another column says.
+   */
   class?: string;
 }
+
+/** With more, a phone shows each named row as a block. */
+const PHONE_COLUMNS_MAX = 3;
+const PRINTED_ROWS_MAX = 200;
 
 interface Props<Row> {
   label: string;
@@ -31,14 +39,17 @@ export function Table<Row>({
   onShowMore,
 }: Props<Row>) {
   const [shown, setShown] = useState(pageSize);
-  const showMore = () => {
-    setShown(shown * 4);
-    onShowMore?.(shown * 4);
+  const show = (rows: number) => {
+    setShown(rows);
+    onShowMore?.(rows);
   };
+  useBeforePrint(() => show(Math.max(shown, PRINTED_ROWS_MAX)));
+  const has = (kind: string) => columns.filter((column) => column.class?.includes(kind)).length;
+  const isStacked = has("name") > 0 && columns.length - has("drawn") > PHONE_COLUMNS_MAX;
   return (
     <>
       <div class="scroller" role="group" aria-label={label} tabIndex={0}>
-        <table aria-label={label}>
+        <table aria-label={label} class={isStacked ? "stacked" : undefined}>
           <thead>
             <tr>
               {columns.map((column) => (
@@ -52,7 +63,7 @@ export function Table<Row>({
             {rows.slice(0, shown).map((row) => (
               <tr key={keyOf(row)} aria-current={row === current || undefined}>
                 {columns.map((column) => (
-                  <td key={column.title} class={column.class}>
+                  <td key={column.title} class={column.class} data-title={column.title}>
                     {column.cell(row)}
                   </td>
                 ))}
@@ -66,7 +77,7 @@ export function Table<Row>({
           <span class="muted">
             {count(shown)} of {count(rows.length)}
           </span>
-          <button onClick={showMore}>Show more</button>
+          <button onClick={() => show(shown * 4)}>Show more</button>
         </div>
       )}
     </>

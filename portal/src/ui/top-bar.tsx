@@ -2,7 +2,6 @@ import { Link, useLocation } from "wouter-preact";
 
 import { session } from "../api/session";
 import { signOut } from "../api/signing-in";
-import { tabRun } from "../engine/tab-run";
 import { useStore } from "../lib/store";
 import logo from "../logo.svg";
 import { lending } from "../node/lending";
@@ -14,7 +13,6 @@ const SUN =
 
 export function TopBar() {
   const user = useStore(session);
-  const run = useStore(tabRun);
   const { phase } = useStore(lending);
   const dark = useStore(isDark);
   const [location] = useLocation();
@@ -23,7 +21,7 @@ export function TopBar() {
     ["/jobs", "Jobs", user],
     ["/fleet", "Fleet", user],
     ["/worlds", "Worlds", user],
-    ["/tab", "This tab", run],
+    ["/tab", "Local runs", true],
     ["/lend", "Lending", phase !== "off"],
   ] as const;
   return (

@@ -1,15 +1,15 @@
-import { type PlotOptions, rectY, ruleX, ruleY, text } from "@observablehq/plot";
+import { rectY, ruleX, ruleY, text } from "@observablehq/plot";
 
 import type { Metric, Schemas } from "../api/types";
-import { count, magnitude, plain, round, rounded } from "../lib/format";
-import { MEDIAN, quantileLabel, shownLevels } from "./levels";
+import { count, plain, rounded } from "../lib/format";
+import { MEDIAN, quantileLabel, shownLevels } from "../result/levels";
+import { xAxis } from "./axes";
+import { ACCENT, type Drawing } from "./drawing";
 
 /** With more bars than this, gaps between them would be as wide as they are. */
 const SPACED_BARS_MAX = 48;
 /** As a share of the tallest, so that a bin with anything in it can be seen. */
 const HEIGHT_MIN = 0.015;
-/** What the labels of the narrowest chart have room for, with the space between them. */
-const AXIS_CHARS = 50;
 /** As a share of the axis. Labels that are nearer would overlap. */
 const LABEL_GAP_MIN = 0.15;
 
@@ -52,20 +52,6 @@ function combOf(histogram: Histogram, { quantile_bounds = {} }: Metric): Bar[] |
   return filled.map(({ from, inBin }) => wholeBar(Math.round(from), Math.round(from), inBin));
 }
 
-/** Round values from `from` to `to`, as many as there is room to label. */
-function ticksOf(from: number, to: number, isWhole: boolean): number[] {
-  const first = Math.max(magnitude(to - from) - 1, isWhole ? 0 : -Infinity);
-  for (let place = first; ; place++) {
-    for (const step of [1, 2, 5].map((factor) => factor * 10 ** place)) {
-      const least = Math.ceil(from / step);
-      const length = Math.floor(to / step) - least + 1;
-      const ticks = Array.from({ length }, (_, index) => round((least + index) * step, place));
-      const longest = Math.max(...ticks.map((tick) => plain(tick).length));
-      if (length <= 2 || length * (longest + 2) <= AXIS_CHARS) return ticks;
-    }
-  }
-}
-
 /** The median, and then the outermost of the quantiles that are shown. */
 function marksOf({ quantiles }: Metric): Mark[] {
   const levels = shownLevels(quantiles);
@@ -75,7 +61,7 @@ function marksOf({ quantiles }: Metric): Mark[] {
   });
 }
 
-export function histogramOf(metric: Metric): PlotOptions | undefined {
+export function histogramOf(metric: Metric): Drawing | undefined {
   const { histogram } = metric;
   if (!histogram || histogram.high <= histogram.low) return;
   const comb = histogram.whole_numbers ? undefined : combOf(histogram, metric);
@@ -88,25 +74,17 @@ export function histogramOf(metric: Metric): PlotOptions | undefined {
   const apart = marks.filter(({ x }, index) =>
     marks.slice(0, index).every((earlier) => Math.abs(x - earlier.x) > LABEL_GAP_MIN * (to - from)),
   );
-  return {
-    height: 160,
+  const options: Drawing["options"] = (width) => ({
     marginTop: 20,
-    marginLeft: 24,
-    marginRight: 24,
     marginBottom: 24,
-    x: {
-      label: null,
-      domain: [from, to],
-      ticks: ticksOf(from, to, Boolean(histogram.whole_numbers || comb)),
-      tickFormat: plain,
-    },
+    ...xAxis({ from, to }, width, { isWhole: Boolean(histogram.whole_numbers || comb), marginLeft: 20 }),
     y: { axis: null },
     marks: [
       rectY(bars, {
         x1: "from",
         x2: "to",
         y: ({ inBin }: Bar) => inBin && Math.max(inBin, lowest),
-        fill: "var(--accent)",
+        fill: ACCENT,
         fillOpacity: 0.8,
         insetLeft: inset,
         insetRight: inset,
@@ -119,5 +97,6 @@ export function histogramOf(metric: Metric): PlotOptions | undefined {
       text(apart, { x: "x", text: "label", frameAnchor: "top", dy: -14 }),
       ruleY([0], { strokeOpacity: 0.4 }),
     ],
-  };
+  });
+  return { height: 160, options };
 }

@@ -1,22 +1,22 @@
-import { barX, gridX, type PlotOptions, tickX } from "@observablehq/plot";
+import { barX, gridX, tickX } from "@observablehq/plot";
 import { useCallback, useMemo, useState } from "preact/hooks";
 
+import { useLoad } from "../api/load";
+import { rowsAxis } from "../chart/axes";
+import { Chart } from "../chart/chart";
+import { ACCENT, type Drawing } from "../chart/drawing";
 import type { Replay } from "../engine/desk.worker";
-import { count, words } from "../lib/format";
-import { useLoad } from "../lib/load";
+import { clock, count, words } from "../lib/format";
+import type { CombatTelemetry } from "../result/combat";
 import { Card, Loading, Notice } from "../ui/basics";
-import { Chart } from "../ui/chart";
-import type { CombatTelemetry } from "./combat";
 
 const ROW_PIXELS = 20;
-const CAST = /^ *([\d.]+) {2}(?:precombat|chooses \[.*?\]) (\w+)/;
+/** The log has an action as it was written: as text that starts with its spell, or as a table with a `cast`. */
+const CAST = /^ *([\d.]+) {2}(?:precombat |chains |chooses \[.*?\] (?:\{.*?"cast":")?)(\w+)/;
 const AURA = /^ *([\d.]+) {4}(\w+) (starts|ends|is at \S+)(?: on target 1)?$/;
 
-export const clock = (secs: number): string =>
-  `${Math.floor(secs / 60)}:${String(Math.floor(secs % 60)).padStart(2, "0")}`;
-
 /** Reads the log of `muster replay`. */
-function chartOf(lines: string[], { spells, auras }: CombatTelemetry): PlotOptions {
+function chartOf(lines: string[], { spells, auras }: CombatTelemetry): Drawing {
   const casts = [] as { row: string; time: number }[];
   const spans = [] as { row: string; from: number; to: number }[];
   const since = new Map<string, number>();
@@ -25,24 +25,33 @@ function chartOf(lines: string[], { spells, auras }: CombatTelemetry): PlotOptio
   const close = (name: string, to: number) =>
     spans.push({ row: `${words(name)} `, from: since.get(name) ?? to, to }) && since.delete(name);
   for (const line of lines) {
-    const [, time, name = "", change] = CAST.exec(line) ?? AURA.exec(line) ?? [];
+    const [, time, written = "", change] = CAST.exec(line) ?? AURA.exec(line) ?? [];
+    const name = change ? written : written.toLowerCase();
     if (!change && name in spells) casts.push({ row: words(name), time: Number(time) });
     else if (change === "ends" && name in auras) close(name, Number(time));
     else if (change && name in auras && !since.has(name)) since.set(name, Number(time));
   }
   [...since.keys()].forEach((name) => close(name, end));
   const rows = [...new Set([...casts, ...spans.toSorted((a, b) => a.from - b.from)].map(({ row }) => row))];
+  const height = ROW_PIXELS * rows.length + 40;
+  const y = ({ row }: { row: string }) => rows.indexOf(row);
   return {
-    height: ROW_PIXELS * rows.length + 40,
-    marginLeft: 132,
-    marginTop: 4,
-    x: { label: null, tickFormat: clock, domain: [0, end] },
-    y: { label: null, domain: rows, tickSize: 0, padding: 0.3 },
-    marks: [
-      gridX(),
-      tickX(casts, { x: "time", y: "row", stroke: "var(--accent)", strokeWidth: 1.5 }),
-      barX(spans, { x1: "from", x2: "to", y: "row", fill: "var(--second)", rx: 2 }),
+    height,
+    legend: [
+      { label: "a cast", colour: "--accent" },
+      { label: "an aura that is up", colour: "--second" },
     ],
+    options: (width) => ({
+      marginTop: 4,
+      padding: 0.3,
+      x: { label: null, tickFormat: clock, domain: [0, end] },
+      ...rowsAxis(rows, width, height),
+      marks: [
+        gridX(),
+        tickX(casts, { x: "time", y, stroke: ACCENT, strokeWidth: 1.5 }),
+        barX(spans, { x1: "from", x2: "to", y, fill: "var(--second)", rx: 2 }),
+      ],
+    }),
   };
 }
 
@@ -55,15 +64,12 @@ export function Timeline({
 }) {
   const iteration = telemetry.representative_iteration;
   const { data, error } = useLoad(useCallback(() => replay(iteration), [replay, iteration]));
-  const options = useMemo(() => data && chartOf(data.lines, telemetry), [data, telemetry]);
+  const drawing = useMemo(() => data && chartOf(data.lines, telemetry), [data, telemetry]);
   const [showsLog, showLog] = useState(false);
   return (
-    <Card
-      title="A typical fight"
-      note={`Iteration ${count(iteration)}, played again in this tab: casts above, and auras below`}
-    >
-      {error ? <Notice>It cannot be played here: {error}</Notice> : !options && <Loading />}
-      {options && <Chart label="When each spell is cast, and each aura is up" options={options} />}
+    <Card title="A typical fight" note={`Iteration ${count(iteration)}, played again in this tab`}>
+      {error ? <Notice>It cannot be played here: {error}</Notice> : !drawing && <Loading />}
+      {drawing && <Chart label="When each spell is cast, and each aura is up" drawing={drawing} />}
       {data && (
         <details onToggle={(event) => showLog(event.currentTarget.open)}>
           <summary>The log, with why each action was chosen</summary>

@@ -1,0 +1,62 @@
+import { dot, line, ruleX } from "@observablehq/plot";
+
+import { percent } from "../lib/format";
+import type { Curve } from "../result/curve";
+import { spanOf, xAxis } from "./axes";
+import { COLOURS, type Drawing } from "./drawing";
+
+const MARGIN_LEFT = 44;
+
+export interface Overlaid {
+  name: string;
+  curve: Curve;
+  /** Where the curve meets the chosen value. */
+  chance?: number;
+}
+
+/** Each curve's chance of being above a value, or else of being at or below it. */
+export function exceedanceOf(overlaid: Overlaid[], chosen: number | undefined, isAbove: boolean): Drawing {
+  const span = spanOf(overlaid.flatMap(({ curve }) => [curve.span.from, curve.span.to]));
+  const y = (chance: number) => (isAbove ? chance : 1 - chance);
+  const isInside = chosen !== undefined && span.from <= chosen && chosen <= span.to;
+  const marksOf = ({ curve, chance }: Overlaid, index: number) => {
+    const colour = `var(${COLOURS[index]})`;
+    const strokeWidth = index === 0 ? 2.5 : 1.5;
+    const shape = curve.isStepped ? "step-after" : "linear";
+    return [
+      line(
+        curve.points.map(({ x, above }) => [x, y(above)]),
+        { stroke: colour, strokeWidth, curve: shape, clip: true },
+      ),
+      isInside && chance !== undefined ? dot([[chosen, y(chance)]], { fill: colour, r: 3.5 }) : null,
+    ];
+  };
+  const room = (span.to - span.from) / 50;
+  return {
+    height: 240,
+    legend:
+      overlaid.length > 1
+        ? overlaid.map(({ name }, index) => ({ label: name, colour: COLOURS[index]! }))
+        : [],
+    options: (width) => ({
+      marginTop: 10,
+      ...xAxis({ from: span.from - room, to: span.to + room }, width, {
+        marginLeft: MARGIN_LEFT,
+        isWhole: overlaid.every(({ curve }) => curve.isStepped),
+      }),
+      y: {
+        label: null,
+        grid: true,
+        tickSize: 0,
+        inset: 2,
+        domain: [0, 1],
+        ticks: [0, 0.25, 0.5, 0.75, 1],
+        tickFormat: (share: number) => percent(share, 0),
+      },
+      marks: [
+        ruleX(isInside ? [chosen] : [], { strokeDasharray: "2 3" }),
+        ...overlaid.map(marksOf).reverse(),
+      ],
+    }),
+  };
+}

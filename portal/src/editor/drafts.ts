@@ -1,0 +1,110 @@
+// The job that is being written: its text, its ticked options and its files, which are kept and replaced as one.
+import type { Option } from "../api/wording";
+import type { Files } from "../lib/files";
+import { newId, Shelf } from "../lib/shelf";
+import { keptStore, Store } from "../lib/store";
+import { STARTER } from "./examples";
+
+export const DRAFTS_MAX = 50;
+
+export interface Contents {
+  text: string;
+  options: Option[];
+  files: Files;
+}
+
+/** A draft as the shelf has it. Its files are kept apart, so that typing does not write them again. */
+export interface Kept extends Omit<Contents, "files"> {
+  id: string;
+  changedAt: number;
+  /** An example as it came, which is no loss. */
+  isUntouched: boolean;
+}
+
+export type Draft = Kept & Contents;
+
+export interface Editing {
+  draft: Draft;
+  /** One more each time that the draft is replaced. */
+  turn: number;
+  /** What it took the place of, until it is edited. */
+  replaced?: Draft;
+}
+
+const texts = new Shelf<Kept>("muster-drafts", DRAFTS_MAX);
+const attachments = new Shelf<Files>("muster-draft-files", DRAFTS_MAX);
+/** A tab writes only to drafts that it made, so two tabs never undo each other's work. */
+const place = keptStore<{ id?: string; isOwn?: boolean }>("muster.draft", {}, "sessionStorage");
+
+/** Nothing until the last draft has been read. */
+export const editing = new Store<Editing | undefined>(undefined);
+
+export async function resume(): Promise<void> {
+  if (editing.value) return;
+  const kept = await keptDrafts();
+  const last = kept.find(({ id }) => id === place.value.id) ?? kept[0];
+  if (last?.id !== place.value.id) place.set({ id: last?.id });
+  // The first release kept a text alone, under this key.
+  const draft = last
+    ? await withFiles(last)
+    : fresh({ text: keptStore("muster.draft", STARTER).value, options: [], files: new Map() }, false);
+  editing.set(editing.value ?? { draft, turn: 0 });
+}
+
+/** The last changed first. */
+export async function keptDrafts(): Promise<Kept[]> {
+  return (await texts.all()).sort((a, b) => b.changedAt - a.changedAt);
+}
+
+export function edit(changes: Partial<Contents>): void {
+  const { draft: before, turn } = editing.value!;
+  const isOwn = place.value.isOwn === true;
+  const draft = {
+    ...before,
+    ...changes,
+    id: isOwn ? before.id : newId(),
+    changedAt: Date.now(),
+    isUntouched: false,
+  };
+  keep(draft, !isOwn || changes.files !== undefined);
+  editing.set({ draft, turn });
+}
+
+/** The draft that was there stays among the earlier ones. */
+export function begin(contents: Contents, isUntouched: boolean): void {
+  const draft = fresh(contents, isUntouched);
+  replace(draft);
+  keep(draft, true);
+}
+
+export async function reopen(kept: Kept | Draft): Promise<void> {
+  const draft = "files" in kept ? kept : await withFiles(kept);
+  if (!(await texts.get(draft.id))) return begin(draft, draft.isUntouched);
+  replace(draft);
+  place.set({ id: draft.id });
+}
+
+export async function forget(id: string): Promise<void> {
+  await Promise.all([texts.remove(id), attachments.remove(id)]);
+}
+
+function replace(draft: Draft): void {
+  const { draft: replaced, turn } = editing.value!;
+  if (replaced.isUntouched && place.value.isOwn) void forget(replaced.id);
+  if (place.value.id === undefined && replaced.text !== STARTER) keep(replaced, true);
+  editing.set({ draft, turn: turn + 1, replaced });
+}
+
+function keep({ files, ...kept }: Draft, withFiles: boolean): void {
+  place.set({ id: kept.id, isOwn: true });
+  void texts.put(kept.id, kept);
+  if (withFiles) void attachments.put(kept.id, files);
+}
+
+function fresh({ text, options, files }: Contents, isUntouched: boolean): Draft {
+  return { text, options, files, id: newId(), changedAt: Date.now(), isUntouched };
+}
+
+async function withFiles(kept: Kept): Promise<Draft> {
+  return { ...kept, files: (await attachments.get(kept.id)) ?? new Map<string, Uint8Array>() };
+}
