@@ -1,18 +1,13 @@
 import { barX, ruleX, ruleY } from "@observablehq/plot";
 
-import type { Estimated } from "../api/types";
-import { percent } from "../lib/format";
+import type { Estimated, Schemas } from "../api/types";
 import { rowsAxis, spanOf } from "./axes";
 import { ACCENT, type Drawing } from "./drawing";
 
 const ROW_PIXELS = 26;
 const TOTAL_OPACITY = 0.3;
 
-export interface Driver {
-  name: string;
-  first: Estimated;
-  total?: Estimated | null;
-}
+export type Driver = Schemas["Driver"] & { name: string };
 
 /** A bar for each driver's share of the variance, with its interval as a line. */
 export function tornadoOf(drivers: Driver[]): Drawing {
@@ -53,7 +48,6 @@ export function tornadoOf(drivers: Driver[]): Drawing {
         grid: true,
         domain: [from, to],
         tickSpacing: 70,
-        tickFormat: (share: number) => percent(share, to < 0.1 ? 1 : 0),
       },
       marks: [
         marksOf(({ total }) => total, TOTAL_OPACITY, 4),

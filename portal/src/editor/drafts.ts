@@ -43,12 +43,18 @@ export async function resume(): Promise<void> {
   if (editing.value) return;
   const kept = await keptDrafts();
   const last = kept.find(({ id }) => id === place.value.id) ?? kept[0];
-  if (last?.id !== place.value.id) place.set({ id: last?.id });
+  // A tab that was duplicated has the other's session storage, and must not write to the same draft.
+  if (last?.id !== place.value.id || !wasReloaded()) place.set({ id: last?.id });
   // The first release kept a text alone, under this key.
   const draft = last
     ? await withFiles(last)
     : fresh({ text: keptStore("muster.draft", STARTER).value, options: [], files: new Map() }, false);
   editing.set(editing.value ?? { draft, turn: 0 });
+}
+
+function wasReloaded(): boolean {
+  const [arrival] = performance.getEntriesByType("navigation");
+  return arrival?.type === "reload";
 }
 
 /** The last changed first. */

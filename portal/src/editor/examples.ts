@@ -1,7 +1,10 @@
+import asianOption from "../../../examples/asian-option.toml?raw";
+import cantilever from "../../../examples/cantilever.toml?raw";
 import frost from "../../../examples/combat/frost.simc?raw";
 import statWeights from "../../../examples/combat/stat-weights.toml?raw";
 import epidemic from "../../../examples/epidemic.toml?raw";
 import impedance from "../../../examples/impedance.toml?raw";
+import ishigami from "../../../examples/ishigami.toml?raw";
 import loot from "../../../examples/loot.toml?raw";
 import newsvendor from "../../../examples/newsvendor.toml?raw";
 import die from "../../../examples/physics/die.toml?raw";
@@ -38,6 +41,9 @@ export const EXAMPLES: Record<string, Record<string, Example>> = {
   },
   Studies: {
     "How much bread to bake": { text: newsvendor },
+    "An option, by Sobol points": { text: asianOption },
+    "What drives a function": { text: ishigami },
+    "A beam that rarely fails": { text: cantilever },
   },
   "Over time": {
     "A retirement plan": { text: retirement },

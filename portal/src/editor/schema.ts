@@ -133,7 +133,7 @@ export const JOB_FILE: Key = {
       subject_to: "constraints that a winner must meet",
       target_error: 'stop at this precision: a number, or "1%"',
       indifference: "a gap too small to matter",
-      rare_event: "the metric of a failure too rare to wait for",
+      rare_event: "a metric that is below zero in a very rare failure",
       steps: "how many steps a series has",
       quantiles: "the levels to report",
       tails: "the levels to report the mean beyond",
@@ -148,7 +148,7 @@ export const JOB_FILE: Key = {
     goal: { about: "which way is better", words: ["maximize", "minimize"], keys: named("closest_to") },
     strategy: { about: "whether losers drop out early", words: ["all", "tournament"] },
     sampling: { about: "how the draws are spread", words: ["random", "sobol", "latin"] },
-    drivers: { about: "true finds each input's share of the variance", keys: named("error groups") },
+    drivers: { about: "true finds each input's share of the variance", keys: named("groups") },
     variants: {
       about: "named changes to compare",
       each: {
@@ -163,7 +163,7 @@ export const JOB_FILE: Key = {
       about: "a variant for each combination",
       keys: { inputs: { namesFrom: "inputs", each: RANGE }, model: MODEL },
     },
-    sensitivity: { about: "a step to each side, for an input's slope", namesFrom: "inputs" },
+    sensitivity: { about: "a step to each side, for the slope by an input or its parameter", namesFrom: "inputs" },
     correlations: { about: "Pearson's, as a.b = 0.5", namesFrom: "inputs", each: { namesFrom: "inputs" } },
     rank_correlations: {
       about: "Spearman's, as a.b = 0.5",

@@ -13,6 +13,8 @@ export interface Chunk {
   variants: number[];
   start: number;
   end: number;
+  /** Where the round of a rare event draws its inputs. Only the engine reads it. */
+  steering?: string;
 }
 
 /** With neither, it was cancelled. */

@@ -111,7 +111,7 @@ export class Driver {
   private async start(claim: Claim): Promise<void> {
     const cancel = new AbortController();
     this.running.set(claim.id, cancel);
-    const chunk = { variants: claim.variants, start: claim.start, end: claim.end };
+    const chunk = { variants: claim.variants, start: claim.start, end: claim.end, steering: claim.steering };
     const signal = cancel.signal;
     let startedAt = performance.now();
     const { report, failure } = await this.jobs.load(claim).then(

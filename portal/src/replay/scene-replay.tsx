@@ -16,15 +16,14 @@ interface Props {
   variant: Variant;
 }
 
-/** A result may name iterations that lie beyond its count, as those of a rare event do. */
-function hasRun({ rare_event }: JobResult, variant: Variant, iteration: number): boolean {
+/** A result may name iterations that lie beyond its count, as a finalist's fresh ones may. */
+function hasRun(variant: Variant, iteration: number): boolean {
   const named = [
     ...Object.values(variant.metrics).flatMap(({ min_iteration, max_iteration }) => [
       min_iteration,
       max_iteration,
     ]),
     ...variant.invalid_iterations,
-    ...(rare_event?.ways.map((way) => way.iteration) ?? []),
   ];
   return (
     named.includes(iteration) ||
@@ -38,7 +37,7 @@ export function SceneReplay({ replay, result, variant }: Props) {
   const [stage, setStage] = useState<Stage>();
   const [isPlaying, setPlaying] = useState(false);
   const iteration = typed === "" ? NaN : Number(typed);
-  const refusal = hasRun(result, variant, iteration)
+  const refusal = hasRun(variant, iteration)
     ? undefined
     : `the job ran iterations 0 to ${count(variant.iterations - 1)}`;
   const { data: film, error } = useLoad(
@@ -81,10 +80,6 @@ export function SceneReplay({ replay, result, variant }: Props) {
     { label: `Lowest ${metric}`, iteration: min_iteration },
     { label: "Highest", iteration: max_iteration },
     { label: "The first invalid", iteration: variant.invalid_iterations[0] },
-    ...(result.rare_event?.ways.map(({ iteration }, index) => ({
-      label: `Way to fail ${index + 1}`,
-      iteration,
-    })) ?? []),
   ];
   const choices = (
     <>

@@ -9,8 +9,19 @@ import { Estimation } from "./explained";
 import { headlineMetric } from "./objective";
 
 const DRAWN_MAX = 16;
+const OWN_DRAWS = "(model)";
 
 const share = (figure?: Estimated | null) => figure && <Estimation of={figure} />;
+
+function Name({ name, is_correlated }: Driver) {
+  return (
+    <>
+      {name}
+      {name === OWN_DRAWS && <span class="muted small block">what the model draws by itself</span>}
+      {is_correlated && <span class="remark">correlated, so its share has part of the others' too</span>}
+    </>
+  );
+}
 
 export function Drivers({ result }: { result: JobResult }) {
   const rows = useMemo(
@@ -23,7 +34,7 @@ export function Drivers({ result }: { result: JobResult }) {
   const drawing = useMemo(() => tornadoOf(rows.slice(0, DRAWN_MAX)), [rows]);
   if (rows.length === 0) return null;
   const columns: Column<Driver>[] = [
-    { title: "Input", class: "name fill", cell: ({ name }) => name },
+    { title: "Input", class: "name fill", cell: (driver) => <Name {...driver} /> },
     { title: "Alone (95%)", class: "number", cell: ({ first }) => share(first) },
   ];
   if (rows.some(({ total }) => total))
@@ -32,9 +43,10 @@ export function Drivers({ result }: { result: JobResult }) {
       class: "number",
       cell: ({ total }) => share(total),
     });
-  const name = headlineMetric(result);
+  const name = result.rare_event?.metric ?? headlineMetric(result);
+  const whose = result.variants.length > 1 ? "the baseline's " : "";
   return (
-    <Card title="Drivers" note={`Each input's share of the variance of ${name}`} isFlush>
+    <Card title="Drivers" note={`Each input's share of the variance of ${whose}${name}, from 0 to 1`} isFlush>
       <div class="card-body">
         <Chart label={`What drives ${name}`} drawing={drawing} />
       </div>

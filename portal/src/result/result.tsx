@@ -15,7 +15,7 @@ import { Exceedance } from "./exceedance";
 import { Invalid } from "./invalid";
 import { headlineMetric } from "./objective";
 import { Outcomes } from "./outcomes";
-import { RareEvent } from "./rare-event";
+import { RareEvents } from "./rare-event";
 import { SeriesCard } from "./series";
 import { SideBySide } from "./side-by-side";
 import { leaderOf } from "./standing";
@@ -50,7 +50,7 @@ export function Result({ result: stored, children }: Props) {
       {warnings.map((warning) => (
         <Notice key={warning}>{printable(warning)}</Notice>
       ))}
-      <RareEvent result={result} />
+      <RareEvents result={result} variant={variant} />
       <Sweep result={result} variant={variant} />
       {variants.length > 1 && <Comparison result={result} current={variant} onChoose={choose} />}
       <Drivers result={result} />

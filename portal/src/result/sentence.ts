@@ -1,5 +1,5 @@
 // A result's answer in plain words. It says no more than the figures beside it.
-import type { JobResult, Variant } from "../api/types";
+import type { JobResult, RareEvent, Variant } from "../api/types";
 import { count, plural } from "../lib/format";
 import { doubt, figureOf, meanOf, quantileOf, validity } from "./figures";
 import { goalOf, headlineName } from "./objective";
@@ -8,13 +8,15 @@ import { isContender, leaderOf, tiesOf } from "./standing";
 
 export function sentenceOf(result: JobResult): string {
   const { rare_event, variants, provisional } = result;
-  const rare = rare_event && (rare_event.probability ?? rare_event.high) != null ? rare_event : undefined;
-  const text = rare
-    ? `the chance of the rare event ${rare.metric} is ${chanceOf(rare)}.`
-    : variants.length > 1
-      ? comparison(result)
-      : `${clause(result, variants[0]!)}.${range(result, variants[0]!)}`;
+  const ordinary = () =>
+    variants.length > 1 ? comparison(result) : `${clause(result, variants[0]!)}.${range(result, variants[0]!)}`;
+  const text = rare_event ? rarity(rare_event, variants.length > 1) : ordinary();
   return provisional ? `So far, ${text}` : text.replace(/^\w/, (letter) => letter.toUpperCase());
+}
+
+function rarity(event: RareEvent, isCompared: boolean): string {
+  const doubts = event.withheld && event.probability != null ? ", with no interval" : "";
+  return `${isCompared ? "in the baseline, " : ""}the chance that ${event.metric} is below zero is ${chanceOf(event)}${doubts}.`;
 }
 
 /** It starts with a word of our own, so no name changes its case. */

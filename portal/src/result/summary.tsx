@@ -3,6 +3,7 @@ import { count, magnitude, percent, plural } from "../lib/format";
 import { Card, Stats } from "../ui/basics";
 import { Headline } from "./explained";
 import { goalOf, headlineName } from "./objective";
+import { chanceOf } from "./rare-event";
 import { sentenceOf } from "./sentence";
 import { isContender, leaderOf, tiesOf } from "./standing";
 
@@ -20,9 +21,12 @@ export function Summary({ result }: { result: JobResult }) {
   const leader = first && isContender(result, first) ? first : undefined;
   const { strangers_share = 0, unaudited_share = 0 } = result.audit ?? {};
   const items: Parameters<typeof Stats>[0]["items"] = [];
+  const baseline = result.variants.length > 1 ? ", baseline" : "";
+  if (result.rare_event)
+    items.push([`Chance of ${result.rare_event.metric} < 0${baseline} (95%)`, chanceOf(result.rare_event)]);
   if (leader) items.push([titleOf(result), leader.name]);
   items.push([
-    `${name}${result.variants.length > 1 && !leader ? ", baseline" : ""} (95%)`,
+    `${name}${leader ? "" : baseline} (95%)`,
     <Headline result={result} variant={leader ?? result.variants[0]!} />,
   ]);
   if (result.closest_to != null) items.push(["Goal", goalOf(result)]);
