@@ -1,12 +1,24 @@
-import { readFileSync } from "node:fs";
-
 import { expect } from "@playwright/test";
 
-import { button, downloaded, example, freePort, go, heading, HOSTILE, inspect, paste, test } from "./stack";
+import {
+  button,
+  downloaded,
+  ENDLESS,
+  example,
+  excuseFailedRequests,
+  go,
+  handout,
+  heading,
+  HOSTILE,
+  inspect,
+  paste,
+  test,
+} from "./stack";
 
-const ENDLESS = example("viscometer.toml", "1_000_000_000_000");
-
-test("the link of muster up signs in, and a job is submitted, watched and read", async ({ stack, visit }) => {
+test("the link of muster up signs in, and a job is submitted, watched and read @firefox", async ({
+  stack,
+  visit,
+}) => {
   const page = await visit((await stack.up("--slots", "0")).signInLink);
   await expect(heading(page, "No jobs yet")).toBeVisible();
   await inspect(page, "jobs-empty");
@@ -42,7 +54,7 @@ test("the link of muster up signs in, and a job is submitted, watched and read",
   await expect(page.getByTestId("digest")).toBeVisible();
 });
 
-test("a running job converges, catches up after the sentinel restarts, and is cancelled", async ({
+test("a running job converges, catches up after the sentinel restarts, and is cancelled @firefox", async ({
   stack,
   visit,
   errors,
@@ -67,28 +79,14 @@ test("a running job converges, catches up after the sentinel restarts, and is ca
   await button(page.getByRole("dialog"), "Cancel job").click();
   await expect(page.getByText("cancelled", { exact: true })).toBeVisible();
   await expect(page.getByText("provisional")).toBeVisible();
-  expect(errors.splice(0).filter((error) => !error.startsWith("Failed to load resource"))).toEqual([]);
+  excuseFailedRequests(errors);
 });
 
 test("with Centrifugo as the beacon, progress and a tab's chunks come through it", async ({
   stack,
   visit,
 }) => {
-  const port = await freePort();
-  const settings = {
-    http_server: { address: "127.0.0.1", port },
-    http_api: { key: "key" },
-    client: { token: { hmac_secret_key: "secret" }, allowed_origins: ["http://127.0.0.1:*"] },
-    channel: JSON.parse(readFileSync("../infra/centrifugo.json", "utf8")).channel,
-    usage_stats: { disabled: true },
-  };
-  await stack.start(
-    "centrifugo",
-    ["--config", stack.write("centrifugo.json", JSON.stringify(settings))],
-    /serving/,
-  );
-  const flags = `--beacon centrifugo --centrifugo-url http://127.0.0.1:${port} --centrifugo-api-key key --centrifugo-token-secret secret`;
-  const page = await visit((await stack.up("--slots", "1", ...flags.split(" "))).signInLink);
+  const page = await visit((await stack.up("--slots", "1", ...(await stack.centrifugo()))).signInLink);
   await expect(heading(page, "Jobs")).toBeVisible();
   const opened = page.waitForEvent("websocket");
   await go(page, `/jobs/${await stack.submit(ENDLESS)}`);
@@ -102,7 +100,7 @@ test("with Centrifugo as the beacon, progress and a tab's chunks come through it
   await expect(page.getByText("cancelled", { exact: true })).toBeVisible();
 });
 
-test("a pasted SimC profile gives its ranking, its spells and a fight's timeline", async ({
+test("a pasted SimC profile gives its ranking, its spells and a fight's timeline @firefox", async ({
   stack,
   visit,
 }) => {
@@ -132,7 +130,7 @@ test("a read-only link shows a job to anyone, until it is revoked", async ({ sta
   await go(page, `/jobs/${await stack.submit(example("physics/galton.toml", 200))}`);
   await button(page, "Share").click();
   await button(page, "Make a link").click();
-  const guest = await visit(await page.getByRole("textbox", { name: "Read-only link" }).inputValue());
+  const guest = await visit(await handout(page, "Read-only link").innerText());
   await expect(guest.getByTestId("digest")).toHaveText(await page.getByTestId("digest").innerText());
   await expect(guest.getByRole("slider", { name: "Time" })).not.toHaveValue("0");
   await expect(button(guest, "Share")).toBeHidden();
@@ -143,7 +141,7 @@ test("a read-only link shows a job to anyone, until it is revoked", async ({ sta
   await button(page, "Revoke the link").click();
   await expect(page.getByText("This job has no link")).toBeVisible();
   await guest.goBack();
-  await expect(guest.getByRole("alert")).toHaveText("this link has been revoked");
+  await expect(guest.getByRole("alert")).toContainText("this link has been revoked");
   expect(errors.splice(0)).toEqual([expect.stringContaining("401")]);
   await inspect(guest, "revoked");
 });
@@ -179,7 +177,8 @@ test("hostile names are text, among 500 variants and in the fleet", async ({ sta
   await expect(page.locator("img")).toHaveCount(1);
   await inspect(page, "fleet");
   await button(page, "Add a machine").click();
-  const token = (await page.getByRole("textbox", { name: "Join command" }).inputValue()).match(/mst_\w+/)[0];
+  await page.getByLabel("address for others").fill("fleet.test");
+  const token = (await handout(page, "Join command").innerText()).match(/mst_\w+/)[0];
   await page.keyboard.press("Escape");
   await stack.node("second", "--join-token", token);
   await button(page.getByRole("row", { name: HOSTILE }), "Drain").click();

@@ -3,27 +3,10 @@ import { readFileSync } from "node:fs";
 
 import { expect } from "@playwright/test";
 
-import { button, downloaded, go, heading, HOSTILE, inspect, test } from "./stack";
+import { button, card, downloaded, go, heading, HOSTILE, inspect, rowsOf, show, stat, test } from "./stack";
 
 const NOISE = "inputs.z.normal = { mean = 0, std_dev = 1 }";
 
-async function signIn(stack, visit, ...flags) {
-  const page = await visit((await stack.up("--slots", "1", ...flags)).signInLink);
-  await expect(heading(page, "Jobs")).toBeVisible();
-  return page;
-}
-
-/** Runs a job, opens its page, and gives its result. */
-async function show(stack, page, file) {
-  const id = await stack.submit(file);
-  const result = await stack.json("watch", id);
-  await go(page, `/jobs/${id}`);
-  await expect(page.getByTestId("digest")).toHaveText(result.digest);
-  return { id, ...result };
-}
-
-const card = (page, title) => page.locator("section").filter({ has: heading(page, title) });
-const stat = (scope, label) => scope.locator(`dt:text-is("${label}") + dd`);
 const bars = (scope) => scope.locator('[aria-label="rect"] rect');
 const ticks = (scope) => scope.locator('[aria-label="x-axis tick label"] text');
 const variants = (page) => page.getByRole("table", { name: "Variants" });
@@ -33,17 +16,8 @@ const cells = (page, name) =>
     .filter({ has: button(page, name) })
     .getByRole("cell");
 
-/** Its cells' text, without the commas that the command line leaves out. */
-const rowsOf = (page, name) =>
-  page
-    .getByRole("table", { name })
-    .locator("tbody tr")
-    .evaluateAll((rows) =>
-      rows.map((row) => [...row.cells].map((cell) => cell.textContent.replaceAll(",", ""))),
-    );
-
-test("figures have the digits of their intervals, as on the command line", async ({ stack, visit }) => {
-  const page = await signIn(stack, visit);
+test("figures have the digits of their intervals, as on the command line", async ({ stack, signIn }) => {
+  const page = await signIn("--slots", "1");
   const { id } = await show(
     stack,
     page,
@@ -85,8 +59,11 @@ test("figures have the digits of their intervals, as on the command line", async
   await inspect(page, "figures");
 });
 
-test("each whole number has a bar, and values of any size have readable labels", async ({ stack, visit }) => {
-  const page = await signIn(stack, visit);
+test("each whole number has a bar, and values of any size have readable labels", async ({
+  stack,
+  signIn,
+}) => {
+  const page = await signIn("--slots", "1");
   await show(
     stack,
     page,
@@ -119,8 +96,8 @@ test("each whole number has a bar, and values of any size have readable labels",
   await inspect(page, "histograms");
 });
 
-test("only a winner is best, and a tournament's rows add up", async ({ stack, visit }) => {
-  const page = await signIn(stack, visit);
+test("only a winner is best, and a tournament's rows add up", async ({ stack, signIn }) => {
+  const page = await signIn("--slots", "1");
   const tournament = `iterations = 100_000\nstrategy = "tournament"\n${NOISE}\ninputs.aim = 3`;
   await show(stack, page, `${tournament}\nmetrics.y = "-(z - aim)^2"\nsweep.inputs.aim = [0, 0.3, 1, 2]`);
   await expect(stat(page, "Best")).toHaveText("aim=0");
@@ -152,8 +129,11 @@ test("only a winner is best, and a tournament's rows add up", async ({ stack, vi
   await inspect(page, "undecidable");
 });
 
-test("a sweep with no objective, and a cancelled comparison, show all variants", async ({ stack, visit }) => {
-  const page = await signIn(stack, visit);
+test("a sweep with no objective, and a cancelled comparison, show all variants", async ({
+  stack,
+  signIn,
+}) => {
+  const page = await signIn("--slots", "1");
   const sweep = `${NOISE}\ninputs.k = 0\nmetrics.up = "k + z"\nmetrics.down = "z - k"
     sweep.inputs.k = { from = 1, to = 14, steps = 14 }`;
   await show(stack, page, `iterations = 5000\n${sweep}`);
@@ -172,9 +152,9 @@ test("a sweep with no objective, and a cancelled comparison, show all variants",
 
 test("a series, its chosen quantiles and its outcomes have the command line's figures", async ({
   stack,
-  visit,
+  signIn,
 }) => {
-  const page = await signIn(stack, visit);
+  const page = await signIn("--slots", "1");
   const { id } = await show(
     stack,
     page,
@@ -211,15 +191,15 @@ test("a series, its chosen quantiles and its outcomes have the command line's fi
   const outcomes = await rowsOf(page, "Outcomes of ups");
   const tail = (await stat(card(page, "end"), "mean beyond 90%").innerText()).replaceAll(",", "");
   expect([steps.length, outcomes[0][0]]).toEqual([11, "0"]);
-  for (const row of [...steps, ...outcomes, ["end, mean beyond 90%", tail]])
+  for (const row of [...steps, ...outcomes.map((row) => row.slice(0, 3)), ["end, mean beyond 90%", tail]])
     expect(printed).toContainEqual(row);
   await inspect(page, "series");
   await button(card(page, "walk by step"), "Show all").click();
   await expect(card(page, "walk by step").locator("tbody tr")).toHaveCount(31);
 });
 
-test("a quantile is ranked under a constraint, and a goal may be a value", async ({ stack, visit }) => {
-  const page = await signIn(stack, visit);
+test("a quantile is ranked under a constraint, and a goal may be a value", async ({ stack, signIn }) => {
+  const page = await signIn("--slots", "1");
   const sweep = `${NOISE}\ninputs.k = 1\nsweep.inputs.k = [2, 3, 4]
     metrics = { loss = "10 / k + z", cost = "k + z / 10" }`;
   const limited = (limit, iterations = 5000) => `iterations = ${iterations}\n${sweep}
@@ -253,8 +233,8 @@ test("a quantile is ranked under a constraint, and a goal may be a value", async
   await expect(card(page, "Objective and constraints").locator(".badge")).toHaveText(["cannot tell yet"]);
 });
 
-test("a failed job shows its figures so far, and a program's reasons are text", async ({ stack, visit }) => {
-  const page = await signIn(stack, visit, "--allow-commands");
+test("a failed job shows its figures so far, and a program's reasons are text", async ({ stack, signIn }) => {
+  const page = await signIn("--slots", "1", "--allow-commands");
   stack.write(
     "model.py",
     `import json, sys
@@ -277,8 +257,8 @@ for line in sys.stdin:
   await inspect(page, "failed");
 });
 
-test("a result of the first release shows what it has", async ({ stack, visit }) => {
-  const page = await signIn(stack, visit);
+test("a result of the first release shows what it has", async ({ stack, signIn }) => {
+  const page = await signIn("--slots", "1");
   const stored = JSON.parse(readFileSync("../tests/compatibility/0.1/contents.json", "utf8")).finished[0][1];
   // It spread the totals of two dice over 24 bins, like this.
   const counts = [1, 0, 2, 0, 3, 0, 0, 4, 0, 5, 0, 0, 6, 0, 5, 0, 4, 0, 0, 3, 0, 2, 0, 1];

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 
-import { button, go, heading, inspect, test } from "./stack";
+import { button, excuseFailedRequests, go, heading, inspect, test } from "./stack";
 
 const UNFINISHED = /Signing out is not finished/;
 
@@ -19,16 +19,7 @@ async function anotherTab(page, address) {
   return tab;
 }
 
-async function signedIn(stack, visit) {
-  const page = await visit((await stack.up("--slots", "0")).signInLink);
-  await expect(heading(page, "No jobs yet")).toBeVisible();
-  return page;
-}
-
-/** The browser logs each request that fails, as these tests mean some to. */
-test.afterEach(({ errors }) => {
-  expect(errors.splice(0).filter((error) => !error.startsWith("Failed to load resource"))).toEqual([]);
-});
+test.afterEach(({ errors }) => excuseFailedRequests(errors));
 
 test("signing out ends a pasted token's use in every tab, and leaves it valid", async ({ stack, visit }) => {
   await stack.up("--slots", "0");
@@ -48,9 +39,9 @@ test("signing out ends a pasted token's use in every tab, and leaves it valid", 
 
 test("a second link revokes the first one's token, and signing out in any tab the second's", async ({
   stack,
-  visit,
+  signIn,
 }) => {
-  const first = await signedIn(stack, visit);
+  const first = await signIn("--slots", "0");
   const second = await anotherTab(first, await stack.muster("portal"));
   await expect(heading(second, "No jobs yet")).toBeVisible();
   await expect.poll(() => statuses(stack)).toEqual(["active", "revoked"]);
@@ -62,8 +53,11 @@ test("a second link revokes the first one's token, and signing out in any tab th
   await expect.poll(() => statuses(stack)).toEqual(["revoked", "revoked"]);
 });
 
-test("signing out while the sentinel is down says so, and ends when it is back", async ({ stack, visit }) => {
-  const page = await signedIn(stack, visit);
+test("signing out while the sentinel is down says so, and ends when it is back", async ({
+  stack,
+  signIn,
+}) => {
+  const page = await signIn("--slots", "0");
   const other = await anotherTab(page, `${stack.url}/#/jobs`);
   await expect(heading(other, "No jobs yet")).toBeVisible();
   const secret = await secretIn(page);
@@ -84,8 +78,8 @@ test("signing out while the sentinel is down says so, and ends when it is back",
   expect(await stored(other)).not.toContain(secret);
 });
 
-test("a sign-out that a proxy refused is finished at the next visit", async ({ stack, visit }) => {
-  const page = await signedIn(stack, visit);
+test("a sign-out that a proxy refused is finished at the next visit", async ({ stack, signIn }) => {
+  const page = await signIn("--slots", "0");
   const secret = await secretIn(page);
   await page.route("**/revoke", (route) => route.fulfill({ status: 404, body: "no such app" }));
   await button(page, "Sign out").click();

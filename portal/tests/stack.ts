@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 
-const ROOT = resolve(import.meta.dirname, "../..");
+export const ROOT = resolve(import.meta.dirname, "../..");
 const BINARY =
   process.env.TESTED_BINARY ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/muster");
 
@@ -18,10 +18,13 @@ export const HOSTILE = "<img src=x onerror=alert(1)>";
 
 export function example(name, iterations) {
   const text = readFileSync(join(ROOT, "examples", name), "utf8");
+  if (iterations === undefined) return text;
   return name.endsWith(".simc")
     ? `${text}target_error=0\niterations=${iterations}\n`
     : text.replace(/^iterations = .*/m, `iterations = ${iterations}`);
 }
+
+export const ENDLESS = example("viscometer.toml", "1_000_000_000_000");
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -54,7 +57,8 @@ class Stack {
       ["up", "--data-dir", "up", "--listen", this.url.slice(7), ...flags],
       /sign-in\/\w+\n/,
     );
-    [this.server, this.signInLink] = [child, log.match(/http\S+sign-in\/\w+/)[0]];
+    this.server = child;
+    this.signInLink = log.match(/http\S+sign-in\/\w+/)[0];
     const lines = readFileSync(join(this.home, "up/env"), "utf8").trim().split("\n");
     Object.assign(this.env, Object.fromEntries(lines.map((line) => line.split(/=(.*)/, 2))));
     return this;
@@ -86,6 +90,31 @@ class Stack {
 
   async json(...words) {
     return JSON.parse(await this.muster(...words, "--json"));
+  }
+
+  async get(path) {
+    const headers = { Authorization: `Bearer ${this.env.MUSTER_TOKEN}` };
+    return (await fetch(this.url + path, { headers })).json();
+  }
+
+  async nodeNamed(wanted) {
+    return (await this.json("nodes")).filter(({ name }) => name === wanted).at(-1);
+  }
+
+  /** Starts Centrifugo, and gives the flags that make it a sentinel's beacon. */
+  async centrifugo() {
+    const port = await freePort();
+    const settings = {
+      http_server: { address: "127.0.0.1", port },
+      http_api: { key: "key" },
+      client: { token: { hmac_secret_key: "secret" }, allowed_origins: ["http://127.0.0.1:*"] },
+      channel: JSON.parse(readFileSync(join(ROOT, "infra/centrifugo.json"), "utf8")).channel,
+      usage_stats: { disabled: true },
+    };
+    const config = this.write("centrifugo.json", JSON.stringify(settings));
+    await this.start("centrifugo", ["--config", config], /serving/);
+    const access = "--centrifugo-api-key key --centrifugo-token-secret secret";
+    return `--beacon centrifugo --centrifugo-url http://127.0.0.1:${port} ${access}`.split(" ");
   }
 
   write(name, contents) {
@@ -136,11 +165,15 @@ export const test = base.extend({
       contexts.push(context);
       context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
       context.on("weberror", (error) => errors.push(error.error().message));
-      context.on("dialog", (dialog) => errors.push(`a script ran: ${dialog.message()}`));
+      context.on(
+        "dialog",
+        (dialog) => dialog.type() === "beforeunload" || errors.push(`a script ran: ${dialog.message()}`),
+      );
       context.on(
         "request",
         (request) =>
-          /^(blob:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || errors.push(request.url()),
+          /^(blob:|data:|file:|http:\/\/(127\.0\.0\.1|fleet\.test):)/.test(request.url()) ||
+          errors.push(request.url()),
       );
       const page = await context.newPage();
       await page.goto(new URL(address, stack.url).href);
@@ -148,11 +181,73 @@ export const test = base.extend({
     });
     await Promise.all(contexts.map((context) => context.close()));
   },
+  /** Starts `muster up` with these flags, and gives a page that its link has signed in. */
+  signIn: async ({ stack, visit }, use) => {
+    await use(async (...flags) => {
+      const page = await visit((await stack.up(...flags)).signInLink);
+      await expect(heading(page, "Jobs")).toBeVisible();
+      return page;
+    });
+  },
 });
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const heading = (page, name) => page.getByRole("heading", { name, exact: true });
 export const go = (page, path) => page.evaluate((path) => (globalThis.location.hash = path), path);
+
+export const card = (page, title) => page.locator("section").filter({ has: heading(page, title) });
+export const stat = (scope, label) => scope.locator(`dt:text-is("${label}") + dd`);
+export const editor = (page) => page.getByRole("textbox", { name: "Job file" });
+export const handout = (page, name) => page.getByRole("group", { name }).locator("code");
+
+/** For a test that makes requests fail on purpose: the browser logs each of them. */
+export function excuseFailedRequests(errors) {
+  const isOfRequest = /^Failed to load resource|^WebSocket connection to/;
+  expect(errors.splice(0).filter((error) => !isOfRequest.test(error))).toEqual([]);
+}
+
+/** Presses a button, and then the one of that name in its question. */
+export async function confirm(page, scope, verb) {
+  await button(scope, verb).click();
+  await button(page.getByRole("dialog"), verb).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+}
+
+export async function lend(tab, name) {
+  await tab.getByLabel("A name for it").fill(name);
+  await button(tab, "Lend this computer").click();
+  await expect(tab.getByText("online", { exact: true })).toBeVisible();
+  return tab;
+}
+
+export async function chooseExample(page, name) {
+  await button(page, "Examples").click();
+  await button(page.getByRole("dialog"), name).click();
+}
+
+/** Runs a job on the fleet, opens its page, and gives its result. */
+export async function show(stack, page, file) {
+  const id = await stack.submit(file);
+  const result = await stack.json("watch", id);
+  await go(page, `/jobs/${id}`);
+  await expect(page.getByTestId("digest")).toHaveText(result.digest);
+  return { id, ...result };
+}
+
+export async function runInTab(page, file) {
+  await paste(page, file);
+  await button(page, "Run in this tab").click();
+  await expect(page).toHaveURL(/#\/tab\//);
+}
+
+/** Its cells' text, without the commas that the command line leaves out. */
+export const rowsOf = (page, name) =>
+  page
+    .getByRole("table", { name })
+    .locator("tbody tr")
+    .evaluateAll((rows) =>
+      rows.map((row) => [...row.cells].map((cell) => cell.textContent.replaceAll(",", ""))),
+    );
 
 export async function downloaded(page, name) {
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
@@ -161,20 +256,27 @@ export async function downloaded(page, name) {
 
 export async function paste(page, text) {
   await go(page, "/new");
-  await page.getByRole("textbox", { name: "Job file" }).click();
+  await editor(page).click();
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.insertText(text);
 }
 
+const LOOKS = [
+  { colorScheme: "dark", width: 390 },
+  // Colours do not depend on the width, so only pictures need all four.
+  ...(process.env.SCREENSHOTS
+    ? [
+        { colorScheme: "light", width: 390 },
+        { colorScheme: "dark", width: 1280 },
+      ]
+    : []),
+  { colorScheme: "light", width: 1280 },
+];
+
 /** In both themes and at phone width: axe finds nothing serious, and nothing sticks out sideways. */
 export async function inspect(page, name) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  for (const [colorScheme, width] of [
-    ["dark", 390],
-    ["light", 390],
-    ["dark", 1280],
-    ["light", 1280],
-  ]) {
+  for (const { colorScheme, width } of LOOKS) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);

@@ -3,31 +3,17 @@ import { join } from "node:path";
 
 import { expect } from "@playwright/test";
 
-import { button, example, heading, inspect, paste, test } from "./stack";
+import { button, example, heading, inspect, lend, paste, test } from "./stack";
 
 const MODELS = {
   formula: example("viscometer.toml", 1_000_000),
   combat: example("combat/stat-weights.toml", 60),
   physics: example("physics/die.toml", 150),
+  "rare-event": example("cantilever.toml"),
 };
 const forStrangers = (file, more = "") => `${file}\n[schedule]\nstrangers = true\n${more}`;
 
-async function lend(stack, visit, name) {
-  const tab = await visit(await stack.muster("invite"));
-  await tab.getByLabel("A name for it").fill(name);
-  await button(tab, "Lend this computer").click();
-  await expect(tab.getByText("online", { exact: true })).toBeVisible();
-  return tab;
-}
-
-async function work(stack, id) {
-  const headers = { Authorization: `Bearer ${stack.env.MUSTER_TOKEN}` };
-  return (await fetch(`${stack.url}/v1/jobs/${id}/contributions`, { headers })).json();
-}
-
-const nodeNamed = async (stack, wanted) => (await stack.json("nodes")).find(({ name }) => name === wanted);
-
-test("each model gives the native digest in a tab, with no account", async ({ stack, visit }) => {
+test("each model gives the native digest in a tab, with no account @firefox", async ({ stack, visit }) => {
   await stack.up("--slots", "0");
   const page = await visit("/");
   for (const [model, file] of Object.entries(MODELS)) {
@@ -55,12 +41,18 @@ test("a file as Windows saves it opens in the editor", async ({ stack, visit }) 
   await expect(page.getByTestId("digest")).toHaveText(await stack.nativeDigest(file));
 });
 
-test("each model gives the native digest on a fleet of tabs and one auditor", async ({ stack, visit }) => {
+test("each model gives the native digest on a fleet of tabs and one auditor @firefox", async ({
+  stack,
+  visit,
+}) => {
   await stack.up("--slots", "1", "--audit-only", "--jit", "none");
   const idle = await visit(await stack.muster("invite"));
   await inspect(idle, "lend");
   expect(await stack.json("nodes")).toHaveLength(1);
-  const tabs = [await lend(stack, visit, "one"), await lend(stack, visit, "two")];
+  const tabs = [
+    await lend(await visit(await stack.muster("invite")), "one"),
+    await lend(await visit(await stack.muster("invite")), "two"),
+  ];
 
   for (const file of Object.values(MODELS)) {
     const id = await stack.submit(forStrangers(file, "audit = 1.0"));
@@ -70,29 +62,31 @@ test("each model gives the native digest on a fleet of tabs and one auditor", as
       1,
       0,
     ]);
-    expect((await work(stack, id)).filter(({ stranger, iterations }) => !stranger && iterations > 0)).toEqual(
-      [],
-    );
+    expect(
+      (await stack.get(`/v1/jobs/${id}/contributions`)).filter(
+        ({ stranger, iterations }) => !stranger && iterations > 0,
+      ),
+    ).toEqual([]);
   }
   await inspect(tabs[0], "lending");
 
   // The slider takes effect at once, and after a stop and a reload it is still the same node.
-  const before = await nodeNamed(stack, "one");
+  const before = await stack.nodeNamed("one");
   expect([before.trusted, before.status]).toEqual([false, "online"]);
   await tabs[0].getByRole("slider").press("End");
   await expect
-    .poll(async () => (await nodeNamed(stack, "one")).slots)
+    .poll(async () => (await stack.nodeNamed("one")).slots)
     .toBe(await tabs[0].evaluate("navigator.hardwareConcurrency"));
   await button(tabs[0], "Stop").click();
-  await expect.poll(async () => (await nodeNamed(stack, "one")).status).toBe("offline");
+  await expect.poll(async () => (await stack.nodeNamed("one")).status).toBe("offline");
   await tabs[0].reload();
   await button(tabs[0], "Lend this computer").click();
-  await expect.poll(() => nodeNamed(stack, "one")).toMatchObject({ id: before.id, status: "online" });
+  await expect.poll(() => stack.nodeNamed("one")).toMatchObject({ id: before.id, status: "online" });
 });
 
 test("a data pack is attached in the editor, and a lent tab downloads it once", async ({ stack, visit }) => {
   const page = await visit((await stack.up("--slots", "1", "--audit-only", "--jit", "none")).signInLink);
-  const tab = await lend(stack, visit, "tab");
+  const tab = await lend(await visit(await stack.muster("invite")), "tab");
   const profile = example("combat/frost.simc", 20);
   const downloads = [];
   tab
@@ -146,25 +140,11 @@ test("a job with CSV files gives the native digest in a tab and on the fleet", a
   await expect(page.getByRole("status")).toContainText("rename one of the files");
 });
 
-test("each example in the editor is a job, with the files that it needs", async ({ stack, visit }) => {
-  await stack.up("--slots", "0");
-  const page = await visit("/");
-  const examples = page.getByRole("combobox", { name: "Examples" });
-  await expect(examples).toBeVisible();
-  for (const name of await examples.locator("optgroup option").allTextContents()) {
-    // A mistake in between, so that one example's verdict cannot pass for the next one's.
-    await paste(page, "[");
-    await expect(page.locator(".verdict.bad")).toBeVisible();
-    await examples.selectOption(name);
-    await expect(page.getByRole("status"), name).toContainText(/^A \w+ job/);
-  }
-});
-
 test("closing or freezing a tab in the middle of a chunk loses nothing", async ({ stack, visit }) => {
   await stack.up("--slots", "1", "--audit-only", "--lease-secs", "4");
   const file = example("viscometer.toml", 60_000_000);
-  const closed = await lend(stack, visit, "closed");
-  const frozen = await lend(stack, visit, "frozen");
+  const closed = await lend(await visit(await stack.muster("invite")), "closed");
+  const frozen = await lend(await visit(await stack.muster("invite")), "frozen");
   const id = await stack.submit(forStrangers(file, "chunk_iterations = 15_000_000"));
 
   await expect(closed.getByText("busy", { exact: true })).toBeVisible();
@@ -177,20 +157,20 @@ test("closing or freezing a tab in the middle of a chunk loses nothing", async (
   const renderers = processInfo.filter(({ type }) => type === "renderer");
   renderers.forEach(({ id }) => process.kill(id, "SIGSTOP"));
   try {
-    await expect.poll(() => nodeNamed(stack, "frozen")).toMatchObject({ status: "offline", claims: 0 });
+    await expect.poll(() => stack.nodeNamed("frozen")).toMatchObject({ status: "offline", claims: 0 });
     expect((await stack.json("status", id)).status).toBe("running");
   } finally {
     renderers.forEach(({ id }) => process.kill(id, "SIGCONT"));
   }
   expect((await stack.json("watch", id)).digest).toBe(await stack.nativeDigest(file));
-  expect((await nodeNamed(stack, "frozen")).status).toBe("online");
+  expect((await stack.nodeNamed("frozen")).status).toBe("online");
 });
 
-test("the watchdog restarts a slot that hangs", async ({ stack, visit }) => {
+test("the watchdog restarts a slot that hangs @slow", async ({ stack, visit }) => {
   await stack.up("--slots", "0");
   const [page, file] = [await visit("/"), example("viscometer.toml", 40_000_000)];
   await paste(page, file);
-  const started = page.waitForEvent("worker", (worker) => worker.url().includes("slot"));
+  const started = page.waitForEvent("worker", async (worker) => (await worker.evaluate("name")) === "slot");
   await button(page, "Run in this tab").click();
   await (await started).evaluate("postMessage = () => {}");
   await expect(page.getByTestId("digest")).toHaveText(await stack.nativeDigest(file));

@@ -27,9 +27,10 @@ async fn the_examples_have_one_digest_locally_hosted_and_in_wasm32() {
 /// If a digest here changes, so did some job's bits: raise the engine version.
 #[test]
 fn physics_2_keeps_its_bits() {
-    assert_eq!(reference(&examples(1)[0]).engine_version, "physics/2");
+    let [die, _, drop_test] = examples(4);
+    assert_eq!(reference(&die).engine_version, "physics/2");
     assert_eq!(
-        examples(4).map(|file| bits_digest(&file)),
+        [die, include_str!("round-pegs.toml").to_owned(), drop_test].map(|file| bits_digest(&file)),
         [
             "6680df5c6ea129dbbca32574de311ec56cdfd41281e9d56f768d4c34a24df2d7",
             "f7687280dbd7738bfcd01e11bd3ce5288322c2201628812e940eb74871169289",

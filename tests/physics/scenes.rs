@@ -146,7 +146,9 @@ fn a_variant_may_add_a_body() {
 
 #[test]
 fn the_examples_answer_their_questions() {
-    let bin = &reference(&shrunk_example("galton", 100)).variants[0].metrics["bin"];
+    let board = &reference(&shrunk_example("galton", 100)).variants[0].metrics;
+    let bin = &board["bin"];
+    assert_eq!(board["in_a_bin"].mean, Some(1.0));
     assert!(bin.mean.unwrap().abs() < 0.5 && (1.0..2.5).contains(&bin.std_dev.unwrap()), "{bin:?}");
 
     let variants = reference(&shrunk_example("drop-test", 30)).variants;

@@ -163,7 +163,10 @@ export const JOB_FILE: Key = {
       about: "a variant for each combination",
       keys: { inputs: { namesFrom: "inputs", each: RANGE }, model: MODEL },
     },
-    sensitivity: { about: "a step to each side, for the slope by an input or its parameter", namesFrom: "inputs" },
+    sensitivity: {
+      about: "a step to each side, for the slope by an input or its parameter",
+      namesFrom: "inputs",
+    },
     correlations: { about: "Pearson's, as a.b = 0.5", namesFrom: "inputs", each: { namesFrom: "inputs" } },
     rank_correlations: {
       about: "Spearman's, as a.b = 0.5",

@@ -68,7 +68,12 @@ export function RareEvents({ result, variant }: { result: JobResult; variant: Va
           }
           isFlush
         >
-          <Table label="Ways to fail" rows={event.ways} columns={WAYS} keyOf={({ iteration }) => `${iteration}`} />
+          <Table
+            label="Ways to fail"
+            rows={event.ways}
+            columns={WAYS}
+            keyOf={({ iteration }) => `${iteration}`}
+          />
         </Card>
       )}
     </>

@@ -9,7 +9,9 @@ import { isContender, leaderOf, tiesOf } from "./standing";
 export function sentenceOf(result: JobResult): string {
   const { rare_event, variants, provisional } = result;
   const ordinary = () =>
-    variants.length > 1 ? comparison(result) : `${clause(result, variants[0]!)}.${range(result, variants[0]!)}`;
+    variants.length > 1
+      ? comparison(result)
+      : `${clause(result, variants[0]!)}.${range(result, variants[0]!)}`;
   const text = rare_event ? rarity(rare_event, variants.length > 1) : ordinary();
   return provisional ? `So far, ${text}` : text.replace(/^\w/, (letter) => letter.toUpperCase());
 }
