@@ -95,8 +95,8 @@ for (const name of EXAMPLES) {
     cpSync(join(ROOT, "examples"), stack.home, { recursive: true });
     cpSync("src/engine/built/model.wasm", join(stack.home, "wasm/model.wasm"));
     const text = example(name, process.env.WHOLE_EXAMPLES ? undefined : SHORTENED[name.split("/")[0]]);
-    stack.write(name, text);
-    const result = await stack.json("run", name, "--name", NAME, "--html", "report.html");
+    stack.write(name, text.replace(/^(name = |mage=)".*"/m, (_, key) => `${key}"${NAME}"`));
+    const result = await stack.json("run", name, "--html", "report.html");
     const page = await read(stack, visit, "report.html", result);
     await inspect(page, `report-${name.replace(/\W/g, "-")}`);
 
