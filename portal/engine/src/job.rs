@@ -78,9 +78,10 @@ impl Job {
 
     /// The baseline's inputs in one iteration, as a list. One that is drawn at each step is a list itself.
     pub fn inputs(&self, iteration: u32) -> Result<String, JsError> {
-        let inputs = self.intent.with_inputs_at(0, iteration.into(), &self.host, |drawn| {
-            Vec::from_iter(drawn.row(0).map(|input| input.to_json()))
-        })?;
+        let inputs =
+            self.intent.with_inputs_of(&Chunk::single(0, iteration.into()), &self.host, |drawn| {
+                Vec::from_iter(drawn.row(0).map(|input| input.to_json()))
+            })?;
         Ok(serde_json::to_string(&inputs)?)
     }
 
