@@ -47,7 +47,7 @@ test("the editor offers the keys that the engine reads, and no others", () => {
   const reader = readFileSync(join(ROOT, "engine/core/src/intent/job_file.rs"), "utf8");
   const topKeys = /const KEYS.*?= &\[(.*?)\]/s.exec(reader)[1].match(/\w+/g);
   // Programs write these.
-  const unoffered = ["artifacts", "extends", "unmodelled"];
+  const unoffered = ["artifacts", "extends", "unmodelled", "stale_totals", "notes"];
   const offered = (keys) => keys.filter((key) => !unoffered.includes(key));
   expect(Object.keys(JOB_FILE.keys).sort()).toEqual(offered(topKeys).sort());
 

@@ -2,7 +2,8 @@
 import { areaY, cell, dot, lineY, pointerX, ruleX, text, tip } from "@observablehq/plot";
 
 import type { Estimated } from "../api/types";
-import { magnitude, significant } from "../lib/format";
+import { compact, magnitude, round } from "../lib/format";
+import { withError } from "../result/figures";
 import { CHAR_PIXELS, columnsAxis, logXAxis, rowsAxis, spanOf, xAxis, yAxis } from "./axes";
 import { ACCENT, type Drawing } from "./drawing";
 
@@ -99,20 +100,10 @@ export function heatMapOf(points: Point[], columns: Axis, rows: Axis): Drawing {
   const { from, to } = spanOf(known.map(({ mean }) => mean));
   const opacityAt = (share: number) => OPACITY_MIN + (OPACITY_MAX - OPACITY_MIN) * share;
   // Enough to tell a tenth of the span, and no more than the figure's own interval supports.
-  const brief = (value: number, error?: number | null) =>
-    significant(
-      value,
-      Math.max(
-        1,
-        error === null
-          ? 2
-          : magnitude(value) +
-              1 -
-              Math.max(magnitude(to - from) - 1, error ? magnitude(error) - 1 : -Infinity),
-      ),
-    );
+  const brief = (value: number, error = 0) =>
+    compact(round(value, Math.max(magnitude(to - from), error ? magnitude(error) : -Infinity) - 1));
   const label = ({ mean, error, failsConstraint }: Point) =>
-    `${error == null ? "~" : ""}${brief(mean!, error ?? null)}${failsConstraint ? " ✕" : ""}`;
+    (error == null ? withError(mean, null) : brief(mean!, error)) + (failsConstraint ? " ✕" : "");
   const longest = known.reduce((most, point) => Math.max(most, label(point).length), 0);
   const place = { x: "column", y: "row" };
   const leaders = known.filter(({ isLeader }) => isLeader);

@@ -53,7 +53,7 @@ export async function resume(): Promise<void> {
 }
 
 function wasReloaded(): boolean {
-  const [arrival] = performance.getEntriesByType("navigation");
+  const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return arrival?.type === "reload";
 }
 

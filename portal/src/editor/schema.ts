@@ -58,7 +58,7 @@ const PARAMETERS = {
   negative_binomial: "n p mean std_dev",
   geometric: "p",
   hypergeometric: "population successes draws",
-  choice: "values weights",
+  choice: "values weights min max",
   data: "file column decimal independent min max",
 };
 
@@ -121,6 +121,8 @@ const MODEL: Key = {
   byKind: MODELS,
 };
 const METRICS: Key = { about: "the expressions to report", each: table("value given") };
+/** What else a variant or a sweep may change. */
+const CHANGEABLE = named("correlations rank_correlations copula tables values series");
 const RANGE = table("from to steps");
 
 export const JOB_FILE: Key = {
@@ -156,12 +158,13 @@ export const JOB_FILE: Key = {
           inputs: { namesFrom: "inputs", each: INPUT },
           metrics: { ...METRICS, namesFrom: "metrics" },
           model: MODEL,
+          ...CHANGEABLE,
         },
       },
     },
     sweep: {
       about: "a variant for each combination",
-      keys: { inputs: { namesFrom: "inputs", each: RANGE }, model: MODEL },
+      keys: { inputs: { namesFrom: "inputs", each: RANGE }, model: MODEL, metrics: { namesFrom: "metrics" }, ...CHANGEABLE },
     },
     sensitivity: {
       about: "a step to each side, for the slope by an input or its parameter",

@@ -98,7 +98,7 @@ async function runNode(
   try {
     await remote.start(module, invitation?.secret, name, lentCores.value);
     if (!signal.aborted) change({ phase: "on" });
-    void aborted(signal).then(() => lender === remote && remote.stop());
+    void aborted(signal).then(() => (lender === remote ? remote.stop() : undefined));
     return await remote.ended().finally(refresh);
   } finally {
     clearInterval(timer);

@@ -32,7 +32,8 @@ export function Drivers({ result }: { result: JobResult }) {
     [result],
   );
   const drawing = useMemo(() => tornadoOf(rows.slice(0, DRAWN_MAX)), [rows]);
-  if (rows.length === 0) return null;
+  // A lone input has all of the variance.
+  if (rows.length < 2) return null;
   const columns: Column<Driver>[] = [
     { title: "Input", class: "name fill", cell: (driver) => <Name {...driver} /> },
     { title: "Alone (95%)", class: "number", cell: ({ first }) => share(first) },

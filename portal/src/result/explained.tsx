@@ -3,6 +3,9 @@ import type { Delta, Estimated, JobResult, Metric, Variant } from "../api/types"
 import { doubt, figureOf, meanOf, validity, withError } from "./figures";
 import { headlineName } from "./objective";
 
+/** A paired difference may be known to fifteen digits, which would push other columns off the page. */
+const UNBROKEN_CHARS_MAX = 22;
+
 function Remark({ text }: { text?: string }) {
   return text ? <span class="remark"> {text}</span> : null;
 }
@@ -36,7 +39,9 @@ export function Difference({ of: delta, isSigned }: { of?: Delta | null; isSigne
   const figure = withError(delta.mean, delta.error);
   return (
     <>
+      <span class={figure.length > UNBROKEN_CHARS_MAX ? "wrapping" : undefined}>
       {isSigned && (delta.mean ?? 0) > 0 ? figure.replace(/^~?/, "$&+") : figure}
+      </span>
       <Remark text={doubt(delta.withheld)} />
     </>
   );

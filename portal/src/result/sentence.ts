@@ -50,8 +50,9 @@ function comparison(result: JobResult): string {
     return `${all}, none is ahead of the rest${result.objective == null ? ", since the job names no objective" : ""}. In the baseline, ${clause(result, result.variants[0]!)}.`;
   const within = leader.constraints?.length ? " within the constraints" : "";
   const figure = `There, ${clause(result, leader)}`;
+  const aim = result.closest_to == null ? `${goalOf(result)} ${result.objective}` : `${result.objective} ${goalOf(result)}`;
   if (result.winner != null)
-    return `${all}, ${leader.name} is the best${within}: it is the ${goalOf(result)}. ${figure}.`;
+    return `${all}, ${leader.name} is the best${within}, with the ${aim}. ${figure}.`;
   const ties = tiesOf(result);
   const doubts = ties
     ? `${plural(ties, "other was", "others were")} not shown to be worse`

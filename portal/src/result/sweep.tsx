@@ -31,12 +31,18 @@ function axisOf(variants: Variant[], key: string): Axis & { positions: Map<strin
   return { key: key.replace(/^inputs\./, ""), labels: values.map(labelOf), numbers, positions };
 }
 
+/** A baseline that lies off a grid would add a row and a column for one cell. */
+function sweptVariants({ variants }: JobResult): Variant[] {
+  const baseline = variants[0]!;
+  const others = variants.slice(1).filter((variant) => Object.keys(sweptOf(variant)).length > 0);
+  const keys = Object.keys(sweptOf(baseline));
+  const isOnGrid = keys.every((key) => others.some((other) => textAt(other, key) === textAt(baseline, key)));
+  return keys.length === 1 || (keys.length > 1 && isOnGrid) ? [baseline, ...others] : others;
+}
+
 /** Keys that are on neither axis stay as the chosen variant has them. */
 export function Sweep({ result, variant }: { result: JobResult; variant: Variant }) {
-  const swept = useMemo(
-    () => result.variants.filter((variant) => Object.keys(sweptOf(variant)).length > 0),
-    [result],
-  );
+  const swept = useMemo(() => sweptVariants(result), [result]);
   const keys = useMemo(
     () =>
       Object.keys(swept[0]?.swept ?? {}).filter((key) =>

@@ -8,14 +8,20 @@ use crate::wasm::stop::TABLE_ELEMENTS_MAX;
 const STOP_FUNCTION: u32 = 0;
 const NAN_32: u32 = 0x7fc0_0000;
 const NAN_64: u64 = 0x7ff8_0000_0000_0000;
-/// The locals that are added to each function, for a value that a guard looks at twice.
-const SPARES: [ValType; 4] = [ValType::I32, ValType::F32, ValType::F64, ValType::V128];
+/// The bytes of the memory that the module may use. It is imported, and so the first global.
+const SIZE_GLOBAL: u32 = 0;
+pub(super) const PAGE_BITS: i64 = 16;
+/// The locals that are added to each function, for a value that a guard looks at twice. Two for addresses follow.
+const SPARES: [ValType; 5] = [ValType::I32, ValType::I64, ValType::F32, ValType::F64, ValType::V128];
 
 /// What the guards of all functions refer to.
 #[derive(Clone, Copy)]
 pub(super) struct Places {
     pub(super) fuel_global: u32,
+    /// By the job's `memory_mb`.
     pub(super) pages_max: u64,
+    /// By the module's own word.
+    pub(super) declared_pages_max: u64,
 }
 
 pub(super) struct GuardedFunction {
@@ -30,6 +36,7 @@ impl GuardedFunction {
     pub(super) fn new(parameters: u32, mut locals: Vec<(u32, ValType)>, places: Places) -> Self {
         let first_spare = parameters + locals.iter().map(|&(count, _)| count).sum::<u32>();
         locals.extend(SPARES.map(|kind| (1, kind)));
+        locals.push((2, ValType::I32));
         let mut guarded = Self { function: Function::new(locals), places, first_spare, owed: 1 };
         guarded.check_fuel();
         guarded
@@ -39,7 +46,8 @@ impl GuardedFunction {
         self.function
     }
 
-    pub(super) fn add(&mut self, instruction: &Instruction<'_>) -> Result<(), String> {
+    /// `reach` is how far beyond its address a load or a store ends.
+    pub(super) fn add(&mut self, instruction: &Instruction<'_>, reach: Option<u64>) -> Result<(), String> {
         use Instruction::*;
         if is_relaxed(instruction) {
             return Err("it has relaxed SIMD, whose results differ from browser to browser".to_owned());
@@ -48,14 +56,16 @@ impl GuardedFunction {
             matches!(instruction, Nop | Drop | Block(_) | Loop(_) | Unreachable | Return | Else | End);
         self.owed += i64::from(!is_free);
         self.guard_before(instruction);
-        self.function.instruction(instruction);
+        if let Some(reach) = reach {
+            self.check_access(instruction, reach);
+        }
+        match instruction {
+            MemorySize(_) => self.push_pages(),
+            MemoryGrow(_) => self.grow_memory(),
+            _ => _ = self.function.instruction(instruction),
+        }
         match instruction {
             Loop(_) => self.check_fuel(),
-            MemoryGrow(_) => {
-                let pages = self.spare(ValType::I32);
-                self.code().local_tee(pages).local_get(pages).i32_const(-1).i32_eq();
-                self.stop_if(Guard::Growth);
-            }
             _ => self.make_nan_canonical(instruction),
         }
         Ok(())
@@ -71,15 +81,15 @@ impl GuardedFunction {
             Loop(_) | If(_) | Else | End | Br(_) | BrIf(_) | BrTable(..) | Return | Call(_)
             | ReturnCall(_) => self.pay(),
             CallIndirect { .. } | ReturnCallIndirect { .. } => self.pay(),
-            MemoryCopy { .. } | MemoryFill(_) | MemoryInit { .. } => self.pay_for_length(),
-            TableCopy { .. } | TableFill(_) | TableInit { .. } => self.pay_for_length(),
-            MemoryGrow(memory) => {
-                self.check_fuel();
-                self.limit_growth(&MemorySize(memory), self.places.pages_max, Guard::Memory);
+            MemoryCopy { .. } | MemoryFill(_) | MemoryInit { .. } => {
+                self.pay_for_length();
+                self.check_ranges(matches!(instruction, MemoryCopy { .. }));
             }
+            TableCopy { .. } | TableFill(_) | TableInit { .. } => self.pay_for_length(),
+            MemoryGrow(_) => self.check_fuel(),
             TableGrow(table) => {
                 self.pay_for_length();
-                self.limit_growth(&TableSize(table), TABLE_ELEMENTS_MAX as u64, Guard::Table);
+                self.limit_table(table);
             }
             _ => {}
         }
@@ -115,12 +125,66 @@ impl GuardedFunction {
     }
 
     /// The growth is on top of the stack, and stays there.
-    fn limit_growth(&mut self, size: &Instruction<'_>, most: u64, guard: Guard) {
+    fn limit_table(&mut self, table: u32) {
         let growth = self.spare(ValType::I32);
         self.code().local_tee(growth).local_get(growth).i64_extend_i32_u();
-        self.function.instruction(size);
-        self.code().i64_extend_i32_u().i64_add().i64_const(most as i64).i64_gt_u();
+        self.code().table_size(table).i64_extend_i32_u().i64_add();
+        self.code().i64_const(TABLE_ELEMENTS_MAX as i64).i64_gt_u();
+        self.stop_if(Guard::Table);
+    }
+
+    fn push_pages(&mut self) {
+        self.code().global_get(SIZE_GLOBAL).i64_const(PAGE_BITS).i64_shr_u().i32_wrap_i64();
+    }
+
+    /// The pages are there already, so only the size changes.
+    fn grow_memory(&mut self) {
+        let size = self.spare(ValType::I64);
+        self.code().i64_extend_i32_u().i64_const(PAGE_BITS).i64_shl();
+        self.code().global_get(SIZE_GLOBAL).i64_add().local_set(size);
+        let Places { pages_max, declared_pages_max, .. } = self.places;
+        self.stop_above(size, pages_max, Guard::Memory);
+        self.stop_above(size, declared_pages_max, Guard::Growth);
+        self.push_pages();
+        self.code().local_get(size).global_set(SIZE_GLOBAL);
+    }
+
+    fn stop_above(&mut self, size: u32, pages: u64, guard: Guard) {
+        self.code().local_get(size).i64_const((pages as i64) << PAGE_BITS).i64_gt_u();
         self.stop_if(guard);
+    }
+
+    /// Leaves the stack as it is: an address, and above it the value if the instruction takes one.
+    fn check_access(&mut self, instruction: &Instruction<'_>, reach: u64) {
+        let address = self.address_spare();
+        let value = value_taken_by(instruction).map(|kind| self.spare(kind));
+        if let Some(value) = value {
+            self.code().local_set(value);
+        }
+        self.code().local_tee(address).i64_const(reach as i64);
+        self.check_end(address);
+        if let Some(value) = value {
+            self.code().local_get(value);
+        }
+    }
+
+    /// Leaves the stack as it is: a target, a source and a length.
+    fn check_ranges(&mut self, is_source_in_memory: bool) {
+        let target = self.address_spare();
+        let source = target + 1;
+        let length = self.spare(ValType::I32);
+        self.code().local_set(length).local_set(source).local_tee(target);
+        for address in [target].into_iter().chain(is_source_in_memory.then_some(source)) {
+            self.code().local_get(length).i64_extend_i32_u();
+            self.check_end(address);
+        }
+        self.code().local_get(source).local_get(length);
+    }
+
+    /// Takes a length from the stack.
+    fn check_end(&mut self, address: u32) {
+        self.code().local_get(address).i64_extend_i32_u().i64_add().global_get(SIZE_GLOBAL).i64_gt_u();
+        self.stop_if(Guard::Bounds);
     }
 
     /// After the instructions that Cranelift does it for. A NaN is what does not equal itself.
@@ -156,9 +220,31 @@ impl GuardedFunction {
         self.first_spare + SPARES.iter().take_while(|&&spare| spare != kind).count() as u32
     }
 
+    fn address_spare(&self) -> u32 {
+        self.first_spare + SPARES.len() as u32
+    }
+
     fn code(&mut self) -> InstructionSink<'_> {
         self.function.instructions()
     }
+}
+
+fn value_taken_by(access: &Instruction<'_>) -> Option<ValType> {
+    use Instruction::*;
+    Some(match access {
+        I32Store(_) | I32Store8(_) | I32Store16(_) => ValType::I32,
+        I64Store(_) | I64Store8(_) | I64Store16(_) | I64Store32(_) => ValType::I64,
+        F32Store(_) => ValType::F32,
+        F64Store(_) => ValType::F64,
+        V128Store(_) => ValType::V128,
+        V128Load8Lane { .. } | V128Load16Lane { .. } | V128Load32Lane { .. } | V128Load64Lane { .. } => {
+            ValType::V128
+        }
+        V128Store8Lane { .. } | V128Store16Lane { .. } | V128Store32Lane { .. } | V128Store64Lane { .. } => {
+            ValType::V128
+        }
+        _ => return None,
+    })
 }
 
 #[rustfmt::skip]

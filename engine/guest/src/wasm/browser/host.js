@@ -1,6 +1,17 @@
 // The browser's own WebAssembly, for `mod.rs`. All that a call means is decided there.
 
-export const compile = (bytes) => new WebAssembly.Module(bytes);
+const PAGE_BYTES = 1 << 16;
+
+/** All instances use this one, one after another. `guards.rs` says why. */
+let memory;
+/** How many of its bytes the latest instance has. All beyond them are zero. */
+const size = new WebAssembly.Global({ value: "i64", mutable: true }, 0n);
+
+export function compile(bytes, pages, pagesMax) {
+  memory ??= new WebAssembly.Memory({ initial: 0 });
+  memory.grow(Math.max(0, pagesMax - memory.buffer.byteLength / PAGE_BYTES));
+  return { module: new WebAssembly.Module(bytes), pages };
+}
 
 export const describe = (error) => String(error?.message ?? error);
 
@@ -13,7 +24,9 @@ export class Guest {
     this.#calls = calls;
   }
 
-  start(module) {
+  start({ module, pages }) {
+    new Uint8Array(memory.buffer).fill(0, 0, Number(size.value));
+    size.value = BigInt(pages * PAGE_BYTES);
     const calls = this.#calls;
     const sizes = (count, bytes) => calls.sizes_get(this, count, bytes);
     const wasi = {
@@ -27,7 +40,7 @@ export class Guest {
       proc_exit: (code) => calls.proc_exit(code),
     };
     const imports = {
-      guards: { stop: (guard) => calls.stop(guard) },
+      guards: { stop: (guard) => calls.stop(guard), size, memory },
       muster: {
         input: (index) => calls.input(index),
         input_length: (index) => calls.input_length(index),
@@ -58,14 +71,14 @@ export class Guest {
   }
 
   memorySize() {
-    return this.#exports.memory?.buffer?.byteLength;
+    return this.#exports.memory === memory ? Number(size.value) : undefined;
   }
 
   readMemory(address, length) {
-    return new Uint8Array(this.#exports.memory.buffer, address, length);
+    return new Uint8Array(memory.buffer, address, length);
   }
 
   writeMemory(address, bytes) {
-    new Uint8Array(this.#exports.memory.buffer).set(bytes, address);
+    new Uint8Array(memory.buffer).set(bytes, address);
   }
 }

@@ -14,18 +14,19 @@ use muster_engine_core::{Failure, Halt, Host, Watch};
 use wasm_bindgen::prelude::*;
 
 use self::calls::{Calls, Cause, Shared};
-use self::guards::Guard;
+use self::guards::{Guard, Guarded};
 use super::iteration::Iteration;
 use super::stop::{self, Stop};
 use super::{Ended, WasmModel, interface};
 
 /// As wasmtime says it.
 const UNREACHABLE: &str = "wasm trap: wasm `unreachable` instruction executed";
+const OUT_OF_BOUNDS: &str = "wasm trap: out of bounds memory access";
 
 #[wasm_bindgen(module = "/src/wasm/browser/host.js")]
 extern "C" {
     #[wasm_bindgen(catch)]
-    fn compile(bytes: &[u8]) -> Result<JsValue, JsValue>;
+    fn compile(bytes: &[u8], pages: u32, pages_max: u32) -> Result<JsValue, JsValue>;
     fn describe(error: &JsValue) -> String;
 
     /// One instance of a module.
@@ -54,7 +55,9 @@ impl Sandbox {
     pub(super) fn new(model: &WasmModel, host: &Host) -> Result<Self, Failure> {
         let bytes = host.artifact(&model.module_hash)?;
         let guarded = interface::check_whole(bytes).and_then(|()| guards::add(bytes, model));
-        let module = guarded.and_then(|guarded| compile(&guarded).map_err(|error| describe(&error)));
+        let module = guarded.and_then(|Guarded { bytes, pages, pages_max }| {
+            compile(&bytes, pages, pages_max).map_err(|error| describe(&error))
+        });
         Ok(Self { module: module.map_err(|why| Failure::new(format!("cannot load the module: {why}")))? })
     }
 
@@ -91,6 +94,7 @@ fn explain(model: &WasmModel, cause: Option<Cause>, error: &JsValue) -> Stop {
     match cause {
         Some(Cause::Call(why)) => certain(&why),
         Some(Cause::Guard(Guard::Unreachable)) => certain(UNREACHABLE),
+        Some(Cause::Guard(Guard::Bounds)) => certain(OUT_OF_BOUNDS),
         Some(Cause::Guard(Guard::Memory)) => certain(&stop::too_much_memory(model.memory_mb)),
         Some(Cause::Guard(Guard::Table)) => certain(&stop::too_large_a_table()),
         Some(Cause::Guard(Guard::Fuel)) => unsure(stop::out_of_fuel(model.fuel)),
