@@ -42,7 +42,8 @@ export default defineConfig({
   testDir: "tests",
   timeout: 180_000,
   expect: { timeout: 60_000 },
-  workers: 1,
+  // The tests spend much of their time waiting for their servers.
+  workers: 2,
   reporter: "list",
   use: { viewport: { width: 1280, height: 800 }, actionTimeout: 60_000 },
   // `scripts/test` runs the first, and `scripts/slow-portal` the others.

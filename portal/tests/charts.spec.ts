@@ -50,6 +50,7 @@ test("a result is drawn as curves, a heat map, a fan and a tornado, each of whic
       stack,
       page,
       `iterations = 500\n${NOISE}\ninputs.${LONG} = 0\ninputs.price = 0\nmetrics.y = "1e12 * (${LONG} - price + z)"
+      variants.apart.metrics.y = "-1e15"
       sweep.inputs = { ${LONG} = [1, 2, 3], price = [1e-12, 1e-6, 1, 5] }`,
     );
     const sweep = card(page, "The sweep");

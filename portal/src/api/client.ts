@@ -19,6 +19,8 @@ export const bearer = (token: string): { Authorization: string } => ({ Authoriza
 
 /** It speaks as the signed-in user, unless a request has its own credentials. Failures are thrown. */
 export const api = createClient<paths>({
+  // After Back, a browser would answer from its cache, however old that is.
+  cache: "no-store",
   // A large upload may itself be what keeps the sentinel's answers from coming.
   fetch: (request) =>
     fetch(

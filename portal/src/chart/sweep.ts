@@ -4,7 +4,7 @@ import { areaY, cell, dot, lineY, pointerX, ruleX, text, tip } from "@observable
 import type { Estimated } from "../api/types";
 import { compact, magnitude, round } from "../lib/format";
 import { withError } from "../result/figures";
-import { CHAR_PIXELS, columnsAxis, logXAxis, rowsAxis, spanOf, xAxis, yAxis } from "./axes";
+import { CHAR_PIXELS, columnsAxis, logXAxis, rowsAxis, shortened, spanOf, xAxis, yAxis } from "./axes";
 import { ACCENT, type Drawing } from "./drawing";
 
 const CURVE_HEIGHT = 260;
@@ -74,7 +74,7 @@ export function sweepCurveOf(points: Point[], { key, labels, numbers }: Axis): D
         marginBottom: 40,
         ...y,
         ...scaled,
-        x: { ...scaled.x, label: key, labelAnchor: "center", labelArrow: "none", inset: 8 },
+        x: { ...scaled.x, label: shortened(key, width - y.marginLeft), labelAnchor: "center", labelArrow: "none", inset: 8 },
         marks: [
           numbers
             ? [
@@ -130,8 +130,8 @@ export function heatMapOf(points: Point[], columns: Axis, rows: Axis): Drawing {
         marginRight: 16,
         marginLeft: y.marginLeft,
         round: false,
-        y: { ...y.y, reverse: true, padding: 0.04, label: rows.key, labelAnchor: "top" },
-        x: { ...columnsAxis(columns.labels, room, "band"), padding: 0.02, label: columns.key },
+        y: { ...y.y, reverse: true, padding: 0.04, label: shortened(rows.key, width), labelAnchor: "top" },
+        x: { ...columnsAxis(columns.labels, room, "band"), padding: 0.02, label: shortened(columns.key, room) },
         opacity: { type: "identity" },
         marks: [
           cell(known, {

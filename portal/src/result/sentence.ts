@@ -46,8 +46,10 @@ function range(result: JobResult, variant: Variant): string {
 function comparison(result: JobResult): string {
   const all = `of ${count(result.variants.length)} variants`;
   const leader = leaderOf(result);
-  if (!leader || !isContender(result, leader))
-    return `${all}, none is ahead of the rest${result.objective == null ? ", since the job names no objective" : ""}. In the baseline, ${clause(result, result.variants[0]!)}.`;
+  if (!leader || !isContender(result, leader)) {
+    const why = result.objective == null ? ", since the job names no objective" : "";
+    return `${all}, none can be called the best${why}. In the baseline, ${clause(result, result.variants[0]!)}.`;
+  }
   const within = leader.constraints?.length ? " within the constraints" : "";
   const figure = `There, ${clause(result, leader)}`;
   const aim = result.closest_to == null ? `${goalOf(result)} ${result.objective}` : `${result.objective} ${goalOf(result)}`;

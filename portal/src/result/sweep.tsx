@@ -31,10 +31,16 @@ function axisOf(variants: Variant[], key: string): Axis & { positions: Map<strin
   return { key: key.replace(/^inputs\./, ""), labels: values.map(labelOf), numbers, positions };
 }
 
+/** A variant of `[variants]` has swept values too, but differs in other ways. A sweep names its own after its keys. */
+function isOfSweep(variant: Variant): boolean {
+  const keys = Object.keys(sweptOf(variant));
+  return keys.length > 0 && keys.every((key) => variant.name.includes(`${key.slice(key.indexOf(".") + 1)}=`));
+}
+
 /** A baseline that lies off a grid would add a row and a column for one cell. */
 function sweptVariants({ variants }: JobResult): Variant[] {
   const baseline = variants[0]!;
-  const others = variants.slice(1).filter((variant) => Object.keys(sweptOf(variant)).length > 0);
+  const others = variants.slice(1).filter(isOfSweep);
   const keys = Object.keys(sweptOf(baseline));
   const isOnGrid = keys.every((key) => others.some((other) => textAt(other, key) === textAt(baseline, key)));
   return keys.length === 1 || (keys.length > 1 && isOnGrid) ? [baseline, ...others] : others;
