@@ -127,7 +127,7 @@ test("a pasted SimC profile gives its ranking, its spells and a fight's timeline
 test("a read-only link shows a job to anyone, until it is revoked", async ({ stack, visit, errors }) => {
   const page = await visit((await stack.up("--slots", "1")).signInLink);
   await expect(heading(page, "Jobs")).toBeVisible();
-  await go(page, `/jobs/${await stack.submit(example("physics/galton.toml", 200))}`);
+  await go(page, `/jobs/${await stack.submit(example("physics/die.toml", 50))}`);
   await button(page, "Share").click();
   await button(page, "Make a link").click();
   const guest = await visit(await handout(page, "Read-only link").innerText());
