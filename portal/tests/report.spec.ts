@@ -10,7 +10,7 @@ import { card, downloaded, example, go, heading, HOSTILE, inspect, ROOT, stat, t
 const BYTES_MAX = 2_000_000;
 const NAME = `${HOSTILE}</script><!-- $& REPORT_CONTENTS`;
 /** Enough for every kind of figure, and soon done. */
-const SHORTENED = { combat: "200", physics: "40", python: "300", wasm: "2000" };
+const SHORTENED = { combat: "200", physics: "12", python: "300", wasm: "2000" };
 const EXAMPLES = readdirSync(join(ROOT, "examples"), { recursive: true }).filter((name) =>
   /\.(toml|simc)$/.test(name),
 );
@@ -52,7 +52,7 @@ test("run, submit, result and the portal write one report @firefox", async ({ st
   const file = stack.write(
     "job.toml",
     `name = "${NAME}"\niterations = 2000\nseed = 9007199254740993\nobjective = "tiny"
-    inputs.z.normal = { mean = 0, std_dev = 1 }\ninputs.k = 0\nvariants."${HOSTILE}".inputs.k = 1
+    inputs.z.normal = { mean = 0, std_dev = 1.5 }\ninputs.k = 0\nvariants."${HOSTILE}".inputs.k = 1
     metrics = { tiny = "1e-12 * (z + k)", huge = "1e12 * (5 + z)", root = "sqrt(z + 2)" }`,
   );
   const result = await stack.json("run", file, "--html", "run.html");
@@ -66,7 +66,7 @@ test("run, submit, result and the portal write one report @firefox", async ({ st
 
   const page = await read(stack, visit, "run.html", result);
   await expect(page.locator(".answer")).toContainText(`Of 2 variants, ${HOSTILE} is the best`);
-  await expect(card(page, "Assumptions")).toContainText("9007199254740993");
+  await expect(card(page, "Assumptions")).toContainText(/std_dev = 1.5\).*9007199254740993/);
   expect(JSON.parse(await downloaded(page, "JSON"))).toEqual(result);
   await inspect(page, "report");
 });

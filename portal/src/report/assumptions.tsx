@@ -54,9 +54,13 @@ function rowsOf(table: Record<string, Tree>, goesDeeper: boolean): Row[] {
   );
 }
 
+/** A whole number keeps its own digits, and a canonical 2.5e1 becomes 25. */
+function asText(_: string, value: unknown, { source = "" } = {}): unknown {
+  if (typeof value !== "number") return value;
+  return /^\d+$/.test(source) ? source : String(value);
+}
+
 export function Assumptions({ intent, hash }: { intent: string; hash: string }) {
-  const asText = (_: string, value: unknown, context?: { source?: string }) =>
-    typeof value === "number" ? (context?.source ?? String(value)) : value;
   const tree = JSON.parse(intent, asText) as Record<string, Tree>;
   const parts = Object.entries(TITLES).flatMap(([key, title]) => {
     const table = tree[key] ?? null;

@@ -15,7 +15,7 @@ export interface Column<Row> {
 }
 
 /** With more, a phone shows each named row as a block. */
-const PHONE_COLUMNS_MAX = 3;
+const PHONE_COLUMNS_MAX = 2;
 const PRINTED_ROWS_MAX = 200;
 
 interface Props<Row> {
