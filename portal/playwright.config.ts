@@ -23,7 +23,7 @@ const chromium = {
   },
 };
 
-/** An ordinary Firefox, driven through WebDriver BiDi. */
+/** An ordinary Firefox, driven through WebDriver BiDi. Playwright 1.65 needs a command that ESR 153 lacks. */
 const firefox = {
   browserName: "firefox",
   channel: "moz-firefox",

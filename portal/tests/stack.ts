@@ -278,6 +278,9 @@ export async function inspect(page, name) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   for (const { colorScheme, width } of LOOKS) {
     await page.setViewportSize({ width, height: 800 });
+    await expect.poll(() => page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(width);
+    // Firefox cannot be told the system's theme.
+    if (test.info().project.name === "firefox") continue;
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
     const { violations } = await new AxeBuilder({ page }).analyze();
@@ -287,7 +290,6 @@ export async function inspect(page, name) {
         nodes.slice(0, 3).map((node) => `${name}: ${id}: ${node.html} ${node.failureSummary}`),
       ),
     ).toEqual([]);
-    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
     if (process.env.SCREENSHOTS)
       await page.screenshot({
         path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`,

@@ -101,7 +101,7 @@ export function heatMapOf(points: Point[], columns: Axis, rows: Axis): Drawing {
   const opacityAt = (share: number) => OPACITY_MIN + (OPACITY_MAX - OPACITY_MIN) * share;
   // Enough to tell a tenth of the span, and no more than the figure's own interval supports.
   const brief = (value: number, error = 0) =>
-    compact(round(value, Math.max(magnitude(to - from), error ? magnitude(error) : -Infinity) - 1));
+    compact(round(value, Math.max(magnitude(to - from) - 1, error ? magnitude(error) : -Infinity) - 1));
   const label = ({ mean, error, failsConstraint }: Point) =>
     (error == null ? withError(mean, null) : brief(mean!, error)) + (failsConstraint ? " ✕" : "");
   const longest = known.reduce((most, point) => Math.max(most, label(point).length), 0);

@@ -35,7 +35,7 @@ export function Comparison({
     return (
       <span class="row">
         <button class="link" aria-pressed={variant === current} onClick={() => onChoose(variant.name)}>
-          {variant.name}
+          <Breakable name={variant.name} />
         </button>
         {standing && <Badge tone={standing === "best" ? "good" : "plain"}>{standing}</Badge>}
         <Breaches variant={variant} />
@@ -73,6 +73,11 @@ export function Comparison({
       {rows.length === 0 && <p class="card-body muted">No variant has that in its name.</p>}
     </Card>
   );
+}
+
+/** A sweep's name breaks after a comma, rather than inside a number. */
+function Breakable({ name }: { name: string }) {
+  return <span>{name.split(/(?<=,)/).flatMap((part, index) => [part, <wbr key={index} />])}</span>;
 }
 
 function Breaches({ variant: { constraints = [] } }: { variant: Variant }) {
