@@ -29,6 +29,7 @@ const firefox = {
   channel: "moz-firefox",
   launchOptions: {
     executablePath: process.env.FIREFOX ?? find("firefox-esr", "firefox"),
+    downloadsPath: `${import.meta.dirname}/test-results/downloads-${process.pid}`,
     firefoxUserPrefs: {
       "network.dns.disabled": true,
       "network.proxy.type": 0,

@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
-
 import { expect } from "@playwright/test";
 
-import { button, card, example, inspect, rowsOf, show, stat, test } from "./stack";
+import { card, example, inspect, rowsOf, saved, show, stat, test } from "./stack";
 
 const NOISE = "inputs.z.normal = { mean = 0, std_dev = 1 }";
 const LONG = "the_thickness_of_the_insulation_under_the_roof_in_millimetres";
@@ -36,11 +34,7 @@ test("a result is drawn as curves, a heat map, a fan and a tornado, each of whic
     await curves.getByLabel("Value", { exact: true }).fill("1");
     await expect(stat(curves, "up")).toHaveText(await card(page, "two").locator(".figure").innerText());
 
-    const [saved] = await Promise.all([
-      page.waitForEvent("download"),
-      button(curves, "Save as a picture").click(),
-    ]);
-    const picture = readFileSync(await saved.path());
+    const picture = await saved(curves, "Save as a picture", page);
     expect(picture.subarray(1, 4).toString()).toBe("PNG");
     expect(picture.length).toBeGreaterThan(20_000);
   });
@@ -94,7 +88,10 @@ test("a result is drawn as curves, a heat map, a fan and a tornado, each of whic
   });
 
   await test.step("a rare event", async () => {
-    const { rare_event } = await show(stack, page, example("cantilever.toml"));
+    const file = `variants.wider.inputs.width = 62\n${example("cantilever.toml")}`;
+    const { rare_event, variants } = await show(stack, page, file);
+    const [, wider] = await rowsOf(page, "Chances of the rare event");
+    expect(figureIn(wider[1]) / variants[1].rare_event.probability).toBeCloseTo(1, 1);
     const [, chance] = /is below zero is (\S+)/.exec(await page.locator(".answer").innerText());
     expect(Number(chance) / rare_event.probability).toBeCloseTo(1, 1);
     expect((await rowsOf(page, "Ways to fail")).map((row) => Number(row[2]))).toEqual(

@@ -13,7 +13,7 @@ async function seek(page, secs) {
   await time.fill(String(secs));
 }
 
-test("a replay keeps its bodies in sight, draws the ground that there is, and plays only what ran", async ({
+test("a replay keeps its bodies in sight, draws the ground that there is, and plays only what ran @slow", async ({
   stack,
   visit,
 }) => {

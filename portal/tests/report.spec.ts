@@ -95,7 +95,10 @@ for (const name of EXAMPLES) {
     cpSync(join(ROOT, "examples"), stack.home, { recursive: true });
     cpSync("src/engine/built/model.wasm", join(stack.home, "wasm/model.wasm"));
     const text = example(name, process.env.WHOLE_EXAMPLES ? undefined : SHORTENED[name.split("/")[0]]);
-    stack.write(name, text.replace(/^(name = |mage=)".*"/m, (_, key) => `${key}"${NAME}"`));
+    stack.write(
+      name,
+      text.replace(/^(name = |mage=)".*"/m, (_, key) => `${key}"${NAME}"`),
+    );
     const result = await stack.json("run", name, "--html", "report.html");
     const page = await read(stack, visit, "report.html", result);
     await inspect(page, `report-${name.replace(/\W/g, "-")}`);

@@ -1,7 +1,16 @@
 // Real `muster` processes, and pages that fail their test if they log an error.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -249,15 +258,30 @@ export const rowsOf = (page, name) =>
       rows.map((row) => [...row.cells].map((cell) => cell.textContent.replaceAll(",", ""))),
     );
 
-export async function downloaded(page, name) {
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-  return readFileSync(await download.path(), "utf8");
+/** Presses a button, and gives the bytes of the file that it saves. */
+export async function saved(scope, name, page = scope) {
+  const folder = test.info().project.use.launchOptions.downloadsPath;
+  if (!folder) {
+    const [download] = await Promise.all([page.waitForEvent("download"), button(scope, name).click()]);
+    return readFileSync(await download.path());
+  }
+  // Firefox tells Playwright nothing of a download that is no navigation.
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  await button(scope, name).click();
+  const whole = () =>
+    readdirSync(folder).find((file) => !file.endsWith(".part") && statSync(join(folder, file)).size > 0);
+  await expect.poll(whole).toBeDefined();
+  return readFileSync(join(folder, whole()));
 }
+
+export const downloaded = async (page, name) => (await saved(page, name)).toString();
 
 export async function paste(page, text) {
   await go(page, "/new");
   await editor(page).click();
   await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.press("Delete");
   await page.keyboard.insertText(text);
 }
 

@@ -6,7 +6,9 @@ import wabt from "wabt";
 
 import { button, example, lend, paste, test } from "./stack";
 
-const job = (more = "") => `iterations = 600\ntolerated_failures = 0.9\ninputs.x.uniform = { min = 0, max = 1 }
+const job = (
+  more = "",
+) => `iterations = 600\ntolerated_failures = 0.9\ninputs.x.uniform = { min = 0, max = 1 }
   model = { kind = "wasm", module = "model.wasm", outputs = ["y"], memory_mb = 1 ${more} }`;
 
 async function moduleOf(body) {

@@ -40,7 +40,7 @@ test("a click in a world spawns a body, and another pushes one", async ({ stack,
   await expect(heading(page, "No worlds yet")).toBeVisible();
 });
 
-test("a world is framed without its strays, and its newest body is pushed and removed", async ({
+test("a world is framed without its strays, and its newest body is pushed and removed @slow", async ({
   stack,
   signIn,
 }) => {

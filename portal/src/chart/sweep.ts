@@ -74,7 +74,13 @@ export function sweepCurveOf(points: Point[], { key, labels, numbers }: Axis): D
         marginBottom: 40,
         ...y,
         ...scaled,
-        x: { ...scaled.x, label: shortened(key, width - y.marginLeft), labelAnchor: "center", labelArrow: "none", inset: 8 },
+        x: {
+          ...scaled.x,
+          label: shortened(key, width - y.marginLeft),
+          labelAnchor: "center",
+          labelArrow: "none",
+          inset: 8,
+        },
         marks: [
           numbers
             ? [
@@ -131,7 +137,11 @@ export function heatMapOf(points: Point[], columns: Axis, rows: Axis): Drawing {
         marginLeft: y.marginLeft,
         round: false,
         y: { ...y.y, reverse: true, padding: 0.04, label: shortened(rows.key, width), labelAnchor: "top" },
-        x: { ...columnsAxis(columns.labels, room, "band"), padding: 0.02, label: shortened(columns.key, room) },
+        x: {
+          ...columnsAxis(columns.labels, room, "band"),
+          padding: 0.02,
+          label: shortened(columns.key, room),
+        },
         opacity: { type: "identity" },
         marks: [
           cell(known, {

@@ -164,7 +164,12 @@ export const JOB_FILE: Key = {
     },
     sweep: {
       about: "a variant for each combination",
-      keys: { inputs: { namesFrom: "inputs", each: RANGE }, model: MODEL, metrics: { namesFrom: "metrics" }, ...CHANGEABLE },
+      keys: {
+        inputs: { namesFrom: "inputs", each: RANGE },
+        model: MODEL,
+        metrics: { namesFrom: "metrics" },
+        ...CHANGEABLE,
+      },
     },
     sensitivity: {
       about: "a step to each side, for the slope by an input or its parameter",

@@ -5,6 +5,7 @@ import { messageOf } from "../api/load";
 import type { Job } from "../api/types";
 import { newId, Shelf } from "../lib/shelf";
 import { Store } from "../lib/store";
+import { sleep } from "../lib/time";
 import { type Estimate, withEstimate } from "../result/estimates";
 import { desk } from "./desk";
 import type { CheckedJob } from "./desk.worker";
@@ -12,6 +13,8 @@ import type { RunUpdate } from "./run-job";
 import type { Work } from "./work";
 
 export const KEPT_RUNS_MAX = 20;
+/** A result is kept before it is shown, unless the browser's storage takes longer than this. */
+const KEEPING_MILLIS = 2000;
 
 export interface TabRun extends Partial<RunUpdate> {
   id: string;
@@ -52,8 +55,8 @@ export function runInTab({ name, intent, metricOrder }: CheckedJob, files: Uint8
     const status = last.failure ? "failed" : last.result?.provisional ? "cancelled" : "completed";
     const ended: TabRun = { ...run, ...last, status, finishedAt: Date.now() };
     isOver = true;
-    await keptRuns.put(id, ended);
-    unkept -= 1;
+    const keeping = keptRuns.put(id, ended).then(() => (unkept -= 1));
+    await Promise.race([keeping, sleep(KEEPING_MILLIS)]);
     show(ended);
   };
   const onUpdate = proxy((update: RunUpdate) => void (isOver || show({ ...run, ...update })));

@@ -4,7 +4,7 @@ import type { JobResult, Metric, Variant } from "../api/types";
 import { Chart } from "../chart/chart";
 import { COLOURS } from "../chart/drawing";
 import { exceedanceOf } from "../chart/exceedance";
-import { count, magnitude, percent, round, significant } from "../lib/format";
+import { compact, count, magnitude, percent, round, significant } from "../lib/format";
 import { Card } from "../ui/basics";
 import { Picker } from "../ui/picker";
 import { type Curve, curveOf, readAt, type Reading } from "./curve";
@@ -53,7 +53,7 @@ function Curves({ result, variant, name }: Props & { name: string }) {
         }),
     [result, variant, name],
   );
-  const text = typed ?? String(suggested(curves[0]!.metric, curves[0]!.curve));
+  const text = typed ?? compact(suggested(curves[0]!.metric, curves[0]!.curve)).replaceAll(",", "");
   const x = text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : undefined;
   const isAbove = side === SIDES[0];
   const read = useMemo(

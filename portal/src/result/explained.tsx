@@ -40,7 +40,7 @@ export function Difference({ of: delta, isSigned }: { of?: Delta | null; isSigne
   return (
     <>
       <span class={figure.length > UNBROKEN_CHARS_MAX ? "wrapping" : undefined}>
-      {isSigned && (delta.mean ?? 0) > 0 ? figure.replace(/^~?/, "$&+") : figure}
+        {isSigned && (delta.mean ?? 0) > 0 ? figure.replace(/^~?/, "$&+") : figure}
       </span>
       <Remark text={doubt(delta.withheld)} />
     </>

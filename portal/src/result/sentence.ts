@@ -52,7 +52,10 @@ function comparison(result: JobResult): string {
   }
   const within = leader.constraints?.length ? " within the constraints" : "";
   const figure = `There, ${clause(result, leader)}`;
-  const aim = result.closest_to == null ? `${goalOf(result)} ${result.objective}` : `${result.objective} ${goalOf(result)}`;
+  const aim =
+    result.closest_to == null
+      ? `${goalOf(result)} ${result.objective}`
+      : `${result.objective} ${goalOf(result)}`;
   if (result.winner != null)
     return `${all}, ${leader.name} is the best${within}, with the ${aim}. ${figure}.`;
   const ties = tiesOf(result);

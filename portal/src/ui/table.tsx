@@ -16,6 +16,8 @@ export interface Column<Row> {
 
 /** With more, a phone shows each named row as a block. */
 const PHONE_COLUMNS_MAX = 2;
+/** A longer one has a metric's name in it, and would push other columns off the page. */
+const TITLE_CHARS_MAX = 28;
 const PRINTED_ROWS_MAX = 200;
 
 interface Props<Row> {
@@ -54,7 +56,11 @@ export function Table<Row>({
             <tr>
               {columns.map((column) => (
                 <th key={column.title} class={column.class} scope="col">
-                  {column.title}
+                  {column.title.length > TITLE_CHARS_MAX ? (
+                    <span class="wrapping">{column.title}</span>
+                  ) : (
+                    column.title
+                  )}
                 </th>
               ))}
             </tr>
