@@ -56,11 +56,11 @@ let engine: WebAssembly.Module;
 
 const hashOf = (text: string): string => contentHash(new TextEncoder().encode(text));
 
-function withJob<T>({ intent, files }: Omit<Work, "key">, use: (job: Job) => T): T {
+function withJob<T>({ intent, files }: Omit<Work, "key">, act: (job: Job) => T): T {
   const job = new Job(intent);
   try {
     files.forEach((file) => job.provide(file));
-    return use(job);
+    return act(job);
   } finally {
     job.free();
   }
