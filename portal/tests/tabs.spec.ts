@@ -172,6 +172,6 @@ test("the watchdog restarts a slot that hangs @slow", async ({ stack, visit }) =
   await paste(page, file);
   const started = page.waitForEvent("worker", async (worker) => (await worker.evaluate("name")) === "slot");
   await button(page, "Run in this tab").click();
-  await (await started).evaluate("postMessage = () => {}");
+  await (await started).evaluate("postMessage = MessagePort.prototype.postMessage = () => {}");
   await expect(page.getByTestId("digest")).toHaveText(await stack.nativeDigest(file));
 });

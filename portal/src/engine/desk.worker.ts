@@ -3,6 +3,7 @@ import { expose } from "comlink";
 
 import type { Files } from "../lib/files";
 import init, { contentHash, Draft, Job, resultCsv } from "./built/engine";
+import type { Workers } from "./pool";
 import { runJob, type RunUpdate } from "./run-job";
 import type { Work } from "./work";
 
@@ -52,7 +53,7 @@ const DRAWS_MAX = 2000;
 const DRAWING_MILLIS = 150;
 
 const runs = new Map<string, AbortController>();
-let engine: WebAssembly.Module;
+let workers: Workers;
 
 const hashOf = (text: string): string => contentHash(new TextEncoder().encode(text));
 
@@ -67,8 +68,9 @@ function withJob<T>({ intent, files }: Omit<Work, "key">, act: (job: Job) => T):
 }
 
 const desk = {
-  async start(module: WebAssembly.Module): Promise<void> {
-    await init({ module_or_path: (engine = module) });
+  async start(module: WebAssembly.Module, slotWorkers: Workers): Promise<void> {
+    workers = slotWorkers;
+    await init({ module_or_path: module });
   },
 
   check(text: string, overrides: object, files: Files): Checked {
@@ -108,7 +110,7 @@ const desk = {
     runs.set(id, cancel);
     try {
       return await runJob(
-        engine,
+        workers,
         { ...work, key: hashOf(work.intent) },
         metricOrder,
         onUpdate,

@@ -1,7 +1,7 @@
-import { type Remote, wrap } from "comlink";
+import { type ProxyMarked, type Remote, wrap } from "comlink";
 
 import type { SlotWorker } from "./slot.worker";
-import Worker from "./slot.worker?worker&inline";
+import type { SlotWorkers } from "./slot-workers";
 import type { Chunk, Outcome, Work } from "./work";
 
 export type SlotState = "initializing" | "idle" | "busy";
@@ -16,13 +16,19 @@ export interface Task {
   onProgress?: (done: number) => void;
 }
 
+export type Workers = Remote<SlotWorkers & ProxyMarked>;
+
+let lastId = 0;
+
 class Slot {
   state: SlotState = "initializing";
-  private readonly worker = new Worker({ name: "slot" });
-  private readonly remote: Remote<SlotWorker> = wrap(this.worker);
+  private readonly id = ++lastId;
+  private remote!: Remote<SlotWorker>;
 
-  async start(module: WebAssembly.Module): Promise<void> {
-    await this.watched(this.remote.start(module));
+  constructor(private readonly workers: Workers) {}
+
+  async start(): Promise<void> {
+    this.remote = wrap(await this.watched(this.workers.start(this.id)));
     this.state = "idle";
   }
 
@@ -38,7 +44,7 @@ class Slot {
   }
 
   end(): void {
-    this.worker.terminate();
+    void this.workers.end(this.id);
   }
 
   private watched<T>(answer: Promise<T>): Promise<T> {
@@ -52,7 +58,6 @@ class Slot {
         () => ++secs >= WATCHDOG_SECS && fail(`one iteration took over ${WATCHDOG_SECS} s in a browser`),
         1000,
       );
-      this.worker.onerror = () => fail("a worker could not start");
       answer.then(resolve, reject).finally(() => clearInterval(watchdog));
     });
   }
@@ -63,7 +68,7 @@ export class Pool {
   private readonly slots = new Set<Slot>();
 
   constructor(
-    private readonly module: WebAssembly.Module,
+    private readonly workers: Workers,
     private readonly onChange: () => void = () => {},
   ) {}
 
@@ -88,12 +93,12 @@ export class Pool {
 
   private async attempt(task: Task): Promise<Outcome> {
     if (task.signal.aborted) return {};
-    const slot = [...this.slots].find((slot) => slot.state === "idle") ?? new Slot();
+    const slot = [...this.slots].find((slot) => slot.state === "idle") ?? new Slot(this.workers);
     try {
       if (!this.slots.has(slot)) {
         this.slots.add(slot);
         this.onChange();
-        await slot.start(this.module);
+        await slot.start();
       }
       this.mark(slot, "busy");
       const outcome = await slot.run(task);

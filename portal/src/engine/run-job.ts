@@ -1,6 +1,6 @@
 import type { JobResult, Progress } from "../api/types";
 import { Run } from "./built/engine";
-import { Pool } from "./pool";
+import { Pool, type Workers } from "./pool";
 import { type Chunk, iterationsOf, type Outcome, type Work } from "./work";
 
 const CHUNK_MILLIS = 200;
@@ -15,14 +15,14 @@ export interface RunUpdate {
 
 /** A whole job on a pool of its own. Gives the last update. */
 export async function runJob(
-  module: WebAssembly.Module,
+  workers: Workers,
   work: Work,
   metricOrder: string[],
   onUpdate: (update: RunUpdate) => void,
   signal: AbortSignal,
 ): Promise<RunUpdate> {
   const run = new Run(work.intent, metricOrder);
-  const pool = new Pool(module);
+  const pool = new Pool(workers);
   const running = new Set<Promise<void>>();
   const startedAt = performance.now();
   let size: number | undefined;

@@ -1,7 +1,7 @@
 // Carries out what the node's state machine asks for, and tells it what happened.
 import type { Schemas } from "../api/types";
 import type { Node } from "../engine/built/engine";
-import { Pool, type SlotState } from "../engine/pool";
+import { Pool, type SlotState, type Workers } from "../engine/pool";
 import { iterationsOf, type Outcome } from "../engine/work";
 import { keepListening } from "./beacon";
 import { Jobs } from "./jobs";
@@ -45,9 +45,9 @@ export class Driver {
 
   constructor(
     private readonly node: Node,
-    module: WebAssembly.Module,
+    workers: Workers,
   ) {
-    this.pool = new Pool(module);
+    this.pool = new Pool(workers);
     this.jobs = new Jobs(node, this.end.signal);
     this.ended = new Promise((resolve) => (this.finish = resolve));
   }

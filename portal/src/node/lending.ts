@@ -1,9 +1,10 @@
 // This tab as a node, as pages see it. It goes on while other pages are looked at.
-import { type Remote, wrap } from "comlink";
+import { proxy, type Remote, wrap } from "comlink";
 
 import { messageOf } from "../api/load";
 import { inPortalWords } from "../api/wording";
 import { engineModule } from "../engine/module";
+import { SlotWorkers } from "../engine/slot-workers";
 import { keptStore, SharedStore, Store } from "../lib/store";
 import { aborted } from "../lib/time";
 import type { Exit, NodeReport } from "./driver";
@@ -88,6 +89,7 @@ async function runNode(
   signal: AbortSignal,
 ): Promise<Exit> {
   const worker = new NodeWorker({ name: "node" });
+  const slots = new SlotWorkers(module);
   const remote = (lender = wrap<Lender>(worker));
   const refresh = async () => {
     const report = await remote.report();
@@ -96,13 +98,14 @@ async function runNode(
   };
   const timer = setInterval(() => void refresh(), REPORT_MILLIS);
   try {
-    await remote.start(module, invitation?.secret, name, lentCores.value);
+    await remote.start(module, proxy(slots), invitation?.secret, name, lentCores.value);
     if (!signal.aborted) change({ phase: "on" });
     void aborted(signal).then(() => (lender === remote ? remote.stop() : undefined));
     return await remote.ended().finally(refresh);
   } finally {
     clearInterval(timer);
     worker.terminate();
+    slots.endAll();
     lender = undefined;
   }
 }

@@ -2,6 +2,7 @@
 import { expose } from "comlink";
 
 import init, { Node } from "../engine/built/engine";
+import type { Workers } from "../engine/pool";
 import { Driver, type Exit, type NodeReport } from "./driver";
 import { identity } from "./storage";
 
@@ -10,6 +11,7 @@ let driver: Driver | undefined;
 const lender = {
   async start(
     module: WebAssembly.Module,
+    workers: Workers,
     invitation: string | undefined,
     name: string,
     cores: number,
@@ -18,7 +20,7 @@ const lender = {
     const key = await identity();
     driver = new Driver(
       new Node(key, invitation, name, navigator.hardwareConcurrency, Math.random() * 2 ** 32),
-      module,
+      workers,
     );
     driver.setCores(cores);
   },
