@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use crate::args::{Run, or_cores};
 use crate::job_file::{self, Loaded};
 use crate::render::{self, ProgressBar};
-use crate::signals;
+use crate::{report, signals};
 
 /// Long enough to make a chunk's set-up negligible, and short enough to lose little to Ctrl-C.
 const CHUNK_SECS: f64 = 0.25;
@@ -26,13 +26,22 @@ const REDRAW: Duration = Duration::from_millis(100);
 pub(crate) async fn run(args: Run) -> anyhow::Result<()> {
     let Loaded { job, mut host } = job_file::load_whole(&args.file, &args.overrides)?;
     render::check_compared(&args.format.compare, &Vec::from_iter(job.intent.variant_names()))?;
+    report::check(args.format.html.as_deref())?;
     host.allows_jit = args.compiling.jit.allows(true);
     let name = job.name.clone();
+    let intent = job.intent.canonical().to_owned();
     let bar = ProgressBar::new();
     let show = move |done, planned| bar.show(done, planned, None);
     let outcome = simulate(Loaded { job, host }, args.threads.threads, show).await?;
     if outcome.has_figures() {
-        render::print_result(name.as_deref(), &serde_json::to_string(&outcome.result)?, &args.format)?;
+        let name = name.as_deref();
+        let json = serde_json::to_string(&outcome.result)?;
+        // Both are tried, so that neither a full disk nor a closed pipe loses the other.
+        let written = args.format.html.as_deref().map_or(Ok(()), |path| {
+            let failure = outcome.failure.as_ref().map(|failure| failure.message.as_str());
+            report::write(path, report::Contents { name, intent: &intent, result: &json, failure })
+        });
+        written.and(render::print_result(name, &json, &args.format))?;
     }
     let Outcome { result, failure, .. } = outcome;
     if let Some(failure) = failure {

@@ -17,6 +17,7 @@ mod logs;
 mod operate;
 mod receipts;
 mod render;
+mod report;
 mod serve;
 mod settings;
 mod signals;

@@ -7,6 +7,7 @@ export type JobResult = Schemas["JobResult"];
 export type Variant = Schemas["VariantResult"];
 export type Metric = Schemas["MetricSummary"];
 export type Estimated = Schemas["Estimated"];
+export type RareEvent = Schemas["RareEvent"];
 export type Series = Schemas["SeriesSummary"];
 export type Delta = Schemas["Delta"];
 export type Withheld = Schemas["Withheld"];

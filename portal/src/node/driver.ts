@@ -1,19 +1,20 @@
 // Carries out what the node's state machine asks for, and tells it what happened.
 import type { Schemas } from "../api/types";
 import type { Node } from "../engine/built/engine";
-import { Pool, type SlotState } from "../engine/pool";
+import { Pool, type SlotState, type Workers } from "../engine/pool";
 import { iterationsOf, type Outcome } from "../engine/work";
 import { keepListening } from "./beacon";
 import { Jobs } from "./jobs";
 import { send, type SignedRequest } from "./sentinel";
 
 type Claim = Schemas["Claim"];
+export type Exit = { cause: "drained" } | { cause: "revoked" } | { cause: "refused"; reason: string };
 type Step =
   | { type: "call"; lane: number; request: SignedRequest }
   | { type: "start"; claim: Claim }
   | { type: "cancel"; claim: string }
   | { type: "forget"; job: string }
-  | { type: "exit"; reason?: string };
+  | { type: "exit"; exit: Exit };
 
 const CALL_MILLIS = 5000;
 /** Large uploads get extra time, enough for a slow home connection. */
@@ -28,9 +29,8 @@ export interface NodeReport {
 }
 
 export class Driver {
-  /** With the reason, unless it was asked to stop. */
-  readonly ended: Promise<string | undefined>;
-  private finish: (reason?: string) => void = () => {};
+  readonly ended: Promise<Exit>;
+  private finish: (exit: Exit) => void = () => {};
   private readonly end = new AbortController();
   private readonly pool: Pool;
   private readonly jobs: Jobs;
@@ -45,9 +45,9 @@ export class Driver {
 
   constructor(
     private readonly node: Node,
-    module: WebAssembly.Module,
+    workers: Workers,
   ) {
-    this.pool = new Pool(module);
+    this.pool = new Pool(workers);
     this.jobs = new Jobs(node, this.end.signal);
     this.ended = new Promise((resolve) => (this.finish = resolve));
   }
@@ -93,7 +93,7 @@ export class Driver {
       case "exit":
         this.end.abort();
         this.pool.close();
-        return this.finish(step.reason);
+        return this.finish(step.exit);
     }
   }
 
@@ -111,7 +111,7 @@ export class Driver {
   private async start(claim: Claim): Promise<void> {
     const cancel = new AbortController();
     this.running.set(claim.id, cancel);
-    const chunk = { variants: claim.variants, start: claim.start, end: claim.end };
+    const chunk = { variants: claim.variants, start: claim.start, end: claim.end, steering: claim.steering };
     const signal = cancel.signal;
     let startedAt = performance.now();
     const { report, failure } = await this.jobs.load(claim).then(
