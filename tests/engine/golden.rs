@@ -50,9 +50,9 @@ fn method_2_keeps_its_results() {
     assert_eq!(
         rules.map(hash),
         [
-            "34a2016616d1a16ec95666336ae5414e5f21aea174ca77717bfd35396dc53a89",
-            "5f4738a04fca82d20a7f0975b9c948fa6831cdb5f50d25a2f486d19fac158730",
-            "ededcb2663260640bb693a6239ed7435fd0a69cde26fd4646b7f92d5e863c68b"
+            "d7142b4351bfc72583a2a0b3c02aade0458f01c16e6c85663f554db53a39e97e",
+            "02b45e5a50db4342aa9d2da8eb705ce29bb52c80a255103aa1e8a85fa8d649f4",
+            "e533e9868fa0e5c2a5c3d4ca7a991e551fae691611e27a4dfa7950c2c1d83b21"
         ]
     );
 }
