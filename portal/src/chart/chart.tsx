@@ -1,5 +1,5 @@
 import { plot } from "@observablehq/plot";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { Notice } from "../ui/basics";
 import type { Drawing } from "./drawing";
@@ -12,14 +12,16 @@ export function Chart({ label, drawing }: { label: string; drawing: Drawing }) {
   const host = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   const [trouble, setTrouble] = useState<string>();
-  useEffect(() => {
+  useLayoutEffect(() => {
+    // Drawn before the first frame, so that a program that prints the page as it loads gets the charts too.
+    setWidth(Math.floor(host.current!.getBoundingClientRect().width));
     const observer = new ResizeObserver(([entry]) =>
       requestAnimationFrame(() => setWidth(Math.floor(entry!.contentRect.width))),
     );
     observer.observe(host.current!);
     return () => observer.disconnect();
   }, []);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!width) return;
     const chart = plot({ width, height: drawing.height, ...drawing.options(width) });
     // The content security policy would refuse its style sheet, and ours has the same rules.
