@@ -116,7 +116,8 @@ need_python_packages() {
 need_python_tools() {
     need_python_packages python ruff==0.17.8 mypy==2.5.0 websockets==17.4 jsonschema==4.25.1 pyyaml==6.0.3 \
         numpy==2.4.6 scipy==1.17.1 cloudpickle==3.1.3 pandas==3.1.2 tomli-w==1.2.0 pyarrow==27.0.0 \
-        matplotlib==3.11.2 pytest==9.2.0 ipykernel==7.4.0 nbclient==0.11.0 simpy==4.1.2 uv==0.14.0
+        matplotlib==3.11.2 pytest==9.2.0 ipykernel==7.4.0 nbclient==0.11.0 simpy==4.1.2 uv==0.14.0 \
+        standardwebhooks==1.0.0
 }
 
 # need_npm_packages FOLDER

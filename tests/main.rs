@@ -17,4 +17,5 @@ mod rules;
 mod scenarios;
 mod simulation;
 mod support;
+mod teamwork;
 mod worlds;

@@ -1,8 +1,10 @@
 //! The sentinel's API, as client commands use it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
+use muster_engine::content_hash;
 use muster_node::{Endpoint, Untrusted};
 use muster_protocol::{Problem, TokenText};
 use reqwest::header::RETRY_AFTER;
@@ -55,6 +57,14 @@ impl Client {
 
     pub(crate) async fn get(&self, path: &str) -> anyhow::Result<String> {
         Ok(self.send(self.request(Method::GET, path)).await?.text().await?)
+    }
+
+    /// One of a job's files, which `path` names in errors.
+    pub(crate) async fn artifact(&self, path: &str, hash: &str) -> anyhow::Result<Arc<[u8]>> {
+        let contents =
+            self.send(self.request(Method::GET, &format!("/v1/artifacts/{hash}"))).await?.bytes().await?;
+        ensure!(content_hash(&contents) == hash, "{path} arrived with another hash than the job's");
+        Ok(contents.as_ref().into())
     }
 
     /// For a request that is safe to repeat. A refusal comes back as its [`Problem`].

@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod archives;
 mod args;
 mod bridge;
 mod client;
@@ -9,13 +10,13 @@ mod data;
 mod error;
 mod fit;
 mod hosted;
+mod ids;
 mod init;
 mod inspect;
 mod job_file;
 mod local;
 mod logs;
 mod operate;
-mod receipts;
 mod render;
 mod report;
 mod serve;
@@ -64,7 +65,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Run(args) => local::run(args).await,
         Command::Init(args) => init::init(&args),
-        Command::Check(args) => inspect::check(&args),
+        Command::Check(args) => inspect::check(args).await,
         Command::Replay(args) => inspect::replay(args).await,
         Command::Samples(args) => inspect::samples(args).await,
         Command::Bridge(args) => bridge::serve(args).await,
@@ -88,6 +89,10 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         #[cfg(feature = "physics")]
         Command::World(command) => worlds::execute(command).await,
         Command::Accounts(command) => accounts::execute(command).await,
+        Command::Allow(args) => accounts::allow(args).await,
+        Command::Disallow(args) => accounts::disallow(args).await,
+        Command::Team(command) => accounts::team(command).await,
+        Command::Webhook(command) => accounts::webhook(command).await,
         Command::Openapi => render::print(muster_sentinel::openapi()),
         Command::Migrate(args) => muster_sentinel::migrate(&args.database_url).await,
         Command::Backup(args) => up::backup::back_up(args).await,
@@ -99,6 +104,6 @@ async fn execute(command: Command) -> anyhow::Result<()> {
             clap_complete::generate(shell, &mut Args::command(), "muster", &mut script);
             render::print(String::from_utf8(script)?)
         }
-        Command::Receipts(command) => receipts::execute(command).await,
+        Command::Archives(command) => archives::execute(command).await,
     }
 }

@@ -5,18 +5,19 @@ use std::path::Path;
 
 use anyhow::Context;
 use muster_engine::{Document, JOB_FILE_BYTES_MAX};
+use muster_protocol::WorldId;
 use muster_worlds::NewWorld;
 use muster_worlds::api::{Stored, World};
 use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::args::{Call, CreateWorld, OneWorld, PushBody, WorldCommand};
+use crate::args::{Call, CreateWorld, Format, OneWorld, PushBody, WorldCommand};
 use crate::client::Client;
 use crate::error::BadInput;
 use crate::job_file::read_past;
 use crate::render::worlds as show;
-use crate::{hosted, render};
+use crate::{hosted, ids, render};
 use muster_engine::{PlacedError, Position};
 
 pub(crate) async fn execute(command: WorldCommand) -> anyhow::Result<()> {
@@ -72,7 +73,11 @@ async fn create(args: CreateWorld) -> anyhow::Result<()> {
             .map(|(path, Position { line, column })| format!("{}:{line}:{column}: ", path.display()));
         return Err(BadInput(render::printable(&format!("{}{error}", place.unwrap_or_default()))).into());
     }
-    call(args.call, Method::POST, "/v1/worlds", Some(tree), |world: &World| world.id.to_string()).await
+    let client = Client::new(args.call.server)?;
+    call(&client, args.call.format, Method::POST, "/v1/worlds", Some(tree), |world: &World| {
+        world.id.to_string()
+    })
+    .await
 }
 
 fn read_text(path: &Path) -> Result<String, BadInput> {
@@ -95,18 +100,21 @@ async fn ask<T: DeserializeOwned>(
     body: Option<Value>,
     show: fn(&T) -> String,
 ) -> anyhow::Result<()> {
-    call(world.call, method, &format!("/v1/worlds/{}{rest}", world.id), body, show).await
+    let client = Client::new(world.call.server)?;
+    let all = async || hosted::list(&client, "worlds", "before", "", usize::MAX).await;
+    let id: WorldId = ids::find(&client, "world", &world.id, all).await?;
+    call(&client, world.call.format, method, &format!("/v1/worlds/{id}{rest}"), body, show).await
 }
 
 /// With a key, so that it is safe to send again.
 async fn call<T: DeserializeOwned>(
-    call: Call,
+    client: &Client,
+    format: Format,
     method: Method,
     path: &str,
     body: Option<Value>,
     show: fn(&T) -> String,
 ) -> anyhow::Result<()> {
-    let client = Client::new(call.server)?;
     let request = client.request(method, path).header("idempotency-key", muster_sentinel::new_token()?);
     let answer = client
         .send(request.body(body.map(|body| body.to_string()).unwrap_or_default()))
@@ -114,6 +122,6 @@ async fn call<T: DeserializeOwned>(
         .text()
         .await?;
     let answer = if answer.is_empty() { "{}".to_owned() } else { answer };
-    let text = if call.format.json { answer } else { show(&serde_json::from_str(&answer)?) };
+    let text = if format.json { answer } else { show(&serde_json::from_str(&answer)?) };
     if text.is_empty() { Ok(()) } else { render::print(text) }
 }

@@ -16,6 +16,22 @@ pub struct Account {
     pub is_admin: bool,
     pub created_at: DateTime<Utc>,
     pub revoked_at: Option<DateTime<Utc>>,
+    /// What their jobs have taken in this calendar month, in UTC, on all but strangers' nodes.
+    #[serde(default)]
+    pub cpu_hours: f64,
+    #[serde(default)]
+    pub cpu_hours_in_all: f64,
+    /// Their jobs wait once `cpu_hours` has reached it.
+    #[serde(default)]
+    pub cpu_hours_max: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Cap {
+    /// For each calendar month.
+    pub cpu_hours: f64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

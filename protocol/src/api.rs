@@ -110,6 +110,11 @@ pub struct Node {
     /// It serves everyone, and not its owner alone.
     pub share: bool,
     pub audit_only: bool,
+    /// Those whose jobs its owner lets it run, commands included.
+    #[serde(default)]
+    pub allowed_users: Vec<String>,
+    #[serde(default)]
+    pub allowed_teams: Vec<String>,
     /// How many more audits it must pass before only a sample of its work for strangers is audited.
     pub probation: u64,
     pub slots: u32,
@@ -172,6 +177,28 @@ pub struct User {
     /// As the `owner` of their jobs and nodes.
     pub name: String,
     pub is_admin: bool,
+    /// What their jobs have taken in this calendar month, in UTC.
+    #[serde(default)]
+    pub cpu_hours: f64,
+    /// Their jobs wait once `cpu_hours` has reached it.
+    #[serde(default)]
+    pub cpu_hours_max: Option<f64>,
+}
+
+/// What some work would take of a fleet that rents servers, if it had the fleet to itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Quote {
+    /// The fleet's own, which are not rented.
+    pub slots: u64,
+    /// How many would be rented.
+    pub servers: u32,
+    /// Null if the work would not end within the month's spending cap.
+    pub secs: Option<f64>,
+    /// In the provider's currency.
+    pub cost: f64,
+    /// The cap on spending would end the renting before the work does.
+    pub reaches_cap: bool,
 }
 
 /// What one node did for a job. It outlives the job's chunks.

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -109,6 +110,10 @@ uuid_id!(
     TokenId
 );
 uuid_id!(
+    /// Names a webhook.
+    WebhookId
+);
+uuid_id!(
     /// Names one database and its sentinels, so that a signature is good for no other.
     DeploymentId
 );
@@ -124,5 +129,61 @@ hex_id!(
 impl Hash {
     pub fn of(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
+    }
+}
+
+/// The first digits of a UUID, or all of them.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
+#[serde(try_from = "String")]
+pub struct IdStart(String);
+
+impl IdStart {
+    /// Fewer could be a slip of the hand.
+    const DIGITS_MIN: usize = 4;
+    const DIGITS_MAX: usize = 32;
+
+    /// The ids that start so.
+    pub fn range(&self) -> RangeInclusive<Uuid> {
+        let filled = |digit: &str| {
+            let digits = self.0.clone() + &digit.repeat(Self::DIGITS_MAX - self.0.len());
+            digits.parse().expect("32 hex digits are a UUID")
+        };
+        filled("0")..=filled("f")
+    }
+
+    pub fn is_start_of(&self, id: &str) -> bool {
+        id.parse().is_ok_and(|id: Uuid| self.range().contains(&id))
+    }
+
+    pub fn whole(&self) -> Option<Uuid> {
+        self.0.parse().ok()
+    }
+}
+
+impl FromStr for IdStart {
+    type Err = ParseIdError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIdError> {
+        let digits =
+            text.trim().parse().map_or(text.trim().replace('-', ""), |id: Uuid| id.simple().to_string());
+        let is_start = (Self::DIGITS_MIN..=Self::DIGITS_MAX).contains(&digits.len())
+            && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_start.then_some(Self(digits)).ok_or(ParseIdError("an id, or 4 or more of its first digits"))
+    }
+}
+
+impl TryFrom<String> for IdStart {
+    type Error = ParseIdError;
+
+    fn try_from(text: String) -> Result<Self, ParseIdError> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for IdStart {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hyphens = [8, 12, 16, 20].into_iter().filter(|&after| after < self.0.len()).count();
+        formatter.write_str(&self.range().start().to_string()[..self.0.len() + hyphens])
     }
 }

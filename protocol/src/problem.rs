@@ -31,6 +31,7 @@ impl Problem {
     pub const BAD_JOIN_TOKEN: &str = "bad_join_token";
     pub const PROTOCOL_MISMATCH: &str = "protocol_mismatch";
     pub const NO_CLAIM: &str = "no_claim";
+    pub const NO_RENTING: &str = "no_renting";
     pub const JOB_FAILED: &str = "job_failed";
     pub const BAD_REQUEST: &str = "bad_request";
 

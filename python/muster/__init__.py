@@ -7,6 +7,8 @@ result = muster.run(profit, inputs={"demand": muster.normal(100, 20), "stock": 9
 result["profit"].mean
 """
 
+from .archive import Archive, load
+from .comparing import Diff, diff
 from .distributions import (
     Distribution,
     bernoulli,
@@ -58,6 +60,8 @@ from .result import Result
 from .study import Study, run
 
 __all__ = [
+    "Archive",
+    "Diff",
     "Distribution",
     "Fleet",
     "InputError",
@@ -81,6 +85,7 @@ __all__ = [
     "connect",
     "data",
     "dice",
+    "diff",
     "exponential",
     "f",
     "frechet",
@@ -96,6 +101,7 @@ __all__ = [
     "johnson_su",
     "kumaraswamy",
     "laplace",
+    "load",
     "logistic",
     "loglogistic",
     "lognormal",

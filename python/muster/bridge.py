@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -20,7 +21,7 @@ from .scratch import Scratch
 class Source:
     """Where the program finds a job."""
 
-    #: A job file's path, or a submitted job's id.
+    #: The path of a job file or an archive, or a submitted job's id.
     name: str
     #: They take the place of the job file's.
     keys: Mapping[str, Any] = field(default_factory=dict)
@@ -30,6 +31,8 @@ class Source:
     scratch: Scratch | None = None
     #: If it is set, the job must still be this one.
     intent_hash: str | None = None
+    #: As `--set` takes them.
+    changes: tuple[str, ...] = ()
 
     def reworded(self, error: MusterError) -> MusterError:
         """Without the lines of a file that the user never wrote."""
@@ -37,7 +40,7 @@ class Source:
         if self.scratch and message.startswith(self.name):
             message = re.sub(r"^(:\d+:\d+)?: ", "", message.removeprefix(self.name).partition("\n")[0])
             message = message.replace(f"{self.scratch.path}/", "")
-        return type(error)(re.sub(r"^--(?=iteration|variant)", "", message))
+        return type(error)(re.sub(r"^--(?=iteration|variant|save)", "", message))
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,8 @@ class Conversation:
     """A context: the program has ended when it is left."""
 
     def __init__(self, source: Source, action: str, *, progress: bool = False, **details: Any) -> None:
-        order = {"action": action, "keys": source.keys, "intent_hash": source.intent_hash, **details}
-        line = json.dumps(order).encode() + b"\n"
+        order = {"action": action, "keys": source.keys, "set": source.changes, "intent_hash": source.intent_hash}
+        line = json.dumps(order | details).encode() + b"\n"
         self._source = source
         self._bar = ProgressBar() if progress else None
         self._is_stopped = False
@@ -88,7 +91,7 @@ class Conversation:
         self._process.terminate()
 
     def events(self) -> Iterator[Event]:
-        """All but progress, which is shown, and failures, which are raised."""
+        """All but progress and news, which are shown, and failures, which are raised."""
         stdout = self._process.stdout
         assert stdout
         for line in stdout:
@@ -98,7 +101,9 @@ class Conversation:
             header = json.loads(line)
             if "failure" in header:
                 raise self._failure(header["failure"])
-            if "progress" not in header:
+            if "news" in header:
+                print(wording.of_news(header["news"]), file=sys.stderr)
+            elif "progress" not in header:
                 yield Event(header, stdout.read(header.get("bytes", 0)))
             elif self._bar:
                 self._bar.show(**header["progress"])

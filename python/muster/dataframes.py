@@ -29,6 +29,18 @@ def of(document: Row, part: str) -> pd.DataFrame:
     return _frame(rows, PARTS[part].index)
 
 
+def of_changes(figures: list[Row]) -> pd.DataFrame:
+    if not figures:
+        raise InputError("the two jobs have no figure in common")
+    rows = [
+        {"variant": it["variant"], "figure": it["figure"], "before": it["before"]["mean"], "after": it["after"]["mean"]}
+        | {"change": it["change"]["mean"], "low": it["change"]["low"], "high": it["change"]["high"]}
+        | {"pairing": it["pairing"]}
+        for it in figures
+    ]
+    return _frame(rows, ["variant", "figure"])
+
+
 def _frame(rows: list[Row], index: list[str]) -> pd.DataFrame:
     import pandas as pd
 

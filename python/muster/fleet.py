@@ -6,13 +6,18 @@ import os
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
+from pathlib import Path
 from typing import Any
 
-from . import bridge, program
+from . import archive, bridge, program
+from .accounts import Accounts
 from .bridge import Conversation, Source
+from .changes import Changes, spelled
 from .errors import Interrupted, MusterError
 from .records import Record
 from .result import Result
+from .running import File
 from .study import Model, Study, as_study
 
 
@@ -39,26 +44,36 @@ def connect(
     return fleet
 
 
-class Fleet:
+class Fleet(Accounts):
     """Get one from `connect`."""
 
-    def __init__(self, settings: Mapping[str, str]) -> None:
-        self._settings = settings
-
     def submit(self, model: Model | Study = None, /, **keys: Any) -> Job:
-        """Takes what `muster.run` takes. A function runs only on your own nodes that have --allow-commands."""
+        """Takes what `muster.run` takes. A function needs a node with --allow-commands that is yours, or allows you."""
         source = replace(as_study(model, keys)._source, settings=self._settings)
         return Job(bridge.ask(source, "submit").header["job"]["id"], self._settings, is_own=True)
 
-    def job(self, id: str) -> Job:
-        """One that was submitted earlier, from anywhere."""
-        job = Job(str(id), self._settings, is_own=False)
-        job.status()
-        return job
+    def check(self, model: Model | Study = None, /, **keys: Any) -> Record:
+        """As `Study.check`. If this fleet rents servers, `quote` has the job's time and cost on it."""
+        return as_study(model, keys)._check(self._settings)
 
-    def jobs(self, limit: int = 50) -> list[Record]:
-        """The newest first."""
-        return [Record(job) for job in program.command(["jobs", "--json", f"--limit={limit}"], self._settings)]
+    def job(self, id: str) -> Job:
+        """One that was submitted earlier, from anywhere. The start of its id will do."""
+        found = Job(str(id), self._settings, is_own=False).status()
+        return Job(found.id, self._settings, is_own=False)
+
+    def jobs(
+        self,
+        limit: int = 50,
+        *,
+        name: str | None = None,
+        owner: str | None = None,
+        status: str | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
+    ) -> list[Record]:
+        """Yours and your teammates', the newest first. `name` is any part of theirs. A time without a zone is in UTC."""
+        flags = program.flags(limit=limit, name=name, owner=owner, status=status, since=since, until=until)
+        return [Record(job) for job in program.command(["jobs", "--json", *flags], self._settings)]
 
     def nodes(self) -> list[Record]:
         return [Record(node) for node in program.command(["nodes", "--json"], self._settings)]
@@ -116,10 +131,26 @@ class Job:
 
     def extend(self, *, iterations: int | None = None, target_error: float | str | None = None) -> Job:
         """Takes a completed job further, and repeats none of its work. Gives the same job."""
-        flags = [] if iterations is None else [f"--iterations={iterations}"]
-        flags += [] if target_error is None else [f"--target-error={target_error}"]
-        self._command("extend", "--detach", *flags)
+        self._command("extend", "--detach", *program.flags(iterations=iterations, target_error=target_error))
         return self
+
+    def rerun(self, changes: Changes | None = None, *, allow_commands: bool = False) -> Job:
+        """Submits it again as yours, with changes such as {"inputs.price": 4}.
+
+        Another user's function or command needs `allow_commands`.
+        """
+        flags = [*program.flags(allow_commands=bool(allow_commands)), *(f"--set={it}" for it in spelled(changes))]
+        id = program.output(["rerun", "--detach", *flags, "--", self.id], self._source.settings)
+        return Job(id.strip(), self._source.settings, is_own=True)
+
+    def get(self, folder: File = ".") -> Path:
+        """Writes its job file and files into the folder, and gives the job file's path. It overwrites nothing."""
+        return archive.get(self.id, folder, self._source.settings)
+
+    def save(self, path: File) -> Path:
+        """Writes a completed job's archive, which `muster.load` opens."""
+        self._command("receipt", f"--output={os.path.abspath(path)}")
+        return Path(path)
 
     def _cancel_with_figures(self) -> Result | None:
         try:

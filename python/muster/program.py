@@ -60,14 +60,26 @@ def environment(settings: Mapping[str, str]) -> dict[str, str]:
 def error_of(code: int, stderr: bytes) -> MusterError:
     text = stderr.decode(errors="replace").strip()
     message = text.partition("error: ")[2] or text or f"the `muster` program ended with code {code}"
+    message = message.replace("add --allow-commands", "pass `allow_commands=True`")
     return InputError(message) if code == BAD_INPUT else MusterError(message)
 
 
 def command(words: list[str], settings: Mapping[str, str]) -> Any:
     """Runs a command that ends by itself, and gives the JSON that it prints, if any."""
+    printed = output(words, settings)
+    return json.loads(printed) if printed else None
+
+
+def flags(**values: object) -> list[str]:
+    """None and False give no flag."""
+    given = {name.replace("_", "-"): value for name, value in values.items() if value is not None and value is not False}
+    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()]
+
+
+def output(words: list[str], settings: Mapping[str, str]) -> str:
     ended = subprocess.run(
         [path(), *words], stdin=subprocess.DEVNULL, capture_output=True, env=environment(settings), check=False
     )
     if ended.returncode != 0:
         raise error_of(ended.returncode, ended.stderr)
-    return json.loads(ended.stdout) if ended.stdout else None
+    return ended.stdout.decode()

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from . import bridge, folder, program, tree
-from .bridge import Conversation, Source
-from .errors import InputError, Interrupted, MusterError
+from .bridge import Source
+from .errors import InputError, MusterError
 from .records import Record
 from .replay import Replay, replay
 from .result import Result
+from .running import File, Resume, run_here
 
 #: A function, the path of a job file, or None if the keywords say it all.
 Model = Callable[..., Any] | str | os.PathLike[str] | None
@@ -60,21 +61,14 @@ class Study:
         else:
             self._source = Source(os.path.abspath(model), built.keys)
 
-    def run(self, *, threads: int | None = None, progress: bool = True) -> Result:
-        """Runs it on this machine, with one process for each core unless `threads` says how many."""
-        threads = bridge.thread_count(threads)
-        with Conversation(self._source, "run", progress=progress, threads=threads) as conversation:
-            try:
-                event = conversation.last_event()
-            except KeyboardInterrupt:
-                conversation.stop()
-                event = conversation.last_event()
-                raise Interrupted(Result.of_event(event, self._source) if event else None) from None
-        assert event
-        result = Result.of_event(event, self._source)
-        if result.provisional:
-            raise MusterError("the `muster` program was stopped before the result")
-        return result
+    def run(
+        self, *, threads: int | None = None, progress: bool = True, save: File | None = None, resume: Resume = "auto"
+    ) -> Result:
+        """Runs it on this machine, with one process for each core unless `threads` says how many.
+
+        `save` names a file for its archive. A long run that was interrupted goes on, unless `resume` is "never".
+        """
+        return run_here(self._source, threads=threads, progress=progress, save=save, resume=resume)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Writes a job file for `muster run` and `muster submit`, and beside it the files that it needs."""
@@ -90,17 +84,20 @@ class Study:
 
     def check(self) -> Record:
         """Tries a few iterations, tests that they repeat, and estimates the run time, as `muster check` does."""
-        source = self._source
-        if source.keys:
-            raise InputError("a job file is checked as it stands; save the study first")
-        try:
-            return Record(program.command(["check", "--json", "--", source.name], {}))
-        except MusterError as error:
-            raise source.reworded(error) from None
+        return self._check({})
 
     def replay(self, iteration: int, variant: str = "baseline", *, debug: bool = False) -> Replay:
         """Runs one iteration in this process. See `Result.replay`."""
         return replay(self._source, iteration, variant, debug)
+
+    def _check(self, settings: Mapping[str, str]) -> Record:
+        source = self._source
+        if source.keys:
+            raise InputError("a job file is checked as it stands; save the study first")
+        try:
+            return Record(program.command(["check", "--json", "--", source.name], settings))
+        except MusterError as error:
+            raise source.reworded(error) from None
 
 
 def as_study(model: Model | Study, keys: dict[str, Any]) -> Study:
@@ -111,6 +108,15 @@ def as_study(model: Model | Study, keys: dict[str, Any]) -> Study:
     return model
 
 
-def run(model: Model | Study = None, /, *, threads: int | None = None, progress: bool = True, **keys: Any) -> Result:
+def run(
+    model: Model | Study = None,
+    /,
+    *,
+    threads: int | None = None,
+    progress: bool = True,
+    save: File | None = None,
+    resume: Resume = "auto",
+    **keys: Any,
+) -> Result:
     """Runs a function, a job file or formulas on all of this machine's cores. It takes the keywords of `Study`."""
-    return as_study(model, keys).run(threads=threads, progress=progress)
+    return as_study(model, keys).run(threads=threads, progress=progress, save=save, resume=resume)

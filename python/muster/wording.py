@@ -10,6 +10,10 @@ def of_failure(message: str) -> str:
     return re.sub(r"put `(\w+) = (\S+)` at the top of the job file", r"pass `\1=\2`", message)
 
 
+def of_news(news: str) -> str:
+    return news.replace("add `--resume always`", 'pass `resume="always"`')
+
+
 def of_table(table: str) -> str:
     return re.sub(
         r"`muster replay` shows it with --iteration (\d+)(?: --variant (.+))?$", _call, table, flags=re.MULTILINE

@@ -19,7 +19,7 @@ def environment(tmp_path_factory):
         patch.setenv("PYTHONPATH", str(CHECKOUT / "python"))
         patch.setenv("MPLBACKEND", "agg")
         patch.setenv("no_proxy", "127.0.0.1")
-        for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp(name)))
         yield
 

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use muster_engine_core::{Chunk, Round};
+use chrono::{DateTime, Utc};
+use muster_engine_core::{Audit, Chunk, Round};
+use muster_protocol::source::Source;
 use muster_protocol::{ClaimId, Completion, DeploymentId, Hash, JobId, NodeId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-/// A header, its artifacts, each round with its batches and their chunks, and the result.
+/// A header, its artifacts, each round with its batches and their chunks or else its totals, and the result.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Line {
@@ -18,6 +20,7 @@ pub enum Line {
     Round(RoundEntry),
     Batch(Batch),
     Chunk(ChunkEntry),
+    Totals(TotalsEntry),
     Result(Figures),
 }
 
@@ -25,8 +28,11 @@ pub enum Line {
 #[serde(deny_unknown_fields)]
 pub struct Header {
     pub version: u32,
-    pub deployment: DeploymentId,
-    pub job: JobId,
+    /// Both are left out for a job that ran on one machine, where nobody signs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deployment: Option<DeploymentId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<JobId>,
     pub engine_version: String,
     /// The version of the planner that made the rounds and the result.
     #[serde(default = "first_method", skip_serializing_if = "is_first_method")]
@@ -34,6 +40,24 @@ pub struct Header {
     pub intent_hash: Hash,
     /// The canonical text, as a string, which no tool that reformats JSON will change.
     pub intent: String,
+    /// From version 2 on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<About>,
+}
+
+/// What its maker says of the job. Nothing proves any of it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct About {
+    pub name: Option<String>,
+    /// When the job ended.
+    pub date: DateTime<Utc>,
+    pub owner: Option<String>,
+    pub metric_order: Vec<String>,
+    pub audit: Audit,
+    /// Its reports were gone, so the result follows the artifacts.
+    pub is_pruned: bool,
+    pub source: Option<Source>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -75,6 +99,15 @@ pub struct ChunkEntry {
     pub report: Vec<u8>,
 }
 
+/// All of a round's iterations for some of its variants, from a job that ran on one machine.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TotalsEntry {
+    pub variants: Vec<u32>,
+    #[serde(with = "as_base64")]
+    pub report: Vec<u8>,
+}
+
 /// The part of a result that follows from the reports.
 #[derive(Debug, Clone, Serialize)]
 pub struct Figures(pub(crate) Box<RawValue>);
@@ -111,16 +144,33 @@ fn is_first_method(method: &u32) -> bool {
 }
 
 impl Header {
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
-    /// The files that the intent names, in their order in the receipt. It needs no engine.
+    /// The files that the intent and the source name, in their order in the receipt. It needs no engine.
     pub fn artifacts(&self) -> serde_json::Result<BTreeSet<Hash>> {
         #[derive(Deserialize)]
         struct Named {
             #[serde(default)]
             artifacts: BTreeMap<String, Hash>,
         }
-        Ok(serde_json::from_str::<Named>(&self.intent)?.artifacts.into_values().collect())
+        let of_source = self.source().into_iter().flat_map(|source| source.files.values().copied());
+        Ok(serde_json::from_str::<Named>(&self.intent)?.artifacts.into_values().chain(of_source).collect())
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.about.as_ref()?.name.as_deref()
+    }
+
+    pub fn source(&self) -> Option<&Source> {
+        self.about.as_ref()?.source.as_ref()
+    }
+
+    pub fn metric_order(&self) -> &[String] {
+        self.about.as_ref().map_or(&[], |about| &about.metric_order)
+    }
+
+    pub fn is_pruned(&self) -> bool {
+        self.about.as_ref().is_some_and(|about| about.is_pruned)
     }
 }
 
@@ -135,7 +185,7 @@ impl ChunkEntry {
     pub fn completion_hash(&self, header: &Header, intent_hash: Hash, steering: &str) -> Hash {
         let completion = Completion {
             claim_id: self.claim.to_vec(),
-            job_id: header.job.to_vec(),
+            job_id: header.job.map(JobId::to_vec).unwrap_or_default(),
             intent_hash: intent_hash.0.to_vec(),
             engine_version: header.engine_version.clone(),
             variants: self.variants.clone(),
@@ -184,6 +234,15 @@ impl Figures {
         let mut fields: BTreeMap<String, &RawValue> = serde_json::from_str(result_json)?;
         fields.retain(|key, _| Self::KEYS.contains(&key.as_str()));
         serde_json::value::to_raw_value(&fields).map(Self)
+    }
+
+    /// The JSON of a whole result.
+    pub fn to_result(&self, warnings: &[String], audit: &Audit) -> serde_json::Result<String> {
+        let warnings = serde_json::value::to_raw_value(warnings)?;
+        let audit = serde_json::value::to_raw_value(audit)?;
+        let mut fields: BTreeMap<String, &RawValue> = serde_json::from_str(self.0.get())?;
+        fields.extend([("warnings".to_owned(), &*warnings), ("audit".to_owned(), &*audit)]);
+        serde_json::to_string(&fields)
     }
 }
 

@@ -1,4 +1,5 @@
-//! Receipts: a completed job's intent, signed reports and result, in one file that anyone can check.
+//! Archives: a completed job's source, intent, reports and result, in one file that anyone can check. One from a
+//! fleet has its nodes' signatures, and is called a receipt.
 //! `docs/users/reference/receipts.md` has the format.
 
 mod error;
@@ -11,6 +12,7 @@ mod totals;
 mod verifier;
 
 pub use error::{Error, Flaw};
-pub use format::{Artifact, Batch, ChunkEntry, Figures, Header, Line, RoundEntry};
+pub use format::{About, Artifact, Batch, ChunkEntry, Figures, Header, Line, RoundEntry, TotalsEntry};
+pub use lines::is_archive;
 pub use replay::Checked;
-pub use verifier::{Signed, Signer, Verified, Verifier};
+pub use verifier::{Signed, Signer, Stated, Verified, Verifier};

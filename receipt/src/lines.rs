@@ -19,6 +19,7 @@ enum Unparsed<'a> {
     Round(#[serde(borrow)] &'a RawValue),
     Batch(#[serde(borrow)] &'a RawValue),
     Chunk(#[serde(borrow)] &'a RawValue),
+    Totals(#[serde(borrow)] &'a RawValue),
     Result(#[serde(borrow)] &'a RawValue),
 }
 
@@ -27,6 +28,12 @@ pub(crate) struct Lines<R> {
     text: Vec<u8>,
     /// Of the line read last.
     pub(crate) number: u64,
+}
+
+/// Whether a file that starts so is meant to be one.
+pub fn is_archive(start: &[u8]) -> bool {
+    let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start();
+    start.strip_prefix(b"{").is_some_and(|rest| rest.trim_ascii_start().starts_with(br#""receipt""#))
 }
 
 impl<R: BufRead> Lines<R> {
@@ -46,15 +53,31 @@ impl<R: BufRead> Lines<R> {
         if lines.text.iter().take(4).any(|&byte| byte == 0) {
             return Err(unreadable("a receipt is UTF-8 text, and this file is UTF-16 or no text at all"));
         }
-        let no_receipt = || unreadable("this is no receipt: its first line must be a whole {\"receipt\": …}");
+        let no_receipt = || {
+            unreadable(
+                "this is no receipt or archive, whose first line is a whole {\"receipt\": …}; `muster run --save` and `muster receipt` write one",
+            )
+        };
         let Opening { receipt: Versioned { version } } =
             serde_json::from_slice(&lines.text).map_err(|_| no_receipt())?;
-        if version != u64::from(Header::VERSION) {
-            let reason =
-                format!("this release reads version {}, not {version}; try a later one", Header::VERSION);
+        if !(1..=u64::from(Header::VERSION)).contains(&version) {
+            let reason = format!(
+                "this release reads versions 1 to {}, not {version}; try a later one",
+                Header::VERSION
+            );
             return Err(Error::Unreadable(Flaw::at(lines.number, "receipt.version", reason)));
         }
         let Line::Header(header) = lines.parse()? else { return Err(no_receipt()) };
+        if header.about.is_some() != (version > 1) {
+            return Err(
+                Flaw::at(lines.number, "receipt.about", "version 2 has it, and version 1 does not").into()
+            );
+        }
+        if header.deployment.is_some() != header.job.is_some() || (version == 1 && header.job.is_none()) {
+            return Err(
+                Flaw::at(lines.number, "receipt", "a fleet's job has both `deployment` and `job`").into()
+            );
+        }
         Ok((lines, header))
     }
 
@@ -101,6 +124,7 @@ impl<R: BufRead> Lines<R> {
             Unparsed::Round(body) => self.body("round", body, 1).map(Line::Round),
             Unparsed::Batch(body) => self.body("batch", body, 1).map(Line::Batch),
             Unparsed::Chunk(body) => self.body("chunk", body, 18).map(Line::Chunk),
+            Unparsed::Totals(body) => self.body("totals", body, 18).map(Line::Totals),
             Unparsed::Result(body) => Ok(Line::Result(Figures(body.to_owned()))),
         }
     }

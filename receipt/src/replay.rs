@@ -93,6 +93,13 @@ impl Replay {
         }
     }
 
+    pub(crate) fn into_planner(self) -> Option<Box<Planner>> {
+        match self {
+            Self::Planned(planner) => Some(planner),
+            Self::Summed(_) => None,
+        }
+    }
+
     pub(crate) fn awaits_round(&self) -> bool {
         match self {
             Self::Planned(planner) => planner.round().is_some(),

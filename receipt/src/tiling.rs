@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::{ChunkEntry, RoundEntry};
+use muster_engine_core::Chunk;
+
+use crate::RoundEntry;
 
 /// A field of the chunk, and what is wrong with it.
 pub(crate) type Misfit = (&'static str, String);
@@ -19,7 +21,7 @@ impl Tiling {
         Self { round, line, covered: BTreeMap::new() }
     }
 
-    pub(crate) fn add(&mut self, chunk: &ChunkEntry) -> Result<(), Misfit> {
+    pub(crate) fn add(&mut self, chunk: &Chunk) -> Result<(), Misfit> {
         let RoundEntry { number, ref variants, start, end } = self.round;
         let outside = || {
             format!("{}..{} is no part of round {number}, which is {start}..{end}", chunk.start, chunk.end)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use muster_engine_core::{Chunk, Intent, JOB_ARTIFACT_BYTES_MAX, ModelKind};
+use muster_engine_core::{Chunk, Intent, JOB_ARTIFACT_BYTES_MAX, JobResult, ModelKind, Planner};
 use muster_protocol::{ClaimId, Hash, NodeId, verify_batch};
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use crate::lines::Lines;
 use crate::replay::Replay;
 use crate::tiling::{Misfit, Tiling};
 use crate::totals::Totals;
-use crate::{Batch, Checked, ChunkEntry, Error, Figures, Flaw, Header, Line, RoundEntry};
+use crate::{Batch, Checked, ChunkEntry, Error, Figures, Flaw, Header, Line, RoundEntry, TotalsEntry};
 
 const UNKNOWN: &str = "this release does not know it; try a later one";
 
@@ -29,6 +29,8 @@ pub struct Verifier<R> {
     round: Option<Tiling>,
     batch: Option<OpenBatch>,
     signers: BTreeMap<NodeId, Signer>,
+    /// Those that nobody signed.
+    own_iterations: u64,
     verified: Option<Verified>,
 }
 
@@ -64,6 +66,18 @@ pub struct Verified {
     pub nodes: Vec<Signer>,
     /// As the reports give it.
     pub result: Checked,
+    #[serde(skip)]
+    pub stated: Stated,
+    /// The one that gave the result. None for release 0.1.
+    #[serde(skip)]
+    pub planner: Option<Box<Planner>>,
+}
+
+/// A receipt's last line.
+#[derive(Debug, Clone)]
+pub struct Stated {
+    pub figures: Figures,
+    line: u64,
 }
 
 impl<R: BufRead> Verifier<R> {
@@ -86,6 +100,7 @@ impl<R: BufRead> Verifier<R> {
             round: None,
             batch: None,
             signers: Default::default(),
+            own_iterations: 0,
             verified: None,
         })
     }
@@ -116,7 +131,10 @@ impl<R: BufRead> Verifier<R> {
                     });
                     return Ok(Some(signed?));
                 }
-                Line::Result(figures) => self.verified = Some(self.conclude(&figures)?),
+                Line::Totals(entry) => self
+                    .add_totals(entry)
+                    .map_err(|(_, reason)| Flaw::at(self.lines.number, "totals", reason))?,
+                Line::Result(figures) => self.verified = Some(self.conclude(figures)?),
                 Line::Header(_) | Line::Artifact(_) => {
                     return Err(Flaw::on(
                         self.lines.number,
@@ -133,10 +151,26 @@ impl<R: BufRead> Verifier<R> {
     pub fn finish(mut self) -> Result<Verified, Error> {
         loop {
             if let Some(verified) = self.verified {
-                return Ok(verified);
+                return Ok(Verified { planner: self.replay.into_planner(), ..verified });
             }
             self.next_chunk()?;
         }
+    }
+
+    /// In the place of [`Self::finish`] for a pruned job, which has nothing to check its result against.
+    pub fn finish_unchecked(mut self) -> Result<Stated, Error> {
+        let Line::Result(figures) = self.lines.next()? else {
+            return Err(Flaw::on(self.lines.number, "expected the result of a pruned job").into());
+        };
+        self.end_with(figures)
+    }
+
+    fn end_with(&mut self, figures: Figures) -> Result<Stated, Error> {
+        let line = self.lines.number;
+        if self.lines.advance()? {
+            return Err(Flaw::on(self.lines.number, "nothing may follow the result").into());
+        }
+        Ok(Stated { figures, line })
     }
 
     fn open_round(&mut self, round: RoundEntry) -> Result<(), Flaw> {
@@ -163,7 +197,14 @@ impl<R: BufRead> Verifier<R> {
         if self.round.is_none() {
             return Err(Flaw::at(line, "batch", "no round comes before it"));
         }
-        if !verify_batch(batch.node, self.header.deployment, &batch.completions, &batch.signature) {
+        let unsigned =
+            || Flaw::at(line, "batch", "the header names no `deployment` and no `job` to sign for");
+        if !verify_batch(
+            batch.node,
+            self.header.deployment.ok_or_else(unsigned)?,
+            &batch.completions,
+            &batch.signature,
+        ) {
             let reason =
                 format!("node {} did not sign these `completions` for this `deployment`", batch.node);
             return Err(Flaw::at(line, "batch.signature", reason));
@@ -184,8 +225,9 @@ impl<R: BufRead> Verifier<R> {
         if Hash::of(&entry.report) != entry.report_hash {
             return Err(("chunk.report", "it does not have the stated `report_hash`".to_owned()));
         }
-        tiling.add(entry)?;
         let steering = self.replay.steering();
+        let chunk = entry.chunk(steering);
+        tiling.add(&chunk)?;
         let is_signed = |&hash: &Hash| {
             open.batch.completions.contains(&entry.completion_hash(&self.header, hash, steering))
         };
@@ -199,7 +241,6 @@ impl<R: BufRead> Verifier<R> {
         }
         open.has_chunk = true;
         let node = open.batch.node;
-        let chunk = entry.chunk(steering);
         let report = self.replay.decode(&entry.report, &self.intent, &chunk);
         self.totals.add(report.map_err(|error| ("chunk.report", error.to_string()))?, &self.intent);
         let signer = self.signers.entry(node).or_insert(Signer { node, chunks: 0, iterations: 0 });
@@ -214,7 +255,22 @@ impl<R: BufRead> Verifier<R> {
         })
     }
 
-    fn conclude(&mut self, figures: &Figures) -> Result<Verified, Error> {
+    fn add_totals(&mut self, TotalsEntry { variants, report }: TotalsEntry) -> Result<(), Misfit> {
+        let misfit = |reason: String| ("totals", reason);
+        if self.header.job.is_some() {
+            return Err(misfit("a fleet's job must have each of its chunks signed".to_owned()));
+        }
+        let tiling = self.round.as_mut().ok_or_else(|| misfit("no round comes before it".to_owned()))?;
+        let steering = self.replay.steering().to_owned();
+        let chunk = Chunk { variants, start: tiling.round.start, end: tiling.round.end, steering };
+        tiling.add(&chunk)?;
+        let report = self.replay.decode(&report, &self.intent, &chunk);
+        self.totals.add(report.map_err(|error| misfit(error.to_string()))?, &self.intent);
+        self.own_iterations += chunk.iterations();
+        Ok(())
+    }
+
+    fn conclude(&mut self, figures: Figures) -> Result<Verified, Error> {
         let line = self.lines.number;
         let last = self.close_round()?;
         let rounds = last.map_or(0, |last| last.number + 1);
@@ -223,13 +279,20 @@ impl<R: BufRead> Verifier<R> {
         }
         let mut nodes: Vec<_> = self.signers.values().cloned().collect();
         nodes.sort_by_key(|signer| std::cmp::Reverse(signer.iterations));
-        let iterations = nodes.iter().map(|signer| signer.iterations).sum();
-        let result = self.replay.conclude(line, &self.header, figures)?;
-        if self.lines.advance()? {
-            return Err(Flaw::on(self.lines.number, "nothing may follow the result").into());
-        }
+        let iterations = self.own_iterations + nodes.iter().map(|signer| signer.iterations).sum::<u64>();
+        let result = self.replay.conclude(line, &self.header, &figures)?;
+        let stated = self.end_with(figures)?;
         let chunks = nodes.iter().map(|signer| signer.chunks).sum();
-        Ok(Verified { rounds, chunks, iterations, nodes, result })
+        Ok(Verified { rounds, chunks, iterations, nodes, result, stated, planner: None })
+    }
+}
+
+impl Stated {
+    /// Holds it to the result of running the whole job again.
+    pub fn compare(&self, recomputed: &JobResult) -> Result<(), Flaw> {
+        let blame =
+            |flaw: Flaw| Flaw { reason: format!("run again here, the job differs: {}", flaw.reason), ..flaw };
+        self.figures.check(self.line, recomputed).map_err(blame)
     }
 }
 
@@ -283,9 +346,11 @@ fn read_artifacts(
     let named =
         header.artifacts().map_err(|error| Flaw::at(lines.number, "receipt.intent", error.to_string()))?;
     let mut artifacts = BTreeMap::new();
+    // A source's sheets have as much room again.
+    let bytes_max = JOB_ARTIFACT_BYTES_MAX * (1 + usize::from(header.source().is_some()));
     let mut bytes = 0;
     for hash in named {
-        let expected = format!("expected the intent's artifact {hash}");
+        let expected = format!("expected the job's artifact {hash}");
         let Line::Artifact(artifact) = lines.next()? else {
             return Err(Flaw::on(lines.number, expected).into());
         };
@@ -298,8 +363,8 @@ fn read_artifacts(
                 Flaw::at(lines.number, "artifact.contents", "they do not have the stated `hash`").into()
             );
         }
-        if bytes > JOB_ARTIFACT_BYTES_MAX {
-            let reason = format!("a job's files may hold {} MiB together", JOB_ARTIFACT_BYTES_MAX >> 20);
+        if bytes > bytes_max {
+            let reason = format!("a job's files may hold {} MiB together", bytes_max >> 20);
             return Err(Flaw::at(lines.number, "artifact.contents", reason).into());
         }
         artifacts.insert(hash.to_string(), artifact.contents.into());

@@ -11,6 +11,7 @@ use crate::attempt::attempt;
 use crate::clock::Clock;
 use crate::scheduler::{Announcer, reclaim, revoke};
 use crate::store::Store;
+use crate::store::owners::usage;
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -26,9 +27,16 @@ pub(crate) async fn keep_time(
         every(SECOND, async || announcer.to_plan.post_rescan()),
         every(SECOND, || attempt("read the database's clock", clock.set(&store))),
         every(SECOND, || attempt("reclaim chunks", reclaim::sweep(&store, &announcer, timing))),
+        every(SECOND, || attempt("add up CPU time", fold_usage(&store))),
         every(2 * SECOND, || attempt("check presence", reclaim::check_presence(&store, &beacon, timing))),
         every(5 * SECOND, || attempt("clear up after a revocation", revoke::clear_up(&store, &announcer))),
     );
+}
+
+async fn fold_usage(store: &Store) -> sqlx::Result<()> {
+    let mut db = store.begin().await?;
+    usage::fold(&mut db).await?;
+    db.commit().await
 }
 
 /// The pause comes between two runs, so that a slow database is not piled upon.

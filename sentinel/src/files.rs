@@ -54,6 +54,22 @@ impl Files {
         Ok(db.commit().await?)
     }
 
+    /// Makes stored files the owner's too, as if they had uploaded them. The caller has checked the right to them.
+    pub(crate) async fn adopt(&self, limits: &Limits, owner: Owner, hashes: &[Hash]) -> Result<(), Refusal> {
+        let mut db = self.store.begin().await?;
+        if !owners::lock(&mut db, owner.id).await? {
+            return Err(Refusal::OwnerRevoked);
+        }
+        let mut has_new = false;
+        for &hash in hashes {
+            has_new |= artifacts::note_upload(&mut db, owner.id, hash).await?;
+        }
+        if has_new {
+            limits.check(&mut db, owner, Quota::ArtifactBytes).await?;
+        }
+        Ok(db.commit().await?)
+    }
+
     /// The caller has checked the right to it.
     pub(crate) async fn get(&self, hash: Hash) -> anyhow::Result<Spool> {
         let mut cached = self.cache.lock(hash).await;

@@ -19,6 +19,7 @@ pub mod scheduler;
 mod secrets;
 mod spool;
 mod store;
+mod webhooks;
 #[cfg(feature = "physics")]
 mod worlds;
 
@@ -150,6 +151,7 @@ fn spawn_loops(api: &Api, retention: Duration) -> JoinSet<()> {
     loops.spawn(listen::keep_relaying(store.clone(), announcer.clone()));
     loops.spawn(cron::keep_time(store.clone(), announcer.clone(), beacon.clone(), clock.clone(), *timing));
     loops.spawn(prune::keep_pruning(planners.clone(), retention));
+    loops.spawn(webhooks::Caller::new(store.clone(), clock.clone()).keep_calling());
     loops.spawn(api.clone().keep_house());
     #[cfg(feature = "physics")]
     loops.spawn(api.worlds.clone().keep_placing());

@@ -12,6 +12,8 @@ use crate::store::Db;
 use crate::store::owners::quotas::{self, Quota};
 use crate::store::tokens::Owner;
 
+const WEBHOOKS_MAX: u32 = 16;
+
 /// Each is for one user or one node. Quotas count over all sentinels, and rates on each alone.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -56,6 +58,7 @@ impl Limits {
             Quota::ArtifactBytes => (self.artifact_mb, 1 << 20, "MiB of files; ask the operator for more"),
             Quota::Nodes => (self.nodes, 1, "nodes; `muster revoke` one that is gone"),
             Quota::Tokens => (self.tokens, 1, "active tokens; revoke one"),
+            Quota::Webhooks => (WEBHOOKS_MAX, 1, "webhooks; remove one"),
             Quota::Sectors => (self.sectors, 1, "sectors of worlds; delete a world"),
         };
         let fits = owner.is_admin || quotas::used(db, owner.id, quota).await? <= u64::from(limit) * unit;

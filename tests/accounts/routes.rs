@@ -8,9 +8,9 @@ use muster_protocol::{Hash, RequestParts};
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
-use super::node_of;
+use super::{cli, node_of};
 use crate::support::worlds::Live;
-use crate::support::{ScriptedNode, Stack, chunked_job, http, intent};
+use crate::support::{ScriptedNode, Stack, chunked_job, free_port, http, intent};
 
 /// The status for nobody, for another user, and for that user's node, which has no claim on the job.
 /// Each path names something of the victim's, and each body is `{}`.
@@ -24,6 +24,23 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/users",                      [401, 403, 401]),
     ("POST /v1/users",                     [401, 403, 401]),
     ("POST /v1/users/{name}/revoke",       [401, 403, 401]),
+    ("PUT /v1/users/{name}/cap",           [401, 403, 401]),
+    ("DELETE /v1/users/{name}/cap",        [401, 403, 401]),
+    ("GET /v1/teams",                      [401, 200, 401]),
+    ("POST /v1/teams",                     [401, 403, 401]),
+    ("DELETE /v1/teams/{team}",            [401, 403, 401]),
+    ("PUT /v1/teams/{team}/members/{name}", [401, 403, 401]),
+    ("DELETE /v1/teams/{team}/members/{name}", [401, 403, 401]),
+    ("PUT /v1/nodes/{id}/users/{name}",    [401, 404, 401]),
+    ("DELETE /v1/nodes/{id}/users/{name}", [401, 404, 401]),
+    ("PUT /v1/nodes/{id}/teams/{team}",    [401, 404, 401]),
+    ("DELETE /v1/nodes/{id}/teams/{team}", [401, 404, 401]),
+    ("GET /v1/webhooks",                   [401, 200, 401]),
+    ("POST /v1/webhooks",                  [401, 400, 401]),
+    ("DELETE /v1/webhooks/{id}",           [401, 404, 401]),
+    ("POST /v1/webhooks/allow",            [401, 403, 401]),
+    ("POST /v1/webhooks/disallow",         [401, 403, 401]),
+    ("GET /v1/quote",                      [401, 400, 401]),
     ("GET /v1/tokens",                     [401, 200, 401]),
     ("POST /v1/tokens",                    [401, 201, 401]),
     ("POST /v1/tokens/{id}/revoke",        [401, 404, 401]),
@@ -38,6 +55,9 @@ const ANSWERS: &[(&str, [u16; 3])] = &[
     ("GET /v1/jobs/{id}/result",           [401, 404, 401]),
     ("GET /v1/jobs/{id}/receipt",          [401, 404, 401]),
     ("GET /v1/jobs/{id}/revisions/{revision}", [401, 404, 401]),
+    ("GET /v1/jobs/{id}/source",           [401, 404, 401]),
+    ("GET /v1/jobs/{id}/diff/{other}",     [401, 404, 401]),
+    ("POST /v1/jobs/{id}/rerun",           [401, 404, 401]),
     ("POST /v1/jobs/{id}/recompute",       [401, 404, 401]),
     ("POST /v1/jobs/{id}/extend",          [401, 404, 401]),
     ("POST /v1/jobs/{id}/cancel",          [401, 404, 401]),
@@ -109,7 +129,15 @@ async fn every_route_answers_nobody_another_user_and_a_node_as_expected() {
     let world = Live::create(&victim, json!({})).await;
     world.spawn(json!({})).await;
     world.command("POST /joints", json!({ "kind": "fixed", "body": 1 })).await;
+    let nowhere = format!("http://127.0.0.1:{}", free_port());
+    stack.cli(&["team", "create", "victims", "victim"]).await.output();
+    stack.cli(&["webhook", "allow", &nowhere]).await.output();
+    let webhook: Value = cli(&stack, &victim, &format!("webhook add --json {nowhere}")).await.json();
     let things = [
+        ("teams/{team}", "victims".to_owned()),
+        ("members/{name}", "victim".to_owned()),
+        ("webhooks/{id}", webhook["id"].as_str().unwrap().to_owned()),
+        ("diff/{other}", job.to_string()),
         ("worlds/{id}", world.id.to_string()),
         ("jobs/{id}", job.to_string()),
         ("nodes/{id}", worker.key.id().to_string()),

@@ -36,6 +36,23 @@ async fn a_rented_server_sets_itself_up_finishes_the_backlog_and_is_deleted() {
 }
 
 #[tokio::test]
+async fn a_check_quotes_what_a_job_would_cost_and_rents_nothing() {
+    let Some(rental) = Rental::start("max-servers=2 monthly-cap=50").await else { return };
+    rental.stack.write("job.toml", job(1000, ""));
+    assert_contains(
+        rental.stack.cli(&["check", "job.toml"]).await.output(),
+        "and 1 rented server(s), for $1.00\n",
+    );
+    let endless: Value =
+        rental.stack.cli(&["check", "job.toml", "--set=iterations=1e15", "--json"]).await.json();
+    assert_eq!(
+        endless["quote"],
+        json!({ "slots": 0, "servers": 2, "secs": null, "cost": 50.0, "reaches_cap": true })
+    );
+    assert_eq!(rental.stack.count("muster.servers").await, 0);
+}
+
+#[tokio::test]
 async fn rented_machines_always_go_away_and_the_cap_holds() {
     const HOUR: f64 = 60.0;
     let Some(mut rental) = Rental::start("billing-secs=60 boot-secs=12 monthly-cap=3").await else { return };

@@ -80,9 +80,9 @@ async fn a_receipt_of_the_first_release_has_every_printed_figure_checked() {
 async fn what_is_no_receipt_is_bad_input() {
     let utf16: Vec<u8> = text(&honest()).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let folder =
-        Folder::with_job(&job(1, "")).and("wide", utf16).and("later", r#"{"receipt":{"version":2}}"#);
+        Folder::with_job(&job(1, "")).and("wide", utf16).and("later", r#"{"receipt":{"version":3}}"#);
     for (file, message) in
-        [("job.toml", "no receipt"), ("wide", "UTF-16"), ("later", "not 2"), ("absent", "cannot read absent")]
+        [("job.toml", "no receipt"), ("wide", "UTF-16"), ("later", "not 3"), ("absent", "cannot read absent")]
     {
         folder.muster(&["verify", file]).await.assert_fails(2, message);
     }

@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 pub(crate) fn receipt(intent: Arc<Intent>, numbers: &Intent, chunk_iterations: u64) -> Vec<Value> {
     let uuid = |number: usize| format!("{number:032x}");
     let mut lines = vec![Line::Header(Header {
-        version: Header::VERSION,
-        deployment: uuid(1).parse().unwrap(),
-        job: uuid(2).parse().unwrap(),
+        version: 1,
+        deployment: uuid(1).parse().ok(),
+        job: uuid(2).parse().ok(),
+        about: None,
         method: muster_engine::METHOD,
         engine_version: intent.kind().engine_version.to_owned(),
         intent_hash: intent.hash().parse().unwrap(),
@@ -71,7 +72,7 @@ pub(crate) fn sign(lines: &mut [Value]) -> Option<()> {
         } else if line.get("batch").is_some() {
             let key = key();
             let completions = std::mem::take(&mut completions);
-            let signature = key.sign_batch(header.deployment, &completions).to_vec();
+            let signature = key.sign_batch(header.deployment?, &completions).to_vec();
             *line = json!(Line::Batch(Batch { node: key.id(), completions, signature }));
         }
     }

@@ -35,6 +35,7 @@ fn backlog(owner: OwnerId, chunks: u64) -> Backlog {
 /// One of the admin's, idle, with one slot.
 fn node(number: u8) -> NodeState {
     let trust = Trust {
+        grantees: Vec::new(),
         owner: ADMIN,
         is_trusted: true,
         shares: true,

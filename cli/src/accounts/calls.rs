@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::args::Format;
 use crate::client::{Client, is_passing};
+use crate::hosted::escape;
 use crate::render;
 
 pub(super) const TIME: &str = "%Y-%m-%d %H:%M:%S";
@@ -34,12 +35,4 @@ pub(super) fn print<T: DeserializeOwned>(
     plain: impl FnOnce(T) -> String,
 ) -> anyhow::Result<()> {
     if format.json { render::print(json) } else { render::print(plain(serde_json::from_str(json)?)) }
-}
-
-/// As one part of a URL's path or query.
-pub(super) fn escape(text: &str) -> String {
-    let escaped = |byte: u8| {
-        if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("%{byte:02X}") }
-    };
-    text.bytes().map(escaped).collect()
 }

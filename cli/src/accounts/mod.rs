@@ -1,14 +1,20 @@
-//! `muster login`, `muster user`, `muster token`, `muster revoke`, and links into the portal.
+//! `muster login`, `muster user`, `muster token`, `muster team`, `muster webhook`, rights to nodes, and links into the portal.
 
 mod calls;
+mod grants;
 mod login;
 mod nodes;
+mod teams;
 mod tokens;
 mod users;
+mod webhooks;
 
 use muster_protocol::accounts::Link;
 
 use self::calls::create;
+pub(crate) use self::grants::{allow, disallow};
+pub(crate) use self::teams::execute as team;
+pub(crate) use self::webhooks::execute as webhook;
 use crate::args::{AccountCommand, Call};
 use crate::client::Client;
 use crate::render;

@@ -12,7 +12,7 @@ const ID_DIGITS_MIN: usize = 6;
 
 pub(super) async fn revoke(wanted: &str, call: Call) -> anyhow::Result<()> {
     let client = Client::new(call.server)?;
-    let nodes = serde_json::from_value(hosted::list(&client, "nodes", "after", "", usize::MAX).await?)?;
+    let nodes = hosted::managed_nodes(&client).await?;
     let Node { id, name, .. } = pick(nodes, wanted)?;
     super::calls::revoke(&client, "node", &id.to_string()).await?;
     if call.format.json {
@@ -23,7 +23,7 @@ pub(super) async fn revoke(wanted: &str, call: Call) -> anyhow::Result<()> {
 }
 
 /// Ids come before names, or a node could shelter behind another's id by taking it as its name.
-fn pick(mut nodes: Vec<Node>, wanted: &str) -> anyhow::Result<Node> {
+pub(super) fn pick(mut nodes: Vec<Node>, wanted: &str) -> anyhow::Result<Node> {
     let digits = wanted.to_ascii_lowercase();
     let has_id = |node: &Node| digits.len() >= ID_DIGITS_MIN && node.id.to_string().starts_with(&digits);
     let is_id = nodes.iter().any(has_id);

@@ -2,11 +2,12 @@ use muster_protocol::TokenId;
 use muster_protocol::accounts::{NewToken, Token, TokenKind, TokenRequest};
 use muster_protocol::api::User;
 
-use super::calls::{TIME, create, escape, print, revoke};
+use super::calls::{TIME, create, print, revoke};
 use crate::args::{CreateToken, TokenCommand};
 use crate::client::Client;
 use crate::error::BadInput;
-use crate::{hosted, render};
+use crate::hosted::escape;
+use crate::{hosted, ids, render};
 
 pub(super) async fn execute(command: TokenCommand) -> anyhow::Result<()> {
     match command {
@@ -20,8 +21,11 @@ pub(super) async fn execute(command: TokenCommand) -> anyhow::Result<()> {
         TokenCommand::Revoke { id, call } => {
             // Read here and not by clap, which would repeat a secret that was given by mistake.
             let mistake = |_| BadInput("expected a token's id, as `muster token list` shows it".to_owned());
-            let id: TokenId = id.parse().map_err(mistake)?;
-            let json = revoke(&Client::new(call.server)?, "token", &id.to_string()).await?;
+            let start = id.parse().map_err(mistake)?;
+            let client = Client::new(call.server)?;
+            let all = async || hosted::list(&client, "tokens", "after", "", usize::MAX).await;
+            let id: TokenId = ids::find(&client, "token", &start, all).await?;
+            let json = revoke(&client, "token", &id.to_string()).await?;
             print(&json, call.format, |token: Token| format!("{}'s token {id} is revoked", token.owner))
         }
     }

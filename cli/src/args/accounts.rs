@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::num::NonZeroU32;
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::Subcommand;
@@ -31,7 +32,7 @@ pub(crate) enum AccountCommand {
     Portal(Call),
     /// Print a link with which anyone can lend a browser tab to the fleet, as an admin
     Invite(Call),
-    /// Create, list and revoke users, as an admin
+    /// Create, list, cap and revoke users, as an admin
     #[command(subcommand)]
     User(UserCommand),
     /// Create, list and revoke API tokens and join tokens
@@ -63,8 +64,17 @@ pub(crate) enum UserCommand {
         #[command(flatten)]
         call: Call,
     },
-    /// List users
+    /// List users, with their CPU time
     List(Call),
+    /// Cap the CPU time that a user's jobs may take in each calendar month
+    Cap {
+        /// The user, as `muster user list` shows them
+        name: String,
+        /// A number of hours, or `none`
+        hours: CpuCap,
+        #[command(flatten)]
+        call: Call,
+    },
     /// Revoke a user with their tokens and nodes, and cancel their unfinished jobs
     Revoke {
         /// The user, as `muster user list` shows them
@@ -72,6 +82,24 @@ pub(crate) enum UserCommand {
         #[command(flatten)]
         call: Call,
     },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum CpuCap {
+    Hours(f64),
+    None,
+}
+
+impl FromStr for CpuCap {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(Self::None);
+        }
+        let hours = text.trim_end_matches('h').parse().ok().filter(|hours| (0.0..=f64::MAX).contains(hours));
+        hours.map(Self::Hours).ok_or("expected a number of hours, like 100 or 0.5, or `none`")
+    }
 }
 
 #[derive(Subcommand)]
@@ -88,7 +116,7 @@ pub(crate) enum TokenCommand {
     },
     /// Revoke a token; nodes that enrolled with it stay
     Revoke {
-        /// The token's id, as `muster token list` shows it
+        /// The token's id as `muster token list` shows it, or the start of it
         id: String,
         #[command(flatten)]
         call: Call,

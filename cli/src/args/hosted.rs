@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use clap::value_parser;
-use muster_protocol::JobId;
+use muster_protocol::IdStart;
 
+use super::when::When;
 use super::{Format, ResultFormat, Server};
 
 #[derive(clap::Args)]
@@ -25,8 +26,8 @@ pub(crate) struct Submit {
 
 #[derive(clap::Args)]
 pub(crate) struct OneJob {
-    /// The job, as `muster jobs` lists it
-    pub(crate) id: JobId,
+    /// The job's id, or the start of it
+    pub(crate) id: IdStart,
     #[command(flatten)]
     pub(crate) format: Format,
     #[command(flatten)]
@@ -35,17 +36,17 @@ pub(crate) struct OneJob {
 
 #[derive(clap::Args)]
 pub(crate) struct Delete {
-    /// The jobs, as `muster jobs` lists them
+    /// The jobs' ids, or the starts of them
     #[arg(required = true, value_name = "ID")]
-    pub(crate) ids: Vec<JobId>,
+    pub(crate) ids: Vec<IdStart>,
     #[command(flatten)]
     pub(crate) server: Server,
 }
 
 #[derive(clap::Args)]
 pub(crate) struct JobResult {
-    /// The job, as `muster jobs` lists it
-    pub(crate) id: JobId,
+    /// The job's id, or the start of it
+    pub(crate) id: IdStart,
     #[command(flatten)]
     pub(crate) format: ResultFormat,
     #[command(flatten)]
@@ -95,9 +96,21 @@ fn whole_number(text: &str) -> Result<u64, &'static str> {
 
 #[derive(clap::Args)]
 pub(crate) struct Jobs {
+    /// Only jobs with this in their name, in any letter case
+    #[arg(long = "name", env = "MUSTER_JOB_NAME", value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) job_name: Option<String>,
+    /// Only this user's jobs
+    #[arg(long, env = "MUSTER_OWNER", value_name = "NAME")]
+    pub(crate) owner: Option<String>,
     /// Only jobs with this status
-    #[arg(long, env = "MUSTER_STATUS", value_parser = ["pending", "running", "completed", "failed", "cancelled"])]
+    #[arg(long, env = "MUSTER_STATUS", value_parser = ["pending", "running", "completed", "failed", "cancelled"], ignore_case = true)]
     pub(crate) status: Option<String>,
+    /// Only jobs submitted since then: a day or a time in UTC, like 2030-01-31 or "2030-01-31 14:00", or an age like 7d
+    #[arg(long, env = "MUSTER_SINCE", value_name = "WHEN")]
+    pub(crate) since: Option<When>,
+    /// Only jobs submitted until then. A day counts whole
+    #[arg(long, env = "MUSTER_UNTIL", value_name = "WHEN")]
+    pub(crate) until: Option<When>,
     /// How many to list
     #[arg(long, env = "MUSTER_LIMIT", value_name = "N", default_value_t = 50, value_parser = value_parser!(u32).range(1..))]
     pub(crate) limit: u32,

@@ -15,11 +15,35 @@ pub(crate) struct Run {
     #[command(flatten)]
     pub(crate) overrides: Overrides,
     #[command(flatten)]
+    pub(crate) here: Here,
+    #[command(flatten)]
+    pub(crate) format: ResultFormat,
+}
+
+/// How a job runs on this machine.
+#[derive(clap::Args)]
+pub(crate) struct Here {
+    /// Also write an archive, which `muster show`, `get`, `verify`, `rerun` and `diff` read with no server
+    #[arg(long, env = "MUSTER_SAVE", value_name = "FILE")]
+    pub(crate) save: Option<PathBuf>,
+    /// Whether to go on from where an interrupted run of the same job was
+    #[arg(long, env = "MUSTER_RESUME", value_enum, ignore_case = true, default_value = "auto")]
+    pub(crate) resume: Resume,
+    #[command(flatten)]
     pub(crate) threads: Threads,
     #[command(flatten)]
     pub(crate) compiling: Compiling,
-    #[command(flatten)]
-    pub(crate) format: ResultFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Resume {
+    /// Unless a command model now gives other numbers
+    Auto,
+    /// Even then
+    Always,
+    /// Start from the beginning
+    Never,
 }
 
 #[derive(clap::Args)]
@@ -56,6 +80,8 @@ pub(crate) struct Check {
     pub(crate) threads: Threads,
     #[command(flatten)]
     pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) server: Server,
 }
 
 #[derive(clap::Args)]
@@ -109,12 +135,12 @@ pub(crate) struct Fit {
 
 #[derive(clap::Args)]
 pub(crate) struct AnyJob {
-    /// A job file, or a submitted job's id; either way it runs on this machine
+    /// A job file, an archive, or a submitted job's id; each runs on this machine
     #[arg(value_name = "FILE|ID")]
     pub(crate) source: PathBuf,
     #[command(flatten)]
     pub(crate) overrides: Overrides,
-    /// Run the job's program even if the job is another owner's
+    /// Run the job's program even if the job is another owner's, or from an archive
     #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub(crate) allow_commands: bool,
     #[command(flatten)]

@@ -1,13 +1,16 @@
 //! The command line. Every flag also has a `MUSTER_*` variable.
 
 mod accounts;
+mod archives;
 mod backup;
 mod burst;
 mod data;
 mod hosted;
 mod local;
-mod receipts;
 mod serve;
+mod teams;
+mod webhooks;
+mod when;
 #[cfg(feature = "physics")]
 mod worlds;
 
@@ -15,18 +18,21 @@ use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use muster_engine::Setting;
 use muster_node::Jit;
 use muster_protocol::node::SLOTS_MAX;
 use reqwest::Url;
 
 pub(crate) use self::accounts::*;
+pub(crate) use self::archives::*;
 pub(crate) use self::backup::*;
 pub(crate) use self::burst::*;
 pub(crate) use self::data::*;
 pub(crate) use self::hosted::*;
 pub(crate) use self::local::*;
-pub(crate) use self::receipts::*;
 pub(crate) use self::serve::*;
+pub(crate) use self::teams::*;
+pub(crate) use self::webhooks::*;
 #[cfg(feature = "physics")]
 pub(crate) use self::worlds::*;
 
@@ -83,7 +89,7 @@ pub(crate) enum Command {
     Run(Run),
     /// Write a commented starter job
     Init(Init),
-    /// Validate a job file, try a few iterations, test that they repeat and estimate the run time
+    /// Validate a job file, try a few iterations, test that they repeat and estimate the run time and the cost
     Check(Check),
     /// Show one iteration's inputs, metrics and trace
     Replay(Replay),
@@ -120,8 +126,8 @@ pub(crate) enum Command {
     /// Redo what a caught node did for a flagged job, and print the new revision
     Recompute(Recompute),
     #[command(flatten)]
-    Receipts(ReceiptCommand),
-    /// List jobs, newest first
+    Archives(ArchiveCommand),
+    /// List or search jobs, newest first
     Jobs(Jobs),
     /// List nodes
     Nodes(Nodes),
@@ -131,6 +137,16 @@ pub(crate) enum Command {
     Reinstate(OneNode),
     #[command(flatten)]
     Accounts(AccountCommand),
+    /// Let users or teams run their jobs on your nodes, commands included
+    Allow(Grant),
+    /// Take that right away, and stop the work that is under way
+    Disallow(Grant),
+    /// Create, change and list teams, whose members see each other's jobs
+    #[command(subcommand)]
+    Team(TeamCommand),
+    /// Have an address told whenever one of your jobs ends
+    #[command(subcommand)]
+    Webhook(WebhookCommand),
     /// Create, look into and push live physics worlds
     #[cfg(feature = "physics")]
     #[command(subcommand)]
@@ -174,9 +190,18 @@ pub(crate) struct ResultFormat {
     pub(crate) compare: Vec<String>,
 }
 
-/// What a SimC profile has no words for. Each takes the place of what a job file says.
+#[derive(clap::Args)]
+pub(crate) struct Settings {
+    /// Change a key of the job, as in inputs.price=4. An empty value takes the key out
+    #[arg(long, env = "MUSTER_SET", value_name = "KEY=VALUE")]
+    pub(crate) set: Vec<Setting>,
+}
+
+/// Each takes the place of what a job file says.
 #[derive(clap::Args)]
 pub(crate) struct Overrides {
+    #[command(flatten)]
+    pub(crate) settings: Settings,
     /// Run every variant out, or race them
     #[arg(long, env = "MUSTER_STRATEGY", value_parser = ["all", "tournament"], ignore_case = true)]
     pub(crate) strategy: Option<String>,

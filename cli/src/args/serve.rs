@@ -160,7 +160,7 @@ pub(crate) struct NodeOptions {
     /// Do nothing but recompute strangers' chunks
     #[arg(long, env = "MUSTER_AUDIT_ONLY", value_parser = BoolishValueParser::new())]
     pub(crate) audit_only: bool,
-    /// Run its owner's command models, which are programs with all your rights
+    /// Run command models, which are programs with all your rights: its owner's, and those that `muster allow` lets in
     #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub(crate) allow_commands: bool,
     #[command(flatten)]

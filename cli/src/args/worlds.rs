@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgGroup, Subcommand};
-use muster_protocol::WorldId;
+use muster_protocol::IdStart;
 
 use super::Call;
 
@@ -51,8 +51,8 @@ pub(crate) enum WorldCommand {
 
 #[derive(clap::Args)]
 pub(crate) struct OneWorld {
-    /// The world, as `muster world list` lists it
-    pub(crate) id: WorldId,
+    /// The world's id, or the start of it
+    pub(crate) id: IdStart,
     #[command(flatten)]
     pub(crate) call: Call,
 }

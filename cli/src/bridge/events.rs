@@ -5,7 +5,20 @@ use std::io::{self, Write};
 use muster_engine::Failure;
 use serde_json::{Value, json};
 
+use crate::local::Audience;
 use crate::render;
+
+pub(super) struct Python;
+
+impl Audience for Python {
+    fn show(&self, done: u64, planned: u64) {
+        progress(done, planned, None);
+    }
+
+    fn tell(&self, news: &str) {
+        drop(send(&json!({ "news": news })));
+    }
+}
 
 pub(super) fn send_bytes(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();

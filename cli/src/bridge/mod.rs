@@ -9,7 +9,7 @@ mod samples;
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use muster_engine::{BlockRequest, Host, Intent, block_request};
 use muster_protocol::JobId;
 use muster_protocol::api::Job;
@@ -18,16 +18,20 @@ use nix::unistd::Pid;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::args::{AnyJob, Format, Replay};
+use crate::archives::{self, Archive};
+use crate::args::{AnyJob, Format, Replay, Resume};
 use crate::client::Client;
 use crate::error::BadInput;
 use crate::inspect::Subject;
-use crate::{hosted, inspect, job_file, local};
+use crate::local::{Options, Simulated};
+use crate::{hosted, inspect, job_file, local, render};
 
 #[derive(Deserialize)]
 struct Order {
     /// They take the place of the job file's.
     keys: Map<String, Value>,
+    /// As `--set` takes them.
+    set: Vec<String>,
     /// That of the result whose iterations are asked for.
     intent_hash: Option<String>,
     #[serde(flatten)]
@@ -39,6 +43,14 @@ struct Order {
 enum Action {
     Run {
         threads: Option<NonZeroU16>,
+        resume: Resume,
+        save: Option<PathBuf>,
+    },
+    /// An archive's result, and what it says of its job.
+    Show,
+    /// As `muster diff`, with the source as its first job.
+    Diff {
+        after: PathBuf,
     },
     Submit,
     /// Gives the job's tree with its sheets written into it, and writes its other files into `folder`.
@@ -70,12 +82,36 @@ pub(crate) async fn serve(mut args: AnyJob) -> anyhow::Result<()> {
     std::io::stdin().read_line(&mut line)?;
     let order: Order = serde_json::from_str(&line).map_err(|error| BadInput(error.to_string()))?;
     args.overrides.keys = order.keys;
+    let read_setting = |text: &String| text.parse().map_err(|reason| BadInput(format!("{text}: {reason}")));
+    args.overrides.settings.set = order.set.iter().map(read_setting).collect::<Result<_, _>>()?;
     std::thread::spawn(|| {
         drop(std::io::copy(&mut std::io::stdin(), &mut std::io::sink()));
         kill(Pid::this(), Signal::SIGTERM)
     });
     match order.action {
-        Action::Run { threads } => run(&args, threads.map(|threads| threads.get().into())).await,
+        Action::Run { threads, resume, save } => {
+            run(
+                &args,
+                Options {
+                    threads: threads.map(|threads| threads.get().into()),
+                    resume,
+                    save: save.as_deref(),
+                },
+            )
+            .await
+        }
+        Action::Show => {
+            let Archive { header, result, .. } = Archive::read(&args.source)?;
+            let date = header.about.as_ref().map(|about| about.date.timestamp());
+            events::send(&json!({ "name": header.name(), "date": date, "job": header.job }))?;
+            events::result(header.name(), &result)
+        }
+        Action::Diff { after } => {
+            let document = archives::diff_json(&args.source, &after, args.server).await?;
+            Ok(events::send(
+                &json!({ "table": render::diff(&serde_json::from_str(&document)?), "document": document }),
+            )?)
+        }
         Action::Save { folder } => {
             let loaded = job_file::load_whole(&args.source, &args.overrides)?;
             write_files(&loaded.job.intent, &loaded.host, &folder)?;
@@ -105,11 +141,11 @@ async fn find(args: AnyJob, intent_hash: Option<String>) -> anyhow::Result<Subje
     Ok(subject)
 }
 
-async fn run(args: &AnyJob, threads: Option<u32>) -> anyhow::Result<()> {
-    let loaded = job_file::load_whole(&args.source, &args.overrides)?;
+async fn run(args: &AnyJob, options: Options<'_>) -> anyhow::Result<()> {
+    let loaded = inspect::load(args)?;
     let name = loaded.job.name.clone();
-    let outcome =
-        local::simulate(loaded, threads, |done, planned| events::progress(done, planned, None)).await?;
+    let Simulated { outcome, saved } = local::simulate(loaded, options, events::Python).await?;
+    saved?;
     if outcome.has_figures() {
         events::result(name.as_deref(), &serde_json::to_string(&outcome.result)?)?;
     }
@@ -143,20 +179,7 @@ async fn request(subject: &Subject, variant: &str, iteration: u64, folder: &Path
     Ok(events::send_bytes(&bytes)?)
 }
 
-/// Overwrites nothing, since the folder may be the user's own.
 fn write_files(intent: &Intent, host: &Host, folder: &Path) -> anyhow::Result<()> {
-    for (path, hash) in intent.artifacts() {
-        let path = folder.join(path);
-        let contents = host.artifact(hash)?;
-        if path.exists() {
-            let differs =
-                BadInput(format!("{} exists, and is not the job's file of that name", path.display()));
-            ensure!(std::fs::read(&path).is_ok_and(|existing| existing == contents), differs);
-            continue;
-        }
-        let written = std::fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| std::fs::write(&path, contents));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
+    let files = intent.artifacts().iter().map(|(path, hash)| Ok((path.as_str(), host.artifact(hash)?)));
+    job_file::write_files(folder, &files.collect::<anyhow::Result<_>>()?)
 }

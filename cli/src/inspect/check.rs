@@ -2,14 +2,15 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
-use indicatif::HumanDuration;
 use muster_engine::{
     Chunk, Halt, Intent, SamplingGain, SamplingTrial, StepTrial, Watch, Workspace, simulate_intent,
 };
 use serde_json::json;
 
 use super::Subject;
+use super::quote::quote;
 use crate::args::{Check, or_cores};
+use crate::job_file;
 use crate::render::{self, digits::count};
 
 /// Each part of the check stops growing once it has taken this long.
@@ -21,8 +22,8 @@ const HALVED_MAX: u64 = 2000;
 /// Points gain more the more of them there are, so a trial of fewer than the job's errs on the low side.
 const SAMPLED_MAX: u64 = 1 << 16;
 
-pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
-    let subject = Subject::from_file(&args.file, &args.overrides)?;
+pub(crate) async fn check(args: Check) -> anyhow::Result<()> {
+    let subject = Subject::of(&args.file, job_file::load_whole(&args.file, &args.overrides)?);
     let intent = &subject.intent;
     let mut workspace = subject.workspace();
     let started = Instant::now();
@@ -46,6 +47,9 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
     let secs = run_secs(intent, threads, start_secs, iteration_secs);
     let halving = halve_step(&subject)?;
     let gain = try_sampling(&subject, &mut workspace)?;
+    let cpu_secs = iteration_secs * intent.total_iterations() as f64;
+    // Rented servers run no commands.
+    let quote = if intent.kind().needs_trust { None } else { quote(args.server, cpu_secs).await };
 
     if args.format.json {
         render::print(json!({
@@ -53,6 +57,7 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
             "variants": intent.variant_names().len(), "iterations": intent.total_iterations(),
             "tried": first_pass.len(), "invalid": invalid, "repeats": differing.is_none(),
             "threads": threads, "estimated_secs": secs, "start_secs": start_secs, "sampling": gain,
+            "cpu_secs": cpu_secs, "quote": quote,
             "half_step": halving.map(|trial| json!({ "iterations": trial.iterations(), "metrics": trial.shifts() })),
         }))?;
     } else {
@@ -61,10 +66,7 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
             (None, false) => "yes; `repeatable = true` would let slow chunks be copied",
             (Some(_), _) => "no, so no two runs will have the same digest",
         };
-        let time = match Duration::try_from_secs_f64(secs) {
-            Ok(time) if secs >= 1.0 => format!("about {}", HumanDuration(time)),
-            _ => "under a second".to_owned(),
-        };
+        let time = render::about(secs);
         let most = if intent.may_stop_early() { " at most" } else { "" };
         let start =
             if start_secs >= 0.5 { format!(", with {start_secs:.1} s to start") } else { String::new() };
@@ -79,6 +81,9 @@ pub(crate) fn check(args: &Check) -> anyhow::Result<()> {
             first_pass.len(),
             count(intent.total_iterations()),
         ))?;
+        if let Some(quote) = &quote {
+            render::print(format!("fleet     {}", render::quote(quote, most)))?;
+        }
         if let Some(gain) = &gain {
             render::print(format!("sampling  {}", render::sampling_gain(gain)))?;
         }

@@ -1,6 +1,7 @@
 //! Commands that look at single iterations. They always run the model on this machine.
 
 mod check;
+mod quote;
 mod replay;
 mod samples;
 
@@ -9,19 +10,20 @@ use std::sync::Arc;
 
 use anyhow::{anyhow, bail, ensure};
 use muster_engine::{
-    Chunk, Halt, Host, Intent, MODELS, Round, Samples, Trace, Watch, Workspace, content_hash, sample_intent,
+    Chunk, Halt, Host, Intent, MODELS, Round, Samples, Trace, Watch, Workspace, sample_intent,
 };
 use muster_protocol::JobId;
 use muster_protocol::api::{Job, JobRound, User};
-use reqwest::Method;
 
 pub(crate) use self::check::check;
 pub(crate) use self::replay::replay;
 pub(crate) use self::samples::samples;
-use crate::args::{AnyJob, Overrides};
+use crate::args::AnyJob;
 use crate::client::Client;
 use crate::error::BadInput;
-use crate::{job_file, local, render};
+use crate::ids::{self, FileOrId};
+use crate::job_file::Loaded;
+use crate::{archives, job_file, local, render};
 
 /// A job that is ready to run here.
 pub(crate) struct Subject {
@@ -33,18 +35,30 @@ pub(crate) struct Subject {
     client: Option<Client>,
 }
 
+/// A job file or an archive.
+pub(crate) fn load(args: &AnyJob) -> anyhow::Result<Loaded> {
+    if archives::is_archive(&args.source) {
+        return archives::load(&args.source, &args.overrides.settings.set, args.allow_commands);
+    }
+    Ok(job_file::load_whole(&args.source, &args.overrides)?)
+}
+
 impl Subject {
-    fn from_file(path: &Path, overrides: &Overrides) -> anyhow::Result<Self> {
-        let loaded = job_file::load_whole(path, overrides)?;
+    fn of(path: &Path, loaded: Loaded) -> Self {
         let source = path.to_string_lossy().into_owned();
-        Ok(Self { source, intent: loaded.job.intent.into(), host: loaded.host, client: None })
+        Self { source, intent: loaded.job.intent.into(), host: loaded.host, client: None }
     }
 
     pub(crate) async fn find(args: AnyJob) -> anyhow::Result<Self> {
-        match args.source.to_str().and_then(|text| text.parse().ok()).filter(|_| !args.source.exists()) {
-            Some(id) => Self::download(Client::new(args.server)?, id, args.allow_commands).await,
-            None => Self::from_file(&args.source, &args.overrides),
-        }
+        let FileOrId::Id(start) = FileOrId::of(&args.source) else {
+            return Ok(Self::of(&args.source, load(&args)?));
+        };
+        let unchangeable =
+            BadInput("--set cannot change a submitted job; `muster get` writes its file".to_owned());
+        ensure!(args.overrides.settings.set.is_empty(), unchangeable);
+        let client = Client::new(args.server)?;
+        let id = ids::job(&client, &start).await?;
+        Self::download(client, id, args.allow_commands).await
     }
 
     async fn download(client: Client, id: JobId, allows_commands: bool) -> anyhow::Result<Self> {
@@ -65,13 +79,7 @@ impl Subject {
         }
         let mut host = job_file::local_host();
         for (path, hash) in intent.artifacts() {
-            let contents = client
-                .send(client.request(Method::GET, &format!("/v1/artifacts/{hash}")))
-                .await?
-                .bytes()
-                .await?;
-            ensure!(content_hash(&contents) == *hash, "{path} arrived with another hash than the job's");
-            host.artifacts.insert(hash.clone(), contents.as_ref().into());
+            host.artifacts.insert(hash.clone(), client.artifact(path, hash).await?);
         }
         Ok(Self { source: id.to_string(), intent: intent.into(), host, client: Some(client) })
     }

@@ -1,12 +1,12 @@
 //! The files beside a job file.
 
+use std::collections::BTreeMap;
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use muster_engine::{ARTIFACT_BYTES_MAX, FileSource, Host, JOB_ARTIFACT_BYTES_MAX, content_hash};
 use walkdir::{DirEntry, WalkDir};
-
-use std::io::Read;
 
 /// What an intent calls the file of `--pack`, which may be anywhere.
 pub(super) const PACK_NAME: &str = "--pack";
@@ -21,10 +21,12 @@ pub(super) struct Folder {
     pub(super) path: PathBuf,
     pub(super) pack: Option<PathBuf>,
     pub(super) host: Host,
+    /// The files that were written into the job file, by path.
+    pub(super) included: BTreeMap<String, Vec<u8>>,
 }
 
-impl FileSource for Folder {
-    fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
+impl Folder {
+    fn contents(&self, name: &str) -> Result<Vec<u8>, String> {
         let path = self.pack.clone().filter(|_| name == PACK_NAME).unwrap_or_else(|| self.path.join(name));
         let bytes = File::open(&path).and_then(|file| read_past(file, ARTIFACT_BYTES_MAX));
         let bytes = bytes.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
@@ -37,9 +39,15 @@ impl FileSource for Folder {
         }
         Ok(bytes)
     }
+}
+
+impl FileSource for Folder {
+    fn read(&mut self, path: &str) -> Result<Vec<u8>, String> {
+        self.contents(path).inspect(|bytes| drop(self.included.insert(path.to_owned(), bytes.clone())))
+    }
 
     fn hash(&mut self, path: &str) -> Result<String, String> {
-        let bytes = self.read(path)?;
+        let bytes = self.contents(path)?;
         let hash = content_hash(&bytes);
         self.host.artifacts.insert(hash.clone(), bytes.into());
         if self.host.artifacts.values().map(|file| file.len()).sum::<usize>() > JOB_ARTIFACT_BYTES_MAX {

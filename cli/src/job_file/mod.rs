@@ -1,7 +1,9 @@
 //! Reads a job file from disk, with the files that it names, and points at its mistakes.
 
 mod folder;
+mod writing;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -9,13 +11,17 @@ use std::path::{Path, PathBuf};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use muster_engine::{
     Document, FileSource, Host, InputError, JOB_FILE_BYTES_MAX, JobFile, MODELS, Position, check_environment,
-    combat,
+    combat, content_hash, tidy_path,
 };
+use muster_protocol::Hash;
+use muster_protocol::source::Source;
+use muster_source::Contents;
 use serde_json::{Value, json};
 
 use self::folder::Folder;
 use self::folder::PACK_NAME;
 pub(crate) use self::folder::read_past;
+pub(crate) use self::writing::write_files;
 use crate::args::Overrides;
 use crate::error::BadInput;
 
@@ -25,6 +31,10 @@ const QUOTED_LINE_BYTES_MAX: usize = 400;
 pub(crate) struct Loaded {
     pub(crate) job: JobFile,
     pub(crate) host: Host,
+    /// None if it has more files than a source may.
+    pub(crate) source: Option<Source>,
+    /// The contents of the source's files.
+    pub(crate) included: Contents,
 }
 
 /// For a job that goes to a fleet.
@@ -41,11 +51,20 @@ fn load_for(host: Host, path: &Path, overrides: &Overrides) -> Result<Loaded, Ba
         File::open(path).and_then(|file| read_past(file, JOB_FILE_BYTES_MAX))
     };
     let bytes = bytes.map_err(|error| BadInput(format!("cannot read {name}: {error}")))?;
+    if muster_receipt::is_archive(&bytes) {
+        let advice = "`muster rerun` runs it, and `muster get` unpacks it";
+        return Err(BadInput(format!("{name} is an archive and no job file; {advice}")));
+    }
     let document = Document::decode(&bytes).map_err(|error| BadInput(format!("{name}: {error}")))?;
-    let document = document.with_overrides(as_tree(overrides));
+    let document = document.with_overrides(as_tree(overrides)).with_settings(&overrides.settings.set);
 
     let host = Host { allows_jit: true, ..host };
-    let mut folder = Folder { path: folder_of(path).to_owned(), pack: overrides.pack.clone(), host };
+    let mut folder = Folder {
+        path: folder_of(path).to_owned(),
+        pack: overrides.pack.clone(),
+        host,
+        included: BTreeMap::new(),
+    };
     let job =
         JobFile::read(&document, MODELS, &mut folder).map_err(|error| point_at(&name, &document, &error))?;
     // A file that `[artifacts]` lists was not asked for above, and may be on the sentinel alone.
@@ -54,7 +73,13 @@ fn load_for(host: Host, path: &Path, overrides: &Overrides) -> Result<Loaded, Ba
             drop(folder.hash(path));
         }
     }
-    let loaded = Loaded { job, host: folder.host };
+    let files =
+        BTreeMap::from_iter(folder.included.iter().map(|(path, bytes)| (path.clone(), Hash::of(bytes))));
+    let source = Source { file_name: file_name(path), text: document.text().to_owned(), files };
+    let source = Some(source).filter(|source| source.files.len() <= Source::FILES_MAX);
+    let included = folder.included.into_values().filter(|_| source.is_some());
+    let included = included.map(|bytes| (content_hash(&bytes), bytes.into())).collect();
+    let loaded = Loaded { job, host: folder.host, source, included };
     if loaded.missing_file().is_none() {
         loaded
             .job
@@ -66,6 +91,12 @@ fn load_for(host: Host, path: &Path, overrides: &Overrides) -> Result<Loaded, Ba
     check_environment(&loaded.job.intent, &loaded.host, &variables)
         .map_err(|error| point_at(&name, &document, &error))?;
     Ok(loaded)
+}
+
+/// Empty for a pipe, and for a name that another machine might not take.
+fn file_name(path: &Path) -> String {
+    let name = path.extension().and(path.file_name()).map(|name| name.to_string_lossy().into_owned());
+    name.filter(|name| tidy_path(name).is_ok_and(|tidy| tidy == *name)).unwrap_or_default()
 }
 
 fn folder_of(job_file: &Path) -> &Path {
@@ -124,8 +155,11 @@ impl Loaded {
     }
 }
 
-fn point_at(name: &str, document: &Document, error: &InputError) -> BadInput {
+pub(crate) fn point_at(name: &str, document: &Document, error: &InputError) -> BadInput {
     let message = crate::render::printable(&error.to_string());
+    if let Some(setting) = document.setting_behind(error) {
+        return BadInput(format!("--set {}: {message}", crate::render::printable(&setting.to_string())));
+    }
     let Some((span, Position { line, column })) = document.locate(error).zip(document.position(error)) else {
         return BadInput(format!("{name}: {message}"));
     };

@@ -87,15 +87,18 @@ pub(crate) fn jobs(jobs: &[Job]) -> String {
             status,
             count(job.progress.done),
             submitted,
+            job.owner.clone(),
             job.name.clone().unwrap_or_default(),
         ]
     };
-    table(&["job", "status", ">iterations", "submitted (UTC)", "name"], jobs.iter().map(row))
+    table(&["job", "status", ">iterations", "submitted (UTC)", "owner", "name"], jobs.iter().map(row))
 }
 
 pub(crate) fn nodes(nodes: &[Node]) -> String {
     if nodes.is_empty() {
-        return "no nodes; `muster node --url URL --join-token TOKEN` adds one".to_owned();
+        return "no nodes of yours or of your teams'; `muster node --url URL --join-token TOKEN` adds one.\n\
+                Other people's shared nodes, which are not listed, run your jobs too, but no commands"
+            .to_owned();
     }
     let row = |node: &Node| {
         let reason =
@@ -119,15 +122,24 @@ pub(crate) fn nodes(nodes: &[Node]) -> String {
     )
 }
 
+/// Those whose commands it runs, if it runs any.
+pub(crate) fn commanders(node: &Node) -> String {
+    let teams = node.allowed_teams.iter().map(|team| format!("team {team}"));
+    Vec::from_iter(["its owner".to_owned()].into_iter().chain(node.allowed_users.clone()).chain(teams))
+        .join(", ")
+}
+
 fn serves(node: &Node) -> String {
-    let whom = if node.share { "everyone" } else { "its owner" };
+    let has_grants = !(node.allowed_users.is_empty() && node.allowed_teams.is_empty());
+    let whom = match (node.share, has_grants) {
+        (true, true) => format!("everyone (commands: {})", commanders(node)),
+        (true, false) => "everyone".to_owned(),
+        (false, _) => commanders(node),
+    };
     let notes = [
         (node.share && node.trusted, "trusted"),
         (node.share && node.probation > 0, "on probation"),
         (node.audit_only, "audits only"),
     ];
-    notes
-        .iter()
-        .filter(|(holds, _)| *holds)
-        .fold(whom.to_owned(), |text, (_, note)| format!("{text}, {note}"))
+    notes.iter().filter(|(holds, _)| *holds).fold(whom, |text, (_, note)| format!("{text}, {note}"))
 }

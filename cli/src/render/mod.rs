@@ -4,12 +4,14 @@ mod blind_spots;
 mod combat;
 mod comparison;
 mod details;
+mod diff;
 pub(crate) mod digits;
 mod drivers;
 mod figures;
 mod lists;
 mod metrics;
 mod progress;
+mod quote;
 mod rare_event;
 mod result;
 mod sampling_gain;
@@ -25,8 +27,10 @@ use std::io::Write;
 
 use muster_protocol::Failure;
 
-pub(crate) use lists::{contributions, job, jobs, nodes};
+pub(crate) use diff::diff;
+pub(crate) use lists::{commanders, contributions, job, jobs, nodes};
 pub(crate) use progress::ProgressBar;
+pub(crate) use quote::{about, quote};
 pub(crate) use result::render as result_text;
 pub(crate) use sampling_gain::sampling_gain;
 pub(crate) use side_by_side::check_compared;
@@ -35,7 +39,7 @@ pub(crate) use table::table;
 
 use crate::args::ResultFormat;
 pub(crate) use text::printable;
-use text::shell_word;
+pub(crate) use text::shell_word;
 
 /// Unlike `println!`, it gives an error rather than a panic when the reader has gone.
 pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {

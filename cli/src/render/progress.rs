@@ -34,6 +34,10 @@ impl ProgressBar {
         }
     }
 
+    pub(crate) fn print_above(&self, line: &str) {
+        self.bar.suspend(|| eprintln!("{line}"));
+    }
+
     pub(crate) fn say(&self, news: &str) {
         self.bar.set_message(news.to_owned());
         if self.bar.is_hidden() && self.said.replace(news.to_owned()) != news {

@@ -10,7 +10,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// Quoted if a shell would otherwise make something of it.
-pub(super) fn shell_word(text: &str) -> String {
+pub(crate) fn shell_word(text: &str) -> String {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=,+".contains(&byte));
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

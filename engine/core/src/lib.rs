@@ -38,25 +38,25 @@ pub use blocks::{Blocks, InputColumns};
 pub use column::Column;
 pub use dataset::Datasets;
 pub use document::{
-    Document, Field, InputError, JOB_FILE_BYTES_MAX, PlacedError, Position, Table, decode_text, number,
-    suggestion,
+    Document, Field, InputError, JOB_FILE_BYTES_MAX, PlacedError, Position, Setting, Table, decode_text,
+    number, suggestion,
 };
 pub use expression::Quantity;
 pub use failure::Failure;
 pub use host::{Halt, Host, Watch};
 pub use inputs::{Drawn, InputValue};
 pub use intent::{
-    ARTIFACT_BYTES_MAX, Extension, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JobFile,
-    NoFiles, Schedule, disturbs_text,
+    ARTIFACT_BYTES_MAX, Extension, FileSet, FileSource, Glob, Intent, JOB_ARTIFACT_BYTES_MAX, JOB_FILE_KEYS,
+    JobFile, NoFiles, Schedule, disturbs_text, tidy_path,
 };
 pub use model::{Block, Dialect, FORMULA, Model, ModelKind, ModelSetup, Outputs, Runner, Trace};
-pub use planner::{Chunk, METHOD, Planner, Round};
+pub use planner::{Chunk, Compared, METHOD, Planner, Round, figure_changes};
 pub use random::Stream;
 pub use report::{Report, ReportError, Telemetry};
 pub use result::{
-    Audit, BandBounds, ConstraintResult, Delta, Doubt, Driver, Estimated, FailureWay, Goal, HistogramSummary,
-    InvalidReason, JobResult, MetricSummary, Metrics, OutcomeSummary, QuantileBounds, RareEvent,
-    SeriesSummary, Slope, Stopped, VariantResult, Withheld,
+    Audit, BandBounds, ConstraintResult, Delta, Doubt, Driver, Estimated, FailureWay, FigureChange, Goal,
+    HistogramSummary, InvalidReason, JobResult, MetricSummary, Metrics, OutcomeSummary, Pairing,
+    QuantileBounds, RareEvent, SeriesSummary, Slope, Stopped, VariantResult, Withheld,
 };
 pub use sampling::{SamplingGain, SamplingTrial};
 pub use sheet::DecimalMark;

@@ -231,6 +231,16 @@ impl ClaimState {
         self.lapse(job)
     }
 
+    /// Takes it from a node that may no longer run its job. Unlike a lapsed one, it is not to be finished.
+    pub fn recall(&mut self, job: &mut JobState) -> bool {
+        let is_held = self.is_chunk_open && matches!(self.status, ClaimStatus::Live | ClaimStatus::Lapsed);
+        if is_held {
+            self.lapse(job);
+            self.status = ClaimStatus::Cancelled;
+        }
+        is_held
+    }
+
     /// Marks its chunk as needed no more. A node that may still be working on it has to be told.
     pub fn close(&mut self) -> Option<Cancellation> {
         self.is_chunk_open = false;

@@ -18,6 +18,8 @@ pub struct Trust {
     pub audits_passed: u64,
     /// The owners whose jobs it may not run, where none stands for everyone.
     pub quarantines: Vec<Option<OwnerId>>,
+    /// Those whose jobs its owner lets it run, commands included.
+    pub grantees: Vec<OwnerId>,
 }
 
 /// What a node is to a job.
@@ -34,10 +36,19 @@ impl Trust {
         match self {
             _ if self.is_quarantined_from(job.owner) => None,
             _ if self.owner == job.owner => Some(Role::Own),
+            _ if self.grantees.contains(&job.owner) => self.role_by_grant(job),
             _ if !self.shares || job.terms.needs_trust => None,
             _ if self.is_trusted => Some(Role::Trusted),
             _ => (job.terms.schedule.strangers && !self.is_audit_only).then_some(Role::Stranger),
         }
+    }
+
+    /// A teammate's word is taken, but only an admin's may audit. So beside strangers, its node is one more.
+    fn role_by_grant(&self, job: &JobState) -> Option<Role> {
+        if self.is_trusted || !job.terms.schedule.strangers {
+            return Some(Role::Trusted);
+        }
+        (!self.is_audit_only).then_some(Role::Stranger)
     }
 
     pub fn is_quarantined_from(&self, owner: OwnerId) -> bool {

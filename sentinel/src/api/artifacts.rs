@@ -54,7 +54,7 @@ pub(super) async fn find(
     if exists { Ok(StatusCode::NO_CONTENT) } else { Err(missing(hash)) }
 }
 
-/// Download a file
+/// Download a file of yours, or of a teammate's job
 #[utoipa::path(get, path = "/v1/artifacts/{hash}", operation_id = "download_artifact", security(("token" = [])),
     params(("hash" = Hash, Path)), responses((status = 200, content_type = "application/octet-stream")))]
 pub(super) async fn download(
@@ -62,7 +62,8 @@ pub(super) async fn download(
     owner: Owner,
     Path(hash): Path<Hash>,
 ) -> ApiResult<Response> {
-    send(&api, hash, owner.scope()).await
+    let is_shown = artifacts::is_of_teammate(&mut *api.store.read().await?, hash, owner.id).await?;
+    send(&api, hash, owner.scope().filter(|_| !is_shown)).await
 }
 
 /// Download a file of a job on which this node has a claim

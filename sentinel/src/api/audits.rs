@@ -30,7 +30,7 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 #[utoipa::path(post, path = "/v1/jobs/{id}/recompute", operation_id = "recompute_job", security(("token" = [])),
     params(("id" = JobId, Path)), responses((status = 200, body = Job)))]
 async fn recompute(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Json<Job>> {
-    if let Some(job) = api.view(owner, id).await?.state {
+    if let Some(job) = api.view_own(owner, id).await?.state {
         withdraw::recompute(&api.store, &api.intents, &api.announcer, &job).await?;
     }
     api.job(owner, id).await.map(Json)

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::http::header::{AUTHORIZATION, SEC_WEBSOCKET_PROTOCOL};
 use axum::http::request::Parts;
 use bytes::Bytes;
-use muster_protocol::accounts::{TokenKind, TokenStatus};
+use muster_protocol::accounts::{Account, TokenKind, TokenStatus};
 use muster_protocol::api::User;
 use muster_protocol::{CLOCK_SKEW_SECS_MAX, CompletionBatch, NodeId, Problem, RequestParts};
 
@@ -89,8 +89,9 @@ pub(super) fn revoked_node() -> ApiError {
 /// Ask whose token this is
 #[utoipa::path(get, path = "/v1/me", operation_id = "get_user", security(("token" = [])), responses((status = 200, body = User)))]
 pub(super) async fn whoami(State(api): State<Api>, owner: Owner) -> ApiResult<Json<User>> {
-    let account = owners::account(&mut *api.store.read().await?, owner.id).await?;
-    Ok(Json(User { name: account.name, is_admin: account.is_admin }))
+    let Account { name, is_admin, cpu_hours, cpu_hours_max, .. } =
+        owners::account(&mut *api.store.read().await?, owner.id).await?;
+    Ok(Json(User { name, is_admin, cpu_hours, cpu_hours_max }))
 }
 
 /// A request signed by a node that is enrolled and not revoked.

@@ -25,6 +25,8 @@ pub(super) struct NodeFilter {
 }
 
 /// List nodes
+///
+/// A user sees their own, their teammates', and those that they were allowed to use.
 #[utoipa::path(get, path = "/v1/nodes", operation_id = "list_nodes", security(("token" = [])), params(NodeFilter),
     responses((status = 200, body = NodePage)))]
 pub(super) async fn list(
@@ -50,7 +52,7 @@ pub(super) async fn drain(
     Path(id): Path<NodeId>,
 ) -> ApiResult<StatusCode> {
     if !api.store.write(async |db| nodes::ask_to_drain(db, id, owner.scope()).await).await? {
-        return Err(ApiError::not_found(format!("there is no node {id}")));
+        return Err(no_node(id));
     }
     api.announcer.push_poll(id);
     Ok(StatusCode::NO_CONTENT)
@@ -67,7 +69,11 @@ pub(super) async fn revoke(
     Path(id): Path<NodeId>,
 ) -> ApiResult<StatusCode> {
     if !revoke_node(&api.store, &api.announcer, id, owner.scope()).await? {
-        return Err(ApiError::not_found(format!("there is no node {id}")));
+        return Err(no_node(id));
     }
     Ok(StatusCode::NO_CONTENT)
+}
+
+pub(super) fn no_node(id: NodeId) -> ApiError {
+    ApiError::not_found(format!("you have no node {id}"))
 }

@@ -1,19 +1,19 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use muster_engine::{Extension, JOB_FILE_BYTES_MAX, JobResult, Round};
-use muster_protocol::api::{Contribution, Job, JobBeacon, JobPage, JobRound, JobStatus};
-use muster_protocol::{JobId, Problem};
+use muster_protocol::api::{Contribution, Job, JobBeacon, JobRound};
+use muster_protocol::{JobId, Problem, source};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::error::{ApiError, ApiResult};
-use super::extract::{IdempotencyKey, Path, Query, cut_page, page_size, read_body, read_json};
+use super::extract::{IdempotencyKey, Path, Query, parse_json, read_body, read_json};
 use super::links::Reader;
 use super::{Api, ApiState, waiting, watch};
-use crate::scheduler::admit::{self, Submission};
+use crate::scheduler::admit::{self, Submission, Written};
 use crate::scheduler::{end, extend};
 use crate::store::tokens::Owner;
 use crate::store::views::{self, JobView};
@@ -21,53 +21,31 @@ use crate::store::{contributions, rounds};
 
 pub(super) const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
+/// Two job files, with room for JSON's escapes.
+const SUBMISSION_BYTES_MAX: usize = 6 * JOB_FILE_BYTES_MAX;
+
 /// Submit a job
 ///
-/// The body is a job file, as JSON or TOML. A repeat with the same `Idempotency-Key` gives the same job.
+/// The body is a job file, as JSON or TOML, or a `Submission`. A repeat with the same `Idempotency-Key` gives the same job.
 #[utoipa::path(post, path = "/v1/jobs", operation_id = "submit_job", security(("token" = [])),
     params(("Idempotency-Key" = Option<String>, Header)),
-    request_body(content((Object = "application/json"), (String = "application/toml"))),
+    request_body(content((Object = "application/json"), (String = "application/toml"),
+        (source::Submission = "application/vnd.muster.submission+json"))),
     responses((status = 201, body = Job), (status = "4XX", body = Problem, content_type = "application/problem+json")))]
 pub(super) async fn submit(
     State(api): State<Api>,
     owner: Owner,
     IdempotencyKey(idempotency_key): IdempotencyKey,
+    headers: HeaderMap,
     body: Body,
 ) -> ApiResult<Response> {
-    let file = read_body(body, JOB_FILE_BYTES_MAX).await?;
-    let submission = Submission { owner, idempotency_key, file };
-    let id =
-        admit::submit(&api.store, &api.intents, &api.files, &api.announcer, &api.limits, submission).await?;
-    let location = [(header::LOCATION, format!("/v1/jobs/{id}"))];
-    Ok((StatusCode::CREATED, location, Json(api.job(owner, id).await?)).into_response())
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct JobFilter {
-    status: Option<JobStatus>,
-    /// The `next` of the page before.
-    before: Option<JobId>,
-    /// From 1 to 1000; 50 by default.
-    limit: Option<usize>,
-}
-
-/// List jobs, newest first
-#[utoipa::path(get, path = "/v1/jobs", operation_id = "list_jobs", security(("token" = [])), params(JobFilter),
-    responses((status = 200, body = JobPage)))]
-pub(super) async fn list(
-    State(api): State<Api>,
-    owner: Owner,
-    Query(filter): Query<JobFilter>,
-) -> ApiResult<Json<JobPage>> {
-    if filter.status == Some(JobStatus::Unknown) {
-        return Err(ApiError::bad_request("`status` is pending, running, completed, failed or cancelled"));
+    let kind = headers.get(header::CONTENT_TYPE).map(HeaderValue::as_bytes).unwrap_or_default();
+    if !kind.starts_with(source::Submission::CONTENT_TYPE.as_bytes()) {
+        let file = read_body(body, JOB_FILE_BYTES_MAX).await?;
+        return api.admit(Submission { owner, idempotency_key, file, written: Written::TheFile }).await;
     }
-    let size = page_size(filter.limit)?;
-    let mut db = api.store.read().await?;
-    let mut page = views::jobs(&mut db, owner.scope(), filter.status, filter.before, size + 1).await?;
-    let next = cut_page(&mut page, size).map(|last| last.job.id);
-    Ok(Json(JobPage { jobs: waiting::explain(&mut db, page).await?, next }))
+    let source::Submission { job, source } = parse_json(&read_body(body, SUBMISSION_BYTES_MAX).await?)?;
+    api.admit(Submission { owner, idempotency_key, file: job.into(), written: Written::Apart(source) }).await
 }
 
 /// Get a job
@@ -173,7 +151,7 @@ pub(super) async fn cancel(
     owner: Owner,
     Path(id): Path<JobId>,
 ) -> ApiResult<Json<Job>> {
-    api.view(owner, id).await?;
+    api.view_own(owner, id).await?;
     end::cancel(&api.store, &api.announcer, id).await?;
     api.job(owner, id).await.map(Json)
 }
@@ -191,7 +169,7 @@ pub(super) async fn extend(
     body: Body,
 ) -> ApiResult<Json<Job>> {
     let extension = read_json(body).await?;
-    let job = api.view(owner, id).await?.state.ok_or_else(unread)?;
+    let job = api.view_own(owner, id).await?.state.ok_or_else(unread)?;
     let request = extend::Request { owner, extension };
     extend::extend(&api.store, &api.intents, &api.announcer, &api.limits, &job, request).await?;
     api.job(owner, id).await.map(Json)
@@ -208,7 +186,7 @@ pub(super) async fn delete(
     owner: Owner,
     Path(id): Path<JobId>,
 ) -> ApiResult<StatusCode> {
-    api.view(owner, id).await?;
+    api.view_own(owner, id).await?;
     if !end::delete(&api.store, id).await? {
         let detail = format!("job {id} has not ended; cancel it first");
         return Err(ApiError::new(StatusCode::CONFLICT, "job_not_ended", detail));
@@ -247,7 +225,26 @@ pub(super) async fn contributions(
 }
 
 impl ApiState {
-    /// Another owner's job is not found, so that ids tell nothing.
+    pub(super) async fn admit(&self, submission: Submission) -> ApiResult<Response> {
+        let owner = submission.owner;
+        let id =
+            admit::submit(&self.store, &self.intents, &self.files, &self.announcer, &self.limits, submission)
+                .await?;
+        let location = [(header::LOCATION, format!("/v1/jobs/{id}"))];
+        Ok((StatusCode::CREATED, location, Json(self.job(owner, id).await?)).into_response())
+    }
+
+    /// For whoever would change the job. A teammate may only look.
+    pub(super) async fn view_own(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
+        let view = self.view(owner, id).await?;
+        if owner.is_admin || view.owner == owner.id {
+            return Ok(view);
+        }
+        let detail = format!("job {id} is {}'s, and only they or an admin may change it", view.job.owner);
+        Err(ApiError::new(StatusCode::FORBIDDEN, "not_owner", detail))
+    }
+
+    /// The job of someone who is no teammate is not found, so that ids tell nothing.
     pub(super) async fn view(&self, owner: Owner, id: JobId) -> ApiResult<JobView> {
         let view = views::job(&mut *self.store.read().await?, id, owner.scope()).await?;
         view.ok_or_else(|| no_job(id))
@@ -264,6 +261,6 @@ fn no_job(id: JobId) -> ApiError {
     ApiError::not_found(format!("there is no job {id}"))
 }
 
-fn unread() -> ApiError {
+pub(super) fn unread() -> ApiError {
     ApiError::new(StatusCode::CONFLICT, "job_unread", "the job's file has not been read")
 }

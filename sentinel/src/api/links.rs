@@ -134,7 +134,7 @@ async fn shared(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> 
 #[utoipa::path(post, path = "/v1/jobs/{id}/share", operation_id = "create_share", security(("token" = [])),
     params(("id" = JobId, Path)), responses((status = 201, body = Link)))]
 async fn share(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<Created<Link>> {
-    api.view(owner, id).await?;
+    api.view_own(owner, id).await?;
     let secret = format!("{SHARE_PREFIX}{}", random_hex()?);
     api.store.write(async |db| links::share(db, id, &secret).await).await?;
     Ok(created(Link { path: format!("/#/shared/{id}/{secret}") }))
@@ -144,7 +144,7 @@ async fn share(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> A
 #[utoipa::path(delete, path = "/v1/jobs/{id}/share", operation_id = "revoke_share", security(("token" = [])),
     params(("id" = JobId, Path)), responses((status = 204)))]
 async fn unshare(State(api): State<Api>, owner: Owner, Path(id): Path<JobId>) -> ApiResult<StatusCode> {
-    api.view(owner, id).await?;
+    api.view_own(owner, id).await?;
     api.store.write(async |db| links::unshare(db, id).await).await?;
     Ok(StatusCode::NO_CONTENT)
 }

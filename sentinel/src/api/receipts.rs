@@ -8,25 +8,37 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use muster_engine::Audit;
 use muster_protocol::api::JobStatus;
 use muster_protocol::{Hash, JobId, Problem};
-use muster_receipt::{Artifact, Figures, Header, Line};
+use muster_receipt::{About, Artifact, Figures, Header, Line};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::Api;
 use super::error::{ApiError, ApiResult};
-use super::extract::Path;
+use super::extract::{Path, Query};
 use super::links::Reader;
 use crate::attempt::complain;
+use crate::scheduler::figures;
 use crate::spool::Spool;
 use crate::store::receipts::{self, Accepted, KeptWork};
 use crate::store::rounds::RoundId;
-use crate::store::{Db, rounds};
+use crate::store::views::JobView;
+use crate::store::{Db, jobs, rounds, sources};
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new().routes(routes!(receipt))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct ReceiptOptions {
+    /// Gives a pruned job's archive, which has no reports, in place of the 410.
+    even_if_pruned: Option<bool>,
 }
 
 /// Get a completed job's receipt
@@ -34,41 +46,57 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 /// JSON Lines, for `muster verify`. The last line is the result. If the job is pruned or recomputed
 /// meanwhile, the response breaks off before that line.
 #[utoipa::path(get, path = "/v1/jobs/{id}/receipt", operation_id = "get_receipt", security(("token" = [])),
-    params(("id" = JobId, Path)),
+    params(("id" = JobId, Path), ReceiptOptions),
     responses((status = 200, content_type = "application/jsonl"),
         (status = 409, body = Problem, content_type = "application/problem+json"),
         (status = 410, body = Problem, content_type = "application/problem+json")))]
 async fn receipt(
     State(api): State<Api>,
-    Reader { owner, .. }: Reader,
+    reader: Reader,
     Path(id): Path<JobId>,
+    Query(options): Query<ReceiptOptions>,
 ) -> ApiResult<Response> {
-    let job = api.view(owner, id).await?.job;
+    let JobView { job, state, .. } = api.view(reader.owner, id).await?;
     let kept = receipts::kept_work(&mut *api.store.read().await?, id).await?;
-    let (JobStatus::Completed, Some(intent_hash), Some(engine_version), Some(method)) =
-        (job.status, job.intent_hash, job.engine_version, job.method)
-    else {
+    let (JobStatus::Completed, Some(state), Some(date)) = (job.status, state, job.finished_at) else {
         return Err(not_completed(job.status));
     };
     if kept.status != JobStatus::Completed {
         return Err(not_completed(kept.status));
     }
-    if kept.is_pruned || kept.iterations_kept < kept.iterations_planned {
+    let is_pruned = kept.is_pruned || kept.iterations_kept < kept.iterations_planned;
+    if is_pruned && options.even_if_pruned != Some(true) {
         let detail = "the job's chunks have been pruned, so it has no receipt any more; its result stays";
         return Err(ApiError::new(StatusCode::GONE, "job_pruned", detail));
     }
+    let about = {
+        let mut db = api.store.read().await?;
+        About {
+            name: job.name,
+            date,
+            owner: Some(job.owner),
+            metric_order: jobs::notes(&mut db, id).await?.metric_order,
+            audit: Audit { flagged: job.flagged, ..figures::audit(&mut db, &state, job.revision).await? },
+            is_pruned,
+            // A link shows the job, and not its author's comments and sheets.
+            source: sources::get(&mut db, id).await?.filter(|_| reader.credential.is_some()),
+        }
+    };
+    let intent_hash = state.terms.intent_hash;
     let header = Header {
         version: Header::VERSION,
-        deployment: api.deployment,
-        job: id,
-        engine_version,
-        method,
+        deployment: Some(api.deployment),
+        job: Some(id),
+        engine_version: state.terms.engine_version,
+        method: state.terms.method,
+        about: Some(about),
         intent_hash,
         intent: String::from_utf8(api.intents.canonical(intent_hash).await?.into())
             .context("an intent is not text")?,
     };
     let artifacts = header.artifacts().context("an intent is not JSON")?;
-    let pages = Pages { api, job: id, kept, artifacts, last: None, iterations: 0, is_whole: false };
+    let pages =
+        Pages { api, job: id, kept, is_pruned, artifacts, last: None, iterations: 0, is_whole: false };
     let rest = stream::try_unfold(pages, async |mut pages| {
         anyhow::Ok(pages.next().await?.map(|page| (page, pages)))
     });
@@ -95,6 +123,7 @@ struct Pages {
     api: Api,
     job: JobId,
     kept: KeptWork,
+    is_pruned: bool,
     /// Those not yet sent.
     artifacts: BTreeSet<Hash>,
     last: Option<Place>,
@@ -117,6 +146,9 @@ impl Pages {
         ensure!(!self.api.stopping.is_cancelled(), "the sentinel is stopping");
         if let Some(hash) = self.artifacts.pop_first() {
             return Ok(Some(Box::new(Artifact::line(hash, self.api.files.get(hash).await?.parts()))));
+        }
+        if self.is_pruned {
+            return self.result().await.map(Some);
         }
         let mut db = self.api.store.read().await?;
         let page = receipts::page(&mut db, self.job, self.last.map_or(0, |last| last.sequence)).await?;
@@ -151,7 +183,8 @@ impl Pages {
         let result =
             receipts::result(&mut *self.api.store.read().await?, self.job, self.kept.finished_at).await?;
         let result = result.with_context(|| format!("job {} is being recomputed", self.job))?;
-        ensure!(self.iterations == self.kept.iterations_planned as u64, "job {} is being pruned", self.job);
+        let has_all = self.is_pruned || self.iterations == self.kept.iterations_planned as u64;
+        ensure!(has_all, "job {} is being pruned", self.job);
         self.is_whole = true;
         let figures = Figures::of(str::from_utf8(&result.whole()?)?)?;
         spooled([Line::Result(figures)])

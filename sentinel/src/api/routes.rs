@@ -16,8 +16,8 @@ use utoipa_axum::routes;
 
 use super::error::ApiError;
 use super::{
-    Api, artifacts, audits, auth, enrol, fleet, health, jobs, links, portal, receipts, tokens, users, watch,
-    work,
+    Api, artifacts, audits, auth, diff, enrol, fleet, grants, health, jobs, links, portal, quote, receipts,
+    search, sources, teams, tokens, users, watch, webhooks, work,
 };
 
 /// Long enough for the largest upload on a slow line. Streams are not bound by it once they start.
@@ -32,7 +32,7 @@ struct Document;
 
 fn documented_routes() -> OpenApiRouter<Api> {
     let router = OpenApiRouter::with_openapi(Document::openapi())
-        .routes(routes!(jobs::submit, jobs::list))
+        .routes(routes!(jobs::submit, search::list))
         .routes(routes!(jobs::get, jobs::delete))
         .routes(routes!(jobs::result))
         .routes(routes!(jobs::intent))
@@ -42,6 +42,13 @@ fn documented_routes() -> OpenApiRouter<Api> {
         .routes(routes!(watch::events))
         .routes(routes!(jobs::beacon))
         .routes(routes!(jobs::contributions))
+        .routes(routes!(sources::source))
+        .routes(routes!(sources::rerun))
+        .routes(routes!(diff::diff))
+        .routes(routes!(quote::quote))
+        .merge(teams::routes())
+        .merge(grants::routes())
+        .merge(webhooks::routes())
         .merge(audits::routes())
         .merge(receipts::routes())
         .merge(links::routes())
@@ -50,6 +57,7 @@ fn documented_routes() -> OpenApiRouter<Api> {
         .routes(routes!(auth::whoami))
         .routes(routes!(users::create, users::list))
         .routes(routes!(users::revoke))
+        .routes(routes!(users::cap, users::uncap))
         .routes(routes!(tokens::create, tokens::list))
         .routes(routes!(tokens::revoke))
         .routes(routes!(fleet::list))

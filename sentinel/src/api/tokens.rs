@@ -96,7 +96,7 @@ pub(super) async fn revoke(
 
 impl ApiState {
     /// The user that a request names, if any. One who is no admin learns nothing of other names.
-    async fn managed_user(&self, caller: Owner, name: Option<&str>) -> ApiResult<Option<OwnerId>> {
+    pub(super) async fn managed_user(&self, caller: Owner, name: Option<&str>) -> ApiResult<Option<OwnerId>> {
         let Some(name) = name else { return Ok(None) };
         match self.user_named(name).await? {
             Some(user) if caller.is_admin || user.id == caller.id => Ok(Some(user.id)),

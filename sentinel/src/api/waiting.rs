@@ -6,6 +6,8 @@ use muster_protocol::api::Job;
 use muster_sentinel_core::{Age, JobState, JobTerms, Role};
 
 use crate::store::Db;
+use crate::store::grants::{self, Host};
+use crate::store::owners::usage;
 use crate::store::views::{self, Capability, JOBS_AHEAD_MAX, JobView};
 
 pub(super) async fn explain(db: &mut Db, views: Vec<JobView>) -> sqlx::Result<Vec<Job>> {
@@ -31,6 +33,11 @@ pub(super) async fn explain(db: &mut Db, views: Vec<JobView>) -> sqlx::Result<Ve
 }
 
 async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx::Result<String> {
+    if let Some(owner) = usage::name_if_capped(db, job.owner).await? {
+        return Ok(format!(
+            "{owner} has used this month's CPU time; an admin can raise it with `muster user cap {owner} HOURS`"
+        ));
+    }
     let version = &job.terms.engine_version;
     let terms = &job.terms;
     let allowed: Vec<_> = online.iter().filter(|nodes| nodes.trust.role(job).is_some()).collect();
@@ -73,9 +80,7 @@ async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx
         _ if !able.is_empty() => {
             "every node that could run it is draining, paused or benched; `muster nodes` says why"
         }
-        [] if terms.needs_trust => {
-            "none of its owner's nodes allows commands; start one with --allow-commands"
-        }
+        [] if terms.needs_trust => &whom_to_ask(&grants::hosts_for(db, job).await?),
         _ if allowed.is_empty() && others_share && !terms.schedule.strangers => {
             "only strangers' nodes are on offer; `strangers = true` under [schedule] lets them read and run a job"
         }
@@ -86,6 +91,22 @@ async fn why_waiting(db: &mut Db, job: &JobState, online: &[Capability]) -> sqlx
         _ => &format!("no node has engine version {version}; those online have {}", found.join(", ")),
     };
     Ok(reason.to_owned())
+}
+
+/// For a job that runs commands.
+fn whom_to_ask(hosts: &[Host]) -> String {
+    let ask = |Host { node, owner, asker, has_engine, is_granted }: &Host| {
+        let allow = format!("run `muster allow {node:.12} --user {asker}`");
+        match (has_engine, is_granted) {
+            (true, _) => format!(", or ask {owner} to {allow}"),
+            (false, true) => format!(", or ask {owner} to restart node {node:.12} with that flag"),
+            (false, false) => {
+                format!(", or ask {owner} to restart node {node:.12} with that flag and to {allow}")
+            }
+        }
+    };
+    "none of its owner's nodes allows commands; start one with --allow-commands".to_owned()
+        + &String::from_iter(hosts.iter().map(ask))
 }
 
 /// Says what is wanted, if some of the nodes have the job's engine version, and none of those all its features.

@@ -75,15 +75,21 @@ async fn annotations(db: &mut Db, job: &JobState) -> sqlx::Result<Annotations> {
     let restart = |version| format!("the job was started again, because {version} was retired");
     let mut warnings = Vec::from_iter(notes.restarted_from.map(restart));
     warnings.extend((job.status == JobStatus::Failed).then(|| FAILED.to_owned()));
-    let mut audit = Audit { revision: notes.revision as u32, ..Audit::default() };
+    let audit = audit(db, job, notes.revision as u32).await?;
+    let is_cancelled = job.status == JobStatus::Cancelled;
+    Ok(Annotations { metric_order: notes.metric_order, warnings, audit, is_cancelled })
+}
+
+/// Whether the job is flagged is for its reader to add.
+pub(crate) async fn audit(db: &mut Db, job: &JobState, revision: u32) -> sqlx::Result<Audit> {
+    let mut audit = Audit { revision, ..Audit::default() };
     if job.terms.schedule.strangers {
         let tally = contributions::tally(db, job.id).await?;
         let share = |iterations: i64| iterations as f64 / tally.all.max(1) as f64;
         audit.strangers_share = share(tally.strangers);
         audit.unaudited_share = share(tally.unaudited);
     }
-    let is_cancelled = job.status == JobStatus::Cancelled;
-    Ok(Annotations { metric_order: notes.metric_order, warnings, audit, is_cancelled })
+    Ok(audit)
 }
 
 /// The variants are written as they are made, and then put in their place among the rest.

@@ -5,7 +5,7 @@ use muster_protocol::node::{Heartbeat, HeartbeatReply};
 use muster_sentinel_core::{Abilities, ClaimState, Timing, renew};
 
 use super::{Announcer, reclaim};
-use crate::store::{Store, claims, jobs, nodes};
+use crate::store::{Store, claims, grants, jobs, nodes};
 
 const QUARANTINED: &str = "this node is quarantined, because an audit found one of its reports wrong";
 
@@ -50,6 +50,8 @@ pub async fn heartbeat(
     }
     if !heartbeat.jobs.is_empty() {
         reply.ended_jobs = jobs::ended_among(&mut db, &heartbeat.jobs).await?;
+        // The programs of these may still be waiting for their next chunk.
+        reply.ended_jobs.extend(grants::barred_among(&mut db, node, &heartbeat.jobs).await?);
     }
     db.commit().await?;
 

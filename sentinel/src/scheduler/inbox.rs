@@ -36,7 +36,7 @@ impl<T: Ord> Inbox<T> {
         self.add(items, Reach::Named);
     }
 
-    pub(super) fn post_all(&self) {
+    pub(crate) fn post_all(&self) {
         self.add([], Reach::All);
     }
 

@@ -16,7 +16,7 @@ mod conduct;
 mod dispatch;
 pub(crate) mod end;
 pub(crate) mod extend;
-mod figures;
+pub(crate) mod figures;
 mod heartbeat;
 mod inbox;
 mod intents;

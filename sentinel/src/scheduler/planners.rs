@@ -11,7 +11,7 @@ use super::compute::{compute, is_large};
 use super::{Intents, totals};
 use crate::attempt::in_time;
 use crate::cache::{Cache, Slot};
-use crate::store::{Store, jobs};
+use crate::store::{Store, jobs, reports};
 
 /// In variants times metrics, over all cached planners. One that was dropped is rebuilt from its rounds' totals.
 const CACHED_SUMMARIES_MAX: usize = 30_000;
@@ -49,6 +49,24 @@ impl Planners {
 
     pub(super) async fn peek(&self, id: JobId) -> anyhow::Result<Option<JobState>> {
         Ok(in_time(async { jobs::peek(&mut *self.store.read().await?, &[id]).await }).await?.pop())
+    }
+
+    /// The planner that gave a completed job its result. None once its reports are pruned, or its version is retired.
+    pub(crate) async fn finished(&self, job: &JobState) -> anyhow::Result<Option<Planner>> {
+        let kept =
+            in_time(async { reports::iterations(&mut *self.store.read().await?, job.id).await }).await?;
+        if !job.terms.is_current() || kept != job.iterations_done {
+            return Ok(None);
+        }
+        let mut turn = self.turn(job.id, self.intents.of_current(job).await?).await;
+        let mut planner = turn.take_planner(job).await?;
+        let totals = totals::of_round(&self.store, job, job.round, &turn.intent).await?;
+        let is_whole = planner.round().is_some_and(|round| round.iterations() == totals.iterations());
+        let finish = move || {
+            planner.advance(totals);
+            planner
+        };
+        Ok(if is_whole { Some(compute(&turn.intent, finish).await?) } else { None })
     }
 
     pub(super) async fn turn(&self, job: JobId, intent: Arc<Intent>) -> Turn<'_> {

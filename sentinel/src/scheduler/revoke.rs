@@ -1,7 +1,7 @@
-//! Revoking nodes and users. One commit shuts them out; what they leave behind is cleared up after it.
+//! Revoking nodes, users and grants. One commit shuts them out; what they leave behind is cleared up after it.
 
 use muster_protocol::{NodeId, OwnerId};
-use muster_sentinel_core::ClaimState;
+use muster_sentinel_core::{Cancellation, ClaimState};
 
 use super::{Announcer, end, reclaim};
 use crate::store::tokens::{self, Owner};
@@ -47,10 +47,20 @@ pub(crate) async fn clear_up(store: &Store, announcer: &Announcer) -> anyhow::Re
         let held = claims::of_node(&mut *store.read().await?, node, &[]).await?;
         reclaim::requeue(store, announcer, &held, ClaimState::lapse).await?;
     }
+    recall(store, announcer).await?;
     let jobs = owners::abandoned_jobs(&mut *store.read().await?).await?;
     let mut outcome = Ok(());
     for job in jobs {
         outcome = outcome.and(end::cancel(store, announcer, job).await);
     }
     outcome
+}
+
+/// Stops the work that nodes have under grants that no longer hold.
+pub(crate) async fn recall(store: &Store, announcer: &Announcer) -> sqlx::Result<()> {
+    let held = claims::without_grant(&mut *store.read().await?).await?;
+    reclaim::requeue(store, announcer, &held, ClaimState::recall).await?;
+    let cancellation = |claim: &ClaimState| Some(Cancellation { node: claim.node?, claim: claim.id });
+    announcer.push_cancellations(&Vec::from_iter(held.iter().filter_map(cancellation)));
+    Ok(())
 }

@@ -117,6 +117,17 @@ pub(crate) async fn exists(db: &mut Db, hash: Hash, scope: Option<OwnerId>) -> R
     Ok(select.fetch_optional(db).await?.is_some())
 }
 
+/// Whether a job of one of the owner's teammates needs it.
+pub(crate) async fn is_of_teammate(db: &mut Db, hash: Hash, owner: OwnerId) -> Result<bool> {
+    let select = query!(
+        "SELECT hash FROM muster.job_files
+         WHERE hash = $1 AND owner_id IN (SELECT mate_id FROM muster.teammates WHERE owner_id = $2) LIMIT 1",
+        hash as _,
+        owner as _
+    );
+    Ok(select.fetch_optional(db).await?.is_some())
+}
+
 pub(crate) async fn get(db: &mut Db, hash: Hash) -> Result<Option<Spool>> {
     parts::receive(
         query_scalar!("SELECT muster.split(contents) FROM muster.artifacts WHERE hash = $1", hash as _)

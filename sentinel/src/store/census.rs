@@ -62,7 +62,8 @@ pub(crate) async fn demand(db: &mut Db) -> Result<Demand> {
                SELECT sum(recent_secs) / nullif(sum(recent_iterations), 0) AS pace
                FROM muster.contributions WHERE job_id = jobs.id AND NOT is_strangers
            ) AS paces
-           WHERE finished_at IS NULL AND engine_version IS NOT NULL AND NOT needs_trust"#
+           WHERE finished_at IS NULL AND engine_version IS NOT NULL AND NOT needs_trust
+             AND owner_id NOT IN (TABLE muster.capped)"#
     );
     let row = select.fetch_one(db).await?;
     Ok(Demand { cpu_secs: row.cpu_secs, unmeasured_since: row.unmeasured_since, slots: row.slots as u64 })

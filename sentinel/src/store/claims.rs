@@ -186,6 +186,19 @@ pub(crate) async fn expired(db: &mut Db, now: Time) -> Result<Vec<ClaimState>> {
     select.fetch_all(db).await
 }
 
+/// Those that nodes may be working on, and that only a grant allowed which has since been taken away.
+pub(crate) async fn without_grant(db: &mut Db) -> Result<Vec<ClaimState>> {
+    let select = select_claims!(
+        "SELECT claims.*, NULL::bytea AS report_hash FROM muster.claims
+         JOIN muster.jobs ON jobs.id = job_id JOIN muster.nodes ON nodes.id = node_id
+         JOIN muster.owners ON owners.id = nodes.owner_id
+         WHERE is_chunk_open AND claims.status IN ('live', 'lapsed') AND jobs.owner_id <> nodes.owner_id
+           AND (needs_trust OR NOT shares OR NOT (is_admin OR allows_strangers))
+           AND NOT EXISTS (SELECT FROM muster.grantees WHERE node_id = nodes.id AND owner_id = jobs.owner_id)",
+    );
+    select.fetch_all(db).await
+}
+
 /// Holds off heartbeats, which do not take the job's lock.
 pub(crate) async fn lock(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
     let select = select_claims!(

@@ -18,7 +18,8 @@ pub(crate) struct NodePace {
     pub(crate) pace: Pace,
 }
 
-/// Also forgives the strikes of the nodes that did some work.
+/// Also forgives the strikes of the nodes that did some work, and notes the jobs' owners' CPU time. A stranger's word
+/// on that is not taken, for it could use up their cap.
 pub(crate) async fn add(db: &mut Db, credits: &Credits) -> Result<()> {
     let contributors = Vec::from_iter(credits.keys());
     let credits = Vec::from_iter(credits.values());
@@ -26,6 +27,12 @@ pub(crate) async fn add(db: &mut Db, credits: &Credits) -> Result<()> {
         "WITH forgiven AS (
              UPDATE muster.nodes SET strikes = 0 WHERE strikes > 0 AND id = ANY(ARRAY(
                  SELECT node FROM unnest($2::bytea[], $6::float8[]) AS work (node, iterations) WHERE iterations > 0))
+         ),
+         spent AS (
+             INSERT INTO muster.new_usage
+             SELECT (SELECT owner_id FROM muster.jobs WHERE id = job), sum(secs)
+             FROM unnest($1::uuid[], $7::float8[], $8::boolean[]) AS work (job, secs, is_strangers)
+             WHERE secs > 0 AND NOT is_strangers GROUP BY 1
          )
          INSERT INTO muster.contributions AS old (
              job_id, node_id, chunks, iterations, audits, recent_iterations, busy_secs, recent_secs,

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use muster_engine::{METHOD, Round};
 use muster_protocol::api::JobStatus;
+use muster_protocol::source::Source;
 use muster_protocol::{Failure, Hash, JobId, OwnerId};
 use muster_sentinel_core::{JobState, JobTerms, Time, Version, retired_engine_versions};
 use sqlx::types::Json;
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Db, Result, column, owners, variants_literal};
+use super::{Db, Result, column, owners, sources, variants_literal};
 
 /// A query with the columns of a job's state between two pieces of SQL.
 macro_rules! select_jobs {
@@ -74,6 +75,7 @@ pub(super) use {job_state, select_jobs};
 pub(crate) struct Labels {
     pub(crate) name: Option<String>,
     pub(crate) metric_order: Vec<String>,
+    pub(crate) source: Option<Source>,
 }
 
 /// A job from SQL, as it came.
@@ -117,7 +119,7 @@ pub(crate) async fn peek(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobState>> {
 
 /// Locks the jobs `also`, and the first `depth` of each queue. Jobs share a queue if they have one owner and
 /// ask the same of sentinels and nodes. So neither one owner's long queue nor a job that some node cannot run
-/// hides another from it.
+/// hides another from it. Owners who have reached their cap are left out.
 pub(crate) async fn lock_with_work(
     db: &mut Db,
     depth: usize,
@@ -142,7 +144,7 @@ pub(crate) async fn lock_with_work(
                      = (queue.owner_id, queue.engine_version, queue.method, queue.features, queue.allows_strangers)
                  ORDER BY priority DESC, id LIMIT $1
              ) AS queued
-         )) ORDER BY id FOR NO KEY UPDATE) AS locked",
+         )) AND owner_id <> ALL(ARRAY(TABLE muster.capped)) ORDER BY id FOR NO KEY UPDATE) AS locked",
         depth as i64, also as _
     );
     let rows = select.fetch_all(db).await?;
@@ -234,6 +236,7 @@ pub(crate) async fn start(
              INSERT INTO muster.intents (hash, canonical) VALUES ($2, $3)
              ON CONFLICT (hash) DO UPDATE SET canonical = '' WHERE false
          ),
+         source AS (INSERT INTO muster.sources SELECT $1, $25 WHERE $25::bytea IS NOT NULL),
          first_round AS (
              INSERT INTO muster.rounds (job_id, number, variants, start_iteration, end_iteration, folded_through, generation)
              VALUES ($1, 0, $4::text::integer[], $5, $6, 0, $7)
@@ -271,6 +274,7 @@ pub(crate) async fn start(
         terms.first_chunk_iterations as i64,
         terms.chunk_variants_max as i32,
         terms.iterations_max as i64,
+        labels.and_then(|labels| labels.source.as_ref()).map(sources::encode),
     );
     update.execute(db).await.map(drop)
 }

@@ -9,6 +9,7 @@ pub(crate) mod claims;
 pub(crate) mod contributions;
 pub(crate) mod deployment;
 pub(crate) mod enrolment;
+pub(crate) mod grants;
 pub(crate) mod intents;
 pub(crate) mod jobs;
 pub(crate) mod links;
@@ -25,11 +26,15 @@ pub(crate) mod reports;
 pub(crate) mod results;
 pub(crate) mod rounds;
 pub(crate) mod schema;
+pub(crate) mod search;
 pub(crate) mod servers;
+pub(crate) mod sources;
+pub(crate) mod teams;
 pub(crate) mod tokens;
 mod url;
 pub(crate) mod vacuum;
 pub(crate) mod views;
+pub(crate) mod webhooks;
 #[cfg(feature = "physics")]
 pub(crate) mod worlds;
 

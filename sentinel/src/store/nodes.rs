@@ -13,6 +13,7 @@ macro_rules! select_nodes {
         sqlx::query!(
             $before + r#", nodes.owner_id, shares, is_audit_only, audits_passed,
                 (SELECT is_admin FROM muster.owners WHERE id = nodes.owner_id) AS "is_trusted!",
+                ARRAY(SELECT owner_id FROM muster.grantees WHERE node_id = nodes.id) AS "grantees!: Vec<OwnerId>",
                 ARRAY(SELECT owner_id FROM muster.quarantines WHERE node_id = nodes.id) AS "quarantines!: Vec<Option<OwnerId>>"
             "# + $($rest)+
         )
@@ -29,6 +30,7 @@ macro_rules! trust {
             is_audit_only: $row.is_audit_only,
             audits_passed: $row.audits_passed as u64,
             quarantines: $row.quarantines.clone(),
+            grantees: $row.grantees.clone(),
         }
     };
 }
@@ -119,6 +121,10 @@ pub(crate) async fn record_heartbeat(
 pub(crate) async fn trust_of(db: &mut Db, nodes: &[NodeId]) -> Result<BTreeMap<NodeId, Trust>> {
     let select = select_nodes!("SELECT id", "FROM muster.nodes WHERE id = ANY($1)", nodes as _);
     Ok(select.fetch_all(db).await?.iter().map(|row| (row.id, trust!(row))).collect())
+}
+
+pub(crate) async fn owner_of(db: &mut Db, node: NodeId) -> Result<Option<OwnerId>> {
+    sqlx::query_scalar!("SELECT owner_id FROM muster.nodes WHERE id = $1", node as _).fetch_optional(db).await
 }
 
 pub(crate) async fn last_heard(db: &mut Db, nodes: &[NodeId]) -> Result<BTreeMap<NodeId, Time>> {

@@ -25,6 +25,9 @@ const BEGIN: &str =
 /// Without scans, some plans look costly enough to compile.
 const PLAN_FOR_MANY: &str = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off;
     SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off;";
+/// Which index suits a search depends on which of its filters are set.
+const PLAN_EACH_TIME: &str =
+    "BEGIN READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off;";
 /// Nobody is promised a lease, and one that is lost can be given again.
 const SKIP_DISK: &str = "SET LOCAL synchronous_commit = off;";
 
@@ -97,6 +100,10 @@ impl Store {
 
     pub(crate) async fn begin_leasing(&self) -> Result<PgTransaction<'static>> {
         self.pool.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY, SKIP_DISK].concat())).await
+    }
+
+    pub(crate) async fn begin_searching(&self) -> Result<PgTransaction<'static>> {
+        self.pool.begin_with(PLAN_EACH_TIME).await
     }
 
     /// A transaction of one change.

@@ -16,7 +16,8 @@ impl Vacuum {
         let select = sqlx::query!(
             "SELECT string_agg(name, ', ') AS tables,
                     (SELECT backend_xmin::text FROM pg_stat_activity ORDER BY age(backend_xmin) DESC NULLS LAST LIMIT 1) AS horizon
-             FROM unnest(ARRAY['muster.claims', 'muster.reports', 'muster.signatures', 'muster.audits', 'muster.sector_log']) AS name
+             FROM unnest(ARRAY['muster.claims', 'muster.reports', 'muster.signatures', 'muster.audits', 'muster.sector_log',
+                               'muster.new_usage']) AS name
              WHERE pg_stat_get_dead_tuples(name::regclass) > 5000 + pg_stat_get_live_tuples(name::regclass) / 5"
         );
         let due = select.fetch_one(&mut *store.read().await?).await?;

@@ -1,6 +1,6 @@
 //! Jobs and nodes as clients see them.
 
-use muster_protocol::api::{Job, JobStatus, Node, NodeStatus, NodeWork};
+use muster_protocol::api::{Job, Node, NodeStatus, NodeWork};
 use muster_protocol::{JobId, NodeId, OwnerId};
 use muster_sentinel_core::{Abilities, JobState, Trust};
 use sqlx::query_scalar;
@@ -14,6 +14,7 @@ pub(crate) const JOBS_AHEAD_MAX: i64 = 1000;
 
 pub(crate) struct JobView {
     pub(crate) job: Job,
+    pub(crate) owner: OwnerId,
     /// None for a job from SQL that was never read.
     pub(crate) state: Option<JobState>,
     pub(crate) has_live_claims: bool,
@@ -69,40 +70,25 @@ macro_rules! select_views {
                 started_at: row.started_at,
                 finished_at: row.finished_at,
             };
-            JobView { job, state, has_live_claims: row.running.is_some() }
+            JobView { job, owner: row.owner_id, state, has_live_claims: row.running.is_some() }
         })
     };
 }
 
+/// If it is of the owner in `scope`, or of a teammate of theirs.
 pub(crate) async fn job(db: &mut Db, id: JobId, scope: Option<OwnerId>) -> Result<Option<JobView>> {
     let select = select_views!(
-        "FROM muster.jobs WHERE id = $1 AND owner_id = coalesce($2, owner_id)",
+        "FROM muster.jobs WHERE id = $1 AND (owner_id = coalesce($2, owner_id)
+             OR EXISTS (SELECT FROM muster.teammates WHERE owner_id = $2 AND mate_id = jobs.owner_id))",
         id as _,
         scope as _
     );
     select.fetch_optional(db).await
 }
 
-pub(crate) async fn jobs(
-    db: &mut Db,
-    scope: Option<OwnerId>,
-    status: Option<JobStatus>,
-    before: Option<JobId>,
-    limit: usize,
-) -> Result<Vec<JobView>> {
-    // Two branches, so that each has its index.
-    let select = select_views!(
-        "FROM muster.jobs WHERE id = ANY(ARRAY(
-             (SELECT id FROM muster.jobs WHERE owner_id = $1 AND status = coalesce($2, status) AND id < $3 ORDER BY id DESC LIMIT $4)
-             UNION ALL
-             (SELECT id FROM muster.jobs WHERE $1 IS NULL AND status = coalesce($2, status) AND id < $3 ORDER BY id DESC LIMIT $4)
-         )) ORDER BY id DESC",
-        scope as _,
-        status as _,
-        before.map_or(uuid::Uuid::max(), |last| last.0),
-        limit as i64
-    );
-    select.fetch_all(db).await
+/// Newest first.
+pub(crate) async fn jobs(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobView>> {
+    select_views!("FROM muster.jobs WHERE id = ANY($1) ORDER BY id DESC", ids as _).fetch_all(db).await
 }
 
 pub(crate) async fn capabilities(db: &mut Db) -> Result<Vec<Capability>> {
@@ -147,6 +133,7 @@ pub(crate) async fn jobs_ahead(db: &mut Db, job: &JobState) -> Result<i64> {
     select.fetch_one(db).await
 }
 
+/// Those of the owner in `scope` and of their teammates, and those that they were granted.
 pub(crate) async fn nodes(
     db: &mut Db,
     scope: Option<OwnerId>,
@@ -158,6 +145,10 @@ pub(crate) async fn nodes(
                bench_reason, online_until > now() AS "is_online!", benched_until > now() AS "is_benched!",
                is_draining OR should_drain AS "is_draining!", nodes.revoked_at IS NOT NULL AS "is_revoked!",
                (SELECT job_id FROM muster.quarantines WHERE node_id = nodes.id ORDER BY owner_id DESC LIMIT 1) AS caught_in,
+               ARRAY(SELECT name FROM muster.grants JOIN muster.owners AS users ON users.id = user_id
+                     WHERE node_id = nodes.id ORDER BY name) AS "allowed_users!",
+               ARRAY(SELECT name FROM muster.grants JOIN muster.teams ON teams.id = team_id
+                     WHERE node_id = nodes.id ORDER BY name) AS "allowed_teams!",
                (SELECT count(*) FROM muster.claims WHERE node_id = nodes.id AND status = 'live') AS "claims!", work.*"#,
         r#"FROM muster.nodes JOIN muster.owners ON owners.id = owner_id CROSS JOIN LATERAL (
                SELECT count(*) AS "jobs!", coalesce(sum(iterations), 0)::bigint AS "iterations!",
@@ -166,7 +157,9 @@ pub(crate) async fn nodes(
                       (array_agg(recent_iterations / nullif(recent_secs, 0) ORDER BY job_id DESC))[1] AS pace
                FROM (SELECT * FROM muster.contributions WHERE node_id = nodes.id ORDER BY job_id DESC LIMIT 100) AS latest
            ) AS work
-           WHERE owner_id = coalesce($1, owner_id) AND nodes.id > coalesce($2, ''::bytea) ORDER BY nodes.id LIMIT $3"#,
+           WHERE (owner_id = coalesce($1, owner_id) OR owner_id IN (SELECT mate_id FROM muster.teammates WHERE owner_id = $1)
+                  OR nodes.id IN (SELECT node_id FROM muster.grantees WHERE owner_id = $1))
+             AND nodes.id > coalesce($2, ''::bytea) ORDER BY nodes.id LIMIT $3"#,
         scope as _,
         after as _,
         limit as i64
@@ -195,6 +188,8 @@ pub(crate) async fn nodes(
             trusted: trust.is_trusted,
             share: trust.shares,
             audit_only: trust.is_audit_only,
+            allowed_users: row.allowed_users,
+            allowed_teams: row.allowed_teams,
             probation: trust.probation(),
             slots: row.slots as u32,
             engine_versions: abilities.engine_versions,

@@ -4,6 +4,7 @@ mod canonical;
 mod error;
 mod field;
 mod json;
+mod setting;
 mod toml;
 mod tree;
 mod typed;
@@ -17,6 +18,7 @@ use error::Step;
 pub(crate) use error::position_of;
 pub use error::{InputError, PlacedError, Position, suggestion};
 pub use field::{Field, Table};
+pub use setting::Setting;
 pub use tree::number;
 
 /// Room for some 20,000 variants written out one by one.
@@ -27,6 +29,7 @@ pub const JOB_FILE_BYTES_MAX: usize = 4 << 20;
 pub struct Document {
     text: String,
     overrides: Value,
+    settings: Vec<Setting>,
 }
 
 impl Document {
@@ -39,7 +42,7 @@ impl Document {
             )));
         }
         let text = decode_text(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Self { text, overrides: Value::Null })
+        Ok(Self { text, overrides: Value::Null, settings: Vec::new() })
     }
 
     /// Keys that take the place of the file's own. A `model` among them counts only for a model of its `kind`.
@@ -51,6 +54,20 @@ impl Document {
         &self.overrides
     }
 
+    /// They go over the file and its overrides, one after another.
+    pub fn with_settings(self, settings: &[Setting]) -> Self {
+        Self { settings: settings.to_vec(), ..self }
+    }
+
+    pub(crate) fn settings(&self) -> &[Setting] {
+        &self.settings
+    }
+
+    /// The setting that an error is about, if it is not about the text.
+    pub fn setting_behind(&self, error: &InputError) -> Option<&Setting> {
+        self.settings.iter().rfind(|setting| setting.is_blamed_by(error))
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -59,6 +76,9 @@ impl Document {
     pub fn locate(&self, error: &InputError) -> Option<Range<usize>> {
         if let Some(span) = &error.span {
             return Some(self.whole_characters(span));
+        }
+        if self.setting_behind(error).is_some() {
+            return None;
         }
         let place = if self.is_json() { json::find } else { toml::find }(&self.text, &error.path);
         let around = place.as_ref().map_or(0..self.text.len(), |place| place.value.clone());
@@ -119,7 +139,7 @@ impl Document {
         })
     }
 
-    fn is_json(&self) -> bool {
+    pub fn is_json(&self) -> bool {
         self.text.trim_start().starts_with('{')
     }
 

@@ -74,7 +74,7 @@ impl<'a> Artifacts<'a> {
             if hash.len() != 64 || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
                 return Err(field.mismatch("a SHA-256 hash of 64 hex digits"));
             }
-            listed.insert(tidy(path).map_err(|reason| field.key_error(reason))?, hash);
+            listed.insert(tidy_path(path).map_err(|reason| field.key_error(reason))?, hash);
         }
         Ok(Self { listed, attached: BTreeMap::new(), patterns: BTreeMap::new(), source })
     }
@@ -93,7 +93,7 @@ impl<'a> Artifacts<'a> {
     }
 
     fn attach_path(&mut self, path: &str) -> Result<String, String> {
-        let path = tidy(path)?;
+        let path = tidy_path(path)?;
         if let Some(hash) = self.attached.get(&path) {
             return Ok(hash.clone());
         }
@@ -113,7 +113,7 @@ impl<'a> Artifacts<'a> {
         entry: &str,
         read_glob: fn(&str) -> Result<Option<Glob>, String>,
     ) -> Result<Arc<FileSet>, String> {
-        let entry = if matches!(entry, "." | "./") { String::new() } else { tidy(entry)? };
+        let entry = if matches!(entry, "." | "./") { String::new() } else { tidy_path(entry)? };
         if let Some(set) = self.patterns.get(&entry) {
             return Ok(set.clone());
         }
@@ -121,7 +121,7 @@ impl<'a> Artifacts<'a> {
         let is_pattern = !paths.contains(&entry);
         let hashes = paths
             .into_iter()
-            .map(|path| Ok((tidy(&path)?, self.attach_path(&path)?)))
+            .map(|path| Ok((tidy_path(&path)?, self.attach_path(&path)?)))
             .collect::<Result<_, String>>()?;
         let set = Arc::new(FileSet { hashes, is_pattern });
         if is_pattern {
@@ -179,7 +179,7 @@ impl<'a> Artifacts<'a> {
 }
 
 /// Nodes write these paths below a scratch folder, so none may lead out of it.
-pub(super) fn tidy(path: &str) -> Result<String, String> {
+pub fn tidy_path(path: &str) -> Result<String, String> {
     let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     if path.starts_with(['/', '\\']) || path.contains(':') || parts.contains(&"..") {
         Err(format!("{path:?} must be a relative path, without `..`, inside the job file's folder"))

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::artifacts::tidy;
+use super::artifacts::tidy_path;
 use super::overrides::merge;
 use crate::{Document, FileSource, InputError, ModelKind};
 
@@ -22,6 +22,7 @@ pub(super) fn tree(
     for (key, value) in overrides.filter(|(key, value)| *key != "model" || value["kind"] == named) {
         merge(root.entry(key).or_insert(Value::Null), value);
     }
+    super::settings::apply_early(document.settings(), &mut tree)?;
 
     let Some(dialect) = kinds.iter().find(|kind| kind.name == named).and_then(|kind| kind.dialect.as_ref())
     else {
@@ -45,10 +46,10 @@ struct InsideFolder<'a>(&'a mut dyn FileSource);
 
 impl FileSource for InsideFolder<'_> {
     fn hash(&mut self, path: &str) -> Result<String, String> {
-        self.0.hash(&tidy(path)?)
+        self.0.hash(&tidy_path(path)?)
     }
 
     fn read(&mut self, path: &str) -> Result<Vec<u8>, String> {
-        self.0.read(&tidy(path)?)
+        self.0.read(&tidy_path(path)?)
     }
 }

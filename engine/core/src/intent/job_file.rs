@@ -6,7 +6,8 @@ use super::{FileSource, ITERATIONS_MAX, Intent};
 use crate::document::json_keeping_order;
 use crate::{Document, Field, InputError, ModelKind};
 
-const KEYS: &[&str] = &[
+/// A job file's top-level keys, in the order in which people write them.
+pub const JOB_FILE_KEYS: &[&str] = &[
     "name",
     "seed",
     "iterations",
@@ -72,8 +73,9 @@ impl JobFile {
         files: &mut dyn FileSource,
     ) -> Result<Self, InputError> {
         let mut tree = super::dialect::tree(document, kinds, files)?;
-        Field::root(&tree).table(KEYS)?;
+        Field::root(&tree).table(JOB_FILE_KEYS)?;
         super::sheets::include(&mut tree, files)?;
+        super::settings::apply_late(document.settings(), &mut tree)?;
         let root = Field::root(&tree).open_table()?;
         let name = root.optional("name", |field| {
             let name = field.text()?;

@@ -10,6 +10,7 @@ mod overrides;
 mod reporting;
 mod seeds;
 mod sensitivities;
+mod settings;
 mod sheets;
 mod statistic;
 mod study;
@@ -22,9 +23,11 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 pub(crate) use artifacts::Artifacts;
-pub use artifacts::{ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, JOB_ARTIFACT_BYTES_MAX, NoFiles};
+pub use artifacts::{
+    ARTIFACT_BYTES_MAX, FileSet, FileSource, Glob, JOB_ARTIFACT_BYTES_MAX, NoFiles, tidy_path,
+};
 pub use extension::Extension;
-pub use job_file::{JobFile, Schedule};
+pub use job_file::{JOB_FILE_KEYS, JobFile, Schedule};
 pub(crate) use reporting::WATCHED_ROWS_MAX;
 pub(crate) use seeds::Seeds;
 pub(crate) use sensitivities::Sensitivity;
@@ -185,6 +188,10 @@ impl Intent {
 
     pub fn hash(&self) -> &str {
         &self.hash
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     pub fn kind(&self) -> &'static ModelKind {

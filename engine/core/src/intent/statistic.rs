@@ -26,7 +26,7 @@ pub(crate) struct Constraint {
 }
 
 impl Statistic {
-    pub(super) fn parse(text: &str, metrics: &[String]) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str, metrics: &[String]) -> Result<Self, String> {
         let text = text.trim();
         if let Some((top, bottom)) = text.split_once('/') {
             let mean_in = |text: &str| match Self::parse(text, metrics)? {

@@ -5,6 +5,7 @@
 //! *races* them, and then measures only the finalists, on iterations that the race never saw.
 
 mod caveats;
+mod changes;
 mod field;
 mod methods;
 mod metrics;
@@ -19,6 +20,7 @@ mod summary;
 
 use std::sync::Arc;
 
+pub use changes::{Compared, figure_changes};
 use pursuit::Pursuit;
 use race::Race;
 pub use round::{Chunk, Round};

@@ -142,6 +142,11 @@ impl Report {
         }
     }
 
+    /// Takes these variants out of it.
+    pub fn split_off(&mut self, variants: &[u32]) -> Self {
+        Self { variants: variants.iter().filter_map(|number| self.variants.remove_entry(number)).collect() }
+    }
+
     /// Over all variants, invalid ones included.
     pub fn iterations(&self) -> u64 {
         self.variants.values().map(|variant| variant.iterations).sum()

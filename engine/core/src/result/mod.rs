@@ -1,9 +1,11 @@
 //! A job's result, as `--json` and the API give it.
 
+mod change;
 mod methods;
 
 use std::collections::BTreeMap;
 
+pub use change::{FigureChange, Pairing};
 use indexmap::IndexMap;
 pub use methods::{Driver, FailureWay, RareEvent, Slope};
 use serde::{Deserialize, Serialize};

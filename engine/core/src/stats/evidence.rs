@@ -5,6 +5,7 @@ use crate::Intent;
 use crate::intent::Variant;
 use crate::random::SCORE_ERROR_MAX;
 use crate::report::{Bucket, Find, MetricReport, Rows, VariantReport};
+use crate::sampling::SCRAMBLES;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Evidence<'a> {
@@ -80,6 +81,15 @@ impl<'a> Evidence<'a> {
     pub(super) fn scatter_of_scrambles(&self) -> Option<Scatter> {
         let pulls = self.is_scrambled().then(|| Vec::from_iter(self.pulls().flatten()))?;
         (pulls.len() > 1).then(|| Scatter::of_scrambles(&pulls, self.intent.study.target_error.is_some()))
+    }
+
+    /// The same for its mean minus another job's.
+    pub(super) fn scatter_against(&self, other: Evidence<'_>) -> Option<Scatter> {
+        let apart = |(ours, theirs): (Option<f64>, Option<f64>)| Some(ours? - theirs?);
+        let pulls: Vec<_> = self.pulls().zip(other.pulls()).map(apart).collect::<Option<_>>()?;
+        let has_target = self.intent.study.target_error.or(other.intent.study.target_error).is_some();
+        let are_scrambles = self.is_scrambled() && other.is_scrambled() && pulls.len() == SCRAMBLES;
+        are_scrambles.then(|| Scatter::of_scrambles(&pulls, has_target))
     }
 
     /// Scrambles can all agree and be wrong: by one point's worth beside a jump, and by the tables' own error.

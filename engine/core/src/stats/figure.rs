@@ -9,7 +9,7 @@ use super::measure::Measure;
 use super::{Estimate, Evidence, Gap, Margins, Ranks, TAIL};
 use crate::intent::Statistic;
 use crate::report::Exact;
-use crate::{Doubt, Withheld};
+use crate::{Doubt, Estimated, Withheld};
 
 /// Over all variants. A race remembers many figures.
 const INFLUENCES_OF_JOB: usize = 1 << 19;
@@ -57,6 +57,22 @@ impl Figure {
         })
     }
 
+    /// As a result gives it, with nothing known of single iterations. None if it is undefined.
+    pub(super) fn stated(Estimated { mean, low, high, withheld, .. }: Estimated) -> Option<Self> {
+        let value = mean?;
+        Some(Self {
+            value,
+            withheld,
+            shown: low.zip(high).map(|(low, high)| Margins { below: value - low, above: high - value }),
+            deciding: None,
+            can_be_judged: false,
+            range: 0.0,
+            slack: 0.0,
+            influences: Arc::default(),
+            sums: Vec::new(),
+        })
+    }
+
     pub(crate) fn estimate(&self) -> Estimate {
         Estimate::new(self.value, self.shown, self.withheld)
     }
@@ -79,7 +95,14 @@ impl Figure {
     }
 
     pub(super) fn minus(&self, other: &Self) -> Gap {
-        let correlation = least_correlation(&self.influences, &other.influences);
+        self.minus_at(other, self.correlation_with(other))
+    }
+
+    pub(super) fn correlation_with(&self, other: &Self) -> f64 {
+        least_correlation(&self.influences, &other.influences)
+    }
+
+    pub(super) fn minus_at(&self, other: &Self, correlation: f64) -> Gap {
         let combine = |ours: f64, theirs: f64| {
             let paired =
                 libm::hypot(ours - theirs, (2.0 * (1.0 - correlation) * ours).sqrt() * theirs.sqrt());

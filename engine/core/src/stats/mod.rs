@@ -1,5 +1,6 @@
 //! From reports to intervals.
 
+mod change;
 mod contender;
 mod critical;
 mod drawing;
@@ -17,6 +18,7 @@ mod tail_mean;
 mod unseen;
 mod weights;
 
+pub(crate) use change::Change;
 pub(crate) use contender::Contender;
 pub(crate) use critical::{chance_unseen, iterations_to_see, student_t};
 pub(crate) use drawing::drawn_histogram;

@@ -1,9 +1,12 @@
 //! When to rent servers, and when to give them up.
 
+mod quote;
+
 use std::time::Duration;
 
 use chrono::{Datelike, NaiveTime};
 
+pub use self::quote::quote;
 use crate::Time;
 
 /// Keeps a pass within the provider's limit on writes.

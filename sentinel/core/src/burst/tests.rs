@@ -127,3 +127,65 @@ fn no_history_passes_a_cap() {
         assert_eq!(spent(&servers, &POLICY, at(600)), 1000, "seed {seed}");
     }
 }
+
+struct Lived {
+    servers: usize,
+    secs: f64,
+    cents: u64,
+}
+
+/// Follows the policy turn by turn, until the work is done and every server is gone.
+fn live_through(policy: &Policy, mut cpu_secs: f64, own_slots: u64) -> Lived {
+    const TURN: Duration = Duration::from_secs(15);
+    let mut servers: Vec<Server> = Vec::new();
+    let mut now = at(0);
+    let mut secs = 0.0;
+    while cpu_secs > 0.0 || servers.iter().any(Server::is_rented) {
+        let mut slots = own_slots;
+        for server in servers.iter_mut().filter(|it| it.is_rented() && now >= it.ordered_at + policy.boot) {
+            let node = server.node.get_or_insert_default();
+            node.seen_at = now;
+            node.is_online = !node.is_draining;
+            node.is_busy = node.is_online && cpu_secs > 0.0;
+            node.busy_at = if node.is_busy { Some(now) } else { node.busy_at };
+            slots += if node.is_online { u64::from(policy.server_slots) } else { 0 };
+        }
+        for step in
+            plan(policy, &servers, Demand { cpu_secs, slots, unmeasured_since: None }, at(0), now).steps
+        {
+            let position = |name: String| name.parse::<usize>().unwrap();
+            match step {
+                Step::Order => servers.push(Server {
+                    hostname: servers.len().to_string(),
+                    ordered_at: now,
+                    ..server(None)
+                }),
+                Step::Drain(name) => servers[position(name)].node.as_mut().unwrap().is_draining = true,
+                Step::Delete(name, _) => servers[position(name)].ended_at = Some(now),
+            }
+        }
+        secs += if cpu_secs > 0.0 { TURN.as_secs_f64() } else { 0.0 };
+        cpu_secs = (cpu_secs - slots as f64 * TURN.as_secs_f64()).max(0.0);
+        now += TURN;
+    }
+    Lived { servers: servers.len(), secs, cents: spent(&servers, policy, now) }
+}
+
+#[test]
+fn a_quote_is_what_the_policy_then_does() {
+    for (cpu_secs, slots) in
+        [(1e3, 4), (1e3, 0), (25e3, 10), (34e3, 10), (1e5, 0), (1.2e5, 10), (2.5e5, 4), (1e6, 10)]
+    {
+        let quoted = quote(&POLICY, cpu_secs, slots, POLICY.monthly_cents_max);
+        let lived = live_through(&POLICY, cpu_secs, slots);
+        assert_eq!(
+            (quoted.servers as usize, quoted.cost),
+            (lived.servers, lived.cents as f64 / 100.0),
+            "{cpu_secs}"
+        );
+        assert!((quoted.secs.unwrap() / lived.secs - 1.0).abs() < 0.03, "{quoted:?} took {}", lived.secs);
+        assert_eq!(quoted.reaches_cap, cpu_secs == 1e6);
+    }
+    assert_eq!(quote(&POLICY, 1e6, 0, 1000).secs, None);
+    assert!(quote(&POLICY, 1e6, 10, 99).reaches_cap);
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod quotas;
 pub(crate) mod streams;
+pub(crate) mod usage;
 
 use muster_protocol::accounts::Account;
 use muster_protocol::{JobId, OwnerId};
@@ -13,6 +14,24 @@ use super::{Db, Result};
 /// A caller of `muster.submit_job` holds its owner's lock until it commits, and those who wait for it
 /// must not use up the pool.
 pub(super) const LOCK_TIMEOUT: &str = "2s";
+
+/// The accounts of which `$condition` holds.
+macro_rules! select_accounts {
+    ($($condition:tt)+) => {
+        query_as!(
+            Account,
+            r#"SELECT name, is_admin, created_at, revoked_at,
+                      (coalesce(this_month, 0) + new_secs) / 3600 AS "cpu_hours!",
+                      (coalesce(all_months, 0) + new_secs) / 3600 AS "cpu_hours_in_all!",
+                      (SELECT cpu_secs / 3600 FROM muster.caps WHERE owner_id = id) AS cpu_hours_max
+               FROM muster.owners, LATERAL (
+                   SELECT sum(cpu_secs) FILTER (WHERE month = muster.month_of(now())) AS this_month, sum(cpu_secs) AS all_months,
+                          (SELECT coalesce(sum(cpu_secs), 0) FROM muster.new_usage WHERE owner_id = id) AS new_secs
+                   FROM muster.usage WHERE owner_id = id
+               ) AS spent WHERE "# + $($condition)+
+        )
+    };
+}
 
 /// None if the name is taken.
 pub(crate) async fn insert(db: &mut Db, name: &str, is_admin: bool) -> Result<Option<OwnerId>> {
@@ -35,19 +54,12 @@ pub(crate) async fn named(db: &mut Db, name: &str) -> Result<Option<Owner>> {
 }
 
 pub(crate) async fn account(db: &mut Db, id: OwnerId) -> Result<Account> {
-    let select = query_as!(
-        Account,
-        "SELECT name, is_admin, created_at, revoked_at FROM muster.owners WHERE id = $1",
-        id as _
-    );
-    select.fetch_one(db).await
+    select_accounts!("id = $1", id as _).fetch_one(db).await
 }
 
 pub(crate) async fn accounts(db: &mut Db, after: &str, limit: usize) -> Result<Vec<Account>> {
-    let select = query_as!(
-        Account,
-        r#"SELECT name, is_admin, created_at, revoked_at FROM muster.owners
-           WHERE lower(name COLLATE "C") > $1 ORDER BY lower(name COLLATE "C") LIMIT $2"#,
+    let select = select_accounts!(
+        r#"lower(name COLLATE "C") > $1 ORDER BY lower(name COLLATE "C") LIMIT $2"#,
         after.to_ascii_lowercase(),
         limit as i64
     );

@@ -11,6 +11,7 @@ pub(crate) enum Quota {
     ArtifactBytes,
     Nodes,
     Tokens,
+    Webhooks,
     #[cfg_attr(not(feature = "physics"), expect(dead_code))]
     Sectors,
 }
@@ -35,6 +36,7 @@ pub(crate) async fn used(db: &mut Db, OwnerId(owner): OwnerId, quota: Quota) -> 
             "SELECT count(*) FROM muster.worlds JOIN muster.sectors ON world_id = id WHERE owner_id = $1",
             owner
         ),
+        Quota::Webhooks => query_scalar!("SELECT count(*) FROM muster.webhooks WHERE owner_id = $1", owner),
         Quota::Tokens => query_scalar!(
             "SELECT count(*) FROM muster.tokens WHERE owner_id = $1 AND muster.token_status(tokens) = 'active'",
             owner

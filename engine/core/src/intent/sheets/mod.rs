@@ -7,7 +7,7 @@ mod variants;
 
 use serde_json::{Map, Value};
 
-use super::artifacts::{FileSource, tidy};
+use super::artifacts::{FileSource, tidy_path};
 use crate::document::{Field, InputError, JOB_FILE_BYTES_MAX, Table};
 use crate::inputs::read_decimal_mark;
 use crate::sheet::DecimalMark;
@@ -48,7 +48,7 @@ struct Files<'a> {
 impl Files<'_> {
     fn open<'a>(&mut self, table: Table<'a>) -> Result<File<'a>, InputError> {
         let field = table.require("file")?;
-        let bytes = tidy(field.text()?)
+        let bytes = tidy_path(field.text()?)
             .and_then(|path| self.source.read(&path))
             .map_err(|reason| field.error(reason))?;
         self.has_read = true;
