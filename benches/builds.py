@@ -23,9 +23,13 @@ JOB_SECS = 10
 
 
 class Fleet:
-    def __init__(self, port: int, token: str) -> None:
+    def __init__(self, port: int, token: str, database_url: str) -> None:
         self.connection = HTTPConnection("127.0.0.1", port)
         self.headers = {"Authorization": f"Bearer {token}"}
+        self.database_url = database_url
+
+    def sql(self, statements: str) -> None:
+        subprocess.run(["psql", "-qc", statements, self.database_url], check=True)
 
     def call(self, method: str, path: str, body: bytes | None = None) -> dict[str, object]:
         self.connection.request(method, path, body, self.headers)
@@ -70,10 +74,10 @@ def start(binary: str) -> Iterator[Fleet]:
             name, _, value = line.partition("=")
             environment[name] = value
         stack.enter_context(running([binary, "node", "--allow-commands"], environment))
-        fleet = Fleet(port, environment["MUSTER_TOKEN"])
+        fleet = Fleet(port, environment["MUSTER_TOKEN"], environment["MUSTER_DATABASE_URL"])
         fleet.secs(empty_chunks(100))
         # As after a quiet while, Postgres takes the tables for small ones.
-        subprocess.run(["psql", "-qc", "VACUUM ANALYZE", environment["MUSTER_DATABASE_URL"]], check=True)
+        fleet.sql("VACUUM ANALYZE")
         yield fleet
 
 
