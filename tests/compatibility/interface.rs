@@ -43,7 +43,8 @@ async fn a_break_is_noticed() {
     let mut now = then.clone();
     now["components"]["schemas"]["Job"]["properties"]["id"].take();
     assert_eq!(lost(&then, &now, "#"), ["#/components/schemas/Job/properties/id/$ref"]);
-    let limit = &mut now["paths"]["/v1/jobs"]["get"]["parameters"][2];
+    let parameters = now["paths"]["/v1/jobs"]["get"]["parameters"].as_array_mut().unwrap();
+    let limit = parameters.iter_mut().find(|parameter| parameter["name"] == "limit").unwrap();
     limit["required"] = json!(true);
     now["components"]["schemas"]["Enrolment"]["required"].as_array_mut().unwrap().push(json!("colour"));
     assert_eq!(newly_required(&then, &now), ["get /v1/jobs: limit", "post /v1/nodes/enrol: colour"]);

@@ -12,7 +12,7 @@ use tokio::process::Command;
 use super::{read, releases};
 use crate::support::models::{module, wasm_job};
 use crate::support::worlds::{Live, weightless};
-use crate::support::{Folder, Process, ScriptedNode, Stack, assert_contains, chunked_job, intent, job};
+use crate::support::{Folder, Process, ScriptedNode, Stack, chunked_job, intent, job};
 
 /// What the database should be found to hold.
 #[derive(Serialize, Deserialize)]
@@ -118,7 +118,8 @@ pub(super) async fn open(release: &Path) {
         );
         let folder = id.to_string();
         let path = stack.cli(&["get", &folder, &folder]).await.output().trim().to_owned();
-        assert_contains(&std::fs::read_to_string(stack.home().join(&path)).unwrap(), "\n[inputs]\n");
+        let text = std::fs::read_to_string(stack.home().join(&path)).unwrap();
+        assert!(path.ends_with(".toml") && text.lines().any(|line| line.trim().starts_with("iterations = ")));
         assert_eq!(
             stack.cli(&["run", &path, "--json"]).await.json::<Value>()["intent_hash"],
             result["intent_hash"]

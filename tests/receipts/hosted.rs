@@ -57,6 +57,9 @@ async fn a_fleets_receipt_verifies_until_its_chunks_are_pruned() {
     assert_eq!(refusal(&stack.api, id).await, (410, "job_pruned".to_owned()));
     save(&stack, id).await.assert_fails(1, "pruned");
     assert_contains(&verify(&stack, &[]).await.stdout, &signer.to_string());
+    std::fs::remove_file(stack.home().join("r")).unwrap();
+    assert_contains(&save(&stack, id).await.stderr, "warning: the fleet had pruned");
+    assert_eq!(verify(&stack, &["--recompute", "all"]).await.code, Some(0));
 }
 
 #[tokio::test]
@@ -78,7 +81,7 @@ async fn a_receipt_that_breaks_off_leaves_no_file() {
         held.commit().await.unwrap();
         saving.finish().await.assert_fails(1, reason);
         let names = std::fs::read_dir(stack.home()).unwrap().map(|entry| entry.unwrap().file_name());
-        assert!(names.into_iter().all(|name| name != "r" && !name.to_string_lossy().contains("receipt")));
+        assert!(names.into_iter().all(|name| name != "r" && !name.to_string_lossy().contains("archive")));
     }
     sql(&stack, "UPDATE muster.jobs SET finished_at = 'epoch'").await;
     until("pruning", async || stack.count("muster.jobs WHERE pruned_at IS NULL").await == 0).await;

@@ -57,12 +57,18 @@ async fn a_killed_run_goes_on_to_the_same_result() {
         assert_eq!(crawler.state(), None);
         crawler.interrupt(Signal::SIGKILL).await;
         let before = crawler.runs();
-        let resumed = crawler.finish(&["--save=kept"]).await;
+        // It would otherwise run one chunk again, to see that the program is the same.
+        let resumed = crawler.finish(&["--save=kept", "--resume=always"]).await;
         assert_contains(&resumed.stderr, "going on after");
         assert_eq!(resumed.json::<JobResult>(), whole);
         assert!(crawler.runs() - before < whole.iterations);
         assert_eq!(crawler.state(), None);
         crawler.0.muster(&["verify", "kept"]).await.output();
+
+        crawler.interrupt(Signal::SIGKILL).await;
+        let by_default = crawler.finish(&[]).await;
+        assert_contains(&by_default.stderr, "going on after");
+        assert_eq!(by_default.json::<JobResult>(), whole);
     }
 }
 

@@ -17,7 +17,7 @@ use crate::error::BadInput;
 use crate::job_file::read_past;
 use crate::render::printable;
 
-const PRUNED: &str = "the fleet had pruned this job's reports, so only `muster verify --recompute all` can check these figures";
+pub(super) const PRUNED: &str = "the fleet had pruned this job's reports, so only `muster verify --recompute all` can check these figures";
 const FIRST_RELEASE: &str =
     "release 0.1 made these intervals, quantiles and ranks by a method that can be wrong; rerun the job";
 const FLAGGED: &str = "some reports come from a node that has since failed an audit; do not rely on them";

@@ -54,11 +54,8 @@ fn figures(all: &[FigureChange]) -> String {
     let row = |figure: &FigureChange| {
         let [before, after, change] =
             [figure.before, figure.after, figure.change].map(|it| with_bounds(it, false));
-        let sign = if figure.change.mean.is_some_and(|mean| mean > 0.0) && !change.starts_with('~') {
-            "+"
-        } else {
-            ""
-        };
+        let printed = change.split(' ').next().unwrap_or_default();
+        let sign = if printed.parse().is_ok_and(|mean: f64| mean > 0.0) { "+" } else { "" };
         let cells = [
             printable(&figure.variant),
             printable(&figure.figure),

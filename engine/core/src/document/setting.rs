@@ -111,6 +111,19 @@ fn read_value(text: &str) -> Result<Value, String> {
     match written {
         Ok(mut tree) => Ok(tree["value"].take()),
         Err(error) if text.starts_with(['{', '[']) => Err(error.message),
-        Err(_) => Ok(text.parse().ok().filter(|float: &f64| float.is_finite()).map_or(text.into(), number)),
+        Err(_) => read_bare(text),
     }
+}
+
+fn read_bare(text: &str) -> Result<Value, String> {
+    if let Some(float) = text.parse().ok().filter(|float: &f64| float.is_finite()) {
+        return Ok(number(float));
+    }
+    let figures = text.trim_start_matches(['-', '+', '$', '€', '£']).trim_end_matches('€');
+    let is_of_numbers = |character: char| character.is_ascii_digit() || ".,' ".contains(character);
+    let is_version = figures == text && !text.contains([',', '\'', ' ']);
+    if figures.contains(|it: char| it.is_ascii_digit()) && figures.chars().all(is_of_numbers) && !is_version {
+        return Err(format!("write a number like 1234.5, a list like [4, 5], or a text like '\"{text}\"'"));
+    }
+    Ok(text.into())
 }

@@ -22,8 +22,8 @@ pub fn quote(policy: &Policy, cpu_secs: f64, slots: u64, budget: u64) -> Quote {
     let hour = policy.hour.as_secs_f64();
     let server_slots = f64::from(policy.server_slots);
     let secs = boot + (cpu_secs - slots as f64 * boot) / (slots as f64 + servers as f64 * server_slots);
-    // A server goes only after it has been idle, and only until the last call of its hour.
-    let kept_secs = secs + policy.idle.as_secs_f64() + hour / 20.0;
+    // A server goes only once it has been idle, and at the latest when its hour ends.
+    let kept_secs = secs + policy.idle.as_secs_f64();
     let hours = servers.saturating_mul((kept_secs / hour).ceil() as u64);
     let reaches_cap = hours > hours_max;
     let rented_cpu_secs = (hours_max as f64 * hour - servers as f64 * boot) * server_slots;
