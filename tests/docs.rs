@@ -1,6 +1,7 @@
 //! The manual, held against the product.
 
-use std::os::unix::fs::symlink;
+use std::fs::Permissions;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -60,6 +61,8 @@ async fn each_page_opens_with_an_example_that_runs() {
     for page in files("docs", &["md"]).into_iter().filter(|page| !page.ends_with("python.md")) {
         let example = Example::of(&page);
         let folder = TempDir::new().unwrap();
+        // Where the tests are root, the Postgres of a `muster up` runs as another user.
+        std::fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
         symlink(in_checkout("examples"), folder.path().join("examples")).unwrap();
         let mut bash = Command::new("bash");
         bash.args(["-euo", "pipefail", "-c", &example.script]).current_dir(&folder);
