@@ -16,7 +16,8 @@ apt_install() {
     local as_root=()
     is_root || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >&2
+    # shellcheck disable=SC2068 # one argument may name several packages
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $@ >&2
 }
 
 # conda_install NAME ARGUMENTS...: into a folder of its own, which needs no rights.
@@ -127,24 +128,43 @@ need_npm_packages() {
         npm ci --prefix "$1" --silent --no-audit --no-fund
 }
 
-# Where rustup cannot fetch the target, its standard library is built from conda-forge's sources.
-need_wasm_target() {
-    local target=wasm32-unknown-unknown version sysroot
+# need_standard_library TARGET: where rustup cannot fetch it, it is built from conda-forge's sources.
+need_standard_library() {
+    local target=$1 version sysroot
     version=$(rustc --version | cut -d' ' -f2)
-    sysroot=$TOOLS/wasm-$version
-    [ -d "$(rustc --print target-libdir --target $target)" ] && return
+    sysroot=$TOOLS/$target-$version
+    [ -d "$(rustc --print target-libdir --target "$target")" ] && return
     if [ ! -d "$sysroot" ]; then
-        have rustup && rustup target add $target 2>/dev/null && return
+        have rustup && rustup target add "$target" 2>/dev/null && return
         conda_client >/dev/null || die "cannot get the $target target: install rustup or micromamba"
         say "building the standard library for $target"
         conda_install rust-src --no-deps "rust-src=$version"
+        local sources=$TOOLS/rust-src/lib/rustlib/src/rust/library built=$sysroot.new/lib/rustlib/$target/lib unwinding=
+        [[ $target = wasm* ]] || unwinding=panic-unwind
         RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zforce-unstable-if-unmarked -Cembed-bitcode=yes" \
-            cargo build --quiet --release --locked --target $target --package sysroot \
-            --target-dir "$TOOLS/rust-src/build" \
-            --manifest-path "$TOOLS/rust-src/lib/rustlib/src/rust/library/Cargo.toml"
-        mkdir -p "$sysroot.new/lib/rustlib/$target/lib"
-        cp "$TOOLS/rust-src/build/$target"/release/deps/*.{rlib,rmeta} "$sysroot.new/lib/rustlib/$target/lib/"
+            cargo build --quiet --release --locked --target "$target" --package sysroot --features "$unwinding" \
+            --target-dir "$TOOLS/rust-src/build" --manifest-path "$sources/Cargo.toml"
+        mkdir -p "$built"
+        cp "$TOOLS/rust-src/build/$target"/release/deps/*.{rlib,rmeta} "$built"
+        [[ $target != *-windows-gnu ]] || for part in rsbegin rsend; do
+            RUSTC_BOOTSTRAP=1 rustc -O --target "$target" --emit obj -o "$built/$part.o" "$sources/rtstartup/$part.rs"
+        done
         mv "$sysroot.new" "$sysroot"
     fi
-    export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--sysroot $sysroot"
+    export "CARGO_TARGET_$(tr a-z- A-Z_ <<<"$target")_RUSTFLAGS=--sysroot $sysroot"
+}
+
+need_wasm_target() { need_standard_library wasm32-unknown-unknown; }
+
+# need_target TARGET: all that it takes to build for Windows or for ARM on x86-64 Debian.
+need_target() {
+    need_standard_library "$1"
+    case $1 in
+    x86_64-pc-windows-gnu) need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 - - ;;
+    aarch64-unknown-linux-gnu)
+        need aarch64-linux-gnu-gcc "gcc-aarch64-linux-gnu libc6-dev-arm64-cross" - -
+        export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+        ;;
+    *) die "there is no recipe for $1" ;;
+    esac
 }

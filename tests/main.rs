@@ -9,6 +9,7 @@ mod containment;
 mod docs;
 mod engine;
 mod hosted;
+mod machines;
 mod network;
 mod operations;
 mod physics;

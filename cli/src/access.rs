@@ -1,8 +1,7 @@
 //! Which fleet a client command goes to, and with which token.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -74,7 +73,7 @@ impl Access {
         let path = login_path()?;
         let write = || {
             let folder = path.parent().context("it is in no folder")?;
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+            muster_system::create_private_folder(folder)?;
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
             writeln!(file, "{}", serde_json::to_string(self)?)?;
             file.as_file().sync_all()?;

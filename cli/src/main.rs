@@ -2,7 +2,9 @@
 
 mod access;
 mod accounts;
+mod allotment;
 mod archives;
+#[cfg_attr(windows, expect(dead_code, reason = "the flags of `muster up`"))]
 mod args;
 mod bridge;
 mod client;
@@ -20,8 +22,12 @@ mod operate;
 mod render;
 mod report;
 mod serve;
+mod service;
 mod settings;
 mod signals;
+mod slurm;
+mod tool;
+#[cfg_attr(windows, path = "up/absent.rs")]
 mod up;
 #[cfg(feature = "physics")]
 mod worlds;
@@ -73,7 +79,8 @@ async fn execute(command: Command) -> anyhow::Result<()> {
         Command::Data(command) => data::execute(command),
         Command::Up(args) => up::up(*args).await,
         Command::Sentinel(args) => serve::sentinel(*args).await,
-        Command::Node(args) => serve::node(args).await,
+        Command::Node(args) => serve::node(*args).await,
+        Command::Slurm(args) => slurm::keep_supplied(*args).await,
         Command::Submit(args) => hosted::submit(args).await,
         Command::Status(args) => hosted::status(args).await,
         Command::Watch(args) => hosted::watch(args).await,

@@ -3,9 +3,10 @@
 use futures_util::StreamExt;
 use muster_sentinel::{FirstToken, Sentinel};
 
-use crate::args::{self, or_cores};
-use crate::settings::{node_config, sentinel_config};
-use crate::{render, signals, up};
+use crate::args::{self, ServiceAction, or_cores};
+use crate::error::BadInput;
+use crate::settings::{default_folder, node_config, sentinel_config};
+use crate::{render, service, signals};
 
 pub(crate) async fn sentinel(args: args::Sentinel) -> anyhow::Result<()> {
     let config = sentinel_config(args.database.database_url, args.options)?;
@@ -30,8 +31,19 @@ pub(crate) async fn sentinel(args: args::Sentinel) -> anyhow::Result<()> {
 }
 
 pub(crate) async fn node(args: args::Node) -> anyhow::Result<()> {
-    let data_dir = args.data_dir.map_or_else(|| up::default_folder("node"), Ok)?;
-    let mut config = node_config(args.url, data_dir, or_cores(args.slots), args.join_token, args.options);
+    match args.service {
+        None => muster_node::run(config(args)?, signals::stop_requests()?).await,
+        Some(ServiceAction::Install) => service::install(config(args)?).await,
+        Some(ServiceAction::Uninstall) => service::uninstall(),
+    }
+}
+
+fn config(args: args::Node) -> anyhow::Result<muster_node::Config> {
+    let url = args.url.ok_or_else(|| BadInput("give the sentinel's address as --url".to_owned()))?;
+    let data_dir = args.data_dir.map_or_else(|| default_folder("node"), Ok)?;
+    let mut config = node_config(url, data_dir, or_cores(args.slots), args.join_token, args.options);
     config.private_network = args.network.private_network;
-    muster_node::run(config, signals::stop_requests()?).await
+    config.manners.idle_limit = args.until_idle;
+    config.manners.time_limit = args.time_limit;
+    Ok(config)
 }

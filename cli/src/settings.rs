@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Context;
+use muster_node::Manners;
 use muster_sentinel::burst::{Offer, Policy, Recipe, Settings};
 use muster_sentinel::{Centrifugo, Certificate, CertificateFiles, Certificates, Limits, Transport};
 use reqwest::Url;
 
-use crate::args::{self, BeaconKind, NodeOptions, SentinelOptions};
+use crate::args::{self, BeaconKind, NodeOptions, Priority, SentinelOptions};
 use crate::error::BadInput;
-use crate::job_file;
+use crate::{allotment, job_file};
 
 pub(crate) fn sentinel_config(
     database_url: String,
@@ -121,5 +123,24 @@ pub(crate) fn node_config(
     config.drain_limit = Duration::from_secs(options.drain_secs);
     config.guard_program = job_file::guard_program();
     config.allows_commands = options.allow_commands;
+    config.manners = Manners {
+        has_low_priority: options.priority == Priority::Low,
+        hours: options.hours,
+        mains_only: options.mains_only,
+        give_way_percent: options.give_way,
+        memory_bytes: options
+            .memory_mb
+            .or_else(allotment::memory_mb)
+            .map(|megabytes| u64::from(megabytes) << 20),
+        ..Manners::default()
+    };
     config
+}
+
+/// A folder of Muster's among the user's own data.
+pub(crate) fn default_folder(name: &str) -> anyhow::Result<PathBuf> {
+    Ok(dirs::data_local_dir()
+        .context("there is no home folder; give a --data-dir")?
+        .join("muster")
+        .join(name))
 }

@@ -18,7 +18,7 @@ impl DiskCache {
     pub(crate) fn get(&self, hash: Hash) -> Option<Vec<u8>> {
         let path = self.folder.join(hash.to_string());
         let contents = fs::read(&path).ok().filter(|contents| Hash::of(contents) == hash)?;
-        drop(File::open(path).and_then(|file| file.set_modified(SystemTime::now())));
+        drop(File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())));
         Some(contents)
     }
 

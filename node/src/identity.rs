@@ -1,8 +1,7 @@
 //! The node's Ed25519 key, kept in its data folder.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -25,22 +24,15 @@ pub(crate) struct Identity {
 }
 
 /// The error with which a revoked node ends.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("this node has been revoked; to enrol as a new one, delete {} and start again", identity.display())]
 pub struct Revoked {
     pub(crate) identity: PathBuf,
 }
 
-impl std::fmt::Display for Revoked {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let identity = self.identity.display();
-        write!(
-            formatter,
-            "this node has been revoked; to enrol as a new one, delete {identity} and start again"
-        )
-    }
-}
-
-impl std::error::Error for Revoked {}
+#[derive(Debug, thiserror::Error)]
+#[error("another node is using {}; give this one its own --data-dir", .0.display())]
+pub struct InUse(PathBuf);
 
 impl Identity {
     pub(crate) fn path(data_dir: &Path) -> PathBuf {
@@ -50,12 +42,12 @@ impl Identity {
     /// Makes a key on first use.
     pub(crate) fn open(data_dir: &Path) -> anyhow::Result<Self> {
         let folder = data_dir.display();
-        let lock = DirBuilder::new().recursive(true).mode(0o700).create(data_dir);
+        let lock = muster_system::create_private_folder(data_dir);
         let lock = lock.and_then(|()| File::create(data_dir.join("node.lock")));
         let lock = lock.with_context(|| format!("cannot use {folder} as the node's data folder"))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
-                bail!("another node is using {folder}; give this one its own --data-dir")
+                bail!(InUse(data_dir.to_owned()))
             }
             locked => locked.with_context(|| format!("cannot lock {folder}"))?,
         }
@@ -77,9 +69,7 @@ fn read(path: &Path, contents: &[u8]) -> anyhow::Result<NodeKey> {
     ensure!(file.format == FORMAT, "it has format {}, from a later release", file.format);
     let seed = hex::FromHex::from_hex(&file.secret_key).context("`secret_key` is not 64 hex digits")?;
     // A copy or a restore may have opened it up.
-    if fs::metadata(path)?.permissions().mode() & 0o077 != 0 {
-        fs::set_permissions(path, fs::Permissions::from_mode(0o600))?;
-    }
+    muster_system::make_private(path)?;
     Ok(NodeKey::from_seed(&seed))
 }
 
@@ -95,6 +85,6 @@ fn create(data_dir: &Path, path: &Path) -> anyhow::Result<NodeKey> {
     )?;
     file.as_file().sync_all()?;
     file.persist(path)?;
-    File::open(data_dir)?.sync_all()?;
+    muster_system::sync_folder(data_dir)?;
     Ok(NodeKey::from_seed(&seed))
 }

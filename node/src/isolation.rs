@@ -3,19 +3,17 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Child, ExitCode, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use muster_engine::{Chunk, Failure, Halt, Host, Intent, MODELS, Watch, Workspace, simulate_intent};
-use rustix::process::Signal;
+use muster_system::Death;
 use serde::{Deserialize, Serialize};
 
 use crate::jobs::Job;
 
-/// What the process is started as, in place of the binary's own name.
 const NAME: &str = "muster-chunk";
 /// Also how soon the node can cancel the chunk, and how soon the process notices that the node is gone.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
@@ -47,9 +45,8 @@ enum Message {
 /// Gives the encoded report.
 pub(crate) fn simulate(program: &Path, job: &Job, chunk: &Chunk, watch: &Watch) -> Result<Vec<u8>, Halt> {
     let trouble = |error| Failure::new(format!("cannot run a chunk in a process of its own: {error}"));
-    let mut command = Command::new(program);
-    // A group of its own keeps Ctrl-C in a terminal from ending a chunk that a drain would finish.
-    command.arg0(NAME).process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut command = muster_system::own_process(program, NAME);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.spawn().map_err(trouble)?;
     if let Some(outcome) = follow(&mut child, job, chunk, watch) {
         child.kill().and_then(|()| child.wait()).map_err(trouble)?;
@@ -85,11 +82,11 @@ fn follow(child: &mut Child, job: &Job, chunk: &Chunk, watch: &Watch) -> Option<
 }
 
 fn explain(status: ExitStatus, job: &Job, chunk: &Chunk) -> Halt {
-    let how = match status.signal().and_then(Signal::from_named_raw) {
+    let how = match muster_system::death(status) {
         // The whole service is being stopped, which is not the chunk's doing.
-        Some(Signal::TERM | Signal::INT | Signal::HUP) => return Halt::Cancelled,
-        Some(Signal::KILL) => "was killed, as happens when memory runs out".to_owned(),
-        _ => format!("crashed ({status})"),
+        Death::Stopped => return Halt::Cancelled,
+        Death::Killed => "was killed, as happens when memory runs out".to_owned(),
+        Death::OutOfTime | Death::Crashed => format!("crashed ({status})"),
     };
     let name = |&number: &u32| job.intent.variant_names().nth(number as usize).unwrap_or_default();
     let variants = match chunk.variants.as_slice() {
@@ -103,8 +100,9 @@ fn explain(status: ExitStatus, job: &Job, chunk: &Chunk) -> Halt {
 
 /// If this process was started to run a chunk, it does that and gives the exit code.
 pub(crate) fn run_chunk_if_asked() -> Option<ExitCode> {
-    std::env::args_os().next().filter(|name| name == NAME)?;
+    drop(muster_system::started_as(NAME)?);
     // Asks Linux to end this process first when memory runs out.
+    #[cfg(target_os = "linux")]
     drop(std::fs::write("/proc/self/oom_score_adj", "1000"));
     Some(if run_chunk().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -2,13 +2,14 @@
 
 mod artifacts;
 mod client;
-mod disk;
 mod driver;
 mod endpoint;
 mod fingerprint;
 mod identity;
 mod isolation;
 mod jobs;
+mod life;
+mod manners;
 mod news;
 mod pinned;
 mod pool;
@@ -18,9 +19,10 @@ mod worlds;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use driver::run;
 pub use endpoint::{Endpoint, PlainHttp, Untrusted};
-pub use identity::Revoked;
+pub use identity::{InUse, Revoked};
+pub use life::{enrol, run};
+pub use manners::{Hours, Manners};
 #[cfg(feature = "physics")]
 pub use {muster_engine::physics, muster_worlds::SectorInfo, worlds::Logics};
 
@@ -49,6 +51,7 @@ pub struct Config {
     /// Run its owner's command models.
     pub allows_commands: bool,
     pub jit: Jit,
+    pub manners: Manners,
     /// What live worlds can select by name.
     #[cfg(feature = "physics")]
     pub logics: Logics,
@@ -85,6 +88,7 @@ impl Config {
             guard_program: None,
             allows_commands: false,
             jit: Jit::Own,
+            manners: Manners::default(),
             #[cfg(feature = "physics")]
             logics: Logics::default(),
         }

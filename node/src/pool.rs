@@ -35,10 +35,14 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    pub(crate) fn spawn(events: UnboundedSender<Event>) -> std::io::Result<Self> {
+    pub(crate) fn spawn(events: UnboundedSender<Event>, has_low_priority: bool) -> std::io::Result<Self> {
         let (orders, queue) = mpsc::channel();
-        let thread =
-            std::thread::Builder::new().name("slot".to_owned()).spawn(move || work(&queue, &events))?;
+        let thread = std::thread::Builder::new().name("slot".to_owned()).spawn(move || {
+            if has_low_priority {
+                muster_system::lower_priority();
+            }
+            work(&queue, &events);
+        })?;
         Ok(Self { orders, thread })
     }
 
@@ -141,7 +145,7 @@ mod tests {
         let intent = JobFile::read(&document, KINDS, &mut NoFiles).unwrap().intent;
         let job = Arc::new(Job { id: JobId::from_slice(&[0; 16]).unwrap(), intent, host: Host::default() });
         let (events, mut finished) = tokio::sync::mpsc::unbounded_channel();
-        let slot = Slot::spawn(events).unwrap();
+        let slot = Slot::spawn(events, false).unwrap();
 
         let mut run = |start| {
             let claim = Claim {

@@ -5,7 +5,7 @@ use muster_engine::content_hash;
 use crate::support::models::wasm_job;
 use crate::support::{Folder, bits_digest, reference};
 
-const EVERYTHING: &str = r#"
+pub(crate) const EVERYTHING: &str = r#"
 seed = 12345
 iterations = 20_000
 objective = "mix"
@@ -37,6 +37,12 @@ close.inputs.c.uniform.min = 0.11
 broken.inputs.c.uniform.max = 1.001
 "#;
 
+pub(crate) const WASM_MODULE: &str = r#"(module
+    (import "muster" "normal" (func $normal (result f64)))
+    (import "muster" "uniform" (func $uniform (result f64)))
+    (import "muster" "output" (func $output (param i32 f64)))
+    (func (export "simulate") (call $output (i32.const 0) (f64.div (call $normal) (call $uniform)))))"#;
+
 #[test]
 fn formula_1_keeps_its_bits() {
     assert_eq!(bits_digest(EVERYTHING), "7514b6e545b031d1e851484f2659a688327f68e837d3f0a2656794d05ff3b0e7");
@@ -59,12 +65,7 @@ fn method_2_keeps_its_results() {
 
 #[tokio::test]
 async fn wasm_1_keeps_its_bits() {
-    let module = r#"(module
-        (import "muster" "normal" (func $normal (result f64)))
-        (import "muster" "uniform" (func $uniform (result f64)))
-        (import "muster" "output" (func $output (param i32 f64)))
-        (func (export "simulate") (call $output (i32.const 0) (f64.div (call $normal) (call $uniform)))))"#;
-    let folder = Folder::with_job(&wasm_job(100, "")).and("model.wasm", wat::parse_str(module).unwrap());
+    let folder = Folder::with_job(&wasm_job(100, "")).and("model.wasm", wat::parse_str(WASM_MODULE).unwrap());
     let result = folder.result().await;
     let y = &result.variants[0].metrics["y"];
     assert_eq!(result.engine_version, "wasm/1");

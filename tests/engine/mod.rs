@@ -4,7 +4,7 @@ mod battery;
 mod dependence;
 mod distributions;
 mod expressions;
-mod golden;
+pub(crate) mod golden;
 mod honesty;
 mod invalid;
 mod job_files;

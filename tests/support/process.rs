@@ -17,6 +17,8 @@ pub(crate) fn binary() -> PathBuf {
 pub(crate) fn muster(home: &Path) -> Command {
     let mut command = Command::new(binary());
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home).current_dir(home);
+    // Beside other tests, a node at low priority would hardly move.
+    command.env("MUSTER_PRIORITY", "normal");
     command
 }
 

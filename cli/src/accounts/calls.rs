@@ -13,7 +13,7 @@ use crate::render;
 pub(super) const TIME: &str = "%Y-%m-%d %H:%M:%S";
 
 /// Never repeated: a secret whose answer was lost cannot be sent again.
-pub(super) async fn create(client: &Client, noun: &str, request: &impl Serialize) -> anyhow::Result<String> {
+pub(crate) async fn create(client: &Client, noun: &str, request: &impl Serialize) -> anyhow::Result<String> {
     let request = client.request(Method::POST, &format!("/v1/{noun}s")).json(request);
     match async { anyhow::Ok(client.send_once(&request).await?.text().await?) }.await {
         Err(error) if is_passing(&error) => {

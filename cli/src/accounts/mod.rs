@@ -11,7 +11,7 @@ mod webhooks;
 
 use muster_protocol::accounts::Link;
 
-use self::calls::create;
+pub(crate) use self::calls::create;
 pub(crate) use self::grants::{allow, disallow};
 pub(crate) use self::teams::execute as team;
 pub(crate) use self::webhooks::execute as webhook;

@@ -52,7 +52,8 @@ fn warn_if_pruned(kept: &Kept) {
 pub(super) async fn download(client: &Client, id: JobId, out: &mut impl Write) -> anyhow::Result<Kept> {
     let route = format!("/v1/jobs/{id}/receipt");
     let ask = || client.send(client.request(Method::GET, &route));
-    let is_pruned = |error: &anyhow::Error| error.downcast_ref::<Problem>().is_some_and(|it| it.status == 410);
+    let is_pruned =
+        |error: &anyhow::Error| error.downcast_ref::<Problem>().is_some_and(|it| it.status == 410);
     let mut kept = Kept::Whole;
     let mut response = match ask().await {
         Err(error) if is_pruned(&error) => {

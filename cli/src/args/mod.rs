@@ -7,6 +7,7 @@ mod burst;
 mod data;
 mod hosted;
 mod local;
+mod node;
 mod serve;
 mod teams;
 mod webhooks;
@@ -30,6 +31,7 @@ pub(crate) use self::burst::*;
 pub(crate) use self::data::*;
 pub(crate) use self::hosted::*;
 pub(crate) use self::local::*;
+pub(crate) use self::node::*;
 pub(crate) use self::serve::*;
 pub(crate) use self::teams::*;
 pub(crate) use self::webhooks::*;
@@ -108,7 +110,9 @@ pub(crate) enum Command {
     /// Start the control plane alone
     Sentinel(Box<Sentinel>),
     /// Start a worker, which makes outbound connections only
-    Node(Node),
+    Node(Box<Node>),
+    /// Submit nodes to Slurm while jobs need them, and withdraw them as the queue empties
+    Slurm(Box<Slurm>),
     /// Submit a job, show its progress and print its result
     Submit(Submit),
     /// Show how a job stands, and why it waits
@@ -216,7 +220,7 @@ pub(crate) struct Overrides {
     pub(crate) keys: serde_json::Map<String, serde_json::Value>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub(crate) struct Compiling {
     /// Combat: whose rotations become machine code. It changes the speed, never the result
     #[arg(long, env = "MUSTER_JIT", default_value = "own", ignore_case = true)]
@@ -256,9 +260,7 @@ pub(crate) struct Network {
 
 /// The given count, or one for each core.
 pub(crate) fn or_cores(count: Option<u32>) -> u32 {
-    count.unwrap_or_else(|| {
-        std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32).min(SLOTS_MAX)
-    })
+    count.unwrap_or_else(|| crate::allotment::cores().min(SLOTS_MAX))
 }
 
 fn http_url(text: &str) -> Result<Url, &'static str> {

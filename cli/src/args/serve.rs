@@ -1,4 +1,4 @@
-//! Commands that start sentinels and nodes.
+//! Commands that start sentinels.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use clap::{ValueEnum, value_parser};
 use muster_protocol::node::SLOTS_MAX;
 use reqwest::Url;
 
-use super::{Limits, http_url};
+use super::{Limits, NodeOptions, http_url};
 
 #[derive(clap::Args)]
 pub(crate) struct Up {
@@ -128,52 +128,6 @@ pub(crate) enum BeaconKind {
     Centrifugo,
 }
 
-#[derive(clap::Args)]
-pub(crate) struct Node {
-    /// The sentinel
-    #[arg(long, env = "MUSTER_URL", value_parser = http_url)]
-    pub(crate) url: Url,
-    #[command(flatten)]
-    pub(crate) network: super::Network,
-    /// Needed the first time, to enrol and to recognise the sentinel's certificate
-    #[arg(long, env = "MUSTER_JOIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
-    pub(crate) join_token: Option<String>,
-    /// Where the node's identity and cache live [default: in your data folder]
-    #[arg(long, env = "MUSTER_DATA_DIR", value_name = "DIR")]
-    pub(crate) data_dir: Option<PathBuf>,
-    /// Chunks to run at once [default: one for each core]
-    #[arg(long, env = "MUSTER_SLOTS", value_name = "N", value_parser = value_parser!(u32).range(1..=SLOTS_MAX as i64))]
-    pub(crate) slots: Option<u32>,
-    #[command(flatten)]
-    pub(crate) options: NodeOptions,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct NodeOptions {
-    /// The name that the node enrols under [default: the host's]
-    #[arg(long, env = "MUSTER_NAME", value_parser = name)]
-    pub(crate) name: Option<String>,
-    /// Serve everyone, its owner first [default: on for `muster up`; otherwise it serves its owner only]
-    #[arg(long, env = "MUSTER_SHARE", value_name = "BOOL", value_parser = BoolishValueParser::new())]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    pub(crate) share: Option<bool>,
-    /// Do nothing but recompute strangers' chunks
-    #[arg(long, env = "MUSTER_AUDIT_ONLY", value_parser = BoolishValueParser::new())]
-    pub(crate) audit_only: bool,
-    /// Run command models, which are programs with all your rights: its owner's, and those that `muster allow` lets in
-    #[arg(long, env = "MUSTER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
-    pub(crate) allow_commands: bool,
-    #[command(flatten)]
-    pub(crate) compiling: super::Compiling,
-    /// Disk space for models' files
-    #[arg(long, env = "MUSTER_CACHE_MB", value_name = "MB", default_value_t = 1024)]
-    pub(crate) cache_mb: u32,
-    /// How long running chunks may take after SIGINT or SIGTERM
-    #[arg(long, env = "MUSTER_DRAIN_SECS", value_name = "S", default_value_t = 20)]
-    #[arg(value_parser = value_parser!(u64).range(..=86_400))]
-    pub(crate) drain_secs: u64,
-}
-
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
     text.replacen("localhost:", "127.0.0.1:", 1)
         .parse()
@@ -185,9 +139,4 @@ fn token(text: &str) -> Result<String, &'static str> {
     (is_plain && text.len() >= 16)
         .then(|| text.to_owned())
         .ok_or("expected 16 or more letters, digits or -_.+/=")
-}
-
-fn name(text: &str) -> Result<String, &'static str> {
-    let is_plain = (1..=100).contains(&text.len()) && !text.contains(muster_engine::disturbs_text);
-    is_plain.then(|| text.to_owned()).ok_or("expected 1 to 100 bytes without control characters")
 }

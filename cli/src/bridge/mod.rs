@@ -13,8 +13,6 @@ use anyhow::ensure;
 use muster_engine::{BlockRequest, Host, Intent, block_request};
 use muster_protocol::JobId;
 use muster_protocol::api::Job;
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -86,7 +84,7 @@ pub(crate) async fn serve(mut args: AnyJob) -> anyhow::Result<()> {
     args.overrides.settings.set = order.set.iter().map(read_setting).collect::<Result<_, _>>()?;
     std::thread::spawn(|| {
         drop(std::io::copy(&mut std::io::stdin(), &mut std::io::sink()));
-        kill(Pid::this(), Signal::SIGTERM)
+        muster_system::stop_this_process();
     });
     match order.action {
         Action::Run { threads, resume, save } => {

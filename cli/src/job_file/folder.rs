@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use muster_engine::{ARTIFACT_BYTES_MAX, FileSource, Host, JOB_ARTIFACT_BYTES_MAX, content_hash};
 use walkdir::{DirEntry, WalkDir};
@@ -73,7 +73,7 @@ impl FileSource for Folder {
             };
             if let Some(file) = entry.path().strip_prefix(&base).ok().filter(|_| entry.file_type().is_file())
             {
-                files.push(file.to_string_lossy().into_owned());
+                files.push(file.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
             }
         }
         Ok(files)

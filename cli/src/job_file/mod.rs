@@ -143,8 +143,7 @@ pub(crate) fn local_host() -> Host {
 
 /// This very binary, also after an upgrade has replaced its file.
 pub(crate) fn guard_program() -> Option<PathBuf> {
-    let running = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
-    if running.exists() { Some(running) } else { std::env::current_exe().ok() }
+    if cfg!(target_os = "linux") { Some("/proc/self/exe".into()) } else { std::env::current_exe().ok() }
 }
 
 impl Loaded {

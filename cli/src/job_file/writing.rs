@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -23,10 +24,9 @@ pub(crate) fn write_files(folder: &Path, files: &BTreeMap<&str, &[u8]>) -> anyho
         }
     }
     for name in missing {
-        let path = folder.join(name);
         let written =
-            fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, files[name]));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+            muster_system::create_file(folder, name).and_then(|mut file| file.write_all(files[name]));
+        written.with_context(|| format!("cannot write {}", folder.join(name).display()))?;
     }
     Ok(())
 }

@@ -2,10 +2,9 @@
 //!
 //! A job's folder has a file for each whole round, named by its hash, and `state`, which is replaced as the run goes on.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::ops::Range;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -129,7 +128,7 @@ impl Checkpoint {
 
     fn write(&mut self, work: &Work) -> io::Result<bool> {
         if self.lock.is_none() {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+            muster_system::create_private_folder(&self.folder)?;
             self.lock = match lock(&self.folder) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(false),
                 locked => Some(locked?),

@@ -1,14 +1,17 @@
 //! The data folder of a `muster up`, and how client commands find it.
 
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
-use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use muster_engine::content_hash;
+use muster_system::create_private_folder;
+
+use crate::settings::default_folder;
 
 /// Clients take the lock for an instant to see whether it is held.
 const LOCK_ATTEMPTS: u32 = 10;
@@ -24,14 +27,6 @@ pub(crate) struct Environment {
 pub(super) struct Folder {
     pub(super) path: PathBuf,
     _lock: File,
-}
-
-/// A folder of Muster's among the user's own data.
-pub(crate) fn default_folder(name: &str) -> anyhow::Result<PathBuf> {
-    Ok(dirs::data_local_dir()
-        .context("there is no home folder; give a --data-dir")?
-        .join("muster")
-        .join(name))
 }
 
 /// The `muster up` in `folder`, or else the running one that started last.
@@ -53,7 +48,7 @@ pub(crate) fn find_running(folder: Option<&Path>) -> Option<Environment> {
 
 impl Folder {
     pub(super) fn lock(path: &Path) -> anyhow::Result<Self> {
-        let opened = DirBuilder::new().recursive(true).mode(0o700).create(path);
+        let opened = create_private_folder(path);
         let opened = opened.and_then(|()| Ok((path.canonicalize()?, File::create(path.join("up.lock"))?)));
         let (path, lock) =
             opened.with_context(|| format!("cannot use {} as the data folder", path.display()))?;
@@ -93,7 +88,7 @@ impl Folder {
 
     fn link(&self) -> anyhow::Result<()> {
         let link = self.link_path()?;
-        DirBuilder::new().recursive(true).mode(0o700).create(default_folder("running")?)?;
+        create_private_folder(&default_folder("running")?)?;
         drop(fs::remove_file(&link));
         Ok(symlink(&self.path, link)?)
     }

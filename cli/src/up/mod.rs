@@ -15,13 +15,14 @@ use muster_protocol::TokenText;
 use muster_sentinel::{FirstToken, Sentinel, new_token};
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::folder::find_running;
 use self::folder::{Environment, Folder};
-pub(crate) use self::folder::{default_folder, find_running};
 use self::postgres::Postgres;
 use crate::access::Access;
 use crate::args::{Up, or_cores};
 use crate::error::BadInput;
-use crate::{settings, signals};
+use crate::settings::{self, default_folder};
+use crate::signals;
 
 const POSTGRES_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 

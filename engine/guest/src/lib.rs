@@ -17,7 +17,7 @@ pub use wasm::WASM;
 /// that work and gives the exit code.
 #[cfg(not(target_family = "wasm"))]
 pub fn guard_if_asked() -> Option<std::process::ExitCode> {
-    command::guard_if_asked().or_else(wasm::compile_if_asked)
+    muster_system::guard_if_asked().or_else(wasm::compile_if_asked)
 }
 
 /// Whether its models run only where there is a [`muster_engine_core::Host::guard_program`].

@@ -76,6 +76,8 @@ pub(crate) async fn host(
         tokio::time::sleep(LEAVE_LIMIT).await;
     };
     tokio::select! { () = work => {}, () = overdue => {} }
+    host.sectors.clear();
+    host.count_slots();
 }
 
 impl Host {

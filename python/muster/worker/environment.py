@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -45,7 +46,7 @@ def better_python(manifest: Manifest, runtime: str) -> list[str] | None:
     for python in [] if manifest.needs_uv else _others_on_path(manifest):
         if _check([python], runtime).returncode == 0:
             return [python]
-    problem = f"on {os.uname().nodename}, {sys.executable} {', and '.join(own) or 'may not meet the requirements'}"
+    problem = f"on {platform.node()}, {sys.executable} {', and '.join(own) or 'may not meet the requirements'}"
     if manifest.requirements is None:
         raise Unfit(
             f"{problem}. Activate an environment that matches before you start the node, "
@@ -63,8 +64,16 @@ def better_python(manifest: Manifest, runtime: str) -> list[str] | None:
     return command
 
 
+def hand_over(command: list[str]) -> None:
+    """It does not return."""
+    if sys.platform == "win32":
+        # There `execv` ends this process, which would pass for the program's end.
+        sys.exit(subprocess.call(command))
+    os.execv(command[0], command)
+
+
 def _others_on_path(manifest: Manifest) -> list[str]:
-    names = ["python3", "python" + manifest.python.split()[1]]
+    names = ["python3", "python", "python" + manifest.python.split()[1]]
     found = (shutil.which(name, path=folder) for folder in os.get_exec_path() for name in names)
     return [python for python in dict.fromkeys(found) if python and python != sys.executable]
 

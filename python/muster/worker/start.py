@@ -25,7 +25,7 @@ def main() -> None:
             refuse(sys.stdout.buffer, str(unfit))
             return
         if python:
-            os.execv(python[0], [*python, runtime, environment.CHECKED])
+            environment.hand_over([*python, runtime, environment.CHECKED])
 
     # The function may print or read, in Python or in C, and must not touch the blocks.
     with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as answers:

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
 
 use muster_engine_core::{Field, InputError};
+use muster_system::{FIXED_VARIABLES, INHERITED_VARIABLES, SCRATCH_VARIABLES};
 
 /// Numbers are allowed so that a sweep can vary an argument or a variable.
 pub(super) fn word(field: Field<'_>) -> Result<String, InputError> {
@@ -39,8 +39,6 @@ const FIXED: [(&str, &str); 6] = [
     ("TERM", "dumb"),
 ];
 
-const SCRATCH: &str = "TMPDIR";
-
 /// Reads `[model] env`.
 pub(super) fn read(table: Field<'_>) -> Result<BTreeMap<String, String>, InputError> {
     let read_entry = |(name, field): (&str, Field<'_>)| {
@@ -54,10 +52,15 @@ pub(super) fn read(table: Field<'_>) -> Result<BTreeMap<String, String>, InputEr
 }
 
 /// The job's own variables go last, so that they win.
-pub(super) fn apply(command: &mut Command, scratch: &Path, own: Option<&BTreeMap<String, String>>) {
-    let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command.env_clear().envs(inherited).envs(FIXED).env(SCRATCH, scratch);
-    command.envs(path_with_own_python().map(|path| ("PATH", path))).envs(own.into_iter().flatten());
+pub(super) fn variables(scratch: &Path, own: Option<&BTreeMap<String, String>>) -> Vec<(OsString, OsString)> {
+    let inherited =
+        INHERITED.iter().chain(INHERITED_VARIABLES).filter_map(|&name| Some((name, std::env::var_os(name)?)));
+    let mut all = Vec::from_iter(inherited);
+    all.extend(FIXED.iter().chain(FIXED_VARIABLES).map(|&(name, value)| (name, value.into())));
+    all.extend(SCRATCH_VARIABLES.iter().map(|&name| (name, scratch.into())));
+    all.extend(path_with_own_python().map(|path| ("PATH", path)));
+    all.extend(own.into_iter().flatten().map(|(name, value)| (&**name, value.into())));
+    all.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
 /// If Muster was installed into a virtual environment, that goes last on the path, even if nobody activated it.
@@ -70,5 +73,6 @@ fn path_with_own_python() -> Option<OsString> {
 
 /// Whether Muster decides this variable's value where the job does not.
 pub(super) fn is_provided(name: &str) -> bool {
-    name == SCRATCH || INHERITED.contains(&name) || FIXED.iter().any(|(fixed, _)| *fixed == name)
+    [&INHERITED, INHERITED_VARIABLES, SCRATCH_VARIABLES].iter().any(|names| names.contains(&name))
+        || FIXED.iter().chain(FIXED_VARIABLES).any(|(fixed, _)| *fixed == name)
 }

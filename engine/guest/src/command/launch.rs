@@ -1,16 +1,15 @@
 //! What it takes to start a model's program on this machine.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, is_separator};
 
-use muster_engine_core::{Failure, Host};
+use muster_engine_core::{Failure, Host, tidy_path};
+use muster_system::{Guarded, Start};
 use tempfile::TempDir;
 
 use super::program::Program;
-use super::{Settings, environment, guard};
+use super::{Settings, environment};
 
 pub(super) struct Launch {
     pub(super) model: Settings,
@@ -39,10 +38,16 @@ impl Launch {
     }
 
     pub(super) fn start(&self, scratch: &Path) -> io::Result<Program> {
-        let mut command = guard::command(&self.guard_program, scratch, self.model.memory_mb);
-        command.arg(&self.program).args(&self.model.command[1..]);
-        environment::apply(&mut command, scratch, self.model.env.as_ref());
-        Program::start(command, self.model.blocks.is_some())
+        let start = Start {
+            guard_program: &self.guard_program,
+            program: &self.program,
+            arguments: &self.model.command[1..],
+            variables: environment::variables(scratch, self.model.env.as_ref()),
+            scratch,
+            memory_mb: self.model.memory_mb,
+            is_binary: self.model.blocks.is_some(),
+        };
+        Guarded::start(start).map(Program::new)
     }
 }
 
@@ -51,8 +56,13 @@ impl Launch {
 pub(super) fn find_program(model: &Settings, host: &Host) -> Result<PathBuf, String> {
     let word = &model.command[0];
     let path: PathBuf = Path::new(word).components().filter(|part| *part != Component::CurDir).collect();
-    let is_shipped = model.files.iter().any(|set| set.hashes.contains_key(&*path.to_string_lossy()));
-    if !word.contains('/') || path.is_absolute() || is_shipped {
+    // Windows adds the ending by itself.
+    let is_shipped = tidy_path(word).is_ok_and(|path| {
+        ["", ".exe", ".cmd", ".bat"]
+            .iter()
+            .any(|ending| model.file_hashes().contains_key(&*format!("{path}{ending}")))
+    });
+    if !word.contains(is_separator) || path.has_root() || is_shipped {
         return Ok(word.into());
     }
     host.job_folder.as_ref().map(|folder| folder.join(path)).ok_or_else(|| {
@@ -67,10 +77,10 @@ pub(super) fn find_program(model: &Settings, host: &Host) -> Result<PathBuf, Str
 fn write_files(files: &BTreeMap<&str, &[u8]>) -> io::Result<TempDir> {
     let scratch = tempfile::Builder::new().prefix("muster-model-").tempdir()?;
     for (path, bytes) in files {
-        let path = scratch.path().join(path);
-        path.parent().map(std::fs::create_dir_all).transpose()?;
+        let mut file = muster_system::create_file(scratch.path(), path)?;
         // Any of them may be the program.
-        File::options().write(true).create(true).truncate(true).mode(0o700).open(path)?.write_all(bytes)?;
+        muster_system::allow_running(&file)?;
+        file.write_all(bytes)?;
     }
     Ok(scratch)
 }

@@ -4,7 +4,6 @@ mod blocks;
 mod buffering;
 mod environment;
 mod files;
-mod guard;
 mod launch;
 mod lines;
 mod mishap;
@@ -21,7 +20,6 @@ mod unpassed;
 use std::sync::Arc;
 
 pub use blocks::{BlockRequest, Frame, block_request};
-pub(crate) use guard::guard_if_asked;
 use muster_engine_core::{
     Blocks, Failure, Field, Host, InputError, Model, ModelKind, ModelSetup, Runner, features,
 };

@@ -156,7 +156,7 @@ impl Session {
             }
             Err(Break::Mishap(cause, message)) => {
                 let was_first = batch.is_fresh && batch.answers.is_empty();
-                let cause = if was_first && !program.has_read() { Cause::Start } else { cause };
+                let cause = if was_first && !program.process.has_read() { Cause::Start } else { cause };
                 let log = self.log.take() + &program.last_words();
                 drop(program);
                 // What it left half written must not reach the next iteration.
@@ -190,14 +190,14 @@ impl Session {
         self.catch_up(program)?;
         let mut text = String::new();
         batch.requests.iter().for_each(|request| request.write(&self.launch.model.inputs, &mut text));
-        program.send(text.as_bytes());
+        program.process.send(text.as_bytes());
 
         let mut answered_at = batch.started;
         while batch.answers.len() < batch.requests.len() {
-            if batch.is_fresh && batch.read_at.is_none() && program.has_read() {
+            if batch.is_fresh && batch.read_at.is_none() && program.process.has_read() {
                 batch.read_at = Some(Instant::now());
             }
-            if batch.closed_at.is_none() && self.is_time_to_close(batch) && program.close_input() {
+            if batch.closed_at.is_none() && self.is_time_to_close(batch) && program.process.close_input() {
                 batch.closed_at = Some(Instant::now());
             }
             let can_wait = program.exchange(TICK).map_err(broken)?;
@@ -253,7 +253,7 @@ impl Session {
 
     fn check_alive(&self, program: &mut Program, batch: &Batch<'_>, silence: Duration) -> Result<(), Break> {
         let model = &self.launch.model;
-        if let Some(ending) = program.ending() {
+        if let Some(ending) = program.process.ending() {
             let single = model.outputs.single.iter().map(|name| format!("\"{name}\": 1.5"));
             let example = Vec::from_iter(
                 single.chain(model.outputs.series.iter().map(|name| format!("\"{name}\": [1.5, …]"))),

@@ -63,7 +63,7 @@ impl Session {
                 Ok(answer)
             }
             Err(Trouble { cause, message }) => {
-                let cause = if program.has_read() { cause } else { Cause::Start };
+                let cause = if program.process.has_read() { cause } else { Cause::Start };
                 Err(Mishap { cause, message, log: self.log.take() + &program.last_words(), was_first })
             }
         })
@@ -82,8 +82,8 @@ impl Session {
         let started = Instant::now();
         let mut read_at = None;
         let mut header: Option<Header> = None;
-        program.send(request.header.as_bytes());
-        program.send(&request.body);
+        program.process.send(request.header.as_bytes());
+        program.process.send(&request.body);
         loop {
             let unread = program.exchange_bytes(TICK).map_err(broken)?;
             watch.advance(0)?;
@@ -106,10 +106,10 @@ impl Session {
                 return trouble(Cause::Malformed, message);
             }
             let missing = if header.is_some() { "all of its answer's bytes" } else { "an answer" };
-            if let Some(ending) = program.ending() {
+            if let Some(ending) = program.process.ending() {
                 return trouble(Cause::Crash, format!("the program {ending}, without {missing}"));
             }
-            if read_at.is_none() && program.has_read() {
+            if read_at.is_none() && program.process.has_read() {
                 read_at = Some(Instant::now());
             }
             let start_limit = model.timeout.max(START_TIME_MIN);

@@ -4,18 +4,16 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{ChildStdin, Command, ExitCode, Output, Stdio};
+use std::process::{ChildStdin, ExitCode, Output, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use rustix::process::{self, Resource, Rlimit, Signal};
+use muster_system::Death;
 
 use super::runtime;
 use crate::wasm::interface;
 
-/// What the compiler is started as, in place of the binary's own name.
 const NAME: &str = "muster-compiler";
 /// Processor time, so that a busy machine fails no module that an idle one would compile.
 const SECS_MAX: u64 = 300;
@@ -61,9 +59,8 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub(super) fn start(muster_program: &Path, module: &[u8]) -> io::Result<Self> {
-        let mut command = Command::new(muster_program);
-        // A group of its own keeps Ctrl-C in a terminal from failing chunks that a drain would finish.
-        command.arg0(NAME).arg(module.len().to_string()).process_group(0);
+        let mut command = muster_system::own_process(muster_program, NAME);
+        command.arg(module.len().to_string());
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let mut input = child.stdin.take().expect("it is piped");
@@ -93,7 +90,7 @@ fn outcome(output: Output) -> Result<MachineCode, CompileError> {
         return Ok(MachineCode(output.stdout));
     }
     let said = String::from_utf8_lossy(&output.stderr);
-    Err(if output.status.signal() == Some(Signal::XCPU.as_raw()) {
+    Err(if muster_system::death(output.status) == Death::OutOfTime {
         CompileError::TooSlow
     } else if said.starts_with("memory allocation of") || said.starts_with("out of memory") {
         CompileError::TooHungry
@@ -106,9 +103,7 @@ fn outcome(output: Output) -> Result<MachineCode, CompileError> {
 
 /// If this process was started as a compiler, it does that work and gives the exit code.
 pub(crate) fn compile_if_asked() -> Option<ExitCode> {
-    let mut arguments = std::env::args_os();
-    arguments.next().filter(|name| name == NAME)?;
-    let length = arguments.next().as_deref().and_then(OsStr::to_str)?.parse().ok()?;
+    let length = muster_system::started_as(NAME)?.next().as_deref().and_then(OsStr::to_str)?.parse().ok()?;
     Some(match compile(length) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -119,9 +114,7 @@ pub(crate) fn compile_if_asked() -> Option<ExitCode> {
 }
 
 fn compile(length: usize) -> wasmtime::Result<()> {
-    lower_limit(Resource::Cpu, SECS_MAX);
-    lower_limit(Resource::Data, MEMORY_MB_MAX << 20);
-    lower_limit(Resource::Core, 0);
+    muster_system::limit_this_process(SECS_MAX, MEMORY_MB_MAX);
 
     let mut module = vec![0; length];
     io::stdin().read_exact(&mut module)?;
@@ -133,10 +126,4 @@ fn compile(length: usize) -> wasmtime::Result<()> {
     let code = runtime::new_engine()?.precompile_module(&module)?;
     io::stdout().write_all(&code)?;
     Ok(io::stdout().flush()?)
-}
-
-/// Only the soft limit, since the hard one on time would end the process by a signal that says nothing.
-fn lower_limit(resource: Resource, limit: u64) {
-    // This fails only where a stricter limit holds already, or the system has none.
-    process::setrlimit(resource, Rlimit { current: Some(limit), ..process::getrlimit(resource) }).ok();
 }

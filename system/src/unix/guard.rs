@@ -5,7 +5,6 @@
 
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
@@ -13,26 +12,27 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-/// What the guard is started as, in place of the binary's own name.
+use super::{own_process, started_as};
+use crate::Start;
+
 const NAME: &str = "muster-guard";
 const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 /// As a shell does, the guard reports death by a signal as this plus the signal's number.
 pub(super) const SIGNALLED: i32 = 128;
 pub(super) const NOT_STARTED: i32 = 127;
 
-/// Runs the words that are added to it in `scratch`, which the guard removes if this process dies.
-pub(super) fn command(guard_program: &Path, scratch: &Path, memory_mb: u64) -> Command {
-    let mut command = Command::new(guard_program);
-    // A group of its own keeps Ctrl-C in a terminal from failing chunks that a drain would finish.
-    command.arg0(NAME).process_group(0).current_dir(scratch);
-    command.arg(std::process::id().to_string()).arg(memory_mb.to_string()).arg(scratch);
+/// The guard removes the scratch folder if this process dies.
+pub(super) fn command(start: Start<'_>) -> Command {
+    let mut command = own_process(start.guard_program, NAME);
+    command.arg(std::process::id().to_string()).arg(start.memory_mb.to_string()).arg(start.scratch);
+    command.arg(start.program).args(start.arguments);
+    command.current_dir(start.scratch).env_clear().envs(start.variables);
     command
 }
 
 /// If this process was started as a guard, it does that work and gives the exit code.
-pub(crate) fn guard_if_asked() -> Option<ExitCode> {
-    let mut arguments = std::env::args_os();
-    arguments.next().filter(|name| name == NAME)?;
+pub fn guard_if_asked() -> Option<ExitCode> {
+    let mut arguments = started_as(NAME)?;
     let parent = Pid::from_raw(arguments.next()?.to_str()?.parse().ok()?);
     let memory_mb = arguments.next()?.to_str()?.parse().ok()?;
     let scratch = arguments.next()?;
