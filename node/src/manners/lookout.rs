@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anyhow::Context;
 use starship_battery::{Manager, State};
 use sysinfo::System;
 use tokio::sync::mpsc;
@@ -11,20 +12,22 @@ use super::{Disks, Manners, Sight, usage};
 const INTERVAL: Duration = Duration::from_secs(1);
 
 /// The first sight is taken at once. The thread ends when the receiver is dropped.
-pub(crate) fn keep_looking(manners: Manners, disks: Disks) -> std::io::Result<mpsc::Receiver<Sight>> {
+pub(crate) fn keep_looking(manners: Manners, disks: Disks) -> anyhow::Result<mpsc::Receiver<Sight>> {
     let (sender, sights) = mpsc::channel(1);
+    let needs_usage = manners.give_way_percent.is_some() || manners.memory_bytes.is_some();
+    let mut system =
+        needs_usage.then(System::new).transpose().context("cannot see this machine's processes")?;
     let watch = move || {
-        let mut system = System::new();
-        while sender.blocking_send(look(&manners, &disks, &mut system)).is_ok() {
+        while sender.blocking_send(look(&manners, &disks, system.as_mut())).is_ok() {
             std::thread::sleep(INTERVAL);
         }
     };
-    std::thread::Builder::new().name("lookout".to_owned()).spawn(watch).map(|_| sights)
+    std::thread::Builder::new().name("lookout".to_owned()).spawn(watch)?;
+    Ok(sights)
 }
 
-fn look(manners: &Manners, disks: &Disks, system: &mut System) -> Sight {
-    let needs_usage = manners.give_way_percent.is_some() || manners.memory_bytes.is_some();
-    let usage = needs_usage.then(|| usage::measure(system)).unwrap_or_default();
+fn look(manners: &Manners, disks: &Disks, system: Option<&mut System>) -> Sight {
+    let usage = system.map(usage::measure).unwrap_or_default();
     Sight {
         shortage: disks.shortage(),
         is_after_hours: manners
