@@ -15,19 +15,13 @@ def main() -> None:
 
     def add(mass: float, shape: int, position: list[float]) -> int:
         # Plain rigid bodies are PyBullet's fast kind.
-        body: int = pybullet.createMultiBody(
-            mass, shape, basePosition=position, useMaximalCoordinates=True
-        )
+        body: int = pybullet.createMultiBody(mass, shape, basePosition=position, useMaximalCoordinates=True)
         # It multiplies the two frictions, and damps by default.
-        pybullet.changeDynamics(
-            body, -1, lateralFriction=0.5**0.5, linearDamping=0, angularDamping=0
-        )
+        pybullet.changeDynamics(body, -1, lateralFriction=0.5**0.5, linearDamping=0, angularDamping=0)
         return body
 
     def box(half_extents: list[float]) -> int:
-        return int(
-            pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half_extents)
-        )
+        return int(pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half_extents))
 
     for position, half_extents in pile["walls"]:
         add(0, box(half_extents), position)

@@ -6,7 +6,7 @@ Usage: search.py MUSTER
 import statistics
 import sys
 import time
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from builds import Fleet, start
@@ -31,7 +31,7 @@ ANALYZE;
 
 
 def days_ago(days: int) -> str:
-    return (datetime.now(timezone.utc) - timedelta(days=days)).isoformat()
+    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
 
 
 SEARCHES: dict[str, dict[str, str]] = {

@@ -72,7 +72,9 @@ def command(words: list[str], settings: Mapping[str, str]) -> Any:
 
 def flags(**values: object) -> list[str]:
     """None and False give no flag."""
-    given = {name.replace("_", "-"): value for name, value in values.items() if value is not None and value is not False}
+    given = {
+        name.replace("_", "-"): value for name, value in values.items() if value is not None and value is not False
+    }
     return [f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()]
 
 

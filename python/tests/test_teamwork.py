@@ -15,7 +15,9 @@ FORMULA = {"inputs": {"x": muster.normal(0, 1), "k": 1}, "metrics": {"y": "x + k
 
 
 def test_a_colleagues_function_runs_on_the_leads_node_once_it_is_allowed(sentinel, fleet):
-    ana, ben, eve = (muster.connect(sentinel.variables["MUSTER_URL"], fleet.create_user(it)) for it in ("ana", "ben", "eve"))
+    ana, ben, eve = (
+        muster.connect(sentinel.variables["MUSTER_URL"], fleet.create_user(it)) for it in ("ana", "ben", "eve")
+    )
     fleet.create_team("lab", "admin", "ana")
     fleet.add_to_team("lab", "ben")
     study = newsvendor(name="Kiosk", iterations=200)

@@ -48,7 +48,7 @@ async fn after_its_hours_a_node_gives_all_back_and_later_takes_it_up_again() {
         rests_because(&stack, "its hours are").await;
         runaway_ends(&note).await;
         until("the world to leave", async || {
-            stack.count("muster.sectors WHERE node_id IS NOT NULL").await == 0
+            stack.count("muster.sector_leases WHERE node_id IS NOT NULL").await == 0
         })
         .await;
     }
@@ -116,7 +116,7 @@ async fn a_batch_node_takes_its_cores_does_the_work_and_leaves() {
 #[tokio::test]
 async fn a_node_keeps_its_time_limit_in_the_middle_of_a_chunk() {
     let mut stack = Stack::start("").await;
-    stack.api.submit(&chunked_job(1, 1 << 50)).await;
+    stack.api.submit(&chunked_job(1, 1 << 48)).await;
     Process::run(stack.node_command("pc").arg("--time-limit=16s")).await.output();
     assert_eq!(
         [stack.count("muster.claims").await, stack.count("muster.claims WHERE status = 'live'").await],

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use muster_engine::JobResult;
@@ -20,7 +21,7 @@ impl Crawler {
         ));
         let here = folder.path().display().to_string();
         let script = python(&format!(
-            "open('{here}/ran', 'a').write('.')\ny += float(open('{here}/offset').read())\n\
+            "open('{here}/ran', 'a').write(f'{{i}} {{x}}\\n')\ny += float(open('{here}/offset').read())\n\
              if not os.path.exists('{here}/hurry'): time.sleep(0.1)"
         ));
         Self(folder.and("model.py", script).and("offset", "0"))
@@ -44,8 +45,12 @@ impl Crawler {
         self.0.muster(&[&["run", "job.toml", "--json", "--threads=2"], flags].concat()).await
     }
 
-    fn runs(&self) -> u64 {
-        self.0.path().join("ran").metadata().unwrap().len()
+    /// Since it was last asked. A program gets some requests twice, to check its seeding.
+    fn iterations_run(&self) -> u64 {
+        let path = self.0.path().join("ran");
+        let notes = std::fs::read_to_string(&path).unwrap();
+        std::fs::remove_file(path).unwrap();
+        BTreeSet::from_iter(notes.lines()).len() as u64
     }
 }
 
@@ -56,12 +61,12 @@ async fn a_killed_run_goes_on_to_the_same_result() {
         let whole: JobResult = crawler.finish(&[]).await.json();
         assert_eq!(crawler.state(), None);
         crawler.interrupt(Signal::SIGKILL).await;
-        let before = crawler.runs();
+        assert_eq!(crawler.iterations_run(), whole.iterations);
         // It would otherwise run one chunk again, to see that the program is the same.
         let resumed = crawler.finish(&["--save=kept", "--resume=always"]).await;
         assert_contains(&resumed.stderr, "going on after");
         assert_eq!(resumed.json::<JobResult>(), whole);
-        assert!(crawler.runs() - before < whole.iterations);
+        assert!(crawler.iterations_run() < whole.iterations);
         assert_eq!(crawler.state(), None);
         crawler.0.muster(&["verify", "kept"]).await.output();
 

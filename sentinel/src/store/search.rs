@@ -11,8 +11,8 @@ use uuid::Uuid;
 
 use super::{Db, Result};
 
-/// A common name fills its page from so many of the newest jobs. A rare one is quick to find in the index.
-const NEWEST_FOR_NAME: usize = 2000;
+/// A common name fills its page from one of these numbers of the newest jobs. A rare one is quick to find in the index.
+const NEWEST_FOR_NAME: [usize; 2] = [200, 2000];
 
 pub(crate) struct Search {
     /// None for everyone's.
@@ -41,10 +41,11 @@ pub(crate) async fn ids(db: &mut Db, search: &Search, limit: usize) -> Result<Ve
         return Ok(among_newest(db, search, None, limit, limit).await?.matches);
     };
     let spellings = spellings(name);
-    let Found { matches, looked_at } =
-        among_newest(db, search, Some(&spellings), NEWEST_FOR_NAME, limit).await?;
-    if matches.len() == limit || looked_at < NEWEST_FOR_NAME {
-        return Ok(matches);
+    for newest in NEWEST_FOR_NAME {
+        let Found { matches, looked_at } = among_newest(db, search, Some(&spellings), newest, limit).await?;
+        if matches.len() == limit || looked_at < newest {
+            return Ok(matches);
+        }
     }
     by_name(db, search, &spellings, limit).await
 }
