@@ -184,6 +184,8 @@ impl Life {
         match &mut event {
             Event::Finished { result, .. } => {
                 self.conduct.worked(now);
+                // Whatever stops this node may have stopped the chunk's own processes too.
+                result.take_if(|result| result.is_err() && self.machine.is_draining());
                 // A chunk that failed on a full disk is not to blame, so it is given back without a failure.
                 if let Some(Err(_)) = result
                     && let Some(shortage) = self.disks.shortage()

@@ -27,6 +27,14 @@ pub struct Start<'a> {
     pub is_binary: bool,
 }
 
+/// How a user's program ended.
+pub enum Ending {
+    /// The system is stopping everything, which is not the program's doing.
+    Stopped,
+    /// In words that follow "the program".
+    Own(String),
+}
+
 /// Why one of our own processes gave no answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Death {

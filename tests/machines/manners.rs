@@ -152,3 +152,21 @@ async fn a_node_runs_no_more_programs_than_fit_in_its_memory() {
     assert_eq!(stack.api.result(id).await.iterations, 8);
     until("all slots to be back", async || stack.api.node("pc").await.slots == 4).await;
 }
+
+#[tokio::test]
+async fn a_signal_to_every_process_is_no_crash_of_the_model() {
+    let stack = Stack::start("").await;
+    let _node = stack.command_node("pc").await;
+    let once = stack.home().join("once");
+    let script = python(&format!(
+        "if i == 5 and not os.path.exists({once:?}):\n    open({once:?}, 'w')\n    \
+         os.kill(os.getppid(), 15); os.kill(os.getpid(), 15)"
+    ));
+    let file = command_job(9, "repeatable = true");
+    let result = stack.api.result(stack.submit_script(&file, &script).await).await;
+    assert!(once.exists() && result.iterations == 9);
+    assert_eq!(stack.count("muster.claims WHERE status = 'failed'").await, 0);
+
+    let id = stack.submit_script(&file, &python("os.kill(os.getpid(), 15)")).await;
+    assert_contains(&stack.api.ended(id).await.failure.unwrap().message, "was ended by SIGTERM");
+}

@@ -64,11 +64,11 @@ async fn systemd_reads_a_unit_with_an_awkward_folder() {
     ]);
     Process::run(&mut install).await.output();
     let mut verify = Command::new("systemd-analyze");
-    verify.env("SYSTEMD_LOG_LEVEL", "debug").env("XDG_RUNTIME_DIR", stack.home()).current_dir(stack.home());
-    let verified = Process::run(verify.args(["--user", "verify", UNIT])).await;
+    verify.env("XDG_RUNTIME_DIR", stack.home()).current_dir(stack.home()).args(["--user", "verify", UNIT]);
+    assert_eq!(Process::run(&mut verify).await.stderr, "");
     // It shows the words as a shell would take them, with `$$` still doubled.
-    assert_contains(verified.output(), r#"/100% \"my\" \$\$HOME\\""#);
-    assert!(!verified.stderr.contains("muster-node.service:"), "{}", verified.stderr);
+    let shown = Process::run(verify.env("SYSTEMD_LOG_LEVEL", "debug")).await;
+    assert_contains(shown.output(), r#"/100% \"my\" \$\$HOME\\""#);
 }
 
 #[tokio::test]

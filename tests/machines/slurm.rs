@@ -99,7 +99,7 @@ async fn a_job_outlasts_the_time_limits_of_its_nodes_and_the_queue_then_empties(
     cluster.until_queue_is("R,PD,CG", "").await;
     assert_eq!(cluster.stack.count("muster.nodes").await, 3);
 
-    cluster.stack.api.submit(&chunked_job(1 << 30, 1 << 20)).await;
+    cluster.stack.api.submit(&chunked_job(1 << 28, 1 << 20)).await;
     cluster.until_queue_is("R", "RUNNING RUNNING").await;
     supplier.signal(Signal::SIGINT);
     assert_contains(&supplier.finish().await.stderr, "withdrew Slurm's job");

@@ -12,11 +12,13 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::{own_process, started_as};
-use crate::Start;
+use super::{death, own_process, started_as};
+use crate::{Death, Start};
 
 const NAME: &str = "muster-guard";
 const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(500);
+/// A batch system or a shutdown signals every process, one after another, and the program may come first.
+const SIGNAL_SPREAD: Duration = Duration::from_millis(500);
 /// As a shell does, the guard reports death by a signal as this plus the signal's number.
 pub(super) const SIGNALLED: i32 = 128;
 pub(super) const NOT_STARTED: i32 = 127;
@@ -39,15 +41,20 @@ pub fn guard_if_asked() -> Option<ExitCode> {
     let program = arguments.next()?;
     let code = guard(parent, memory_mb, Command::new(&program).args(arguments)).unwrap_or_else(|error| {
         eprintln!("cannot start {}: {error}", program.display());
-        NOT_STARTED
+        Some(NOT_STARTED)
     });
     if process::getppid() != parent {
         drop(std::fs::remove_dir_all(scratch));
     }
-    Some(ExitCode::from(code as u8))
+    if code.is_none() {
+        // Any code could be the program's own.
+        drop(signal_hook::low_level::emulate_default_handler(SIGTERM));
+    }
+    Some(ExitCode::from(code? as u8))
 }
 
-fn guard(parent: Option<Pid>, memory_mb: u64, command: &mut Command) -> io::Result<i32> {
+/// None if it was asked to stop.
+fn guard(parent: Option<Pid>, memory_mb: u64, command: &mut Command) -> io::Result<Option<i32>> {
     let mut signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGTERM])?;
     let stop = signals.handle();
     std::thread::spawn(move || {
@@ -65,8 +72,10 @@ fn guard(parent: Option<Pid>, memory_mb: u64, command: &mut Command) -> io::Resu
     }
 
     let mut child = command.process_group(0).spawn()?;
+    let mut is_stopped = false;
     for signal in &mut signals {
-        if signal != SIGCHLD || child.try_wait()?.is_some() {
+        is_stopped = signal != SIGCHLD;
+        if is_stopped || child.try_wait()?.is_some() {
             break;
         }
     }
@@ -74,7 +83,11 @@ fn guard(parent: Option<Pid>, memory_mb: u64, command: &mut Command) -> io::Resu
     child.kill()?;
     let status = child.wait()?;
     end_orphans();
-    Ok(status.code().unwrap_or_else(|| SIGNALLED + status.signal().unwrap_or(0)))
+    if !is_stopped && death(status) == Death::Stopped {
+        std::thread::sleep(SIGNAL_SPREAD);
+    }
+    is_stopped |= signals.pending().any(|signal| signal != SIGCHLD);
+    Ok((!is_stopped).then(|| status.code().unwrap_or_else(|| SIGNALLED + status.signal().unwrap_or(0))))
 }
 
 /// Each one that ends may leave us its own children, so this goes on until there are none.

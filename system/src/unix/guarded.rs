@@ -14,8 +14,8 @@ use rustix::process::{Pid, Signal};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 
-use super::guard;
-use crate::Start;
+use super::{death, guard};
+use crate::{Death, Ending, Start};
 
 /// Two columns of a usual block pass without a switch of processes.
 const PIPE_BYTES: u64 = 256 << 10;
@@ -107,17 +107,18 @@ impl Guarded {
     }
 
     /// How it ended, once it has and all its output is read.
-    pub fn ending(&mut self) -> Option<String> {
+    pub fn ending(&mut self) -> Option<Ending> {
         let status =
             (self.stdout.is_none() && self.stderr.is_none()).then(|| self.guard.wait().ok()).flatten()?;
         let signal =
             status.code().and_then(|code| signal_hook::low_level::signal_name(code - guard::SIGNALLED));
-        Some(match (status.code(), signal) {
+        Some(Ending::Own(match (status.code(), signal) {
+            _ if death(status) == Death::Stopped => return Some(Ending::Stopped),
             (Some(guard::NOT_STARTED), _) => "could not be started".to_owned(),
             (_, Some(signal)) => format!("was ended by {signal}"),
             (Some(code), _) => format!("exited with code {code}"),
             (None, _) => "was killed".to_owned(),
-        })
+        }))
     }
 
     fn wait(&self, patience: Duration) -> io::Result<()> {

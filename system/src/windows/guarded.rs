@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
 
 use super::job_object::JobObject;
-use crate::Start;
+use crate::{Ending, Start};
 
 const PIECE_BYTES: usize = 64 << 10;
 /// A program that prints without end must wait for us.
@@ -128,12 +128,12 @@ impl Guarded {
     }
 
     /// How it ended, once it has and all its output is read.
-    pub fn ending(&mut self) -> Option<String> {
+    pub fn ending(&mut self) -> Option<Ending> {
         let status =
             self.child.try_wait().ok()?.filter(|_| self.has_output_ended && self.have_errors_ended)?;
         Some(match status.code()? {
-            code @ 0.. => format!("exited with code {code}"),
-            status => format!("crashed with the status {status:#X}"),
+            code @ 0.. => Ending::Own(format!("exited with code {code}")),
+            status => Ending::Own(format!("crashed with the status {status:#X}")),
         })
     }
 }

@@ -3,8 +3,8 @@
 use std::io;
 use std::time::Duration;
 
-use muster_engine_core::Failure;
-use muster_system::Guarded;
+use muster_engine_core::{Failure, Halt};
+use muster_system::{Ending, Guarded};
 
 use crate::log::LogTail;
 
@@ -66,6 +66,15 @@ impl Program {
         let length = unread.iter().position(|&byte| byte == b'\n').map(|newline| newline + 1).or(last)?;
         self.read_from += length;
         Some(String::from_utf8_lossy(&unread[..length]).into_owned())
+    }
+
+    /// How it ended, once it has. A program that was stopped from outside has not failed.
+    pub(super) fn ending(&mut self) -> Result<Option<String>, Halt> {
+        match self.process.ending() {
+            Some(Ending::Stopped) => Err(Halt::Cancelled),
+            Some(Ending::Own(how)) => Ok(Some(how)),
+            None => Ok(None),
+        }
     }
 
     /// The log, with any line that was never finished.

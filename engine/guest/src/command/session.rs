@@ -253,7 +253,7 @@ impl Session {
 
     fn check_alive(&self, program: &mut Program, batch: &Batch<'_>, silence: Duration) -> Result<(), Break> {
         let model = &self.launch.model;
-        if let Some(ending) = program.process.ending() {
+        if let Some(ending) = program.ending()? {
             let single = model.outputs.single.iter().map(|name| format!("\"{name}\": 1.5"));
             let example = Vec::from_iter(
                 single.chain(model.outputs.series.iter().map(|name| format!("\"{name}\": [1.5, …]"))),

@@ -106,7 +106,7 @@ impl Session {
                 return trouble(Cause::Malformed, message);
             }
             let missing = if header.is_some() { "all of its answer's bytes" } else { "an answer" };
-            if let Some(ending) = program.process.ending() {
+            if let Some(ending) = program.ending()? {
                 return trouble(Cause::Crash, format!("the program {ending}, without {missing}"));
             }
             if read_at.is_none() && program.process.has_read() {
