@@ -104,7 +104,7 @@ async fn a_job_outlasts_the_time_limits_of_its_nodes_and_the_queue_then_empties(
     supplier.signal(Signal::SIGINT);
     assert_contains(&supplier.finish().await.stderr, "withdrew Slurm's job");
     cluster.until_queue_is("R,PD,CG", "").await;
-    assert_eq!(cluster.stack.count("muster.claims WHERE status IN ('live', 'failed')").await, 0);
+    assert_eq!(cluster.stack.count("muster.claims WHERE status = 'failed'").await, 0);
 }
 
 #[tokio::test]

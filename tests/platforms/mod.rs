@@ -1,4 +1,4 @@
-//! Machines that are somebody's desk, a cluster's, or of another kind. `scripts/test-machines` runs the ignored tests.
+//! Machines that are somebody's desk, a cluster's, or of another kind. `scripts/test-platforms` runs the ignored tests.
 
 mod foreign;
 mod manners;

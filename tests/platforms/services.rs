@@ -79,6 +79,8 @@ async fn the_task_scheduler_takes_the_task() {
         Process::run(wine("schtasks").args(["/change", "/tn", "Muster node", "/enable"])).await.code
             == Some(0)
     };
+    // Wine starts its scheduler for the first who asks, whose output it then holds open.
+    assert!(!has_task().await);
     Process::run(&mut System::Windows.translate(stack.node_command("pc").arg("install"))).await.output();
     assert!(has_task().await);
     assert_eq!(stack.count("muster.nodes WHERE name = 'pc'").await, 1);

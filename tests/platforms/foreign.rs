@@ -41,5 +41,5 @@ pub(super) fn wine(program: impl Into<OsString>) -> Command {
 }
 
 fn given(variable: &str) -> OsString {
-    std::env::var_os(variable).unwrap_or_else(|| panic!("scripts/test-machines sets {variable}"))
+    std::env::var_os(variable).unwrap_or_else(|| panic!("scripts/test-platforms sets {variable}"))
 }
