@@ -1,11 +1,13 @@
 // Axes whose labels fit and differ, for values of any size.
 import type { PlotOptions } from "@observablehq/plot";
 
-import { type Figure, magnitude, round, scientific, significant } from "../lib/format";
+import { clock, type Figure, magnitude, round, scientific, significant } from "../lib/format";
 
 export const CHAR_PIXELS = 7;
 const ROW_PIXELS = 30;
 const DIGITS = 15;
+const CLOCK_PIXELS = 56;
+const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300];
 
 export interface Span {
   from: number;
@@ -24,7 +26,7 @@ export function spanOf(figures: Figure[]): Span {
 /** All in one notation, which is the shorter. */
 export function formatOf(ticks: number[]): (tick: number) => string {
   const plain = (tick: number) => significant(tick, DIGITS);
-  const brief = (tick: number) => (tick === 0 ? "0" : scientific(tick));
+  const brief = (tick: number) => (magnitude(tick) === 0 ? plain(tick) : scientific(tick));
   const longest = (format: typeof plain) => Math.max(...ticks.map((tick) => format(tick).length));
   const isExtreme = ticks.some((tick) => tick !== 0 && (magnitude(tick) > 6 || magnitude(tick) < -4));
   return isExtreme && longest(brief) < longest(plain) + 2 ? brief : plain;
@@ -35,28 +37,45 @@ const charsOf = (ticks: number[]): number =>
 
 /** Round values within the span, as many as fit. */
 function ticksOf({ from, to }: Span, isWhole: boolean, fits: (ticks: number[]) => boolean): number[] {
+  let finer: number[] = [];
   for (let place = Math.max(magnitude(to - from) - 1, isWhole ? 0 : -Infinity); ; place++) {
     for (const step of [1, 2, 5].map((factor) => factor * 10 ** place)) {
       const least = Math.ceil(from / step);
       const length = Math.floor(to / step) - least + 1;
       const ticks = Array.from({ length }, (_, index) => round((least + index) * step, place) || 0);
-      if (length <= 2 || fits(ticks)) return ticks;
+      if (length < 2) return fewest(finer.length > 0 ? finer : ticks, fits);
+      if (fits(ticks)) return ticks;
+      finer = ticks;
     }
   }
 }
 
-/** With margins for the labels at its ends. `marginLeft` is that of the other axis. */
-export function xAxis(span: Span, width: number, { isWhole = false, marginLeft = 0 } = {}): PlotOptions {
-  const room = width - marginLeft - 32;
-  const ticks = ticksOf(
-    span,
-    isWhole,
-    (ticks) => ticks.length <= 12 && ticks.length * (charsOf(ticks) + 2) * CHAR_PIXELS <= room,
-  );
-  const overhang = Math.max(12, (charsOf(ticks) * CHAR_PIXELS) / 2);
+/** The outer two if they fit, since one label alone gives no scale. */
+function fewest(ticks: number[], fits: (ticks: number[]) => boolean): number[] {
+  if (ticks.length < 2) return ticks;
+  const ends = [ticks[0]!, ticks.at(-1)!];
+  return fits(ends) ? ends : [ticks[ticks.length >> 1]!];
+}
+
+/** With margins for the labels at its ends. The margins that it is given are the least. */
+export function xAxis(
+  span: Span,
+  width: number,
+  { isWhole = false, marginLeft = 12, marginRight = 12 } = {},
+): PlotOptions {
+  const marginsOf = (ticks: number[]) => {
+    const overhang = (charsOf(ticks) * CHAR_PIXELS) / 2;
+    return { marginLeft: Math.max(marginLeft, overhang), marginRight: Math.max(marginRight, overhang) };
+  };
+  const fits = (ticks: number[]) => {
+    const margins = marginsOf(ticks);
+    const room = width - margins.marginLeft - margins.marginRight;
+    const apart = (room * (ticks[1]! - ticks[0]!)) / (span.to - span.from);
+    return ticks.length <= 12 && apart >= (charsOf(ticks) + 2) * CHAR_PIXELS;
+  };
+  const ticks = ticksOf(span, isWhole, fits);
   return {
-    marginLeft: Math.max(marginLeft, overhang),
-    marginRight: overhang,
+    ...marginsOf(ticks),
     x: { label: null, domain: [span.from, span.to], ticks, tickFormat: formatOf(ticks) },
   };
 }
@@ -71,6 +90,14 @@ export function logXAxis(span: Span, width: number, marginLeft: number): PlotOpt
     marginRight: 32,
     x: { type: "log", label: null, domain: [span.from, span.to], ticks, tickFormat: formatOf(ticks) },
   };
+}
+
+/** The time in a fight, with labels at round minutes and seconds. */
+export function clockAxis(secs: number, room: number): PlotOptions["x"] {
+  const least = (secs * CLOCK_PIXELS) / room;
+  const step = CLOCK_STEPS.find((step) => step >= least) ?? 600 * Math.ceil(least / 600);
+  const ticks = Array.from({ length: Math.floor(secs / step) + 1 }, (_, index) => index * step);
+  return { label: null, domain: [0, secs], ticks, tickFormat: clock };
 }
 
 export function yAxis(span: Span, height: number): Pick<PlotOptions, "y"> & { marginLeft: number } {
@@ -88,10 +115,13 @@ export function yAxis(span: Span, height: number): Pick<PlotOptions, "y"> & { ma
   };
 }
 
+/** It loses its middle, since names that start alike tend to differ at the end. */
 export function shortened(name: string, pixels: number): string {
   const chars = Math.max(2, Math.floor(pixels / CHAR_PIXELS));
   const letters = [...name];
-  return letters.length <= chars ? name : `${letters.slice(0, chars - 1).join("")}…`;
+  if (letters.length <= chars) return name;
+  const head = Math.floor(chars / 2);
+  return letters.toSpliced(head, letters.length - chars + 1, "…").join("");
 }
 
 /** Every so many, so that each has `pixels` of the `room`. */

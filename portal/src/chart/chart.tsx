@@ -2,6 +2,8 @@ import { plot } from "@observablehq/plot";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { Notice } from "../ui/basics";
+import { Numbers } from "../ui/numbers";
+import { useWidth } from "../ui/width";
 import type { Drawing } from "./drawing";
 import { savePicture } from "./picture";
 
@@ -10,17 +12,8 @@ const SAVE_ICON = "M12 4v11M7 11l5 5 5-5M5 20h14";
 /** `label` says in words what it shows. Give it a drawing from `useMemo`. */
 export function Chart({ label, drawing }: { label: string; drawing: Drawing }) {
   const host = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
+  const width = useWidth(host);
   const [trouble, setTrouble] = useState<string>();
-  useLayoutEffect(() => {
-    // Drawn before the first frame, so that a program that prints the page as it loads gets the charts too.
-    setWidth(Math.floor(host.current!.getBoundingClientRect().width));
-    const observer = new ResizeObserver(([entry]) =>
-      requestAnimationFrame(() => setWidth(Math.floor(entry!.contentRect.width))),
-    );
-    observer.observe(host.current!);
-    return () => observer.disconnect();
-  }, []);
   useLayoutEffect(() => {
     if (!width) return;
     const chart = plot({ width, height: drawing.height, ...drawing.options(width) });
@@ -43,7 +36,7 @@ export function Chart({ label, drawing }: { label: string; drawing: Drawing }) {
           {drawing.legend?.map(({ label, colour, opacity }, index) => (
             <span key={index}>
               <i style={{ background: `var(${colour})`, opacity }} />
-              {label}
+              <Numbers text={label} />
             </span>
           ))}
         </span>

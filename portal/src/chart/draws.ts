@@ -1,5 +1,5 @@
 // An input's first draws, for the editor. They belong to no result.
-import { barX, binX, rectY, ruleY } from "@observablehq/plot";
+import { barX, rectY, ruleY } from "@observablehq/plot";
 
 import { rowsAxis, spanOf, xAxis } from "./axes";
 import { ACCENT, type Drawing } from "./drawing";
@@ -18,9 +18,14 @@ export function numbersOf(draws: number[]): Drawing {
     isWhole || sorted[cut] === sorted.at(-1 - cut) ? sorted : sorted.slice(cut, sorted.length - cut);
   const span = isWhole ? { from: sorted[0]! - 0.5, to: sorted.at(-1)! + 0.5 } : spanOf(inner);
   const bins = isWhole ? span.to - span.from : BINS;
-  const thresholds = Array.from({ length: bins + 1 }, (_, edge) =>
-    edge === bins ? span.to : span.from + (edge * (span.to - span.from)) / bins,
-  );
+  const step = (span.to - span.from) / bins;
+  // Plot's own bins leave out the draws on the last edge, which may be one of only two values.
+  const filled = Map.groupBy(inner, (draw) => Math.min(bins - 1, Math.floor((draw - span.from) / step)));
+  const bars = [...filled].map(([bin, { length }]) => ({
+    from: span.from + bin * step,
+    to: span.from + (bin + 1) * step,
+    length,
+  }));
   return {
     height: HEIGHT,
     options: (width) => ({
@@ -29,7 +34,7 @@ export function numbersOf(draws: number[]): Drawing {
       ...xAxis(span, width, { isWhole }),
       y: { axis: null },
       marks: [
-        rectY(inner, { ...binX({ y: "count" }, { thresholds }), fill: ACCENT, fillOpacity: 0.8 }),
+        rectY(bars, { x1: "from", x2: "to", y: "length", insetLeft: 1, fill: ACCENT, fillOpacity: 0.8 }),
         ruleY([0], { strokeOpacity: 0.4 }),
       ],
     }),

@@ -1,8 +1,8 @@
 import { dot, line, ruleX } from "@observablehq/plot";
 
 import { percent } from "../lib/format";
-import type { Curve } from "../result/curve";
-import { spanOf, xAxis } from "./axes";
+import type { Curve, Point } from "../result/curve";
+import { type Span, spanOf, xAxis } from "./axes";
 import { COLOURS, type Drawing } from "./drawing";
 
 const MARGIN_LEFT = 44;
@@ -14,9 +14,20 @@ export interface Overlaid {
   chance?: number;
 }
 
+/** A curve goes on level beyond its own values, where another's may lie. */
+function across({ points }: Curve, { from, to }: Span): Point[] {
+  return [
+    { x: Math.min(from, points[0]!.x), above: 1 },
+    ...points,
+    { x: Math.max(to, points.at(-1)!.x), above: 0 },
+  ];
+}
+
 /** Each curve's chance of being above a value, or else of being at or below it. */
 export function exceedanceOf(overlaid: Overlaid[], chosen: number | undefined, isAbove: boolean): Drawing {
   const span = spanOf(overlaid.flatMap(({ curve }) => [curve.span.from, curve.span.to]));
+  const room = (span.to - span.from) / 50;
+  const axis = { from: span.from - room, to: span.to + room };
   const y = (chance: number) => (isAbove ? chance : 1 - chance);
   const isInside = chosen !== undefined && span.from <= chosen && chosen <= span.to;
   const marksOf = ({ curve, chance }: Overlaid, index: number) => {
@@ -25,13 +36,12 @@ export function exceedanceOf(overlaid: Overlaid[], chosen: number | undefined, i
     const shape = curve.isStepped ? "step-after" : "linear";
     return [
       line(
-        curve.points.map(({ x, above }) => [x, y(above)]),
+        across(curve, axis).map(({ x, above }) => [x, y(above)]),
         { stroke: colour, strokeWidth, curve: shape, clip: true },
       ),
       isInside && chance !== undefined ? dot([[chosen, y(chance)]], { fill: colour, r: 3.5 }) : null,
     ];
   };
-  const room = (span.to - span.from) / 50;
   return {
     height: 240,
     legend:
@@ -40,7 +50,7 @@ export function exceedanceOf(overlaid: Overlaid[], chosen: number | undefined, i
         : [],
     options: (width) => ({
       marginTop: 10,
-      ...xAxis({ from: span.from - room, to: span.to + room }, width, {
+      ...xAxis(axis, width, {
         marginLeft: MARGIN_LEFT,
         isWhole: overlaid.every(({ curve }) => curve.isStepped),
       }),

@@ -10,8 +10,8 @@ import { ACCENT, type Drawing } from "./drawing";
 const SPACED_BARS_MAX = 48;
 /** As a share of the tallest, so that a bin with anything in it can be seen. */
 const HEIGHT_MIN = 0.015;
-/** As a share of the axis. Labels that are nearer would overlap. */
-const LABEL_GAP_MIN = 0.15;
+/** The room for a quantile's label, which may stand at either end of the axis. */
+const LABEL_PIXELS = 52;
 
 type Histogram = Schemas["HistogramSummary"];
 
@@ -31,7 +31,8 @@ function barsOf({ low, high, counts, whole_numbers }: Histogram): Bar[] {
   const width = (high - low) / counts.length;
   return counts.map((inBin, index) => {
     const from = low + index * width;
-    const to = low + (index + 1) * width;
+    // Rounding must not leave the greatest value, and a quantile at it, outside the last bar.
+    const to = index === counts.length - 1 ? high : low + (index + 1) * width;
     if (whole_numbers) return wholeBar(from, to - 1, inBin);
     return { from, to, label: `${rounded(from, width)} to ${rounded(to, width)}`, inBin };
   });
@@ -71,32 +72,40 @@ export function histogramOf(metric: Metric): Drawing | undefined {
   const lowest = HEIGHT_MIN * Math.max(...histogram.counts);
   const inset = bars.length > SPACED_BARS_MAX ? 0 : 0.5;
   const marks = marksOf(metric).filter(({ x }) => from <= x && x <= to);
-  const apart = marks.filter(({ x }, index) =>
-    marks.slice(0, index).every((earlier) => Math.abs(x - earlier.x) > LABEL_GAP_MIN * (to - from)),
-  );
-  const options: Drawing["options"] = (width) => ({
-    marginTop: 20,
-    marginBottom: 24,
-    ...xAxis({ from, to }, width, { isWhole: Boolean(histogram.whole_numbers || comb), marginLeft: 20 }),
-    y: { axis: null },
-    marks: [
-      rectY(bars, {
-        x1: "from",
-        x2: "to",
-        y: ({ inBin }: Bar) => inBin && Math.max(inBin, lowest),
-        fill: ACCENT,
-        fillOpacity: 0.8,
-        insetLeft: inset,
-        insetRight: inset,
-        // Smoothed edges would leave seams between bars that touch.
-        shapeRendering: inset ? "auto" : "crispEdges",
-        title: ({ label, inBin }: Bar) => `${label}: ${count(inBin)}`,
-        tip: true,
-      }),
-      ruleX(marks, { x: "x", strokeDasharray: "2 3" }),
-      text(apart, { x: "x", text: "label", frameAnchor: "top", dy: -14 }),
-      ruleY([0], { strokeOpacity: 0.4 }),
-    ],
-  });
+  const options: Drawing["options"] = (width) => {
+    const axis = xAxis({ from, to }, width, {
+      isWhole: Boolean(histogram.whole_numbers || comb),
+      marginLeft: LABEL_PIXELS / 2,
+      marginRight: LABEL_PIXELS / 2,
+    });
+    const gap = ((to - from) * LABEL_PIXELS) / (width - axis.marginLeft! - axis.marginRight!);
+    const apart = marks.filter(({ x }, index) =>
+      marks.slice(0, index).every((earlier) => Math.abs(x - earlier.x) > gap),
+    );
+    return {
+      marginTop: 20,
+      marginBottom: 24,
+      ...axis,
+      y: { axis: null },
+      marks: [
+        rectY(bars, {
+          x1: "from",
+          x2: "to",
+          y: ({ inBin }: Bar) => inBin && Math.max(inBin, lowest),
+          fill: ACCENT,
+          fillOpacity: 0.8,
+          insetLeft: inset,
+          insetRight: inset,
+          // Smoothed edges would leave seams between bars that touch.
+          shapeRendering: inset ? "auto" : "crispEdges",
+          title: ({ label, inBin }: Bar) => `${label}: ${count(inBin)}`,
+          tip: true,
+        }),
+        ruleX(apart, { x: "x", strokeDasharray: "2 3" }),
+        text(apart, { x: "x", text: "label", frameAnchor: "top", dy: -14 }),
+        ruleY([0], { strokeOpacity: 0.4 }),
+      ],
+    };
+  };
   return { height: 160, options };
 }

@@ -1,12 +1,12 @@
-import { barX, gridX, tickX } from "@observablehq/plot";
+import { barX, tickX } from "@observablehq/plot";
 import { useCallback, useMemo, useState } from "preact/hooks";
 
 import { useLoad } from "../api/load";
-import { rowsAxis } from "../chart/axes";
+import { clockAxis, rowsAxis } from "../chart/axes";
 import { Chart } from "../chart/chart";
 import { ACCENT, type Drawing } from "../chart/drawing";
 import type { Replay } from "../engine/desk.worker";
-import { clock, count, words } from "../lib/format";
+import { count, words } from "../lib/format";
 import type { CombatTelemetry } from "../result/combat";
 import { Card, Loading, Notice } from "../ui/basics";
 
@@ -41,17 +41,19 @@ function chartOf(lines: string[], { spells, auras }: CombatTelemetry): Drawing {
       { label: "a cast", colour: "--accent" },
       { label: "an aura that is up", colour: "--second" },
     ],
-    options: (width) => ({
-      marginTop: 4,
-      padding: 0.3,
-      x: { label: null, tickFormat: clock, domain: [0, end] },
-      ...rowsAxis(rows, width, height),
-      marks: [
-        gridX(),
-        tickX(casts, { x: "time", y, stroke: ACCENT, strokeWidth: 1.5 }),
-        barX(spans, { x1: "from", x2: "to", y, fill: "var(--second)", rx: 2 }),
-      ],
-    }),
+    options(width) {
+      const names = rowsAxis(rows, width, height);
+      return {
+        marginTop: 4,
+        padding: 0.3,
+        ...names,
+        x: { ...clockAxis(end, width - names.marginLeft), grid: true },
+        marks: [
+          tickX(casts, { x: "time", y, stroke: ACCENT, strokeWidth: 1.5 }),
+          barX(spans, { x1: "from", x2: "to", y, fill: "var(--second)", rx: 2 }),
+        ],
+      };
+    },
   };
 }
 

@@ -2,10 +2,10 @@ import { areaY, lineY } from "@observablehq/plot";
 import { useMemo } from "preact/hooks";
 
 import type { Variant } from "../api/types";
-import { spanOf, yAxis } from "../chart/axes";
+import { clockAxis, spanOf, yAxis } from "../chart/axes";
 import { Chart } from "../chart/chart";
 import { ACCENT, type Drawing } from "../chart/drawing";
-import { clock, count, percent, words } from "../lib/format";
+import { count, percent, words } from "../lib/format";
 import { Bar, Card } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
 
@@ -27,11 +27,12 @@ export const telemetryOf = (variant: Variant) => variant.telemetry as unknown as
 export function Combat({ telemetry }: { telemetry: CombatTelemetry }) {
   const overTime = useMemo((): Drawing => {
     const curve = { x: (_: number, second: number) => second, y: (dps: number) => dps };
+    const y = yAxis(spanOf([0, ...telemetry.dps_by_second]), HEIGHT);
     return {
       height: HEIGHT,
-      options: () => ({
-        x: { label: null, tickFormat: clock },
-        ...yAxis(spanOf([0, ...telemetry.dps_by_second]), HEIGHT),
+      options: (width) => ({
+        ...y,
+        x: clockAxis(telemetry.dps_by_second.length, width - y.marginLeft),
         marks: [
           areaY(telemetry.dps_by_second, { ...curve, fill: ACCENT, fillOpacity: 0.15 }),
           lineY(telemetry.dps_by_second, { ...curve, stroke: ACCENT }),

@@ -40,7 +40,7 @@ export function Convergence({ name, estimates }: { name: string; estimates: Esti
     (): Drawing => ({
       height: HEIGHT,
       options: () => ({
-        x: { label: null, tickFormat: short, tickSpacing: 90 },
+        x: { label: null, tickFormat: short, tickSpacing: 60 },
         ...yAxis(spanOf(estimates.flatMap(({ low, high }) => [low, high])), HEIGHT),
         marks: [
           areaY(estimates, { x: "iterations", y1: "low", y2: "high", fill: ACCENT, fillOpacity: 0.18 }),

@@ -7,8 +7,8 @@ export const leaderOf = (result: JobResult): Variant | undefined =>
   result.variants.find(({ rank }) => rank === 1);
 
 /** Those without a rank keep their order, after the rest. */
-export const byRank = (result: JobResult): Variant[] =>
-  result.variants.toSorted((a, b) => (a.rank ?? Infinity) - (b.rank ?? Infinity) || 0);
+export const byRank = ({ variants }: Pick<JobResult, "variants">): Variant[] =>
+  variants.toSorted((a, b) => (a.rank ?? Infinity) - (b.rank ?? Infinity) || 0);
 
 export const failsConstraint = ({ constraints = [] }: Variant): boolean =>
   constraints.some(({ holds }) => holds === false);

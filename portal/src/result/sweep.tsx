@@ -1,6 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 
 import type { JobResult, Variant } from "../api/types";
+import { shortened } from "../chart/axes";
 import { Chart } from "../chart/chart";
 import { type Axis, heatMapOf, type Point, sweepCurveOf } from "../chart/sweep";
 import { compact, printable } from "../lib/format";
@@ -8,9 +9,12 @@ import { Card } from "../ui/basics";
 import { Picker } from "../ui/picker";
 import { figureOf, meanOf } from "./figures";
 import { headlineName } from "./objective";
-import { failsConstraint, isContender } from "./standing";
+import { byRank, failsConstraint, isContender } from "./standing";
 
 const NO_KEY = "nothing else";
+const LABEL_CHARS_MAX = 11;
+const LABEL_DIGITS = 4;
+const TIP_PART_PIXELS = 126;
 
 const sweptOf = ({ swept }: Variant): Record<string, unknown> => swept ?? {};
 const labelOf = (value: unknown): string =>
@@ -18,6 +22,15 @@ const labelOf = (value: unknown): string =>
     ? compact(value)
     : printable(typeof value === "string" ? value : JSON.stringify(value));
 const textAt = (variant: Variant, key: string): string => JSON.stringify(sweptOf(variant)[key]);
+
+/** Even steps may give values such as 1.33333333333. They are rounded, if they then still differ. */
+function numberLabels(numbers: number[]): string[] {
+  const exact = numbers.map(compact);
+  const brief = numbers.map((value, index) =>
+    exact[index]!.length > LABEL_CHARS_MAX ? compact(Number(value.toPrecision(LABEL_DIGITS))) : exact[index]!,
+  );
+  return new Set(brief).size === numbers.length ? brief : exact;
+}
 
 /** With the position of each value, by its text. */
 function axisOf(variants: Variant[], key: string): Axis & { positions: Map<string, number> } {
@@ -28,8 +41,17 @@ function axisOf(variants: Variant[], key: string): Axis & { positions: Map<strin
     ? values.sort((a, b) => a - b)
     : undefined;
   const positions = new Map(values.map((value, position) => [JSON.stringify(value), position]));
-  return { key: key.replace(/^inputs\./, ""), labels: values.map(labelOf), numbers, positions };
+  return {
+    key: key.replace(/^inputs\./, ""),
+    labels: numbers ? numberLabels(numbers) : values.map(labelOf),
+    numbers,
+    positions,
+  };
 }
+
+/** One line of a tip, which must fit a phone. A variant's whole name would not. */
+const settingOf = ({ key, labels }: Axis, position: number): string =>
+  [key, labels[position]!].map((text) => shortened(text, TIP_PART_PIXELS)).join(" = ");
 
 /** A variant of `[variants]` has swept values too, but differs in other ways. A sweep names its own after its keys. */
 function isOfSweep(variant: Variant): boolean {
@@ -44,6 +66,14 @@ function sweptVariants({ variants }: JobResult): Variant[] {
   const keys = Object.keys(sweptOf(baseline));
   const isOnGrid = keys.every((key) => others.some((other) => textAt(other, key) === textAt(baseline, key)));
   return keys.length === 1 || (keys.length > 1 && isOnGrid) ? [baseline, ...others] : others;
+}
+
+/** The baseline may repeat a variant of the sweep. Drawn twice, its cell would be darker than its figure. */
+function onePerPlace(variants: Variant[], keys: string[]): Variant[] {
+  const places = Map.groupBy(byRank({ variants }), (variant) =>
+    keys.map((key) => textAt(variant, key)).join(),
+  );
+  return [...places.values()].map(([first]) => first!);
 }
 
 /** Keys that are on neither axis stay as the chosen variant has them. */
@@ -69,17 +99,26 @@ export function Sweep({ result, variant }: { result: JobResult; variant: Variant
     const slice = swept.filter((other) => held.every((key) => textAt(other, key) === textAt(anchor, key)));
     const columns = axisOf(slice, across);
     const rows = up === NO_KEY ? undefined : axisOf(slice, up);
-    const points = slice.map((variant): Point => {
+    const points = onePerPlace(slice, keys).map((variant): Point => {
       const metric = variant.metrics[figure];
       const { mean, low, high, error } = metric ?? variant.objective ?? {};
+      const column = columns.positions.get(textAt(variant, across))!;
+      const row = rows?.positions.get(textAt(variant, up)) ?? 0;
       return {
         mean,
         low,
         high,
         error,
-        column: columns.positions.get(textAt(variant, across))!,
-        row: rows?.positions.get(textAt(variant, up)) ?? 0,
-        words: `${variant.name}\n${metric ? meanOf(metric) : figureOf(variant.objective ?? {})}`,
+        column,
+        row,
+        words: [
+          variant === result.variants[0] && variant.name,
+          settingOf(columns, column),
+          rows && settingOf(rows, row),
+          metric ? meanOf(metric) : figureOf(variant.objective ?? {}),
+        ]
+          .filter(Boolean)
+          .join("\n"),
         isLeader: variant.rank === 1 && isContender(result, variant),
         hasDropped: variant.dropped_after != null,
         failsConstraint: failsConstraint(variant),

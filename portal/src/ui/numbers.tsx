@@ -1,0 +1,38 @@
+import type { ComponentChildren } from "preact";
+
+/** Its length is bounded, since a name may be all digits and must still wrap. */
+const NUMBER = /((?:± )?[~+-]{0,2}\d[\d,.]{0,21}(?:e-?\d{1,3})?)/;
+/** With the stop after it, which would else be free to start a line. */
+const RANGE = /(\([-\d,.e]+ to [-\d,.e]+\)[.,]?)/;
+
+const unbroken = (text: string) =>
+  text.split(NUMBER).map((part, index) =>
+    index % 2 ? (
+      <span key={index} class="unbroken">
+        {part}
+      </span>
+    ) : (
+      part
+    ),
+  );
+
+/** Text in which no line ends inside a number, as it would after the `e-` of `2e-12`. */
+export function Numbers({ text }: { text: string }) {
+  return (
+    <span>
+      {text.split(RANGE).map((part, index) =>
+        index % 2 ? (
+          <span key={index} class="range">
+            {unbroken(part)}
+          </span>
+        ) : (
+          unbroken(part)
+        ),
+      )}
+    </span>
+  );
+}
+
+/** For a place that takes text or markup. An empty one stays empty. */
+export const withUnbrokenNumbers = (contents: ComponentChildren): ComponentChildren =>
+  contents && typeof contents === "string" ? <Numbers text={contents} /> : contents;
