@@ -205,7 +205,8 @@ export const heading = (page, name) => page.getByRole("heading", { name, exact: 
 export const go = (page, path) => page.evaluate((path) => (globalThis.location.hash = path), path);
 
 export const card = (page, title) => page.locator("section").filter({ has: heading(page, title) });
-export const stat = (scope, label) => scope.locator(`dt:text-is("${label}") + dd`);
+export const stat = (scope, label) =>
+  scope.locator(`dt:is(:text-is("${label}"), :has(:text-is("${label}"))) + dd`);
 export const editor = (page) => page.getByRole("textbox", { name: "Job file" });
 export const handout = (page, name) => page.getByRole("group", { name }).locator("code");
 
@@ -297,12 +298,21 @@ const LOOKS = [
   { colorScheme: "light", width: 1280 },
 ];
 
+/** The names of the tables that are wider than their frames. */
+const cutTables = (page) =>
+  page
+    .locator(".scroller")
+    .evaluateAll((frames) =>
+      frames.filter((frame) => frame.scrollWidth > frame.clientWidth).map((frame) => frame.ariaLabel),
+    );
+
 /** In both themes and at phone width: axe finds nothing serious, and nothing sticks out sideways. */
 export async function inspect(page, name) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   for (const { colorScheme, width } of LOOKS) {
     await page.setViewportSize({ width, height: 800 });
     await expect.poll(() => page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(width);
+    await expect.poll(() => cutTables(page)).toEqual([]);
     // Firefox cannot be told the system's theme.
     if (test.info().project.name === "firefox") continue;
     await page.emulateMedia({ colorScheme });

@@ -4,7 +4,7 @@ import { Link } from "wouter-preact";
 import { answer, api } from "../api/client";
 import { useLoad } from "../api/load";
 import { hasEnded, type Job } from "../api/types";
-import { ago, short } from "../lib/format";
+import { ago, percent, short } from "../lib/format";
 import { Badge, Bar, Card, Empty, Loading, Notice, Page, Status } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
 
@@ -13,7 +13,7 @@ const STATUSES = ["running", "pending", "completed", "failed", "cancelled"] as c
 const COLUMNS: Column<Job>[] = [
   {
     title: "Job",
-    class: "name",
+    class: "name fill",
     cell: ({ id, name, flagged }) => (
       <span class="row tight">
         <Link href={`/jobs/${id}`}>{name ?? "Untitled job"}</Link>
@@ -22,6 +22,11 @@ const COLUMNS: Column<Job>[] = [
     ),
   },
   { title: "Status", cell: ({ status }) => <Status status={status} /> },
+  {
+    title: "Done",
+    class: "number",
+    cell: ({ status, progress }) => !hasEnded(status) && percent(progress.done / progress.planned || 0, 0),
+  },
   {
     title: "Progress",
     class: "fill drawn",

@@ -1,5 +1,5 @@
 // What a job took for granted, from its intent.
-import { count, printable, words } from "../lib/format";
+import { count, printable, scientific, words } from "../lib/format";
 import { Card } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
 
@@ -22,6 +22,10 @@ const TITLES: Record<string, string> = {
 };
 /** An extension changes these, so they may be of a later revision than the result, which says how far it ran. */
 const LEFT_OUT = ["iterations", "target_error", "extends"];
+/** An intent has its keys by the alphabet, which puts a range's end before its start. */
+const FIRST_KEYS = ["min", "mode", "start"];
+/** A number takes an exponent if that saves more characters than this. */
+const SAVED_CHARS = 3;
 
 /** A number is its own text, since a seed may be too large for one here. */
 type Tree = string | boolean | null | Tree[] | { [key: string]: Tree };
@@ -34,15 +38,27 @@ interface Row {
 const isTable = (tree: Tree): tree is Record<string, Tree> =>
   typeof tree === "object" && tree !== null && !Array.isArray(tree);
 
+const placeOf = (key: string): number =>
+  FIRST_KEYS.includes(key) ? FIRST_KEYS.indexOf(key) : FIRST_KEYS.length;
+
 function describe(tree: Tree): string {
   if (Array.isArray(tree)) {
     const more = tree.length > ITEMS_MAX ? ` and ${count(tree.length - ITEMS_MAX)} more` : "";
-    return `[${tree.slice(0, ITEMS_MAX).map(describe).join(", ")}${more}]`;
+    const items = tree
+      .slice(0, ITEMS_MAX)
+      .map((item) => (isTable(item) ? `(${describe(item)})` : describe(item)));
+    return `[${items.join(", ")}${more}]`;
   }
   if (!isTable(tree)) return String(tree).split("\n").map(printable).join("\n");
   return Object.entries(tree)
-    .map(([key, value]) => (isTable(value) ? `${key} (${describe(value)})` : `${key} = ${describe(value)}`))
+    .sort(([one], [other]) => placeOf(one) - placeOf(other))
+    .map(([key, value]) => describeEntry(key, value))
     .join(", ");
+}
+
+function describeEntry(key: string, value: Tree): string {
+  if (!isTable(value)) return `${key} = ${describe(value)}`;
+  return Object.keys(value).length > 0 ? `${key} (${describe(value)})` : key;
 }
 
 /** A table of tables, such as a scene's bodies, gets a row for each. */
@@ -54,10 +70,11 @@ function rowsOf(table: Record<string, Tree>, goesDeeper: boolean): Row[] {
   );
 }
 
-/** A whole number keeps its own digits, and a canonical 2.5e1 becomes 25. */
-function asText(_: string, value: unknown, { source = "" } = {}): unknown {
+/** A canonical 2.5e1 becomes 25, and a row of zeros an exponent. No digit is lost. */
+function asText(key: string, value: unknown, { source = "" } = {}): unknown {
   if (typeof value !== "number") return value;
-  return /^\d+$/.test(source) ? source : String(value);
+  if (/^\d+$/.test(source) && (key === "seed" || !Number.isSafeInteger(value))) return source;
+  return String(value).length - scientific(value).length > SAVED_CHARS ? scientific(value) : String(value);
 }
 
 export function Assumptions({ intent, hash }: { intent: string; hash: string }) {

@@ -1,8 +1,10 @@
+import { Fragment } from "preact";
 import { useMemo, useState } from "preact/hooks";
 
 import type { JobResult, Variant } from "../api/types";
 import { count, plain, printable } from "../lib/format";
 import { Badge, Card } from "../ui/basics";
+import { Numbers } from "../ui/numbers";
 import { type Column, Table } from "../ui/table";
 import { Difference, Headline, Mean } from "./explained";
 import { Interval, spanOf } from "./interval";
@@ -77,7 +79,16 @@ export function Comparison({
 
 /** A sweep's name breaks after a comma, rather than inside a number. */
 function Breakable({ name }: { name: string }) {
-  return <span>{name.split(/(?<=,)/).flatMap((part, index) => [part, <wbr key={index} />])}</span>;
+  return (
+    <span>
+      {name.split(/(?<=,)/).map((part, index) => (
+        <Fragment key={index}>
+          <Numbers text={part} />
+          <wbr />
+        </Fragment>
+      ))}
+    </span>
+  );
 }
 
 function Breaches({ variant: { constraints = [] } }: { variant: Variant }) {
@@ -175,7 +186,9 @@ export function VariantHeading({ result, variant }: { result: JobResult; variant
   const distance = result.closest_to == null ? "" : `, in distance from ${plain(result.closest_to)}`;
   return (
     <div>
-      <h2 class="section-title">Variant: {variant.name}</h2>
+      <h2 class="section-title">
+        Variant: <Breakable name={variant.name} />
+      </h2>
       {leader && !ranTogether(variant, leader) && (
         <p class="muted">
           These figures are of its {count(variant.iterations)} iterations in the race, and do not compare with

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { JobResult, Metric, Variant } from "../api/types";
 import { Chart } from "../chart/chart";
 import { histogramOf } from "../chart/histogram";
-import { count } from "../lib/format";
+import { count, plain } from "../lib/format";
 import { Bar, Card, Stats } from "../ui/basics";
 import { Difference, Estimation, Mean } from "./explained";
 import { observed, quantileOf, stdDevOf } from "./figures";
@@ -67,11 +67,13 @@ function whyEmpty({ invalid, left_out }: Metric): string {
 }
 
 function spreadOf(metric: Metric): Stat[] {
-  const { quantiles, tail_means = {} } = metric;
+  const { min, max, quantiles, tail_means = {} } = metric;
+  // Each figure would round the one value in its own way, and the least could come out above the median.
+  if (min != null && min === max) return [["every value", plain(min)]];
   return [
-    ["min", observed(metric.min, metric)],
+    ["min", observed(min, metric)],
     ...shownLevels(quantiles).map((level): Stat => [quantileLabel(level), quantileOf(metric, level)]),
-    ["max", observed(metric.max, metric)],
+    ["max", observed(max, metric)],
     ["std dev", stdDevOf(metric)],
     ...levelsOf(tail_means).map((level): Stat => [tailLabel(level), <Estimation of={tail_means[level]!} />]),
   ];

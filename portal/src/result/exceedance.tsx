@@ -6,6 +6,7 @@ import { COLOURS } from "../chart/drawing";
 import { exceedanceOf } from "../chart/exceedance";
 import { compact, count, magnitude, percent, round, significant } from "../lib/format";
 import { Card } from "../ui/basics";
+import { Numbers } from "../ui/numbers";
 import { Picker } from "../ui/picker";
 import { type Curve, curveOf, readAt, type Reading } from "./curve";
 import { between, withBounds } from "./figures";
@@ -83,7 +84,7 @@ function Curves({ result, variant, name }: Props & { name: string }) {
       <dl class="readings" aria-live="polite">
         {read.map(({ name, curve, reading }) => (
           <div key={name}>
-            <dt>{result.variants.length > 1 ? name : "Chance"}</dt>
+            <dt>{result.variants.length > 1 ? <Numbers text={name} /> : "Chance"}</dt>
             <dd>{reading ? wordsOf(reading, curve, isAbove) : "Write a number, such as 1500.5 or 2e-6"}</dd>
           </div>
         ))}

@@ -1,10 +1,8 @@
 // Figures with what their reader must know beneath them.
 import type { Delta, Estimated, JobResult, Metric, Variant } from "../api/types";
+import { Numbers } from "../ui/numbers";
 import { doubt, figureOf, meanOf, validity, withError } from "./figures";
 import { headlineName } from "./objective";
-
-/** A paired difference may be known to fifteen digits, which would push other columns off the page. */
-const UNBROKEN_CHARS_MAX = 22;
 
 function Remark({ text }: { text?: string }) {
   return text ? <span class="remark"> {text}</span> : null;
@@ -13,7 +11,7 @@ function Remark({ text }: { text?: string }) {
 export function Mean({ of: metric }: { of?: Metric }) {
   return metric ? (
     <>
-      {meanOf(metric)}
+      <Numbers text={meanOf(metric)} />
       <Remark text={doubt(metric.withheld)} />
       <Remark text={validity(metric)} />
     </>
@@ -23,7 +21,7 @@ export function Mean({ of: metric }: { of?: Metric }) {
 export function Estimation({ of: figure }: { of: Estimated }) {
   return (
     <>
-      {figureOf(figure)}
+      <Numbers text={figureOf(figure)} />
       <Remark text={doubt(figure.withheld)} />
     </>
   );
@@ -39,9 +37,7 @@ export function Difference({ of: delta, isSigned }: { of?: Delta | null; isSigne
   const figure = withError(delta.mean, delta.error);
   return (
     <>
-      <span class={figure.length > UNBROKEN_CHARS_MAX ? "wrapping" : undefined}>
-        {isSigned && (delta.mean ?? 0) > 0 ? figure.replace(/^~?/, "$&+") : figure}
-      </span>
+      <Numbers text={isSigned && (delta.mean ?? 0) > 0 ? figure.replace(/^~?/, "$&+") : figure} />
       <Remark text={doubt(delta.withheld)} />
     </>
   );

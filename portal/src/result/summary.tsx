@@ -1,6 +1,7 @@
 import type { JobResult, Variant } from "../api/types";
 import { count, magnitude, percent, plural } from "../lib/format";
 import { Card, Stats } from "../ui/basics";
+import { Numbers } from "../ui/numbers";
 import { Headline } from "./explained";
 import { goalOf, headlineName } from "./objective";
 import { chanceOf } from "./rare-event";
@@ -35,7 +36,9 @@ export function Summary({ result }: { result: JobResult }) {
   if (strangers_share > 0) items.push(["By strangers, unaudited", percent(unaudited_share)]);
   return (
     <Card>
-      <p class="answer">{sentenceOf(result)}</p>
+      <p class="answer">
+        <Numbers text={sentenceOf(result)} />
+      </p>
       <Stats items={items} />
       <UnseenEvents variants={result.variants} />
       <p class="muted small">

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
+import { withUnbrokenNumbers } from "./numbers";
+
 export type Tone = "plain" | "good" | "busy" | "warn" | "bad";
 
 interface Parent {
@@ -137,7 +139,7 @@ export function Stats({ items }: { items: [label: string, value: ComponentChildr
       {items.map(([label, value]) => (
         <div key={label}>
           <dt>{label}</dt>
-          <dd>{value}</dd>
+          <dd>{withUnbrokenNumbers(value)}</dd>
         </div>
       ))}
     </dl>

@@ -1,15 +1,17 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 import { count } from "../lib/format";
+import { withUnbrokenNumbers } from "./numbers";
 import { useBeforePrint } from "./printing";
+import { useTableLayout } from "./table-layout";
 
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ComponentChildren;
   /**
-   * `name` may be of any length, `number` is set to the right, and `fill` gets the spare room. A phone leaves out
-   * only `drawn`, which pictures what another column says.
+   * `name` may be of any length, `number` is set to the right, and `fill` gets the spare room. Where room is short,
+   * only `drawn` is left out, which pictures what another column says.
    */
   class?: string;
 }
@@ -47,11 +49,12 @@ export function Table<Row>({
   };
   useBeforePrint(() => show(Math.max(shown, PRINTED_ROWS_MAX)));
   const has = (kind: string) => columns.filter((column) => column.class?.includes(kind)).length;
-  const isStacked = has("name") > 0 && columns.length - has("drawn") > PHONE_COLUMNS_MAX;
+  const frame = useRef<HTMLDivElement>(null);
+  const layout = useTableLayout(frame, has("name") > 0 && columns.length - has("drawn") > PHONE_COLUMNS_MAX);
   return (
     <>
-      <div class="scroller" role="group" aria-label={label} tabIndex={0}>
-        <table aria-label={label} class={isStacked ? "stacked" : undefined}>
+      <div ref={frame} class="scroller" role="group" aria-label={label} tabIndex={0}>
+        <table aria-label={label} class={layout}>
           <thead>
             <tr>
               {columns.map((column) => (
@@ -70,7 +73,7 @@ export function Table<Row>({
               <tr key={keyOf(row)} aria-current={row === current || undefined}>
                 {columns.map((column) => (
                   <td key={column.title} class={column.class} data-title={column.title}>
-                    {column.cell(row)}
+                    {withUnbrokenNumbers(column.cell(row))}
                   </td>
                 ))}
               </tr>
