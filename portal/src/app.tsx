@@ -1,7 +1,6 @@
 import { type ComponentChildren, Fragment } from "preact";
 import { useErrorBoundary } from "preact/hooks";
 import { Redirect, Route, Router, Switch, useLocation } from "wouter-preact";
-import { useHashLocation } from "wouter-preact/use-hash-location";
 
 import { messageOf } from "./api/load";
 import { session } from "./api/session";
@@ -17,6 +16,7 @@ import { TabJob } from "./pages/tab-job";
 import { TabJobs } from "./pages/tab-jobs";
 import { World } from "./pages/world";
 import { Worlds } from "./pages/worlds";
+import { hrefOf, usePath } from "./ui/address";
 import { Empty, Notice, Page } from "./ui/basics";
 import { Confirmation } from "./ui/confirm";
 import { Outage } from "./ui/outage";
@@ -25,7 +25,7 @@ import { Unrevoked } from "./ui/unrevoked";
 
 export function App() {
   return (
-    <Router hook={useHashLocation}>
+    <Router hook={usePath} hrefs={hrefOf}>
       <TopBar />
       <Pages />
     </Router>

@@ -45,7 +45,7 @@ function mistakeWith(kind, path, key) {
 test("the editor offers the keys that the engine reads, and no others", () => {
   initSync({ module: readFileSync("src/engine/built/engine_bg.wasm") });
   const reader = readFileSync(join(ROOT, "engine/core/src/intent/job_file.rs"), "utf8");
-  const topKeys = /const KEYS.*?= &\[(.*?)\]/s.exec(reader)[1].match(/\w+/g);
+  const topKeys = /const JOB_FILE_KEYS.*?= &\[(.*?)\]/s.exec(reader)[1].match(/\w+/g);
   // Programs write these.
   const unoffered = ["artifacts", "extends", "unmodelled", "stale_totals", "notes"];
   const offered = (keys) => keys.filter((key) => !unoffered.includes(key));

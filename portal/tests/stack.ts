@@ -106,6 +106,12 @@ class Stack {
     return (await fetch(this.url + path, { headers })).json();
   }
 
+  /** Creates a user, and gives this stack as they use it. */
+  async user(name) {
+    const { token } = await this.json("user", "create", name);
+    return Object.assign(Object.create(this), { env: { ...this.env, MUSTER_TOKEN: token.secret } });
+  }
+
   async nodeNamed(wanted) {
     return (await this.json("nodes")).filter(({ name }) => name === wanted).at(-1);
   }
@@ -169,8 +175,8 @@ export const test = base.extend({
   /** Opens a page in a browser profile of its own. */
   visit: async ({ browser, stack, errors }, use) => {
     const contexts = [];
-    await use(async (address) => {
-      const context = await browser.newContext();
+    await use(async (address, options) => {
+      const context = await browser.newContext(options);
       contexts.push(context);
       context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
       context.on("weberror", (error) => errors.push(error.error().message));
@@ -221,6 +227,13 @@ export async function confirm(page, scope, verb) {
   await button(scope, verb).click();
   await button(page.getByRole("dialog"), verb).click();
   await expect(page.getByRole("dialog")).toBeHidden();
+}
+
+/** A page in which a `stack.user` is signed in. */
+export async function pageOf(user, visit, options) {
+  const page = await visit(await user.muster("portal"), options);
+  await expect(heading(page, "Jobs")).toBeVisible();
+  return page;
 }
 
 export async function lend(tab, name) {

@@ -9,3 +9,7 @@ export interface Session {
 }
 
 export const session = new SharedStore<Session | null>("muster.session", null);
+
+/** A teammate may look at a job or a node, and no more. */
+export const mayChange = ({ owner }: { owner: string }): boolean =>
+  session.value !== null && (session.value.isAdmin || session.value.name === owner);

@@ -1,34 +1,35 @@
-import type { CheckedJob } from "../engine/desk.worker";
-import { type Files, hex, randomBytes } from "../lib/files";
+// Requests that make a job. Each gives its id.
+import { hex, randomBytes } from "../lib/files";
 import { SharedStore } from "../lib/store";
-import { answer, api } from "./client";
+import { about, answer, api } from "./client";
+import type { Job, Schemas } from "./types";
 
-/** The keys of submissions whose answers never came, by their files' hashes. Sending one again makes no second job. */
+/** The keys of requests whose answers never came, by what they asked for. Sending one again makes no second job. */
 const unanswered = new SharedStore<Record<string, string>>("muster.unanswered", {});
 
-const raw = (type: string, headers = {}) => ({
-  bodySerializer: (body: unknown) => body,
-  headers: { "Content-Type": type, ...headers },
-});
-
-/** Gives the job's id. */
-export async function submit(job: CheckedJob, files: Files): Promise<string> {
-  for (const [path, hash] of job.artifacts) {
-    const file = files.get(path.slice(path.lastIndexOf("/") + 1));
-    if (!file) continue;
-    await api.PUT("/v1/artifacts/{hash}", {
-      params: { path: { hash } },
-      body: file as never,
-      ...raw("application/octet-stream"),
-    });
-  }
-  const key = unanswered.latest()[job.fileHash] ?? hex(randomBytes(16));
-  unanswered.set({ ...unanswered.latest(), [job.fileHash]: key });
-  const { id } = await answer(
-    api.POST("/v1/jobs", { body: job.file, ...raw("application/json", { "Idempotency-Key": key }) }),
-  );
+async function once(
+  wish: string,
+  send: (headers: Record<string, string>) => Promise<{ data?: Job }>,
+): Promise<string> {
+  const key = unanswered.latest()[wish] ?? hex(randomBytes(16));
+  unanswered.set({ ...unanswered.latest(), [wish]: key });
+  const { id } = await answer(send({ "Idempotency-Key": key }));
   unanswered.set(
     Object.fromEntries(Object.entries(unanswered.latest()).filter(([, other]) => other !== key)),
   );
   return id;
 }
+
+/** `hash` is the submission's own. */
+export const submit = (body: Schemas["Submission"], hash: string): Promise<string> =>
+  once(hash, (headers) =>
+    api.POST("/v1/jobs", {
+      body,
+      headers: { ...headers, "Content-Type": "application/vnd.muster.submission+json" },
+    }),
+  );
+
+export const rerun = (id: string, allowsCommands: boolean): Promise<string> =>
+  once(id, (headers) =>
+    api.POST("/v1/jobs/{id}/rerun", { ...about(id), body: { allow_commands: allowsCommands }, headers }),
+  );

@@ -14,9 +14,14 @@ const PHRASES: Record<string, string> = {
   "`muster init` writes a starter": 'the button "Examples" has some to start from',
   "`muster nodes` says why": "the Fleet page says why",
   "`strangers = true` under [schedule] lets them": `ticking "${OPTIONS.strangers.label}" lets them`,
+  "start one with --allow-commands": "add a machine with `--allow-commands` on the Fleet page",
+  "with that flag": "with `--allow-commands`",
+  "an admin can raise it with": "the job goes on next month, or once an admin has raised the cap with",
+  "that takes --share": "that takes a node with `--share`",
+  "one with --share": "one with `--share`",
   "this join token is": "this invitation is",
   "start it with a --join-token": "ask for a new invitation",
 };
 
 export const inPortalWords = (text: string): string =>
-  Object.entries(PHRASES).reduce((text, [theirs, ours]) => text.replace(theirs, ours), text);
+  Object.entries(PHRASES).reduce((text, [theirs, ours]) => text.replaceAll(theirs, ours), text);

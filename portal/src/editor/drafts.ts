@@ -1,23 +1,33 @@
 // The job that is being written: its text, its ticked options and its files, which are kept and replaced as one.
 import type { Option } from "../api/wording";
-import type { Files } from "../lib/files";
+import { type Files, nameOf } from "../lib/files";
 import { newId, Shelf } from "../lib/shelf";
 import { keptStore, Store } from "../lib/store";
 import { STARTER } from "./examples";
 
 export const DRAFTS_MAX = 50;
 
+/** The hosted job that a draft was opened from. */
+export interface Origin {
+  id: string;
+  owner: string;
+  fileName?: string;
+  /** The sentinel wrote the text, since the one that was submitted does not give the job. */
+  isRewritten: boolean;
+}
+
 export interface Contents {
   text: string;
   options: Option[];
   files: Files;
+  origin?: Origin;
 }
 
 /** A draft as the shelf has it. Its files are kept apart, so that typing does not write them again. */
 export interface Kept extends Omit<Contents, "files"> {
   id: string;
   changedAt: number;
-  /** An example as it came, which is no loss. */
+  /** An example or a hosted job as it came, which is no loss. */
   isUntouched: boolean;
 }
 
@@ -76,6 +86,16 @@ export function edit(changes: Partial<Contents>): void {
   editing.set({ draft, turn });
 }
 
+/** Each takes the place of the one file that has its name, in whatever folder. */
+export function attach(added: Files): void {
+  const files = new Map(editing.value!.draft.files);
+  for (const [name, contents] of added) {
+    const namesakes = [...files.keys()].filter((path) => nameOf(path) === name);
+    files.set(namesakes.length === 1 ? namesakes[0]! : name, contents);
+  }
+  edit({ files });
+}
+
 /** The draft that was there stays among the earlier ones. */
 export function begin(contents: Contents, isUntouched: boolean): void {
   const draft = fresh(contents, isUntouched);
@@ -107,8 +127,8 @@ function keep({ files, ...kept }: Draft, withFiles: boolean): void {
   if (withFiles) void attachments.put(kept.id, files);
 }
 
-function fresh({ text, options, files }: Contents, isUntouched: boolean): Draft {
-  return { text, options, files, id: newId(), changedAt: Date.now(), isUntouched };
+function fresh({ text, options, files, origin }: Contents, isUntouched: boolean): Draft {
+  return { text, options, files, origin, id: newId(), changedAt: Date.now(), isUntouched };
 }
 
 async function withFiles(kept: Kept): Promise<Draft> {

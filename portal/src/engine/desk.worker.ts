@@ -9,9 +9,8 @@ import type { Work } from "./work";
 
 export interface CheckedJob {
   name: string | null;
-  /** The body for `POST /v1/jobs`. */
+  /** The job file for a sentinel, with its spreadsheets written into it. */
   file: string;
-  fileHash: string;
   kind: string;
   variants: number;
   iterations: number;
@@ -78,7 +77,6 @@ const desk = {
     files.forEach((contents, name) => draft.attach(name, contents));
     const checked = JSON.parse(draft.check(text, JSON.stringify(overrides))) as Checked;
     draft.free();
-    if (checked.job) checked.job.fileHash = hashOf(checked.job.file);
     return checked;
   },
 
@@ -132,6 +130,8 @@ const desk = {
       return JSON.parse(job.replay(variant, iteration)) as Replay;
     });
   },
+
+  hash: (contents: Uint8Array): string => contentHash(contents),
 
   csv: (result: string): string => resultCsv(result),
 };

@@ -1,5 +1,7 @@
-/** By name. */
+/** By name, or by path for those that came with a hosted job. */
 export type Files = Map<string, Uint8Array>;
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 export function download(name: string, contents: BlobPart): void {
   const href = URL.createObjectURL(new Blob([contents]));

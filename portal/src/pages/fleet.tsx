@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 
 import { about, answer, api } from "../api/client";
 import { useAction, useLoad } from "../api/load";
-import { session } from "../api/session";
+import { mayChange, session } from "../api/session";
 import type { FleetNode } from "../api/types";
 import {
   Invitations,
@@ -37,6 +37,11 @@ function standing({ trusted, audit_only, probation, work }: FleetNode): string {
     : `sampled: ${short(work.unaudited_iterations)} unaudited`;
 }
 
+function grants({ allowed_users = [], allowed_teams = [] }: FleetNode): string {
+  const allowed = [...allowed_users, ...allowed_teams.map((team) => `team ${team}`)];
+  return allowed.length > 0 ? `Allowed: ${allowed.join(", ")}` : "";
+}
+
 export function Fleet() {
   const { data: nodes, error, reload } = useLoad(allNodes, 2000);
   const action = useAction();
@@ -69,12 +74,13 @@ export function Fleet() {
     {
       title: "Node",
       class: "name",
-      cell: ({ id, name, owner }) => (
+      cell: (node) => (
         <>
-          {name}
+          {node.name}
           <span class="muted small block">
-            {owner} · {id.slice(0, 8)}
+            {node.owner} · {node.id.slice(0, 8)}
           </span>
+          <span class="muted small block">{grants(node)}</span>
         </>
       ),
     },
@@ -99,7 +105,7 @@ export function Fleet() {
     { title: "Busy", class: "number", cell: ({ work }) => duration(work.busy_secs) },
     { title: "Audits done", class: "number", cell: ({ work }) => count(work.audits) },
     { title: "Standing", cell: standing },
-    { title: "Actions", class: "number actions", cell: controls },
+    { title: "Actions", class: "number actions", cell: (node) => mayChange(node) && controls(node) },
   ];
   const actions = (
     <>

@@ -1,10 +1,14 @@
 import { useCallback, useState } from "preact/hooks";
+import { useLocation } from "wouter-preact";
 
 import { about, answer, api } from "../api/client";
+import { fetchFile } from "../api/files";
 import { useAction, useLoad } from "../api/load";
+import { mayChange } from "../api/session";
 import { hasEnded, type Job, type Schemas } from "../api/types";
 import { aboutFigures, useJob } from "../api/use-job";
 import { inPortalWords } from "../api/wording";
+import { openJob } from "../editor/opening";
 import { download } from "../lib/files";
 import { ago, count, duration, percent, short } from "../lib/format";
 import { Replays } from "../replay/replays";
@@ -35,19 +39,19 @@ export function HostedJob(props: Props) {
 function Watched({ id, link, onRestart }: Props & { onRestart: () => void }) {
   const { job, result, contributions, estimates, trouble } = useJob(id, link);
   const action = useAction();
+  const [, navigate] = useLocation();
   const loadWork = useCallback(async () => {
     const intent = await intentOf(id, link);
     const hashes = Object.values(
       (JSON.parse(intent) as { artifacts?: Record<string, string> }).artifacts ?? {},
     );
     if (link && hashes.length > 0) throw new Error("a read-only link does not open the job's files");
-    const fetch = (hash: string) =>
-      answer(api.GET("/v1/artifacts/{hash}", { params: { path: { hash } }, parseAs: "arrayBuffer" }));
-    return { intent, files: (await Promise.all(hashes.map(fetch))).map((file) => new Uint8Array(file)) };
+    return { intent, files: await Promise.all(hashes.map(fetchFile)) };
   }, [id, link]);
   if (!job) return trouble ? <Unshown noun="job" why={trouble} /> : <Loading />;
 
   const isOver = hasEnded(job.status);
+  const isOwn = !link && mayChange(job);
   const name = `muster-${id.slice(-8)}`;
   const hasFigures = result && !(job.failure && result.iterations === 0);
   const json = () => answer(api.GET("/v1/jobs/{id}/result", { ...aboutFigures(id, link), parseAs: "text" }));
@@ -69,8 +73,13 @@ function Watched({ id, link, onRestart }: Props & { onRestart: () => void }) {
         />
       )}
       {job.status === "completed" && <button onClick={() => action.run(receipt)}>Receipt</button>}
-      {!link && <Share id={id} />}
-      {!link && !isOver && (
+      {!link && job.intent_hash && (
+        <button onClick={() => action.run(() => openJob(job).then(() => navigate("/new")))}>
+          Open in the editor
+        </button>
+      )}
+      {isOwn && <Share id={id} />}
+      {isOwn && !isOver && (
         <Confirm
           verb="Cancel job"
           title="Cancel this job?"
@@ -90,7 +99,7 @@ function Watched({ id, link, onRestart }: Props & { onRestart: () => void }) {
       {job.flagged && (
         <Notice tone="bad">
           It has unaudited work from a node that has since been caught.{" "}
-          {!link && job.status === "completed" && (
+          {isOwn && job.status === "completed" && (
             <button
               onClick={() => action.run(() => api.POST("/v1/jobs/{id}/recompute", about(id)).then(onRestart))}
             >

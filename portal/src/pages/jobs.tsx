@@ -1,14 +1,15 @@
-import { useCallback, useState } from "preact/hooks";
+import { useCallback, useMemo } from "preact/hooks";
 import { Link } from "wouter-preact";
 
-import { answer, api } from "../api/client";
 import { useLoad } from "../api/load";
 import { hasEnded, type Job } from "../api/types";
+import { NoMatch } from "../jobs/no-match";
+import { findJobs, narrows, queryOf, searchIn } from "../jobs/search";
+import { SearchForm } from "../jobs/search-form";
 import { ago, percent, short } from "../lib/format";
+import { useQuery } from "../ui/address";
 import { Badge, Bar, Card, Empty, Loading, Notice, Page, Status } from "../ui/basics";
 import { type Column, Table } from "../ui/table";
-
-const STATUSES = ["running", "pending", "completed", "failed", "cancelled"] as const;
 
 const COLUMNS: Column<Job>[] = [
   {
@@ -47,57 +48,46 @@ const COLUMNS: Column<Job>[] = [
 ];
 
 export function Jobs() {
-  const [query, setQuery] = useState<{ status?: Job["status"]; before?: string }>({});
+  const [query, setQuery] = useQuery();
+  const search = useMemo(() => searchIn(query), [query]);
+  const before = query.get("before") ?? undefined;
   const { data, error } = useLoad(
-    useCallback(() => answer(api.GET("/v1/jobs", { params: { query } })), [query]),
+    useCallback(() => findJobs(search, before), [search, before]),
     2000,
   );
   const actions = (
-    <>
-      <select
-        aria-label="Status"
-        onChange={(event) =>
-          setQuery({ status: STATUSES.find((status) => status === event.currentTarget.value) })
-        }
-      >
-        <option>all</option>
-        {STATUSES.map((status) => (
-          <option key={status}>{status}</option>
-        ))}
-      </select>
-      <Link href="/new" class="button primary">
-        New job
-      </Link>
-    </>
+    <Link href="/new" class="button primary">
+      New job
+    </Link>
   );
   return (
     <Page title="Jobs" actions={actions}>
+      <SearchForm search={search} onSearch={(search) => setQuery(queryOf(search))} />
       <Notice tone="bad">{error}</Notice>
       {!data ? (
         !error && <Loading />
-      ) : data.jobs.length === 0 ? (
-        <Empty title={query.status ? `No job is ${query.status}` : "No jobs yet"}>
-          <p class="muted">
-            Start from an example in the editor, or run <code>muster submit FILE</code>.
-          </p>
-        </Empty>
-      ) : (
+      ) : data.jobs.length > 0 || before ? (
         <Card isFlush>
           <Table label="Jobs" rows={data.jobs} columns={COLUMNS} keyOf={({ id }) => id} />
-          {(data.next ?? query.before) && (
+          {(data.next ?? before) && (
             <div class="card-foot">
-              <button disabled={!query.before} onClick={() => setQuery({ status: query.status })}>
+              <button disabled={!before} onClick={() => setQuery(queryOf(search))}>
                 Newest
               </button>
-              <button
-                disabled={!data.next}
-                onClick={() => setQuery({ ...query, before: data.next ?? undefined })}
-              >
+              <button disabled={!data.next} onClick={() => setQuery(queryOf(search, data.next!))}>
                 Older
               </button>
             </div>
           )}
         </Card>
+      ) : narrows(search) ? (
+        <NoMatch owner={search.owner} />
+      ) : (
+        <Empty title="No jobs yet">
+          <p class="muted">
+            Start from an example in the editor, or run <code>muster submit FILE</code>.
+          </p>
+        </Empty>
       )}
     </Page>
   );

@@ -3,33 +3,31 @@ import { Link, useLocation } from "wouter-preact";
 
 import { messageOf, useAction, useTask } from "../api/load";
 import { session } from "../api/session";
-import { submit } from "../api/submit";
 import { inPortalWords, type Option, OPTIONS } from "../api/wording";
-import { type Contents, edit, type Editing, editing, resume } from "../editor/drafts";
+import { check, type Verdict } from "../editor/checking";
+import { attach, edit, type Editing, editing, type Origin, resume } from "../editor/drafts";
 import { Editor } from "../editor/editor";
 import { Previews } from "../editor/previews";
+import { send } from "../editor/sending";
 import { Toolbar } from "../editor/toolbar";
 import { desk } from "../engine/desk";
-import type { Checked, Drawn } from "../engine/desk.worker";
+import type { Drawn } from "../engine/desk.worker";
 import { runInTab } from "../engine/tab-runs";
 import { count, plural } from "../lib/format";
 import { hasFailedToKeep } from "../lib/shelf";
 import { useStore } from "../lib/store";
 import { sleep } from "../lib/time";
 import { Card, Loading, Notice, Page, Prose } from "../ui/basics";
+import { ask } from "../ui/confirm";
 import { FileButton } from "../ui/file-button";
 
 const TYPING_MILLIS = 200;
 
-async function check({ text, options, files }: Contents): Promise<Checked> {
-  const data = [...files.keys()].find((name) => /^pack.*\.json$/i.test(name));
-  const overrides = {
-    strategy: options.includes("tournament") ? "tournament" : undefined,
-    schedule: options.includes("strangers") ? { strangers: true } : undefined,
-    model: { kind: "combat", allow_unmodelled: options.includes("unmodelled") || undefined, data },
-  };
-  return (await desk()).check(text, overrides, files);
-}
+const UNREAD = {
+  command: "A command model. It runs only on the fleet, which checks it when it is submitted.",
+  namesakes:
+    "Two of its files have one name, so it runs only on the fleet, which checks it when it is submitted.",
+};
 
 export function NewJob() {
   const current = useStore(editing);
@@ -52,7 +50,7 @@ function Writing({ editing: current }: { editing: Editing }) {
   const user = useStore(session);
   const [, navigate] = useLocation();
   const action = useAction();
-  const [checked, setChecked] = useState<Checked>();
+  const [checked, setChecked] = useState<Verdict>();
   const [inputs, setInputs] = useState<Drawn[]>([]);
 
   useTask(
@@ -60,7 +58,7 @@ function Writing({ editing: current }: { editing: Editing }) {
       async (signal) => {
         await sleep(TYPING_MILLIS, signal);
         if (signal.aborted) return;
-        const found = await check(draft).catch((error): Checked => ({
+        const found = await check(draft).catch((error): Verdict => ({
           mistake: { message: messageOf(error) },
         }));
         if (signal.aborted) return;
@@ -79,23 +77,32 @@ function Writing({ editing: current }: { editing: Editing }) {
       const { draft } = editing.value!;
       const found = await check(draft);
       setChecked(found);
-      if (!found.job) return;
-      navigate(
-        onFleet
-          ? `/jobs/${await submit(found.job, draft.files)}`
-          : `/tab/${runInTab(found.job, [...draft.files.values()])}`,
-      );
+      const { job, unread } = found;
+      if (job && !onFleet) return navigate(`/tab/${runInTab(job, [...draft.files.values()])}`);
+      if (!onFleet || !(job ?? unread)) return;
+      const submit = async (allowsCommands: boolean) =>
+        navigate(`/jobs/${await send(draft, job, allowsCommands)}`);
+      const author = draft.origin?.owner;
+      if (unread !== "command" || !author || author === user?.name) return submit(false);
+      ask({
+        title: `Run a program of ${author}'s as your own?`,
+        verb: "Run it as mine",
+        act: () => submit(true),
+        children:
+          "It can do whatever your own programs can, on every node that runs commands for you. Go on only if you trust its command and its files.",
+      });
     });
-  const attach = (chosen: File[]) =>
+  const attachChosen = (chosen: File[]) =>
     action.run(async () => {
       const read = await Promise.all(
         chosen.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())] as const),
       );
-      edit({ files: new Map([...editing.value!.draft.files, ...read]) });
+      attach(new Map(read));
     });
 
   return (
     <>
+      {draft.origin && <Opened origin={draft.origin} />}
       <div class="with-aside">
         <section class="card">
           <Toolbar editing={current} action={action} />
@@ -106,7 +113,7 @@ function Writing({ editing: current }: { editing: Editing }) {
             onChange={(text) => edit({ text })}
             onSubmit={() => start(!!user)}
           />
-          <Verdict checked={checked} />
+          <VerdictLine checked={checked} />
         </section>
         <Card title="Run it">
           {user && (
@@ -114,12 +121,16 @@ function Writing({ editing: current }: { editing: Editing }) {
               Run on the fleet
             </button>
           )}
-          <button class={user ? "" : "primary"} onClick={() => start(false)}>
+          <button
+            class={user ? "" : "primary"}
+            disabled={Boolean(checked?.unread)}
+            onClick={() => start(false)}
+          >
             Run in this tab
           </button>
           <p class="muted small">
             {user ? (
-              "Both give the same result, bit for bit."
+              !checked?.unread && "Both give the same result, bit for bit."
             ) : (
               <>
                 The job does not leave this computer. <Link href="/sign-in">Sign in</Link> to use the fleet.
@@ -127,10 +138,10 @@ function Writing({ editing: current }: { editing: Editing }) {
             )}
           </p>
           <Notice tone="bad">{action.error}</Notice>
-          <Options ticked={draft.options} hasFleet={!!user} />
-          <FileButton label="Attach files" multiple onFiles={attach} />
+          {!checked?.unread && <Options ticked={draft.options} hasFleet={!!user} />}
+          <FileButton label="Attach files" multiple onFiles={attachChosen} />
           {[...draft.files.keys()].map((name) => (
-            <div key={name} class="row apart">
+            <div key={name} class="row tight apart">
               <code>{name}</code>
               <button
                 class="quiet"
@@ -148,6 +159,19 @@ function Writing({ editing: current }: { editing: Editing }) {
       </div>
       <Previews inputs={inputs} />
     </>
+  );
+}
+
+function Opened({ origin: { id, owner, isRewritten } }: { origin: Origin }) {
+  return (
+    <p class="muted">
+      This draft started as <Link href={`/jobs/${id}`}>a job of {owner}'s</Link>.{" "}
+      {isRewritten && (
+        <Prose
+          text={`Its text was written anew, to hold the options that it ran with. \`muster get ${id}\` also gives the original.`}
+        />
+      )}
+    </p>
   );
 }
 
@@ -170,8 +194,8 @@ function Options({ ticked, hasFleet }: { ticked: Option[]; hasFleet: boolean }) 
   );
 }
 
-function Verdict({ checked }: { checked?: Checked }) {
-  const { job, mistake } = checked ?? {};
+function VerdictLine({ checked }: { checked?: Verdict }) {
+  const { job, mistake, unread } = checked ?? {};
   const size =
     job &&
     `${job.mayStopEarly ? "up to " : ""}${count(job.iterations)} iterations${job.variants > 1 ? " each" : ""}`;
@@ -181,6 +205,7 @@ function Verdict({ checked }: { checked?: Checked }) {
         <Prose text={`${mistake.line ? `Line ${mistake.line}: ` : ""}${inPortalWords(mistake.message)}`} />
       )}
       {job && `A ${job.kind} job: ${job.variants > 1 ? `${plural(job.variants, "variant")}, ` : ""}${size}`}
+      {unread && UNREAD[unread]}
       {!checked && "Loading the engine…"}
     </p>
   );

@@ -14,11 +14,13 @@ interface Question {
 }
 
 const asked = new Store<Question | undefined>(undefined);
+/** For a question that no one button stands for. */
+export const ask = (question: Question): void => asked.set(question);
 const close = () => asked.set(undefined);
 
 /** A button for what cannot be undone. Its question stays as it was asked, wherever the button goes. */
 export function Confirm(question: Question) {
-  return <button onClick={() => asked.set(question)}>{question.verb}</button>;
+  return <button onClick={() => ask(question)}>{question.verb}</button>;
 }
 
 /** Where the page asks its question. */
