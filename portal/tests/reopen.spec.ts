@@ -80,14 +80,18 @@ test("a job of each kind opens, and gives its digest in the tab and on the fleet
   ];
   for (const [words, text] of jobs) {
     await test.step(words.join(" "), async () => {
+      const isRewritten = words.includes("--pack");
       const { id, digest } = await finish(stack, ...words);
       await open(page, id);
       await expect(editor(page)).toContainText(text);
-      await expect(page.getByText("written anew")).toHaveCount(Number(words.includes("--pack")));
+      await expect(page.getByText("written anew")).toHaveCount(Number(isRewritten));
       expect(await digestAfter(page, "Run in this tab")).toBe(digest);
       await page.goBack();
       expect(await digestAfter(page, "Run on the fleet")).toBe(digest);
-      expect(await gotten(stack, idOn(page))).toEqual(await gotten(stack, id));
+      // The text that was written anew is now the only one.
+      const original = await gotten(stack, id);
+      if (isRewritten) delete original["short.simc"];
+      expect(await gotten(stack, idOn(page))).toEqual(original);
     });
   }
 });
