@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 
 import { expect } from "@playwright/test";
 
-import { card, ENDLESS, example, go, inspect, paste, rowsOf, saved, test } from "./stack";
+import { card, ENDLESS, example, go, inspect, pageOf, paste, rowsOf, saved, test } from "./stack";
 
 const NOISE = "inputs.z.normal = { mean = 0, std_dev = 1 }";
 const LONG = "the_thickness_of_the_insulation_under_the_roof_in_millimetres";
@@ -58,6 +58,19 @@ test("no table is cut off, and no line ends inside a number @firefox", async ({ 
   expect(await brokenNumbers(page)).toEqual([]);
   await onPhone(page);
   expect(await brokenNumbers(page)).toEqual([]);
+
+  await test.step("wherever a sentence's lines end, its figure stays with its error", async () => {
+    const partedAt = await page.locator(".answer").evaluate((answer) => {
+      const error = [...answer.querySelectorAll(".unbroken")].find((part) =>
+        part.textContent.startsWith("±"),
+      );
+      return Array.from({ length: 30 }, (_, step) => 250 + 10 * step).filter((width) => {
+        answer.style.width = `${width}px`;
+        return error.offsetTop !== error.previousElementSibling.offsetTop;
+      });
+    });
+    expect(partedAt).toEqual([]);
+  });
 });
 
 test("six metrics side by side fit a screen and a sheet of paper", async ({ stack, visit }) => {
@@ -166,6 +179,8 @@ test("assumptions read in order, and a fight is timed in round minutes", async (
   await expect(card(page, "Assumptions")).toContainText(
     "[(cast = gash, if = dot.gash.refreshable), (cast = ",
   );
+  const heads = page.getByRole("table", { name: "Assumed: Inputs" }).locator("thead");
+  await expect(heads).not.toHaveCSS("background-color", "rgba(0, 0, 0, 0)");
   await expect(marks(card(page, "Damage over the fight"), "x-axis tick label").nth(2)).toHaveText("1:00");
 });
 
@@ -184,4 +199,15 @@ test("a preview shows both of two far values, and a phone's list says how far a 
   await page.setViewportSize(PHONE);
   await go(page, "/jobs");
   await expect(page.getByRole("table", { name: "Jobs" }).getByText("0%")).toBeVisible();
+});
+
+test("a long user's name leaves room for a job's, and for the links to pages", async ({ stack, visit }) => {
+  await stack.up("--slots", "0");
+  const user = await stack.user(LONG);
+  await user.submit(ENDLESS.replace(/^name = .*/m, `name = "${LONG}"`));
+  const page = await pageOf(user, visit);
+  const name = page.getByRole("table", { name: "Jobs" }).getByRole("link");
+  expect((await name.boundingBox()).width).toBeGreaterThan(250);
+  await page.setViewportSize({ width: 800, height: 800 });
+  await expect(page.getByRole("link", { name: "Local runs" })).toBeInViewport({ ratio: 1 });
 });

@@ -35,7 +35,7 @@ const COLUMNS: Column<Job>[] = [
   },
   { title: "Model", cell: ({ engine_version }) => engine_version?.split("/")[0] },
   { title: "Iterations", class: "number", cell: ({ progress }) => short(progress.done) },
-  { title: "Owner", cell: ({ owner }) => owner },
+  { title: "Owner", cell: ({ owner }) => <span class="owner">{owner}</span> },
   {
     title: "Submitted",
     class: "number",

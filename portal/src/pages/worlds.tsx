@@ -31,7 +31,7 @@ const COLUMNS: Column<World>[] = [
   { title: "Bodies", class: "number", cell: ({ body_count }) => count(body_count) },
   { title: "Sectors", class: "number", cell: ({ sectors }) => sectors.length },
   { title: "Tick", class: "number", cell: ({ tick }) => count(tick) },
-  { title: "Owner", cell: ({ owner }) => owner },
+  { title: "Owner", cell: ({ owner }) => <span class="owner">{owner}</span> },
   {
     title: "Created",
     class: "number",

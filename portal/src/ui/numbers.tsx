@@ -2,8 +2,8 @@ import type { ComponentChildren } from "preact";
 
 /** Its length is bounded, since a name may be all digits and must still wrap. */
 const NUMBER = /((?:± )?[~+-]{0,2}\d[\d,.]{0,21}(?:e-?\d{1,3})?)/;
-/** With the stop after it, which would else be free to start a line. */
-const RANGE = /(\([-\d,.e]+ to [-\d,.e]+\)[.,]?)/;
+/** An interval in either form. It has the stop after it, which would else be free to start a line. */
+const RANGE = /(\([-\d,.e]+ to [-\d,.e]+\)[.,]?|[~+-]{0,2}\d[-\d,.e]* ± [-\d,.e]+)/;
 
 const unbroken = (text: string) =>
   text.split(NUMBER).map((part, index) =>
@@ -16,7 +16,7 @@ const unbroken = (text: string) =>
     ),
   );
 
-/** Text in which no line ends inside a number, as it would after the `e-` of `2e-12`. */
+/** Text in which no line ends inside a number, as it would after the `e-` of `2e-12`, nor needlessly in an interval. */
 export function Numbers({ text }: { text: string }) {
   return (
     <span>

@@ -50,7 +50,11 @@ export function TopBar() {
             <path d={dark ? SUN : MOON} />
           </svg>
         </button>
-        {user && <span class="muted wide">{user.name}</span>}
+        {user && (
+          <span class="muted wide user" title={user.name}>
+            {user.name}
+          </span>
+        )}
         {user ? (
           <button class="quiet" onClick={signOut}>
             Sign out
