@@ -304,8 +304,8 @@ const LOOKS = [
   // Colours do not depend on the width, so only pictures need all four.
   ...(process.env.SCREENSHOTS
     ? [
-        { colorScheme: "light", width: 390 },
-        { colorScheme: "dark", width: 1280 },
+        { colorScheme: "light", width: 390, isOnlyPictured: true },
+        { colorScheme: "dark", width: 1280, isOnlyPictured: true },
       ]
     : []),
   { colorScheme: "light", width: 1280 },
@@ -322,7 +322,7 @@ const cutTables = (page) =>
 /** In both themes and at phone width: axe finds nothing serious, and nothing sticks out sideways. */
 export async function inspect(page, name) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  for (const { colorScheme, width } of LOOKS) {
+  for (const { colorScheme, width, isOnlyPictured } of LOOKS) {
     await page.setViewportSize({ width, height: 800 });
     await expect.poll(() => page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(width);
     await expect.poll(() => cutTables(page)).toEqual([]);
@@ -330,6 +330,12 @@ export async function inspect(page, name) {
     if (test.info().project.name === "firefox") continue;
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({
+        path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`,
+        fullPage: true,
+      });
+    if (isOnlyPictured) continue;
     const { violations } = await new AxeBuilder({ page }).analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     expect(
@@ -337,10 +343,5 @@ export async function inspect(page, name) {
         nodes.slice(0, 3).map((node) => `${name}: ${id}: ${node.html} ${node.failureSummary}`),
       ),
     ).toEqual([]);
-    if (process.env.SCREENSHOTS)
-      await page.screenshot({
-        path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`,
-        fullPage: true,
-      });
   }
 }
