@@ -139,6 +139,7 @@ test("a heat map has one cell a place, short labels, and tips that fit a phone",
     `iterations = 500\n${NOISE}\ninputs.${LONG} = 1e12\ninputs.k = 1\nmetrics.y = "k * ${LONG} + 1e11 * z"
     sweep.inputs = { ${LONG} = { from = 1e12, to = 2e12, steps = 4 }, k = [1, 2] }`,
   );
+  await expect(card(page, "Assumptions")).toContainText("from = 1e12, to = 2e12, steps = 4");
   const sweep = card(page, "The sweep");
   await sweep.getByLabel("Across").selectOption(`inputs.${LONG}`);
   await expect(marks(sweep, "x-axis tick label")).toHaveText(["1e12", "1.333e12", "1.667e12", "2e12"]);
@@ -210,4 +211,11 @@ test("a long user's name leaves room for a job's, and for the links to pages", a
   expect((await name.boundingBox()).width).toBeGreaterThan(250);
   await page.setViewportSize({ width: 800, height: 800 });
   await expect(page.getByRole("link", { name: "Local runs" })).toBeInViewport({ ratio: 1 });
+});
+
+test("a remark under a figure takes two lines at most", async ({ stack, visit }) => {
+  const page = await reportOf(stack, visit, example("insurance.toml"));
+  const remarks = page.getByRole("table", { name: "Variants" }).locator(".remark");
+  await expect(remarks).toHaveCount(3);
+  for (const remark of await remarks.all()) expect((await remark.boundingBox()).height).toBeLessThan(40);
 });

@@ -23,7 +23,7 @@ const TITLES: Record<string, string> = {
 /** An extension changes these, so they may be of a later revision than the result, which says how far it ran. */
 const LEFT_OUT = ["iterations", "target_error", "extends"];
 /** An intent has its keys by the alphabet, which puts a range's end before its start. */
-const FIRST_KEYS = ["min", "mode", "start"];
+const PLACES = new Map(Object.entries({ min: -2, mode: -1, start: -1, steps: 1 }));
 /** A number takes an exponent if that saves more characters than this. */
 const SAVED_CHARS = 3;
 
@@ -38,8 +38,7 @@ interface Row {
 const isTable = (tree: Tree): tree is Record<string, Tree> =>
   typeof tree === "object" && tree !== null && !Array.isArray(tree);
 
-const placeOf = (key: string): number =>
-  FIRST_KEYS.includes(key) ? FIRST_KEYS.indexOf(key) : FIRST_KEYS.length;
+const placeOf = (key: string): number => PLACES.get(key) ?? 0;
 
 function describe(tree: Tree): string {
   if (Array.isArray(tree)) {
