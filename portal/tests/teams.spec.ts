@@ -39,11 +39,8 @@ test("a job says whom to ask, and the fleet whom a node serves", async ({ stack,
     /on the Fleet page, or ask lead to run muster allow \w{12} --user analyst/,
   );
   await inspect(page, "waits-for-grant");
-  await page.setViewportSize({ width: 390, height: 800 });
-  const pieces = await waiting
-    .locator("code")
-    .evaluateAll((all) => all.map((code) => code.getClientRects().length));
-  expect(pieces).toEqual([1, 1]);
+  for (const flag of ["--allow-commands", "--user"])
+    await expect(waiting.getByText(flag, { exact: true })).toHaveCSS("white-space", "nowrap");
 
   await stack.muster("user", "cap", "analyst", "0");
   await expect(waiting).toContainText(

@@ -1,13 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
-import { withUnbrokenNumbers } from "./numbers";
+import { unbroken, withUnbrokenNumbers } from "./numbers";
 
 export type Tone = "plain" | "good" | "busy" | "warn" | "bad";
 
 interface Parent {
   children?: ComponentChildren;
 }
+
+const FLAG = /(--[a-z-]{1,24})/;
 
 const STATUS_TONES: Record<string, Tone> = {
   completed: "good",
@@ -90,7 +92,11 @@ export function Status({ status }: { status: string }) {
 /** The engine and the sentinel put names between backticks. */
 export function Prose({ text }: { text: string }) {
   return (
-    <>{text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
+    <>
+      {text
+        .split(/`([^`]*)`/)
+        .map((part, index) => (index % 2 ? <code key={index}>{unbroken(part, FLAG)}</code> : part))}
+    </>
   );
 }
 

@@ -5,8 +5,9 @@ const NUMBER = /((?:± )?[~+-]{0,2}\d[\d,.]{0,21}(?:e-?\d{1,3})?)/;
 /** An interval in either form. It has the stop after it, which would else be free to start a line. */
 const RANGE = /(\([-\d,.e]+ to [-\d,.e]+\)[.,]?|[~+-]{0,2}\d[-\d,.e]* ± [-\d,.e]+)/;
 
-const unbroken = (text: string) =>
-  text.split(NUMBER).map((part, index) =>
+/** No line ends inside what the pattern's one group matches. */
+export const unbroken = (text: string, pattern = NUMBER): ComponentChildren =>
+  text.split(pattern).map((part, index) =>
     index % 2 ? (
       <span key={index} class="unbroken">
         {part}
