@@ -39,6 +39,18 @@ test("a result is drawn as curves, a heat map, a fan and a tornado, each of whic
     expect(picture.length).toBeGreaterThan(20_000);
   });
 
+  await test.step("a value that a quarter of the iterations have", async () => {
+    await show(
+      stack,
+      page,
+      `iterations = 5000\nquantiles = [0.05, 0.5]\n${NOISE}\nmetrics.left = "max(0, z + 0.67)"`,
+    );
+    const curves = card(page, "The chance of exceeding");
+    await curves.getByLabel("Value", { exact: true }).fill("0");
+    await expect(stat(curves, "Chance")).toHaveText(/^between [67]\d% and 95% of the iterations$/);
+    await expect(curves).toContainText("the shaded box");
+  });
+
   await test.step("a sweep with long names", async () => {
     await show(
       stack,

@@ -1,4 +1,4 @@
-import { dot, line, ruleX } from "@observablehq/plot";
+import { dot, line, rect, ruleX } from "@observablehq/plot";
 
 import { percent } from "../lib/format";
 import type { Curve, Point } from "../result/curve";
@@ -15,10 +15,10 @@ export interface Overlaid {
 }
 
 /** A curve goes on level beyond its own values, where another's may lie. */
-function across({ points }: Curve, { from, to }: Span): Point[] {
+function across({ points, gaps }: Curve, { from, to }: Span): Point[] {
   return [
     { x: Math.min(from, points[0]!.x), above: 1 },
-    ...points,
+    ...points.flatMap((point) => (gaps.has(point) ? [point, { x: point.x, above: NaN }] : [point])),
     { x: Math.max(to, points.at(-1)!.x), above: 0 },
   ];
 }
@@ -34,7 +34,17 @@ export function exceedanceOf(overlaid: Overlaid[], chosen: number | undefined, i
     const colour = `var(${COLOURS[index]})`;
     const strokeWidth = index === 0 ? 2.5 : 1.5;
     const shape = curve.isStepped ? "step-after" : "linear";
+    const after = (point: Point) => curve.points[curve.points.indexOf(point) + 1]!;
     return [
+      rect([...curve.gaps], {
+        x1: (point: Point) => point.x,
+        x2: (point: Point) => after(point).x,
+        y1: (point: Point) => y(point.above),
+        y2: (point: Point) => y(after(point).above),
+        fill: colour,
+        fillOpacity: 0.25,
+        clip: true,
+      }),
       line(
         across(curve, axis).map(({ x, above }) => [x, y(above)]),
         { stroke: colour, strokeWidth, curve: shape, clip: true },

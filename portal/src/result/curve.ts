@@ -13,6 +13,8 @@ export interface Point {
 export interface Curve {
   /** By ascending `x`. */
   points: Point[];
+  /** The points from which no line can be drawn to the next. */
+  gaps: Set<Point>;
   /** Where nearly all values lie. */
   span: Span;
   /** It has each value that came up, so nothing lies between two points. */
@@ -24,7 +26,8 @@ export interface Curve {
 export type Reading =
   | { kind: "exact"; chance: Estimated }
   | { kind: "beyond"; side: "below" | "above" }
-  | { kind: "between"; chance: number; most: number; least: number };
+  | { kind: "between"; chance: number; most: number; least: number }
+  | { kind: "gap"; most: number; least: number };
 
 export function curveOf(variant: Variant, metric: Metric): Curve | undefined {
   const { min, max, histogram, outcomes = [] } = metric;
@@ -35,6 +38,7 @@ export function curveOf(variant: Variant, metric: Metric): Curve | undefined {
     const points = outcomes.map(({ value, cumulative }) => ({ x: value, above: 1 - cumulative }));
     return {
       points: [{ x: min - 1, above: 1 }, ...points, { x: max + 1, above: 0 }],
+      gaps: new Set(),
       span: { from: min, to: max },
       isStepped: true,
       iterations,
@@ -49,8 +53,22 @@ export function curveOf(variant: Variant, metric: Metric): Curve | undefined {
     (a, b) => a.x - b.x || b.above - a.above,
   );
   const span = { from: histogram?.low ?? min, to: Math.min(histogram?.high ?? max, max) };
-  return { points, span, isStepped: false, iterations };
+  return { points, gaps: gapsOf(points, known), span, isStepped: false, iterations };
 }
+
+/** Two quantiles at one value show that many iterations have just that value, but not how many. */
+function gapsOf(points: Point[], known: Point[]): Set<Point> {
+  const masses = new Set(known.filter(({ x }, index) => x === known[index - 1]?.x).map(({ x }) => x));
+  return new Set(
+    points.filter(({ x, above }, index) => {
+      const next = points[index + 1];
+      return next && next.x > x && above - next.above > GAP_MIN && (masses.has(x) || masses.has(next.x));
+    }),
+  );
+}
+
+/** A smaller drop is as near as the line is anywhere. */
+const GAP_MIN = 0.02;
 
 /** The bins leave out far values without saying on which side. The quantiles settle that, to within their levels. */
 function edgesOf({ histogram }: Metric, iterations: number, known: Point[]): Point[] {
@@ -82,7 +100,7 @@ function edgesOf({ histogram }: Metric, iterations: number, known: Point[]): Poi
 /** What the bins leave out at an end that has no far outliers. */
 const OUTER_SHARE = 0.001;
 
-export function readAt({ points, isStepped }: Curve, { outcomes = [] }: Metric, x: number): Reading {
+export function readAt({ points, gaps, isStepped }: Curve, { outcomes = [] }: Metric, x: number): Reading {
   const before = points.findLast((point) => point.x <= x);
   const after = points.find((point) => point.x > x);
   if (!before || (isStepped && before === points[0])) return { kind: "beyond", side: "below" };
@@ -93,6 +111,7 @@ export function readAt({ points, isStepped }: Curve, { outcomes = [] }: Metric, 
       chance: between(1 - outcome.cumulative, 1 - outcome.cumulative_high, 1 - outcome.cumulative_low),
     };
   if (!after) return { kind: "beyond", side: "above" };
+  if (gaps.has(before)) return { kind: "gap", most: before.above, least: after.above };
   const chance = before.above + ((after.above - before.above) * (x - before.x)) / (after.x - before.x);
   return { kind: "between", chance, most: before.above, least: after.above };
 }

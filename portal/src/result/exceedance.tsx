@@ -66,7 +66,7 @@ function Curves({ result, variant, name }: Props & { name: string }) {
     [curves, x],
   );
   const drawing = useMemo(() => exceedanceOf(read, x, isAbove), [read, x, isAbove]);
-  const isRough = read.some(({ reading }) => reading?.kind === "between");
+  const isRough = read.some(({ reading }) => reading?.kind === "between" || reading?.kind === "gap");
   return (
     <>
       <Chart label={`The chance that ${name} is ${side} each value`} drawing={drawing} />
@@ -93,6 +93,8 @@ function Curves({ result, variant, name }: Props & { name: string }) {
         {result.variants.length > COLOURS.length &&
           "The chosen variant, the baseline and the first in rank are drawn. "}
         {read.some(({ metric }) => metric.invalid) && "Only valid iterations count. "}
+        {curves.some(({ curve }) => curve.gaps.size > 0) &&
+          "Beside a value that many iterations have, the curve is known only to lie in the shaded box. "}
         {isRough && (
           <>
             This is read off the curve, and has no interval. A metric{" "}
@@ -111,6 +113,7 @@ function suggested({ quantiles }: Metric, { span }: Curve): number {
 
 function chanceOf(reading: Reading): number | undefined {
   if (reading.kind === "beyond") return Number(reading.side === "below");
+  if (reading.kind === "gap") return undefined;
   return reading.kind === "exact" ? (reading.chance.mean ?? undefined) : reading.chance;
 }
 
@@ -131,6 +134,7 @@ function wordsOf(reading: Reading, { iterations }: Curve, isAbove: boolean): str
   }
   const [from, to] = (isAbove ? [reading.least, reading.most] : [reading.most, reading.least]).map(rough);
   // A straight line to the farthest value says nothing of a tail.
-  if (reading.least === 0 || reading.most === 1) return `between ${from} and ${to} of the iterations`;
+  if (reading.kind === "gap" || reading.least === 0 || reading.most === 1)
+    return `between ${from} and ${to} of the iterations`;
   return `about ${rough(reading.chance)}${from === to ? "" : ` (between points at ${from} and ${to})`}`;
 }
