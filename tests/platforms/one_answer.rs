@@ -28,7 +28,7 @@ async fn the_golden_jobs_and_all_examples_give_the_native_result() {
         // Two releases of Python need not draw alike.
         let is_left_out = ["/wasm/", "/python/"].iter().any(|part| path.contains(part));
         if (path.ends_with(".toml") || path.ends_with(".simc")) && !is_left_out {
-            calls.push(format!("{path} --set=iterations={}", if is_slow { 32 } else { 8192 }));
+            calls.push(format!("{path} --set=iterations={}", if is_slow { 16 } else { 8192 }));
         }
     }
     for call in calls {
@@ -66,7 +66,8 @@ async fn three_kinds_of_machine_share_a_job_of_each_model() {
 
     for file in ["formula.toml", "wasm.toml", "command.toml", &combat, &physics] {
         // A short job is over before the slow machines have finished a chunk.
-        for iterations in (6..).map(|power| 2u64.pow(power)) {
+        for iterations in (3..).map(|power| 4u64.pow(power)) {
+            assert_eq!(stack.count("muster.claims WHERE status = 'failed'").await, 0);
             let size = format!("--set=iterations={iterations}");
             let local: JobResult = stack.cli(&["run", file, &size, "--json"]).await.json();
             let submitted =

@@ -63,9 +63,9 @@ fn guard(parent: Option<Pid>, memory_mb: u64, command: &mut Command) -> io::Resu
         }
         stop.close();
     });
-    // Orphans then become our children, so none escapes by leaving its process group.
+    // Orphans then become our children, so none escapes by leaving its process group. Emulators lack this.
     #[cfg(target_os = "linux")]
-    process::set_child_subreaper(Some(process::getpid()))?;
+    process::set_child_subreaper(Some(process::getpid())).ok();
     for (resource, limit) in [(Resource::Data, memory_mb << 20), (Resource::Core, 0)] {
         // This fails only where a stricter limit holds already, or the system has none.
         process::setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) }).ok();
