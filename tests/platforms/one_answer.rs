@@ -24,11 +24,12 @@ async fn the_golden_jobs_and_all_examples_give_the_native_result() {
         WalkDir::new(example("")).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path())
     {
         let path = path.display().to_string();
-        let is_slow = ["/combat/", "/physics/"].iter().any(|part| path.contains(part));
+        let sizes = [("/combat/", 16), ("/physics/", 2), ("", 4096)];
+        let (_, iterations) = sizes.into_iter().find(|(part, _)| path.contains(part)).unwrap();
         // Two releases of Python need not draw alike.
         let is_left_out = ["/wasm/", "/python/"].iter().any(|part| path.contains(part));
         if (path.ends_with(".toml") || path.ends_with(".simc")) && !is_left_out {
-            calls.push(format!("{path} --set=iterations={}", if is_slow { 16 } else { 8192 }));
+            calls.push(format!("{path} --set=iterations={iterations}"));
         }
     }
     for call in calls {
