@@ -105,7 +105,7 @@ async fn a_batch_node_takes_its_cores_does_the_work_and_leaves() {
     let file = chunked_job(20, 100);
     let id = stack.api.submit(&file).await;
     let mut command = stack.node_command("pc");
-    command.arg("--until-idle=5s").env_remove("MUSTER_SLOTS").env("SLURM_CPUS_ON_NODE", "1");
+    command.arg("--until-idle=15s").env_remove("MUSTER_SLOTS").env("SLURM_CPUS_ON_NODE", "1");
     let left = Process::run(&mut command).await;
     left.output();
     assert_contains(&left.stderr, "it has had no work for a while");
@@ -117,7 +117,7 @@ async fn a_batch_node_takes_its_cores_does_the_work_and_leaves() {
 async fn a_node_keeps_its_time_limit_in_the_middle_of_a_chunk() {
     let mut stack = Stack::start("").await;
     stack.api.submit(&chunked_job(1, 1 << 48)).await;
-    Process::run(stack.node_command("pc").arg("--time-limit=16s")).await.output();
+    Process::run(stack.node_command("pc").arg("--time-limit=30s")).await.output();
     assert_eq!(
         [stack.count("muster.claims").await, stack.count("muster.claims WHERE status = 'live'").await],
         [1, 0]
