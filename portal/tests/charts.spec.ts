@@ -47,7 +47,7 @@ test("a result is drawn as curves, a heat map, a fan and a tornado, each of whic
     );
     const curves = card(page, "The chance of exceeding");
     await curves.getByLabel("Value", { exact: true }).fill("0");
-    await expect(stat(curves, "Chance")).toHaveText(/^between [67]\d% and 95% of the iterations$/);
+    await expect(stat(curves, "Chance")).toHaveText(/^between [67]\d% and 95\.0% of the iterations$/);
     await expect(curves).toContainText("the shaded box");
   });
 

@@ -45,12 +45,15 @@ const texts = new Shelf<Kept>("muster-drafts", DRAFTS_MAX);
 const attachments = new Shelf<Files>("muster-draft-files", DRAFTS_MAX);
 /** A tab writes only to drafts that it made, so two tabs never undo each other's work. */
 const place = keptStore<{ id?: string; isOwn?: boolean }>("muster.draft", {}, "sessionStorage");
+/** The shelf takes a moment, and a reload in that moment would drop the last edit. */
+const unshelved = keptStore<{ kept?: Kept }>("muster.draft.unshelved", {}, "sessionStorage");
 
 /** Nothing until the last draft has been read. */
 export const editing = new Store<Editing | undefined>(undefined);
 
 export async function resume(): Promise<void> {
   if (editing.value) return;
+  if (unshelved.value.kept && wasReloaded()) await shelve(unshelved.value.kept);
   const kept = await keptDrafts();
   const last = kept.find(({ id }) => id === place.value.id) ?? kept[0];
   // A tab that was duplicated has the other's session storage, and must not write to the same draft.
@@ -123,8 +126,14 @@ function replace(draft: Draft): void {
 
 function keep({ files, ...kept }: Draft, withFiles: boolean): void {
   place.set({ id: kept.id, isOwn: true });
-  void texts.put(kept.id, kept);
+  void shelve(kept);
   if (withFiles) void attachments.put(kept.id, files);
+}
+
+async function shelve(kept: Kept): Promise<void> {
+  unshelved.set({ kept });
+  await texts.put(kept.id, kept);
+  if (unshelved.value.kept === kept) unshelved.set({});
 }
 
 function fresh({ text, options, files, origin }: Contents, isUntouched: boolean): Draft {
