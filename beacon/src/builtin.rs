@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use crate::channel::Messages;
-use crate::{BeaconError, Channel};
+use crate::{BeaconError, ByteStream, Channel};
 
 /// A listener this far behind misses messages rather than holding memory.
 const QUEUED_MAX: usize = 256;
@@ -65,8 +65,7 @@ impl Drop for Subscription {
     }
 }
 
-/// Ends when the response does.
-pub(crate) fn messages(response: reqwest::Response) -> Messages {
-    let events = response.bytes_stream().eventsource();
+pub(crate) fn messages(body: ByteStream) -> Messages {
+    let events = body.eventsource();
     events.map(|event| event.map(|event| event.data.into()).map_err(BeaconError::new)).boxed()
 }

@@ -22,7 +22,7 @@ pub use channel::Channel;
 pub use error::BeaconError;
 pub use listener::{Heard, listen};
 pub use relay::Relay;
-pub use sentinel::Sentinel;
+pub use sentinel::{ByteStream, Sentinel};
 
 /// Which broker carries pushes, besides the sentinel's own streams.
 #[derive(Clone)]

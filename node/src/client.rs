@@ -4,66 +4,100 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use muster_beacon::BeaconError;
-use muster_node_core::{Call, CallError, Lane, Reply, Request, Signer};
-use muster_protocol::Problem;
+use futures_util::StreamExt;
+use muster_beacon::{BeaconError, ByteStream, Heard};
+use muster_node_core::{Backoff, Call, CallError, Event, Lane, Reply, Request, Signer};
 use muster_protocol::node::BeaconAccess;
-use parking_lot::RwLock;
+use muster_protocol::{NodeId, Problem};
+use parking_lot::{Mutex, RwLock};
 use reqwest::header::HeaderMap;
+use tokio::sync::OnceCell;
+use tokio::sync::mpsc::UnboundedSender;
 
 use crate::endpoint::{Endpoint, is_exposed};
+use crate::line::Line;
 
-/// The builtin stream sends a comment more often than this.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
+const BEACON_DELAY_MAX: Duration = Duration::from_secs(5);
 /// Short, so that a frozen sentinel costs a heartbeat and not a lease.
 const CALL_TIMEOUT: Duration = Duration::from_secs(5);
 /// Large uploads get extra time, enough for a slow home connection.
 const UPLOAD_BYTES_PER_SEC: u64 = 50_000;
 
 #[derive(Clone)]
-pub(crate) struct Client {
-    http: reqwest::Client,
+pub struct Client {
     pub(crate) endpoint: Endpoint,
+    line: Arc<Mutex<Arc<OnceCell<Line>>>>,
     private_network: bool,
     started: Instant,
     signer: Arc<RwLock<Option<Signer>>>,
 }
 
+/// Its body is still to come.
+struct Answer {
+    response: reqwest::Response,
+    line: Line,
+}
+
 impl Client {
-    pub(crate) fn new(endpoint: Endpoint, private_network: bool) -> reqwest::Result<Self> {
-        Ok(Self {
-            http: endpoint.http().read_timeout(SILENCE_TIMEOUT).build()?,
+    pub fn new(endpoint: Endpoint, private_network: bool) -> Self {
+        Self {
             endpoint,
+            line: Arc::default(),
             private_network,
             started: Instant::now(),
             signer: Arc::default(),
-        })
+        }
     }
 
     /// The machine's clock.
-    pub(crate) fn now(&self) -> Duration {
+    pub fn now(&self) -> Duration {
         self.started.elapsed()
     }
 
-    pub(crate) fn set_signer(&self, signer: Option<&Signer>) {
+    pub fn set_signer(&self, signer: Option<&Signer>) {
         *self.signer.write() = signer.cloned();
     }
 
-    pub(crate) async fn call(&self, call: &Call) -> Result<Reply, CallError> {
+    pub async fn call(&self, call: &Call) -> Result<Reply, CallError> {
         let request = call.request(self.signer.read().as_ref(), self.now());
         let upload_time = Duration::from_secs(request.body.len() as u64 / UPLOAD_BYTES_PER_SEC);
-        let timeout = CALL_TIMEOUT * if call.lane() == Lane::Outbox { 2 } else { 1 } + upload_time;
-        let response = self.build(request).timeout(timeout).send().await;
-        let response = response.map_err(|error| match self.endpoint.distrust(&error) {
-            Some(untrusted) => CallError::Untrusted(untrusted.to_string()),
-            None => unreachable(error),
-        })?;
-        let status = response.status().as_u16();
-        call.read_response(status, &response.bytes().await.map_err(unreachable)?)
+        let limit = CALL_TIMEOUT * if call.lane() == Lane::Outbox { 2 } else { 1 } + upload_time;
+        let exchange = async {
+            let Answer { response, .. } = self.send(request).await?;
+            let status = response.status().as_u16();
+            call.read_response(status, &response.bytes().await.map_err(unreachable)?)
+        };
+        let reply = within(limit, exchange).await;
+        if call.lane() == Lane::Control && matches!(reply, Err(CallError::Unreachable(_))) {
+            self.hang_up();
+        }
+        reply
+    }
+
+    /// Tells of pushes, and of each change of their transport. Never ends.
+    pub async fn keep_listening(self, node: NodeId, events: UnboundedSender<Event>) {
+        let mut backoff = Backoff::new(self.now().as_nanos() as u64);
+        loop {
+            let started = self.now();
+            let ended = muster_beacon::listen(node, &self, |heard| {
+                drop(events.send(match heard {
+                    Heard::Connected(transport) => Event::BeaconChanged(Some(transport)),
+                    Heard::Push(push) => Event::Pushed(push),
+                }));
+            });
+            if let Err(error) = ended.await {
+                tracing::debug!(%error, "lost the beacon");
+            }
+            drop(events.send(Event::BeaconChanged(None)));
+            if self.now() - started > BEACON_DELAY_MAX {
+                backoff.reset();
+            }
+            tokio::time::sleep(backoff.delay(BEACON_DELAY_MAX)).await;
+        }
     }
 
     pub(crate) async fn fetch(&self, path: String) -> Result<(HeaderMap, Bytes), CallError> {
-        let response = self.open(path).await?;
+        let Answer { response, .. } = self.open(path).await?;
         Ok((response.headers().clone(), response.bytes().await.map_err(unreachable)?))
     }
 
@@ -72,23 +106,36 @@ impl Client {
         request.ok_or_else(|| CallError::Unreachable("the sentinel has not answered yet".to_owned()))
     }
 
-    async fn open(&self, path: String) -> Result<reqwest::Response, CallError> {
-        let request = self.signed_get(path)?;
-        let response = tokio::time::timeout(CALL_TIMEOUT * 2, self.build(request).send()).await;
-        let response = response.map_err(unreachable)?.map_err(unreachable)?;
-        let status = response.status();
+    async fn open(&self, path: String) -> Result<Answer, CallError> {
+        let answer = within(CALL_TIMEOUT * 2, self.send(self.signed_get(path)?)).await?;
+        let status = answer.response.status();
         if status.is_success() {
-            return Ok(response);
+            return Ok(answer);
         }
-        let body = response.bytes().await.map_err(unreachable)?;
+        let body = answer.response.bytes().await.map_err(unreachable)?;
         Err(CallError::Refused(Problem::from_response(status.as_u16(), &body).into()))
     }
 
-    fn build(&self, request: Request) -> reqwest::RequestBuilder {
+    async fn send(&self, request: Request) -> Result<Answer, CallError> {
+        let explain = |error| match self.endpoint.distrust(&error) {
+            Some(untrusted) => CallError::Untrusted(untrusted.to_string()),
+            None => unreachable(error),
+        };
+        let line = self.line.lock().clone();
+        let line = line.get_or_try_init(|| Line::open(&self.endpoint)).await.map_err(explain)?.clone();
         let method = if request.method == "GET" { reqwest::Method::GET } else { reqwest::Method::POST };
-        let builder =
-            self.http.request(method, format!("{}{}", self.endpoint.url(), request.path)).body(request.body);
-        request.headers.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value))
+        let mut builder = line.http.request(method, format!("{}{}", self.endpoint.url(), request.path));
+        for (name, value) in request.headers {
+            builder = builder.header(name, value);
+        }
+        Ok(Answer { response: builder.body(request.body).send().await.map_err(explain)?, line })
+    }
+
+    /// A connection can die without any error, and a new one may reach another sentinel.
+    fn hang_up(&self) {
+        if let Some(line) = std::mem::take(&mut *self.line.lock()).get() {
+            line.hung_up.cancel();
+        }
     }
 }
 
@@ -106,9 +153,19 @@ impl muster_beacon::Sentinel for Client {
         Ok(access)
     }
 
-    async fn open_stream(&self) -> Result<reqwest::Response, BeaconError> {
-        self.open("/v1/nodes/stream".to_owned()).await.map_err(BeaconError::new)
+    async fn open_stream(&self) -> Result<ByteStream, BeaconError> {
+        let Answer { response, line } =
+            self.open("/v1/nodes/stream".to_owned()).await.map_err(BeaconError::new)?;
+        Ok(response.bytes_stream().take_until(line.hung_up.cancelled_owned()).boxed())
     }
+}
+
+async fn within<T>(
+    limit: Duration,
+    exchange: impl Future<Output = Result<T, CallError>>,
+) -> Result<T, CallError> {
+    let silence = |_| Err(unreachable(anyhow::anyhow!("no answer came in {} s", limit.as_secs())));
+    tokio::time::timeout(limit, exchange).await.unwrap_or_else(silence)
 }
 
 fn unreachable(error: impl Into<anyhow::Error>) -> CallError {

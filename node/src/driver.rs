@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use muster_beacon::Heard;
 use muster_engine::Watch;
-use muster_node_core::{Backoff, Call, Event};
+use muster_node_core::{Call, Event, Reply};
 use muster_protocol::node::Claim;
 use muster_protocol::{ClaimId, JobId, NodeId};
 use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
@@ -19,7 +19,6 @@ use crate::jobs::{Jobs, LoadError};
 use crate::news::News;
 use crate::pool::{Order, Slot};
 
-const BEACON_DELAY_MAX: Duration = Duration::from_secs(5);
 /// How long to wait for idle slots to clean up after their models, on the way out.
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 
@@ -35,6 +34,9 @@ pub(crate) struct Driver {
     /// One task at most, which hands its sectors back once `leaving` is cancelled.
     hosting: JoinSet<()>,
     leaving: CancellationToken,
+    /// What it offers to host, while it does.
+    logics: Option<Vec<String>>,
+    is_summoned: watch::Sender<bool>,
     news: News,
 }
 
@@ -57,6 +59,8 @@ impl Driver {
             tasks: JoinSet::new(),
             hosting: JoinSet::new(),
             leaving: CancellationToken::new(),
+            logics: None,
+            is_summoned: watch::Sender::new(false),
             news: News::default(),
         }
     }
@@ -66,7 +70,7 @@ impl Driver {
     }
 
     pub(crate) fn listen(&mut self, node: NodeId) {
-        self.tasks.spawn(keep_listening(node, self.client.clone(), self.events.clone()));
+        self.tasks.spawn(self.client.clone().keep_listening(node, self.events.clone()));
     }
 
     /// Starts or stops offering to.
@@ -75,19 +79,27 @@ impl Driver {
         drop(self.hosting.try_join_next());
         if !is_wanted {
             self.leaving.cancel();
+            self.logics = None;
         } else if self.hosting.is_empty() {
             self.leaving = CancellationToken::new();
             #[cfg(feature = "physics")]
-            self.hosting.spawn(crate::worlds::host(
-                config.clone(),
-                self.client.clone(),
-                self.events.clone(),
-                self.leaving.clone(),
-            ));
+            {
+                self.logics = Some(config.logics.names());
+                self.hosting.spawn(crate::worlds::host(
+                    config.clone(),
+                    self.client.clone(),
+                    self.events.clone(),
+                    self.is_summoned.subscribe(),
+                    self.leaving.clone(),
+                ));
+            }
         }
     }
 
-    pub(crate) fn call(&mut self, call: Call) {
+    pub(crate) fn call(&mut self, mut call: Call) {
+        if let Call::Heartbeat(heartbeat) = &mut call {
+            heartbeat.logics.clone_from(&self.logics);
+        }
         let client = self.client.clone();
         let events = self.events.clone();
         self.tasks
@@ -159,8 +171,12 @@ impl Driver {
     pub(crate) fn observe(&mut self, event: &Event) {
         while self.tasks.try_join_next().is_some() {}
         self.news.log(event);
-        if let Event::Finished { claim, .. } = event {
-            self.idle.extend(self.busy.remove(claim).map(|busy| busy.slot));
+        match event {
+            Event::Finished { claim, .. } => self.idle.extend(self.busy.remove(claim).map(|busy| busy.slot)),
+            Event::Replied(_, Ok(Reply::Heartbeat(reply))) => {
+                self.is_summoned.send_replace(reply.summoned);
+            }
+            _ => {}
         }
     }
 
@@ -173,26 +189,5 @@ impl Driver {
         let joined =
             tokio::task::spawn_blocking(|| threads.into_iter().for_each(|thread| drop(thread.join())));
         drop(tokio::join!(tokio::time::timeout(CLOSE_LIMIT, joined), self.hosting.join_next()));
-    }
-}
-
-async fn keep_listening(node: NodeId, client: Client, events: UnboundedSender<Event>) {
-    let mut backoff = Backoff::new(client.now().as_nanos() as u64);
-    loop {
-        let started = client.now();
-        let ended = muster_beacon::listen(node, &client, |heard| {
-            drop(events.send(match heard {
-                Heard::Connected(transport) => Event::BeaconChanged(Some(transport)),
-                Heard::Push(push) => Event::Pushed(push),
-            }));
-        });
-        if let Err(error) = ended.await {
-            tracing::debug!(%error, "lost the beacon");
-        }
-        drop(events.send(Event::BeaconChanged(None)));
-        if client.now() - started > BEACON_DELAY_MAX {
-            backoff.reset();
-        }
-        tokio::time::sleep(backoff.delay(BEACON_DELAY_MAX)).await;
     }
 }

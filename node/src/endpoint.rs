@@ -57,13 +57,23 @@ impl Endpoint {
     }
 
     pub fn http(&self) -> ClientBuilder {
-        let http =
-            reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).pool_idle_timeout(IDLE_TIMEOUT);
+        self.builder(self.tls.as_deref().cloned()).http1_only().pool_idle_timeout(IDLE_TIMEOUT)
+    }
+
+    /// Its one connection lasts until the sentinel closes it.
+    pub(crate) fn http2(&self) -> ClientBuilder {
+        let mut tls = self.tls.as_deref().cloned();
+        tls.iter_mut().for_each(|tls| tls.alpn_protocols.insert(0, b"h2".to_vec()));
+        self.builder(tls).http2_prior_knowledge().pool_idle_timeout(None)
+    }
+
+    fn builder(&self, tls: Option<ClientConfig>) -> ClientBuilder {
+        let http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
         // A redirect could lead anywhere, and a proxy would take loopback's plain HTTP to another machine.
         let http = http.redirect(reqwest::redirect::Policy::none());
         let http = if is_this_machine(&self.url) { http.no_proxy() } else { http };
-        match &self.tls {
-            Some(tls) => http.tls_backend_preconfigured(ClientConfig::clone(tls)),
+        match tls {
+            Some(tls) => http.tls_backend_preconfigured(tls),
             // Loading the system's certificates would take longer than a small job.
             None => http.tls_certs_only([]),
         }
@@ -93,13 +103,15 @@ fn tls_config(fingerprint: Option<Hash>) -> anyhow::Result<ClientConfig> {
     let provider = CryptoProvider::get_default().context("rustls has no provider")?;
     let builder =
         ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
-    Ok(match fingerprint {
+    let mut config = match fingerprint {
         Some(fingerprint) => pinned::config(builder, fingerprint),
         None => builder
             .with_platform_verifier()
             .context("cannot load the system's certificates")?
             .with_no_client_auth(),
-    })
+    };
+    config.alpn_protocols.insert(0, b"http/1.1".to_vec());
+    Ok(config)
 }
 
 /// Whether what is sent there crosses a network unencrypted.

@@ -9,6 +9,7 @@ mod identity;
 mod isolation;
 mod jobs;
 mod life;
+mod line;
 mod manners;
 mod news;
 mod pinned;
@@ -19,6 +20,7 @@ mod worlds;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use client::Client;
 pub use endpoint::{Endpoint, PlainHttp, Untrusted};
 pub use identity::{InUse, Revoked};
 pub use life::{enrol, run};

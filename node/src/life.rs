@@ -157,7 +157,7 @@ impl Opened {
             seed: getrandom::u64()?,
             drain_limit: config.drain_limit,
         });
-        Ok(Self { identity, fingerprint, client: Client::new(endpoint, config.private_network)?, machine })
+        Ok(Self { identity, fingerprint, client: Client::new(endpoint, config.private_network), machine })
     }
 }
 

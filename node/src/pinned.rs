@@ -15,7 +15,7 @@ pub(crate) fn config(builder: ConfigBuilder<ClientConfig, WantsVerifier>, finger
     let algorithms = builder.crypto_provider().signature_verification_algorithms;
     let verifier = Arc::new(Pinned { fingerprint, algorithms });
     let mut config = builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth();
-    config.alpn_protocols = vec![b"http/1.1".to_vec(), OWN_CERTIFICATE_ALPN.to_vec()];
+    config.alpn_protocols = vec![OWN_CERTIFICATE_ALPN.to_vec()];
     config
 }
 

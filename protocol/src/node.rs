@@ -15,6 +15,8 @@ pub const OWN_JOB_HEADER: &str = "x-own-job";
 pub const CLAIMS_MAX: usize = 4096;
 /// The most jobs that a heartbeat may list.
 pub const JOBS_MAX: usize = 32;
+/// The most logics of worlds that a node may name.
+pub const LOGICS_MAX: usize = 256;
 /// A node is blocked once each of its slots has been on one chunk for this long. It then runs one chunk more,
 /// if that is another owner's.
 pub const BLOCKED_AFTER: Duration = Duration::from_secs(3);
@@ -104,6 +106,9 @@ pub struct Heartbeat {
     /// Jobs whose models it keeps started, in case more of their chunks come.
     #[serde(default)]
     pub jobs: Vec<JobId>,
+    /// It offers to host worlds, and has these logics for them. Null if it does not.
+    #[serde(default)]
+    pub logics: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -130,6 +135,9 @@ pub struct HeartbeatReply {
     /// Its owner asks it to drain and leave.
     #[serde(default)]
     pub drain: bool,
+    /// It is to open its link for worlds, or to keep it open.
+    #[serde(default)]
+    pub summoned: bool,
     /// For its log: why it will not get some kinds of work.
     #[serde(default)]
     pub warning: Option<String>,

@@ -54,7 +54,8 @@ impl Certificates {
         }
         let builder =
             ServerConfig::builder_with_provider(provider()?).with_safe_default_protocol_versions()?;
-        let config = builder.with_no_client_auth().with_cert_resolver(Arc::new(self.clone()));
+        let mut config = builder.with_no_client_auth().with_cert_resolver(Arc::new(self.clone()));
+        config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         Ok(Some(Arc::new(config).into()))
     }
 }

@@ -9,9 +9,9 @@ use tokio::time::sleep;
 
 use crate::attempt::attempt;
 use crate::clock::Clock;
-use crate::scheduler::{Announcer, reclaim, revoke};
-use crate::store::Store;
+use crate::scheduler::{Announcer, Dispatcher, reclaim, revoke};
 use crate::store::owners::usage;
+use crate::store::{Store, nodes};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -23,14 +23,19 @@ pub(crate) async fn keep_time(
     timing: Timing,
 ) {
     tokio::join!(
-        every(SECOND / 2, async || announcer.to_dispatch.post_rescan()),
+        Dispatcher::keep_asking_for_rescans(&announcer),
         every(SECOND, async || announcer.to_plan.post_rescan()),
         every(SECOND, || attempt("read the database's clock", clock.set(&store))),
         every(SECOND, || attempt("reclaim chunks", reclaim::sweep(&store, &announcer, timing))),
+        every(SECOND, || attempt("count the nodes", count_nodes(&store, &announcer))),
         every(SECOND, || attempt("add up CPU time", fold_usage(&store))),
         every(2 * SECOND, || attempt("check presence", reclaim::check_presence(&store, &beacon, timing))),
         every(5 * SECOND, || attempt("clear up after a revocation", revoke::clear_up(&store, &announcer))),
     );
+}
+
+async fn count_nodes(store: &Store, announcer: &Announcer) -> sqlx::Result<()> {
+    nodes::count(&mut *store.read().await?).await.map(|count| announcer.set_fleet_size(count))
 }
 
 async fn fold_usage(store: &Store) -> sqlx::Result<()> {

@@ -68,6 +68,7 @@ pub struct Sentinel {
 
 impl Sentinel {
     pub async fn start(config: Config) -> anyhow::Result<Self> {
+        muster_system::allow_many_open_files();
         let tls = config.certificates.acceptor()?;
         let listener = Listener::bind(config.listen, "--listen", tls, config.silence_limit).await?;
         let metrics_listener = match config.metrics_listen {
@@ -154,7 +155,7 @@ fn spawn_loops(api: &Api, retention: Duration) -> JoinSet<()> {
     loops.spawn(webhooks::Caller::new(store.clone(), clock.clone()).keep_calling());
     loops.spawn(api.clone().keep_house());
     #[cfg(feature = "physics")]
-    loops.spawn(api.worlds.clone().keep_placing());
+    loops.spawn(api.worlds.clone().keep_placing(announcer.clone()));
     loops
 }
 

@@ -6,6 +6,7 @@ mod encryption;
 mod login;
 #[cfg(target_os = "linux")]
 mod office;
+mod one_connection;
 mod silence;
 
 use std::os::unix::fs::PermissionsExt;

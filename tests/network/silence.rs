@@ -16,6 +16,8 @@ use crate::support::{Api, PATIENCE, Stack, assert_contains, free_port, job, refe
 
 /// Far more than the system's buffers hold.
 const LARGE_FILE_BYTES: usize = 16 << 20;
+/// The preface, and empty settings.
+const HTTP2_GREETING: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
 /// How often a slow peer moves.
 const PACE: Duration = Duration::from_millis(50);
 
@@ -64,13 +66,16 @@ async fn a_connection_that_stalls_is_closed() {
     let mute = send(port, "").await;
     let mute_scraper = send(metrics_port, "").await;
     let half_a_head = send(port, "GET /healthz HTTP/1.1\r\nhost:").await;
+    let half_a_preface = send(port, "PRI * HT").await;
+    let mute_http2 = send(port, HTTP2_GREETING).await;
     let idle = send(port, head(&stack.api, "GET /healthz", 0)).await;
     let upload = format!("PUT /v1/artifacts/{}", Hash::of(b"whole"));
     let half_a_body = send(port, head(&stack.api, &upload, 5) + "wh").await;
 
-    for stream in [mute, mute_scraper, half_a_head] {
+    for stream in [mute, mute_scraper, half_a_head, half_a_preface] {
         assert_eq!(read_until_closed(stream).await, "");
     }
+    read_until_closed(mute_http2).await;
     assert_contains(&read_until_closed(idle).await, "200 OK");
     assert_contains(&read_until_closed(half_a_body).await, "cut_short");
     stack.sentinel.logs(&format!("peer={}\n", reader.local_addr().unwrap())).await;

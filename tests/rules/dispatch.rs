@@ -3,7 +3,7 @@ use std::time::Duration;
 use muster_engine::METHOD;
 use muster_protocol::Failure;
 use muster_protocol::api::JobStatus;
-use muster_sentinel_core::{Backlog, ClaimStatus, Dispatch, Fleet, NodeState, Time, dispatch};
+use muster_sentinel_core::{Backlog, ClaimStatus, Dispatch, Fleet, NodeState, Pace, Time, dispatch};
 
 use super::{ADMIN, TIMING, USER, backlog, fleet, node, stranger};
 
@@ -161,4 +161,13 @@ fn a_blocked_node_gets_one_chunk_of_an_owner_who_has_none_on_it() {
     let waiting = backlog(USER, 5);
     let outcome = hand_out(&[&backlog(ADMIN, 5), &waiting], fleet([blocked]));
     assert_eq!(Vec::from_iter(outcome.claims.iter().map(|claim| claim.job)), [waiting.job.id]);
+}
+
+#[test]
+fn a_fleet_of_many_nodes_gets_longer_chunks() {
+    let mut job = backlog(ADMIN, 1 << 30);
+    job.job.terms.schedule.chunk_iterations = None;
+    job.paces.insert(node(1).id, Pace { iterations: 1000.0, secs: 10.0 });
+    let secs_among = |size| hand_out(&[&job], Fleet { size, ..fleet([node(1)]) }).claims[0].expected_secs;
+    assert_eq!([1, 500, 10_000].map(secs_among), [1.0, 1.0, 20.0]);
 }

@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use crate::support::{all_features, intent, job};
 
-const TIMING: Timing = Timing { lease: Duration::from_secs(30) };
+const TIMING: Timing = Timing { lease: Duration::from_secs(30), heartbeat: Duration::from_secs(2) };
 const ADMIN: OwnerId = OwnerId(Uuid::from_u128(1));
 const USER: OwnerId = OwnerId(Uuid::from_u128(2));
 const CHUNK_ITERATIONS: u64 = 10;
@@ -49,6 +49,7 @@ fn node(number: u8) -> NodeState {
         trust,
         slots: 1,
         abilities,
+        heartbeat: TIMING.heartbeat,
         held: 0,
         held_secs: 0.0,
         holds_isolated: false,
@@ -64,5 +65,12 @@ fn stranger(number: u8) -> NodeState {
 fn fleet(nodes: impl Into<Vec<NodeState>>) -> Fleet {
     let nodes = nodes.into();
     let slots = nodes.iter().map(|node| node.slots).sum();
-    Fleet { nodes, is_whole: true, expected: Vec::new(), slots, held_by_owner: Default::default() }
+    Fleet {
+        size: nodes.len() as u64,
+        nodes,
+        is_whole: true,
+        expected: Vec::new(),
+        slots,
+        held_by_owner: Default::default(),
+    }
 }

@@ -3,6 +3,7 @@
 mod chaos;
 mod database;
 mod fairness;
+mod large_fleet;
 mod leases;
 #[cfg(target_os = "linux")]
 mod machines;

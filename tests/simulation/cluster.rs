@@ -59,7 +59,7 @@ pub(super) struct Cluster {
 pub(super) struct Sentinel {
     store: Store,
     timing: Timing,
-    announcer: Arc<Announcer>,
+    pub(super) announcer: Arc<Announcer>,
     dispatcher: Dispatcher,
     settler: Arc<Settler>,
     planning: Planning,

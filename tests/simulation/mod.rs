@@ -2,7 +2,7 @@
 //! a hostile network.
 //!
 //! Each seed breaks things for a while, checks the invariants after every step, then heals and requires the
-//! reference results. `SIMULATION_SEED` replays one seed; `SIMULATION_SEEDS` sets how many run.
+//! reference results. `SIMULATION_SEED` replays one seed; `SIMULATION_SEEDS` sets how many run from there.
 
 mod cluster;
 mod invariants;
@@ -38,12 +38,18 @@ async fn every_seed_heals_to_the_reference_result() {
         job(60, ""),
         job(2000, "objective = 'margin'\ntarget_error = '1.5%'"),
         job(300, "objective = 'margin'\nstrategy = 'tournament'\nsweep.inputs.strength = [1, 5.1]"),
+        job(256, "sampling = 'sobol'"),
+        job(64, "objective = 'margin'\ndrivers = true"),
+        job(3000, "rare_event = 'margin'"),
+        job(
+            60,
+            "steps = 5\nseries.wear = { start = '0', next = 'wear + load' }\nmetrics.worn = 'last(wear)'",
+        ),
     ]
     .map(Study::new);
-    let seeds = match std::env::var("SIMULATION_SEED") {
-        Ok(seed) => seed.parse().map(|seed| seed..seed + 1).unwrap(),
-        Err(_) => 0..setting("SIMULATION_SEEDS", SEEDS_DEFAULT),
-    };
+    let is_replay = std::env::var_os("SIMULATION_SEED").is_some();
+    let first = setting("SIMULATION_SEED", 0);
+    let seeds = first..first + setting("SIMULATION_SEEDS", if is_replay { 1 } else { SEEDS_DEFAULT });
     let is_full_run = seeds.end - seeds.start >= SEEDS_DEFAULT;
     let mut cluster = Cluster::start().await;
     let mut seen = BTreeSet::new();

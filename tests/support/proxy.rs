@@ -26,6 +26,7 @@ pub(crate) struct Proxy {
 struct Faults {
     cut: Notify,
     drops_listeners: AtomicBool,
+    refuses_http2: AtomicBool,
     recording: Mutex<Option<Vec<u8>>>,
 }
 
@@ -61,6 +62,17 @@ impl Proxy {
         self.faults.recording.lock().clone().unwrap()
     }
 
+    /// As a proxy does that knows only HTTP/1.1.
+    pub(crate) fn refuse_http2(&self) {
+        self.faults.refuses_http2.store(true, Ordering::Relaxed);
+    }
+
+    /// How many are open now.
+    pub(crate) fn connections(&self) -> usize {
+        // This and the listener have one too.
+        Arc::strong_count(&self.faults) - 2
+    }
+
     /// Closes every open connection.
     pub(crate) fn cut(&self) {
         self.faults.cut.notify_waiters();
@@ -74,6 +86,13 @@ impl Proxy {
 
 async fn serve(client: TcpStream, upstreams: Vec<Upstream>, faults: Arc<Faults>) {
     client.set_nodelay(true).ok();
+    let mut first_word = [0; 3];
+    if faults.refuses_http2.load(Ordering::Relaxed)
+        && client.peek(&mut first_word).await.is_ok()
+        && &first_word == b"PRI"
+    {
+        return drop(client.try_write(b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n\r\n"));
+    }
     for upstream in upstreams {
         match upstream {
             Upstream::Port(port) => {

@@ -120,7 +120,7 @@ impl ScriptedNode {
     }
 }
 
-pub(super) fn build(http: &reqwest::Client, url: &str, request: Request) -> reqwest::RequestBuilder {
+fn build(http: &reqwest::Client, url: &str, request: Request) -> reqwest::RequestBuilder {
     let builder =
         http.request(request.method.parse().unwrap(), format!("{url}{}", request.path)).body(request.body);
     request.headers.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value))

@@ -1,4 +1,4 @@
-//! Nodes by the hundred in one process: the real state machine, protocol and engine, but each
+//! Nodes by the thousand in one process: the real state machine, client and engine, but each
 //! iteration only pretends to take long.
 
 use std::collections::HashMap;
@@ -6,18 +6,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use eventsource_stream::Eventsource;
-use futures_util::StreamExt;
 use muster_engine::Intent;
-use muster_node_core::{Action, Call, CallError, Event, Lifecycle, Machine, Reply, Request, Settings};
+use muster_node::{Client, Endpoint};
+use muster_node_core::{Action, Event, Lifecycle, Machine, Settings};
 use muster_protocol::node::{Claim, Enrolment};
-use muster_protocol::{ClaimId, Failure, Hash, NodeKey};
+use muster_protocol::{ClaimId, Failure, Hash, NodeId, NodeKey};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
 
 use super::api::JOIN_TOKEN;
-use super::scripted_node::build;
-use super::{Api, ScriptedNode, http, intent, one_percent_more};
+use super::{Api, ScriptedNode, intent, one_percent_more};
 
 /// Every job that it is given must have the intent of `file`.
 pub(crate) struct Swarm {
@@ -26,8 +24,7 @@ pub(crate) struct Swarm {
 }
 
 struct Shared {
-    url: String,
-    http: reqwest::Client,
+    endpoint: Endpoint,
     intent: Intent,
     false_intent: Intent,
     finished_chunks: AtomicU64,
@@ -58,8 +55,7 @@ impl Quirks {
 impl Swarm {
     pub(crate) fn new(api: &Api, file: &str) -> Self {
         let shared = Shared {
-            url: api.url.clone(),
-            http: http(),
+            endpoint: Endpoint::new(api.url.parse().unwrap(), None, false).unwrap(),
             intent: intent(file),
             false_intent: one_percent_more(file),
             finished_chunks: 0.into(),
@@ -91,7 +87,7 @@ impl Swarm {
             truths_first: 0.into(),
             lies_left: 0.into(),
         });
-        self.nodes.spawn(drive(machine, self.shared.clone(), quirks.clone()));
+        self.nodes.spawn(drive(NodeKey::from_seed(&key).id(), machine, self.shared.clone(), quirks.clone()));
         quirks
     }
 
@@ -101,8 +97,8 @@ impl Swarm {
     }
 }
 
-async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
-    let clock = Instant::now();
+async fn drive(id: NodeId, mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
+    let client = Client::new(shared.endpoint.clone(), false);
     let (events, mut inbox) = unbounded_channel();
     let mut tasks = JoinSet::new();
     let mut running: HashMap<ClaimId, (Instant, tokio::task::AbortHandle)> = HashMap::new();
@@ -111,14 +107,14 @@ async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
         let progress = |running: &HashMap<_, (Instant, _)>, id| {
             running[&id].0.elapsed().div_duration_f64(quirks.iteration_time) as u64
         };
-        while let Some(action) = machine.poll(clock.elapsed(), |id| progress(&running, id)) {
+        while let Some(action) = machine.poll(client.now(), |id| progress(&running, id)) {
             match action {
                 Action::Call(call) => {
-                    let request = call.request(machine.signer(), clock.elapsed());
-                    let shared = shared.clone();
+                    client.set_signer(machine.signer());
+                    let client = client.clone();
                     let events = events.clone();
                     tasks.spawn(async move {
-                        drop(events.send(Event::Replied(call.lane(), shared.call(&call, request).await)))
+                        drop(events.send(Event::Replied(call.lane(), client.call(&call).await)))
                     });
                 }
                 Action::Start(claim) => {
@@ -133,10 +129,8 @@ async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
                 }
                 Action::Cancel(claim) => {
                     running[&claim].1.abort();
-                    machine.handle(
-                        clock.elapsed(),
-                        Event::Finished { claim, result: None, busy: Duration::ZERO },
-                    );
+                    machine
+                        .handle(client.now(), Event::Finished { claim, result: None, busy: Duration::ZERO });
                 }
                 Action::Forget(_) => {}
                 Action::Exit(exit) => panic!("{exit:?}"),
@@ -144,33 +138,12 @@ async fn drive(mut machine: Machine, shared: Arc<Shared>, quirks: Arc<Quirks>) {
         }
         while tasks.try_join_next().is_some() {}
         let delay =
-            machine.wake_at().map_or(Duration::from_secs(60), |time| time.saturating_sub(clock.elapsed()));
+            machine.wake_at().map_or(Duration::from_secs(60), |time| time.saturating_sub(client.now()));
         let Ok(Some(event)) = tokio::time::timeout(delay, inbox.recv()).await else { continue };
-        let has_heard_back = matches!(event, Event::Replied(_, Ok(_)));
-        is_listening &= !matches!(event, Event::BeaconChanged(None));
-        machine.handle(clock.elapsed(), event);
-        if has_heard_back
-            && machine.lifecycle() == Lifecycle::Running
-            && !std::mem::replace(&mut is_listening, true)
-        {
-            let request = machine.signer().unwrap().get("/v1/nodes/stream".into(), clock.elapsed());
-            tasks.spawn(listen(
-                build(&shared.http, &shared.url, request).timeout(Duration::from_secs(3600)),
-                events.clone(),
-            ));
+        machine.handle(client.now(), event);
+        if machine.lifecycle() == Lifecycle::Running && !std::mem::replace(&mut is_listening, true) {
+            tasks.spawn(client.clone().keep_listening(id, events.clone()));
         }
-    }
-}
-
-impl Shared {
-    async fn call(&self, call: &Call, request: Request) -> Result<Reply, CallError> {
-        let unreachable = |error: reqwest::Error| CallError::Unreachable(error.to_string());
-        let response = build(&self.http, &self.url, request)
-            .timeout(Duration::from_secs(10))
-            .send()
-            .await
-            .map_err(unreachable)?;
-        call.read_response(response.status().as_u16(), &response.bytes().await.map_err(unreachable)?)
     }
 }
 
@@ -185,15 +158,4 @@ async fn work(claim: Claim, shared: Arc<Shared>, quirks: Arc<Quirks>, events: Un
         Ok(ScriptedNode::work(&claim, intent).report)
     };
     drop(events.send(Event::Finished { claim: claim.id, result: Some(result), busy }));
-}
-
-async fn listen(request: reqwest::RequestBuilder, events: UnboundedSender<Event>) {
-    if let Ok(response) = request.send().await {
-        drop(events.send(Event::BeaconChanged(Some("builtin"))));
-        let mut pushes = response.bytes_stream().eventsource();
-        while let Some(Ok(push)) = pushes.next().await {
-            drop(events.send(Event::Pushed(serde_json::from_str(&push.data).unwrap())));
-        }
-    }
-    drop(events.send(Event::BeaconChanged(None)));
 }

@@ -187,6 +187,7 @@ impl Machine {
                 self.gather_until = Some(until.min(self.gather_until.unwrap_or(until)));
                 self.claims.finish(claim, result, busy.as_micros() as u64);
             }
+            Event::BeaconChanged(None) if self.beacon.is_none() => {}
             Event::BeaconChanged(beacon) => {
                 self.beacon = beacon;
                 self.hasten_heartbeat();
@@ -262,7 +263,8 @@ impl Machine {
                 && self.pause_reason().is_none()
                 && self.claims.has_free_slot(self.slots()) =>
             {
-                DEAF_HEARTBEAT_INTERVAL
+                // Whatever the sentinel adds to the usual interval, it adds because its fleet is large.
+                DEAF_HEARTBEAT_INTERVAL + self.heartbeat_interval.saturating_sub(FIRST_HEARTBEAT_INTERVAL)
             }
             _ => return Some(due),
         };
@@ -299,6 +301,7 @@ impl Machine {
             beacon: self.beacon.map(str::to_owned),
             claims: self.claims.held(progress),
             jobs: self.jobs.iter().copied().collect(),
+            logics: None,
         })
     }
 

@@ -11,6 +11,10 @@ pub(super) type Factory = Arc<dyn Fn(&SectorInfo) -> Box<dyn Logic> + Send + Syn
 pub struct Logics(pub(super) BTreeMap<String, Factory>);
 
 impl Logics {
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.0.keys().cloned().collect()
+    }
+
     /// `make` runs each time that this node takes on a sector of a world that names it. What a logic keeps
     /// in its own fields is lost when the sector moves; what it keeps in entities' tags is not.
     pub fn register<L: Logic + 'static>(

@@ -1,4 +1,6 @@
 //! Hosts sectors of live worlds. Each takes a slot, and ticks on whether or not a sentinel answers.
+//!
+//! The link is open only while the node hosts a sector, or is summoned to.
 
 mod hosted;
 mod logics;
@@ -10,7 +12,7 @@ use std::time::Duration;
 
 use muster_node_core::{Backoff, Event};
 use muster_worlds::link::{Lease, Notice, Report, ToNode, ToSentinel};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::sync::CancellationToken;
 
@@ -29,6 +31,7 @@ struct Host {
     config: Config,
     client: Client,
     events: mpsc::UnboundedSender<Event>,
+    is_summoned: watch::Receiver<bool>,
     sectors: BTreeMap<Lease, HostedSector>,
     reporter: mpsc::Sender<(Lease, Report)>,
     reports: mpsc::Receiver<(Lease, Report)>,
@@ -40,6 +43,7 @@ pub(crate) async fn host(
     config: Config,
     client: Client,
     events: mpsc::UnboundedSender<Event>,
+    is_summoned: watch::Receiver<bool>,
     leaving: CancellationToken,
 ) {
     let (reporter, reports) = mpsc::channel(REPORTS_QUEUED_MAX);
@@ -48,6 +52,7 @@ pub(crate) async fn host(
         config,
         client,
         events,
+        is_summoned,
         sectors: BTreeMap::new(),
         reporter,
         reports,
@@ -55,10 +60,14 @@ pub(crate) async fn host(
     };
     let work = async {
         while !leaving.is_cancelled() {
-            let started = Instant::now();
-            if let Err(error) = host.serve(&leaving).await {
-                tracing::debug!(%error, "lost the link for worlds");
+            if host.sectors.is_empty() {
+                drop(
+                    leaving.run_until_cancelled(host.is_summoned.wait_for(|&is_summoned| is_summoned)).await,
+                );
             }
+            let started = Instant::now();
+            let Err(error) = host.serve(&leaving).await else { continue };
+            tracing::debug!(%error, "lost the link for worlds");
             if started.elapsed() > RECONNECT_DELAY_MAX {
                 backoff.reset();
             }
@@ -81,7 +90,7 @@ pub(crate) async fn host(
 }
 
 impl Host {
-    /// Until the link is lost, or all is handed back.
+    /// Until the link is lost or no longer needed, or all is handed back.
     async fn serve(&mut self, leaving: &CancellationToken) -> anyhow::Result<()> {
         self.sectors.retain(|_, sector| sector.is_running());
         self.count_slots();
@@ -104,6 +113,9 @@ impl Host {
                 },
                 Some((lease, report)) = self.reports.recv() => socket.send(ToSentinel::Sector(lease, report)).await?,
                 _ = renewals.tick() => {
+                    if self.sectors.is_empty() && !*self.is_summoned.borrow() {
+                        return socket.send(ToSentinel::Leaving).await;
+                    }
                     socket.check_pulse(!self.sectors.is_empty()).await?;
                     for (&lease, sector) in &self.sectors {
                         socket.send(ToSentinel::Sector(lease, sector.renewal())).await?;

@@ -55,7 +55,7 @@ impl Socket {
         };
         let proof = client.signed_get(link::challenge_path(&nonce))?.headers;
         let [_, (_, time), (_, signature)] = proof.as_slice() else { bail!("a signature has three headers") };
-        let logics = config.logics.0.keys().cloned().collect();
+        let logics = config.logics.names();
         let hello =
             Hello { time: time.parse()?, signature: signature.clone(), slots: config.slots, logics, held };
         socket.send(ToSentinel::Hello(hello)).await?;

@@ -2,7 +2,7 @@
 //! else from the owner who holds the least, and of that owner's jobs from the most urgent and then the oldest.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::time::Duration;
 
 use muster_engine::{Chunk, Round};
@@ -34,6 +34,8 @@ pub struct NodeState {
     pub trust: Trust,
     pub slots: u64,
     pub abilities: Abilities,
+    /// How long it may wait between heartbeats.
+    pub heartbeat: Duration,
     /// Its live claims, and how long they were expected to take.
     pub held: u64,
     pub held_secs: f64,
@@ -50,6 +52,8 @@ pub struct Fleet {
     pub is_whole: bool,
     /// Nodes that fell silent less than a lease ago. A failed chunk waits for them before it is given up.
     pub expected: Vec<NodeState>,
+    /// How many nodes there are in all.
+    pub size: u64,
     /// Of all nodes that take work.
     pub slots: u64,
     /// Live claims by their job's owner.
@@ -143,7 +147,7 @@ impl NodeState {
 /// Jobs of an earlier or a later release are neither handed out nor failed.
 pub fn dispatch(backlogs: Vec<Backlog>, mut fleet: Fleet, timing: Timing, now: Time) -> Dispatch {
     let current = backlogs.into_iter().filter(|backlog| backlog.job.terms.is_current());
-    let mut queues: Vec<_> = current.map(|backlog| Queue::new(backlog, &fleet)).collect();
+    let mut queues: Vec<_> = current.map(|backlog| Queue::new(backlog, &fleet, now)).collect();
     queues.sort_by_key(|queue| (Reverse(queue.job.terms.schedule.priority), queue.job.id));
     let mut served_at: BTreeMap<OwnerId, Option<Time>> = BTreeMap::new();
     for job in queues.iter().map(|queue| &queue.job) {
@@ -203,7 +207,14 @@ struct Queue {
     job: JobState,
     round: Round,
     open: BTreeMap<u64, OpenChunk>,
+    /// The open chunks that nobody holds, and those that would straggle for the fastest node. With these,
+    /// each of many nodes need not look at each of many chunks.
+    queued: BTreeSet<u64>,
+    slow: BTreeSet<u64>,
+    /// How many open chunks each node has failed.
+    failures: BTreeMap<NodeId, usize>,
     paces: BTreeMap<NodeId, Pace>,
+    fastest: Option<Pace>,
 }
 
 struct NumberedChunk {
@@ -212,13 +223,23 @@ struct NumberedChunk {
 }
 
 impl Queue {
-    fn new(Backlog { job, round, mut claims, paces }: Backlog, fleet: &Fleet) -> Self {
+    fn new(Backlog { job, round, mut claims, paces }: Backlog, fleet: &Fleet, now: Time) -> Self {
         let mut open: BTreeMap<_, OpenChunk> = BTreeMap::new();
         claims.sort_by_key(|claim| (claim.created_at, claim.id));
         for claim in claims {
             open.entry(claim.chunk_number).or_default().claims.push(claim);
         }
-        let mut queue = Self { before: job.clone(), job, round, open, paces };
+        let fastest = paces.values().copied().min_by(|a, b| a.secs_for(1).total_cmp(&b.secs_for(1)));
+        let mut queued = BTreeSet::new();
+        let mut slow = BTreeSet::new();
+        let mut failures = BTreeMap::new();
+        for (&number, chunk) in &open {
+            queued.extend(chunk.is_queued().then_some(number));
+            slow.extend(chunk.is_slow(fastest, now).then_some(number));
+            chunk.failed_nodes().into_iter().for_each(|node| *failures.entry(node).or_default() += 1);
+        }
+        let mut queue =
+            Self { before: job.clone(), job, round, open, queued, slow, failures, paces, fastest };
         let exhausted = queue
             .open
             .values()
@@ -263,10 +284,10 @@ impl Queue {
         if let Some(canary) = self.canary(now).filter(|canary| canary.is_queued()) {
             return suits(canary).then(|| again(canary));
         }
-        if let Some(chunk) = self.open.values().find(|chunk| suits(chunk)) {
+        if let Some(chunk) = self.queued.iter().map(|number| &self.open[number]).find(|chunk| suits(chunk)) {
             return Some(again(chunk));
         }
-        let failures = self.open.values().filter(|chunk| chunk.failed_on(node.id)).count();
+        let failures = self.failures.get(&node.id).copied().unwrap_or(0);
         let outruns_audits = node.role(&self.job) == Some(Role::Stranger)
             && self.job.audits_open > AUDITS_OPEN_MAX + fleet.slots;
         if failures >= OPEN_FAILURES_MAX || outruns_audits || node.trust.is_audit_only {
@@ -277,7 +298,7 @@ impl Queue {
         let pace = self.paces.get(&node.id).copied();
         let uncarved = job.iterations_planned - job.iterations_carved;
         let is_extra = node.has_extra_slot_for(job.owner);
-        let size = chunk_size(job, pace, fleet.slots, is_extra);
+        let size = chunk_size(job, pace, fleet, is_extra);
         let is_long = pace.is_some_and(|pace| pace.secs_for(size) > LONG_CHUNK_SECS);
         if is_long && !is_extra && !node.has_idle_slot() && uncarved <= size.saturating_mul(fleet.slots) {
             return None;
@@ -293,10 +314,10 @@ impl Queue {
         if !node.has_idle_slot() || !self.job.terms.is_repeatable {
             return None;
         }
-        let fastest = || self.paces.values().min_by(|a, b| a.secs_for(1).total_cmp(&b.secs_for(1)));
-        let pace = self.paces.get(&node.id).or_else(fastest).copied();
+        let pace = self.paces.get(&node.id).copied().or(self.fastest);
         let role = node.role(&self.job)?;
-        let mut allowed = self.open.values().filter(|chunk| node.may_take_now(chunk, &self.job));
+        let slow = self.slow.iter().map(|number| &self.open[number]);
+        let mut allowed = slow.filter(|chunk| node.may_take_now(chunk, &self.job));
         allowed.find(|chunk| chunk.straggles_for(node.id, role, pace, now)).map(again)
     }
 
@@ -328,8 +349,10 @@ impl Queue {
             chunk,
             iterations_done: None,
             created_at: now,
-            expires_at: now + timing.silence(),
+            expires_at: now + timing.slowed_to(node.heartbeat).silence(),
         };
+        self.queued.remove(&number);
+        self.slow.remove(&number);
         if !is_new || number == 0 {
             self.open.entry(number).or_default().claims.push(claim.clone());
         }
@@ -338,8 +361,7 @@ impl Queue {
 
     fn into_changed_job(mut self) -> Option<JobState> {
         let is_carved = self.job.iterations_carved == self.job.iterations_planned;
-        let has_queued_chunk = self.open.values().any(OpenChunk::is_queued);
-        self.job.has_work = !self.job.status.has_ended() && (!is_carved || has_queued_chunk);
+        self.job.has_work = !self.job.status.has_ended() && (!is_carved || !self.queued.is_empty());
         (self.job != self.before).then_some(self.job)
     }
 }

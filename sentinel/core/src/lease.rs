@@ -10,26 +10,41 @@ use crate::{ClaimState, ClaimStatus, Time};
 
 /// Sweeps come every second, so a longer gap means that nobody was there to sweep.
 const OUTAGE_MIN: Duration = Duration::from_secs(3);
+const HEARTBEAT: Duration = Duration::from_secs(2);
+const SILENCE: Duration = Duration::from_secs(6);
+/// Of each kind, from all nodes together.
+const FLEET_REQUESTS_PER_SEC: f64 = 500.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Timing {
     pub lease: Duration,
+    pub heartbeat: Duration,
 }
 
 impl Timing {
-    pub fn heartbeat(self) -> Duration {
-        (self.lease / 4).min(Duration::from_secs(2))
+    pub fn new(lease: Duration) -> Self {
+        Self { lease, heartbeat: (lease / 4).min(HEARTBEAT) }
+    }
+
+    /// For a node that may wait that long between heartbeats.
+    pub fn slowed_to(self, heartbeat: Duration) -> Self {
+        Self { lease: self.lease.max(4 * heartbeat), heartbeat: self.heartbeat.max(heartbeat) }
     }
 
     /// What is left of a node's leases once it has gone from the beacon: time for a heartbeat to say otherwise.
     pub fn absence(self) -> Duration {
-        2 * self.heartbeat()
+        2 * self.heartbeat
     }
 
     /// How long a silent node is still offered work, and an unacknowledged offer stands.
     pub fn silence(self) -> Duration {
-        self.lease.min(Duration::from_secs(6))
+        self.lease.min(SILENCE.max(3 * self.heartbeat))
     }
+}
+
+/// How far apart each node's heartbeats must be, and its completions, for the load not to grow with the fleet.
+pub fn request_gap(nodes: u64) -> Duration {
+    Duration::from_secs_f64(nodes as f64 / FLEET_REQUESTS_PER_SEC)
 }
 
 /// What a heartbeat does to its node's claims.

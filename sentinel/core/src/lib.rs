@@ -22,7 +22,7 @@ pub use age::{Age, Version, retired_engine_versions};
 pub use audit::{Withdrawal, choose_audits};
 pub use credit::{Credits, credits};
 pub use dispatch::{Backlog, Dispatch, Fleet, NodeState, Offer, dispatch};
-pub use lease::{Timing, is_outage, renew};
+pub use lease::{Timing, is_outage, renew, request_gap};
 pub use settle::{
     AcceptedReport, BatchSignature, Delivery, Evidence, FinishedAudit, LockedRows, Settlement, settle,
 };

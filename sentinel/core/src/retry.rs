@@ -40,6 +40,10 @@ impl OpenChunk {
         self.claims.iter().any(|claim| claim.node == Some(node) && claim.failure().is_some())
     }
 
+    pub(crate) fn failed_nodes(&self) -> BTreeSet<NodeId> {
+        self.claims.iter().filter(|claim| claim.failure().is_some()).filter_map(|claim| claim.node).collect()
+    }
+
     /// It is an audit, or a stranger says that it fails. Either way no stranger's word will do.
     pub(crate) fn needs_auditor(&self, job: &JobState) -> bool {
         let is_disputed = |claim: &ClaimState| claim.is_strangers && claim.failure().is_some();
@@ -81,8 +85,8 @@ impl OpenChunk {
         failed.last().filter(|_| is_exhausted && self.is_queued())?.failure().cloned()
     }
 
-    /// Whether `node`, idle and working at `pace`, would finish well before all who hold the chunk.
-    pub(crate) fn straggles_for(&self, node: NodeId, role: Role, pace: Option<Pace>, now: Time) -> bool {
+    /// Whether an idle node that works at `pace` would finish well before all who hold the chunk.
+    pub(crate) fn is_slow(&self, pace: Option<Pace>, now: Time) -> bool {
         let iterations = self.claims[0].chunk.iterations();
         let is_slow = |claim: &ClaimState| {
             let age = (now - claim.created_at).as_seconds_f64();
@@ -95,12 +99,17 @@ impl OpenChunk {
             (age > 2.0 * own + STRAGGLE_SECS_MIN && remaining > 2.0 * own)
                 || age > 10.0 * (own + STRAGGLE_SECS_MIN)
         };
+        !self.is_queued() && self.live().all(is_slow)
+    }
+
+    /// Whether `node` should get a spare copy.
+    pub(crate) fn straggles_for(&self, node: NodeId, role: Role, pace: Option<Pace>, now: Time) -> bool {
         // Strangers who sit on a chunk must not use up its copies.
         let copies = self.live().filter(|claim| role == Role::Stranger || !claim.is_strangers).count();
-        !self.is_queued()
+        self.is_slow(pace, now)
             && copies < COPIES_MAX
             && !self.failed_on(node)
-            && self.live().all(|claim| claim.node != Some(node) && is_slow(claim))
+            && self.live().all(|claim| claim.node != Some(node))
     }
 }
 

@@ -3,12 +3,12 @@
 
 use muster_engine::{Round, features};
 
-use crate::JobState;
+use crate::{Fleet, JobState, request_gap};
 
 const TARGET_SECS: f64 = 1.0;
 /// Large fleets get longer chunks, which keeps the database's load near this.
 const FLEET_CHUNKS_PER_SEC: f64 = 2000.0;
-/// Below this, the trip to the sentinel costs more than the work.
+/// Below this, the trip to the sentinel costs more than the work. In a large fleet it costs more.
 const SHORTEST_SECS: f64 = 0.01;
 /// A few lucky iterations must not earn a huge chunk.
 const GROWTH_MAX: f64 = 16.0;
@@ -30,11 +30,11 @@ impl Pace {
 }
 
 /// In iterations over all variants. A chunk for an extra slot is short whatever its job asks for.
-pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64, is_extra: bool) -> u64 {
+pub(crate) fn chunk_size(job: &JobState, pace: Option<Pace>, fleet: &Fleet, is_extra: bool) -> u64 {
     match job.terms.schedule.chunk_iterations {
-        Some(fixed) if is_extra => fixed.min(paced_size(job, pace, fleet_slots)),
+        Some(fixed) if is_extra => fixed.min(paced_size(job, pace, fleet)),
         Some(fixed) => fixed,
-        None => paced_size(job, pace, fleet_slots),
+        None => paced_size(job, pace, fleet),
     }
 }
 
@@ -49,12 +49,14 @@ pub(crate) fn in_whole_blocks(job: &JobState, round: &Round, carved: u64, size: 
     }
 }
 
-fn paced_size(job: &JobState, pace: Option<Pace>, fleet_slots: u64) -> u64 {
+fn paced_size(job: &JobState, pace: Option<Pace>, fleet: &Fleet) -> u64 {
     let Some(pace) = pace else { return job.terms.first_chunk_iterations };
     let per_sec = pace.iterations / pace.secs;
-    let target_secs = TARGET_SECS.max(fleet_slots as f64 / FLEET_CHUNKS_PER_SEC);
-    let share = (job.iterations_planned - job.iterations_carved) as f64 / (2 * fleet_slots.max(1)) as f64;
+    let gap_secs = request_gap(fleet.size).as_secs_f64();
+    let target_secs = TARGET_SECS.max(fleet.slots as f64 / FLEET_CHUNKS_PER_SEC).max(gap_secs);
+    let shortest_secs = SHORTEST_SECS.max(gap_secs / 4.0);
+    let share = (job.iterations_planned - job.iterations_carved) as f64 / (2 * fleet.slots.max(1)) as f64;
     let size =
-        (per_sec * target_secs).min(share).max(per_sec * SHORTEST_SECS).min(pace.iterations * GROWTH_MAX);
+        (per_sec * target_secs).min(share).max(per_sec * shortest_secs).min(pace.iterations * GROWTH_MAX);
     (size.round() as u64).max(1)
 }

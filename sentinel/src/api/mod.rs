@@ -82,7 +82,7 @@ pub(crate) struct ApiState {
 
 impl ApiState {
     pub(crate) async fn new(store: Store, beacon: Arc<Beacon>, config: &Config) -> anyhow::Result<Api> {
-        let timing = Timing { lease: config.lease };
+        let timing = Timing::new(config.lease);
         let deployment = deployment::id(&mut *store.read().await?).await?;
         let clock = Arc::new(Clock::new(&store).await?);
         let intents = Arc::new(Intents::new(store.clone()));

@@ -7,7 +7,7 @@ use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use muster_beacon::Channel;
 use muster_protocol::node::{
-    BeaconAccess, CLAIMS_MAX, Deployment, Heartbeat, HeartbeatReply, JOBS_MAX, OWN_JOB_HEADER,
+    BeaconAccess, CLAIMS_MAX, Deployment, Heartbeat, HeartbeatReply, JOBS_MAX, LOGICS_MAX, OWN_JOB_HEADER,
     PROTOCOL_VERSION, Push, SLOTS_MAX,
 };
 use muster_protocol::{CompletionBatch, JobId, NodeId, Problem, Verdicts, verify_batch};
@@ -63,12 +63,14 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
         ("jobs", heartbeat.jobs.len() as u64, JOBS_MAX as u64),
         ("engine_versions", heartbeat.engine_versions.len() as u64, ENGINE_VERSIONS_MAX as u64),
         ("features", heartbeat.features.len() as u64, FEATURES_MAX as u64),
+        ("logics", heartbeat.logics.iter().flatten().count() as u64, LOGICS_MAX as u64),
     ];
     if let Some((field, _, limit)) = sizes.iter().find(|(_, size, limit)| size > limit) {
         return Err(ApiError::bad_request(format!("`{field}` is over its limit of {limit}")));
     }
     heartbeat.engine_versions.iter().try_for_each(|version| check_label("engine_versions", version))?;
     heartbeat.features.iter().try_for_each(|feature| check_label("features", feature))?;
+    heartbeat.logics.iter().flatten().try_for_each(|logic| check_label("logics", logic))?;
     heartbeat.paused.iter().try_for_each(|reason| check_label("paused", reason))?;
     heartbeat.beacon.iter().try_for_each(|transport| check_label("beacon", transport))?;
     Ok(Json(scheduler::heartbeat(&api.store, &api.announcer, api.timing, request.node, &heartbeat).await?))

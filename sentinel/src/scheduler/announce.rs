@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use muster_beacon::{Beacon, Channel};
@@ -28,6 +29,7 @@ pub struct Announcer {
     pub(super) to_relay: Inbox<NodeId>,
     pub(super) beacon: Arc<Beacon>,
     pub(crate) metrics: Metrics,
+    fleet_size: AtomicU64,
     clock: Arc<Clock>,
     progress_pushed_at: Mutex<BTreeMap<JobId, Instant>>,
 }
@@ -40,9 +42,19 @@ impl Announcer {
             to_relay: Inbox::default(),
             beacon,
             metrics: Metrics::new(),
+            fleet_size: AtomicU64::new(0),
             clock,
             progress_pushed_at: Mutex::default(),
         }
+    }
+
+    /// The nodes of all sentinels, as last counted.
+    pub(super) fn fleet_size(&self) -> u64 {
+        self.fleet_size.load(Ordering::Relaxed)
+    }
+
+    pub fn set_fleet_size(&self, nodes: u64) {
+        self.fleet_size.store(nodes, Ordering::Relaxed);
     }
 
     pub(super) fn push_offers(&self, offers: Vec<Offer>) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use muster_protocol::{JobId, NodeId};
 use muster_sentinel_core::{Backlog, Fleet, JobState, NodeState, Timing, dispatch};
@@ -16,6 +16,10 @@ use crate::store::{Db, Store, claims, contributions, jobs, nodes, rounds};
 
 /// How many jobs of each queue one pass locks.
 const QUEUE_DEPTH: usize = 16;
+const RESCAN_INTERVAL: Duration = Duration::from_millis(500);
+/// A pass over all nodes holds the jobs' locks for longer the more there are. So for every hundred nodes, two such
+/// passes are this far apart, and two rescans ten times as far.
+const REST_PER_HUNDRED: Duration = Duration::from_millis(10);
 
 pub struct Dispatcher {
     store: Store,
@@ -31,9 +35,25 @@ impl Dispatcher {
     }
 
     pub(crate) async fn keep_dispatching(mut self) {
+        let mut passed_at = Instant::now();
         loop {
             let wanted = self.announcer.to_dispatch.take().await;
+            let is_whole = wanted.reach != Reach::Named;
+            if is_whole && let Some(left) = rest(&self.announcer).checked_sub(passed_at.elapsed()) {
+                tokio::time::sleep(left).await;
+            }
             attempt("hand out chunks", self.dispatch(wanted)).await;
+            if is_whole {
+                passed_at = Instant::now();
+            }
+        }
+    }
+
+    /// Never ends.
+    pub(crate) async fn keep_asking_for_rescans(announcer: &Announcer) {
+        loop {
+            announcer.to_dispatch.post_rescan();
+            tokio::time::sleep(RESCAN_INTERVAL.max(10 * rest(announcer))).await;
         }
     }
 
@@ -41,9 +61,10 @@ impl Dispatcher {
     pub async fn dispatch(&mut self, Wanted { items, reach }: Wanted<NodeId>) -> anyhow::Result<()> {
         let started = Instant::now();
         let mut db = self.store.begin_leasing().await?;
-        let wants_spares = reach == Reach::Rescan
-            && nodes::taking_work(&mut db, None).await?.iter().any(NodeState::has_idle_slot);
-        let running = if wants_spares { claims::jobs_with_live(&mut db).await? } else { Vec::new() };
+        let running =
+            if reach == Reach::Rescan { claims::jobs_with_live(&mut db).await? } else { Vec::new() };
+        let wants_spares = !running.is_empty() && nodes::any_has_idle_slot(&mut db).await?;
+        let running = if wants_spares { running } else { Vec::new() };
         let Some(JobsWithWork { jobs, now }) = jobs::lock_with_work(&mut db, QUEUE_DEPTH, &running).await?
         else {
             return Ok(());
@@ -66,10 +87,11 @@ impl Dispatcher {
         let has_failures =
             backlogs.iter().flat_map(|backlog| &backlog.claims).any(|claim| claim.failure().is_some());
         let expected = if is_whole && has_failures { nodes::expected(&mut db).await? } else { Vec::new() };
-        let fleet = Fleet { nodes, is_whole, expected, slots: self.fleet_slots, held_by_owner };
+        let size = self.announcer.fleet_size();
+        let fleet = Fleet { nodes, is_whole, expected, size, slots: self.fleet_slots, held_by_owner };
         let outcome = dispatch(backlogs, fleet, self.timing, now);
 
-        claims::save(&mut db, &outcome.claims).await?;
+        claims::insert(&mut db, &outcome.claims).await?;
         jobs::save(&mut db, &outcome.jobs).await?;
         let mut failed = Vec::new();
         for job in outcome.jobs.iter().filter(|job| job.status.has_ended()) {
@@ -92,6 +114,10 @@ impl Dispatcher {
         }
         Ok(())
     }
+}
+
+fn rest(announcer: &Announcer) -> Duration {
+    REST_PER_HUNDRED * (announcer.fleet_size() / 100) as u32
 }
 
 async fn backlogs(

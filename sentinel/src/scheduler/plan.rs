@@ -111,7 +111,7 @@ impl Planning {
     }
 
     async fn commit(&self, seen: &JobState, decision: Decision) -> sqlx::Result<()> {
-        let mut db = self.planners.store.begin().await?;
+        let mut db = self.planners.store.begin_settling().await?;
         let is_unchanged = |job: &JobState| {
             job.is_round_whole() && job.round == seen.round && job.generation == seen.generation
         };

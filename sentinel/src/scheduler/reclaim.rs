@@ -14,8 +14,8 @@ pub async fn sweep(store: &Store, announcer: &Announcer, timing: Timing) -> anyh
     let mut db = store.begin().await?;
     let Some(Sweep { last, now }) = deployment::begin_sweep(&mut db).await? else { return Ok(()) };
     if is_outage(last, now) {
-        claims::extend_all(&mut db, now + timing.lease).await?;
         nodes::expect_longer(&mut db, last, now + timing.lease).await?;
+        claims::extend_all(&mut db, now + timing.lease).await?;
     }
     let expired = claims::expired(&mut db, now).await?;
     let heard_at =

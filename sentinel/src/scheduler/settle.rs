@@ -21,8 +21,9 @@ use crate::store::{Db, Store, audits, claims, contributions, deployment, jobs, n
 /// One commit takes batches until it has this many completions or report bytes.
 const COMMIT_COMPLETIONS: usize = 4096;
 const COMMIT_BYTES: usize = 16 << 20;
-/// Reports are merged into their round's totals whenever this many have come in.
+/// Reports are merged into their round's totals whenever this many have come in, or so many commits' worth.
 const REPORTS_PER_FOLD: u64 = 256;
+const COMMITS_PER_FOLD: u64 = 4;
 
 pub struct Settler {
     store: Store,
@@ -133,8 +134,8 @@ impl Settler {
     }
 
     fn announce_job(&self, before: &JobState, job: &JobState) {
-        if job.is_round_whole() || before.chunks_done / REPORTS_PER_FOLD != job.chunks_done / REPORTS_PER_FOLD
-        {
+        let per_fold = REPORTS_PER_FOLD.max(COMMITS_PER_FOLD * (job.chunks_done - before.chunks_done));
+        if job.is_round_whole() || before.chunks_done / per_fold != job.chunks_done / per_fold {
             self.announcer.to_plan.post([job.id]);
         }
         self.announcer.push_progress(job);

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use muster_protocol::node::HeldClaim;
 use muster_protocol::{ClaimId, Failure, Hash, JobId, NodeId, OwnerId};
@@ -64,63 +64,99 @@ fn status_name(claim: &ClaimState) -> &'static str {
     }
 }
 
-/// Adds new claims, and writes the status of others. Their leases are the heartbeats' to write.
-/// One that no node has had goes when its chunk closes.
-pub(crate) async fn save(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
+/// A statement that inserts `$claims`, and ends with `$rest`.
+macro_rules! insert_claims {
+    ($claims:ident, $rest:literal) => {
+        query!(
+            "INSERT INTO muster.claims (
+                 variants, id, job_id, node_id, chunk, round, start_iteration, end_iteration, status, is_chunk_open,
+                 failure, expected_secs, created_at, expires_at, is_strangers, audited_chunk, audited_node_id,
+                 audited_hash, is_isolated, lost_after_secs)
+             SELECT unnest($1::text[])::integer[], unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::bytea[]),
+                    unnest($5::bigint[]), unnest($6::integer[]), unnest($7::bigint[]), unnest($8::bigint[]),
+                    unnest($9::text[]), unnest($10::boolean[]), unnest($11::jsonb[]), unnest($12::float8[]),
+                    unnest($13::timestamptz[]), unnest($14::timestamptz[]), unnest($15::boolean[]),
+                    unnest($16::bigint[]), unnest($17::bytea[]), unnest($18::bytea[]), unnest($19::boolean[]),
+                    unnest($20::float8[]) " + $rest,
+            &column(&$claims, |claim| variants_literal(&claim.chunk.variants)),
+            column(&$claims, |claim| claim.id) as _,
+            column(&$claims, |claim| claim.job) as _,
+            column(&$claims, |claim| claim.node) as _,
+            &column(&$claims, |claim| claim.chunk_number as i64),
+            &column(&$claims, |claim| claim.round as i32),
+            &column(&$claims, |claim| claim.chunk.start as i64),
+            &column(&$claims, |claim| claim.chunk.end as i64),
+            column(&$claims, |claim| status_name(claim)) as _,
+            &column(&$claims, |claim| claim.is_chunk_open),
+            column(&$claims, |claim| claim.failure().map(Json)) as _,
+            &column(&$claims, |claim| claim.expected_secs),
+            &column(&$claims, |claim| claim.created_at),
+            &column(&$claims, |claim| claim.expires_at),
+            &column(&$claims, |claim| claim.is_strangers),
+            column(&$claims, |claim| claim.audited.map(|audited| audited.chunk_number as i64)) as _,
+            column(&$claims, |claim| claim.audited.map(|audited| audited.node)) as _,
+            column(&$claims, |claim| claim.audited.map(|audited| audited.hash)) as _,
+            &column(&$claims, |claim| claim.is_isolated),
+            column(&$claims, |claim| claim.lost_after_secs) as _,
+        )
+    };
+}
+
+/// For claims that are all new. It spares Postgres the search for conflicts.
+pub(crate) async fn insert(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
     if claims.is_empty() {
         return Ok(());
     }
+    insert_claims!(claims, "").execute(db).await.map(drop)
+}
+
+/// Adds new claims, and writes the status of others. Their leases are the heartbeats' to write.
+/// One that no node has had goes when its chunk closes.
+pub(crate) async fn save(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
     let is_spent = |claim: &&ClaimState| claim.node.is_none() && !claim.is_chunk_open;
     let (spent, kept): (Vec<_>, Vec<_>) = claims.iter().partition(is_spent);
-    let save = query!(
-        "WITH spent AS (DELETE FROM muster.claims WHERE id = ANY($1))
-         INSERT INTO muster.claims (
-             variants, id, job_id, node_id, chunk, round, start_iteration, end_iteration, status, is_chunk_open,
-             failure, expected_secs, created_at, expires_at, is_strangers, audited_chunk, audited_node_id, audited_hash,
-             is_isolated, lost_after_secs)
-         SELECT unnest($2::text[])::integer[], unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::bytea[]),
-                unnest($6::bigint[]), unnest($7::integer[]), unnest($8::bigint[]), unnest($9::bigint[]),
-                unnest($10::text[]), unnest($11::boolean[]), unnest($12::jsonb[]), unnest($13::float8[]),
-                unnest($14::timestamptz[]), unnest($15::timestamptz[]), unnest($16::boolean[]),
-                unnest($17::bigint[]), unnest($18::bytea[]), unnest($19::bytea[]), unnest($20::boolean[]),
-                unnest($21::float8[])
-         ON CONFLICT (id) DO UPDATE
-             SET status = excluded.status, is_chunk_open = excluded.is_chunk_open, failure = excluded.failure,
-                 lost_after_secs = excluded.lost_after_secs",
-        column(&spent, |claim| claim.id) as _,
-        &column(&kept, |claim| variants_literal(&claim.chunk.variants)),
-        column(&kept, |claim| claim.id) as _,
-        column(&kept, |claim| claim.job) as _,
-        column(&kept, |claim| claim.node) as _,
-        &column(&kept, |claim| claim.chunk_number as i64),
-        &column(&kept, |claim| claim.round as i32),
-        &column(&kept, |claim| claim.chunk.start as i64),
-        &column(&kept, |claim| claim.chunk.end as i64),
-        column(&kept, |claim| status_name(claim)) as _,
-        &column(&kept, |claim| claim.is_chunk_open),
-        column(&kept, |claim| claim.failure().map(Json)) as _,
-        &column(&kept, |claim| claim.expected_secs),
-        &column(&kept, |claim| claim.created_at),
-        &column(&kept, |claim| claim.expires_at),
-        &column(&kept, |claim| claim.is_strangers),
-        column(&kept, |claim| claim.audited.map(|audited| audited.chunk_number as i64)) as _,
-        column(&kept, |claim| claim.audited.map(|audited| audited.node)) as _,
-        column(&kept, |claim| claim.audited.map(|audited| audited.hash)) as _,
-        &column(&kept, |claim| claim.is_isolated),
-        column(&kept, |claim| claim.lost_after_secs) as _,
+    if !spent.is_empty() {
+        let ids = column(&spent, |claim| claim.id);
+        query!("DELETE FROM muster.claims WHERE id = ANY($1)", ids as _).execute(&mut *db).await?;
+    }
+    if kept.is_empty() {
+        return Ok(());
+    }
+    let save = insert_claims!(
+        kept,
+        "ON CONFLICT (id) DO UPDATE SET status = excluded.status, is_chunk_open = excluded.is_chunk_open,
+             failure = excluded.failure, lost_after_secs = excluded.lost_after_secs"
     );
     save.execute(db).await.map(drop)
 }
 
-/// The named claims and all others on their chunks. An accepted one has moved to the reports or the audits,
-/// where only a closed chunk has any. `OFFSET 0` keeps each lookup an index probe.
+/// The named claims and all others on their chunks. `OFFSET 0` keeps each lookup an index probe.
 pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
+    let on_open_chunks = select_claims!(
+        "SELECT rivals.*, NULL::bytea AS report_hash FROM (
+             SELECT job_id, array_agg(chunk) AS chunks FROM muster.claims WHERE id = ANY($1) AND is_chunk_open GROUP BY job_id
+         ) AS named CROSS JOIN LATERAL (
+             SELECT * FROM muster.claims WHERE job_id = named.job_id AND chunk = ANY(chunks) OFFSET 0
+         ) AS rivals",
+        ids as _
+    );
+    let mut claims = on_open_chunks.fetch_all(&mut *db).await?;
+    let found = BTreeSet::from_iter(claims.iter().map(|claim| claim.id));
+    let late = Vec::from_iter(ids.iter().copied().filter(|id| !found.contains(id)));
+    if !late.is_empty() {
+        claims.extend(on_closed_chunks(db, &late).await?);
+    }
+    Ok(claims)
+}
+
+/// The same, where a chunk is done. Its accepted claim has moved to the reports or the audits.
+async fn on_closed_chunks(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
     let select = select_claims!(
         "SELECT rivals.* FROM (
              SELECT DISTINCT named.* FROM unnest($1::uuid[]) AS wanted CROSS JOIN LATERAL (
-                 SELECT job_id, chunk, is_chunk_open FROM muster.claims WHERE id = wanted
-                 UNION ALL SELECT job_id, chunk, false FROM muster.reports WHERE claim_id = wanted
-                 UNION ALL SELECT job_id, chunk, false FROM muster.audits WHERE claim_id = wanted
+                 SELECT job_id, chunk FROM muster.claims WHERE id = wanted
+                 UNION ALL SELECT job_id, chunk FROM muster.reports WHERE claim_id = wanted
+                 UNION ALL SELECT job_id, chunk FROM muster.audits WHERE claim_id = wanted
                  LIMIT 1
              ) AS named
          ) AS named CROSS JOIN LATERAL (
@@ -131,13 +167,12 @@ pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<Clai
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
                     0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, NULL, NULL, NULL, report_hash
-             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk AND NOT named.is_chunk_open
+             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
                     0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, audited_chunk, audited_node_id,
                     audited_hash, report_hash
              FROM muster.audits WHERE job_id = named.job_id AND chunk = named.chunk AND claim_id = ANY($1)
-                                  AND NOT named.is_chunk_open
              OFFSET 0
          ) AS rivals",
         ids as _
@@ -225,16 +260,19 @@ pub(crate) async fn renew(db: &mut Db, claims: &[HeldClaim], until: Time) -> Res
     update.execute(db).await.map(drop)
 }
 
+/// For as long as their nodes are expected, and at least `until` then.
 pub(crate) async fn extend_all(db: &mut Db, until: Time) -> Result<()> {
     let update = query!(
-        "UPDATE muster.claims SET expires_at = greatest(expires_at, $1) WHERE id = ANY(ARRAY(
-             SELECT id FROM muster.claims WHERE status = 'live' FOR NO KEY UPDATE SKIP LOCKED))",
+        "UPDATE muster.claims
+         SET expires_at = greatest(expires_at, $1, (SELECT expected_until FROM muster.nodes WHERE id = node_id))
+         WHERE id = ANY(ARRAY(SELECT id FROM muster.claims WHERE status = 'live' FOR NO KEY UPDATE SKIP LOCKED))",
         until
     );
     update.execute(db).await.map(drop)
 }
 
 /// Cuts short the leases of nodes that last heard pushes over `transport`, and are not among its `present` ones.
+/// They keep time for two heartbeats, and at least `until` then.
 pub(crate) async fn shorten_if_absent(
     db: &mut Db,
     transport: &str,
@@ -242,7 +280,9 @@ pub(crate) async fn shorten_if_absent(
     until: Time,
 ) -> Result<()> {
     let update = query!(
-        "UPDATE muster.claims SET expires_at = $3 WHERE id = ANY(ARRAY(
+        "UPDATE muster.claims SET expires_at = least(expires_at, greatest($3, (
+             SELECT now() + 2 * make_interval(secs => heartbeat_secs) FROM muster.nodes WHERE id = node_id)))
+         WHERE id = ANY(ARRAY(
              SELECT id FROM muster.claims WHERE status = 'live' AND expires_at > $3 AND node_id = ANY(ARRAY(
                  SELECT id FROM muster.nodes WHERE beacon = $1 EXCEPT SELECT unnest($2::bytea[])))
              FOR NO KEY UPDATE SKIP LOCKED))",

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use muster_protocol::node::{BLOCKED_AFTER, Heartbeat};
 use muster_protocol::{NodeId, OwnerId};
@@ -40,7 +41,7 @@ pub(super) use {select_nodes, trust};
 macro_rules! select_willing {
     ($($condition:tt)+) => {
         select_nodes!(
-            r#"SELECT id, slots, engine_versions, features, held AS "held!", held_secs AS "held_secs!",
+            r#"SELECT id, slots, engine_versions, features, heartbeat_secs, held AS "held!", held_secs AS "held_secs!",
                    isolated > 0 AS "holds_isolated!",
                    ARRAY(SELECT DISTINCT (SELECT owner_id FROM muster.jobs WHERE id = job_id) FROM muster.claims
                          WHERE old >= slots AND node_id = nodes.id AND status = 'live') AS "blocked_by!: Vec<OwnerId>""#,
@@ -58,6 +59,7 @@ macro_rules! select_willing {
             trust: trust!(row),
             slots: row.slots as u64,
             abilities: Abilities { engine_versions: row.engine_versions, features: row.features },
+            heartbeat: Duration::from_secs_f64(row.heartbeat_secs),
             held: row.held as u64,
             held_secs: row.held_secs,
             holds_isolated: row.holds_isolated,
@@ -72,6 +74,8 @@ pub(crate) struct LockedNode {
     pub(crate) should_drain: bool,
     pub(crate) was_taking_work: bool,
     pub(crate) is_quarantined: bool,
+    /// It has a sector of a world, or may get one.
+    pub(crate) is_summoned: bool,
     pub(crate) last_seen_at: Option<Time>,
     pub(crate) now: Time,
 }
@@ -81,7 +85,8 @@ pub(crate) async fn lock(db: &mut Db, node: NodeId) -> Result<LockedNode> {
         LockedNode,
         r#"SELECT heartbeat_sequence, should_drain, last_seen_at, clock_timestamp() AS "now!",
                   online_until > now() AND NOT is_draining AND paused IS NULL AS "was_taking_work!",
-                  EXISTS (SELECT FROM muster.quarantines WHERE node_id = $1) AS "is_quarantined!"
+                  EXISTS (SELECT FROM muster.quarantines WHERE node_id = $1) AS "is_quarantined!",
+                  summoned_until > now() OR EXISTS (SELECT FROM muster.sector_leases WHERE node_id = $1) AS "is_summoned!"
            FROM muster.nodes WHERE id = $1 FOR NO KEY UPDATE"#,
         node as _
     );
@@ -99,7 +104,8 @@ pub(crate) async fn record_heartbeat(
              heartbeat_sequence = $2, slots = $3, engine_versions = $4, features = $5, beacon = $6, is_draining = $7,
              paused = $8, shares = $9, is_audit_only = $10, should_drain = should_drain AND NOT $11, last_seen_at = now(),
              online_until = now() + CASE WHEN $11 THEN interval '0' ELSE $12 END,
-             expected_until = now() + CASE WHEN $11 THEN interval '0' ELSE $13 END
+             expected_until = now() + CASE WHEN $11 THEN interval '0' ELSE $13 END,
+             heartbeat_secs = $14, logics = $15
          WHERE id = $1",
         node as _,
         beat.sequence as i64,
@@ -114,6 +120,8 @@ pub(crate) async fn record_heartbeat(
         beat.leaving,
         timing.silence() as _,
         timing.lease as _,
+        timing.heartbeat.as_secs_f64(),
+        beat.logics.as_deref(),
     );
     update.execute(db).await.map(drop)
 }
@@ -144,6 +152,12 @@ pub(crate) async fn taking_work(db: &mut Db, among: Option<&[NodeId]>) -> Result
     }
 }
 
+/// Of those that take work.
+pub(crate) async fn any_has_idle_slot(db: &mut Db) -> Result<bool> {
+    let select = select_willing!("online_until > now() AND held < slots LIMIT 1", BLOCKED_AFTER as _);
+    Ok(select.fetch_optional(db).await?.is_some())
+}
+
 /// Those that are silent and may return. Time since the last sweep does not count: it may be an outage.
 pub(crate) async fn expected(db: &mut Db) -> Result<Vec<NodeState>> {
     let select = select_willing!(
@@ -153,10 +167,19 @@ pub(crate) async fn expected(db: &mut Db) -> Result<Vec<NodeState>> {
     select.fetch_all(db).await
 }
 
-/// After an outage that began at `since`, the nodes expected then are expected `until` later.
+/// Those that are online, or [`expected`].
+pub(crate) async fn count(db: &mut Db) -> Result<u64> {
+    let select = sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM muster.nodes WHERE expected_until > (SELECT swept_at FROM muster.deployment)"#
+    );
+    Ok(select.fetch_one(db).await? as u64)
+}
+
+/// After an outage that began at `since`, the nodes expected then are expected `until` later, or for four heartbeats.
 pub(crate) async fn expect_longer(db: &mut Db, since: Time, until: Time) -> Result<()> {
     let update = query!(
-        "UPDATE muster.nodes SET expected_until = $2 WHERE id = ANY(ARRAY(
+        "UPDATE muster.nodes SET expected_until = greatest($2, now() + 4 * make_interval(secs => heartbeat_secs))
+         WHERE id = ANY(ARRAY(
              SELECT id FROM muster.nodes WHERE expected_until > $1 FOR NO KEY UPDATE SKIP LOCKED))",
         since,
         until

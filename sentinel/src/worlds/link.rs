@@ -9,6 +9,7 @@ use axum::extract::ws::{Message, WebSocket};
 use futures_util::stream::SplitStream;
 use futures_util::{SinkExt, StreamExt};
 use muster_protocol::RequestParts;
+use muster_protocol::node::LOGICS_MAX;
 use muster_worlds::link::{self, Hello, Lease, Notice, ToNode, ToSentinel};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -25,7 +26,6 @@ const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 const QUEUED_MAX: usize = 64;
 const RENEW_INTERVAL_MAX: Duration = Duration::from_millis(500);
-const LOGICS_MAX: usize = 256;
 
 struct Link {
     worlds: Arc<Worlds>,
@@ -33,6 +33,7 @@ struct Link {
     caller: Caller,
     to_node: mpsc::Sender<ToNode>,
     mailboxes: BTreeMap<Lease, Mailbox>,
+    granted: mpsc::UnboundedReceiver<Lease>,
     tasks: JoinSet<Lease>,
     is_leaving: bool,
 }
@@ -47,12 +48,14 @@ impl Worlds {
     ) {
         let (mut sink, mut stream) = socket.split();
         let (to_node, mut outgoing) = mpsc::channel(QUEUED_MAX);
+        let (grants, granted) = mpsc::unbounded_channel();
         let mut link = Link {
             worlds: self.clone(),
             id: Uuid::now_v7(),
             caller,
             to_node,
             mailboxes: BTreeMap::new(),
+            granted,
             tasks: JoinSet::new(),
             is_leaving: false,
         };
@@ -63,7 +66,7 @@ impl Worlds {
             Ok(())
         };
         if let Err(error) =
-            tokio::select! { ended = link.read(&mut stream, admit) => ended, ended = write => ended }
+            tokio::select! { ended = link.read(&mut stream, grants, admit) => ended, ended = write => ended }
         {
             tracing::debug!(node = ?caller.node, %error, "a link for worlds ended");
         }
@@ -77,12 +80,12 @@ impl Link {
     async fn read(
         &mut self,
         stream: &mut SplitStream<WebSocket>,
+        grants: mpsc::UnboundedSender<Lease>,
         admit: impl Fn() -> bool,
     ) -> anyhow::Result<()> {
         let Hello { slots, logics, held, .. } = timeout(HELLO_TIMEOUT, self.greet(stream)).await??;
         let node = self.caller.node;
         let held = BTreeMap::from_iter(held);
-        let (grants, mut granted) = mpsc::unbounded_channel();
         let leased = leases::of_node(&mut *self.worlds.store.read().await?, node).await?;
         for &lease in held.keys().filter(|lease| !leased.contains(lease)) {
             self.to_node.send(ToNode::Sector(lease, Notice::End)).await?;
@@ -93,10 +96,7 @@ impl Link {
                 None => self.release(lease).await?,
             }
         }
-        self.worlds
-            .hosts
-            .lock()
-            .insert(self.id, Host { node, slots, logics: logics.into(), grants: grants.clone() });
+        self.worlds.hosts.lock().insert(self.id, Host { node, slots, logics: logics.into(), grants });
         self.worlds.to_place.notify_one();
 
         loop {
@@ -114,7 +114,7 @@ impl Link {
                     }
                     ToSentinel::Hello(_) => bail!("it said hello twice"),
                 },
-                Some(lease) = granted.recv() => self.start(lease, None),
+                Some(lease) = self.granted.recv() => self.start(lease, None),
                 Some(ended) = self.tasks.join_next() => drop(self.mailboxes.remove(&ended?)),
             }
         }
@@ -122,7 +122,7 @@ impl Link {
 
     async fn greet(&self, stream: &mut SplitStream<WebSocket>) -> anyhow::Result<Hello> {
         let nonce = crate::secrets::random_hex()?;
-        let renew_millis = self.worlds.timing.heartbeat().min(RENEW_INTERVAL_MAX).as_millis() as u64;
+        let renew_millis = self.worlds.timing.heartbeat.min(RENEW_INTERVAL_MAX).as_millis() as u64;
         self.to_node.send(ToNode::Challenge { nonce: nonce.clone(), renew_millis }).await?;
         let ToSentinel::Hello(hello) = next(stream).await? else { bail!("it did not say hello") };
         let path_and_query = &link::challenge_path(&nonce);
@@ -152,7 +152,11 @@ impl Link {
     }
 
     /// A node that lives has time to come back, and one that died is not waited for long.
-    async fn wind_up(&self) -> sqlx::Result<()> {
+    async fn wind_up(&mut self) -> sqlx::Result<()> {
+        self.granted.close();
+        while let Some(never_sent) = self.granted.recv().await {
+            self.release(never_sent).await?;
+        }
         let rest = self.worlds.timing.absence();
         for &lease in self.mailboxes.keys() {
             if self.is_leaving {

@@ -71,7 +71,7 @@ impl Worlds {
         Ok(Self {
             store,
             deployment,
-            timing: Timing { lease: config.lease },
+            timing: Timing::new(config.lease),
             limits: config.limits,
             relay: Relay::connect(config.relay_nats_url.as_deref()).await?,
             hosts: Mutex::default(),

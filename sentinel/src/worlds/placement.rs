@@ -1,14 +1,19 @@
 //! Leases sectors that have no node to the nodes whose links end at this sentinel.
+//!
+//! A node opens its link only when it is summoned, so that a large fleet need not hold two connections each.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use muster_protocol::NodeId;
 use tokio::time::{Instant, timeout};
 
 use super::{Host, Worlds};
 use crate::attempt::attempt;
+use crate::scheduler::Announcer;
 use crate::store::worlds::keys;
-use crate::store::worlds::leases::{self, Candidate, Vacancy};
+use crate::store::worlds::leases::{self, Candidate, Summons, Vacancy};
 
 const INTERVAL: Duration = Duration::from_millis(250);
 /// With no world running, only one that another sentinel creates or resumes can come unannounced.
@@ -16,10 +21,15 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(1);
 /// A longer gap between two looks means that nodes may have had nobody to renew with.
 const OUTAGE_MIN: Duration = Duration::from_secs(3);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(4);
+/// How many nodes are summoned besides one for each vacancy, in case some do not come.
+const SPARE_NODES: usize = 8;
+const SUMMONS_LENGTH: Duration = Duration::from_secs(10);
+/// Without this wait, the first node to come would get every sector.
+const GATHERING_MAX: Duration = Duration::from_secs(1);
 
 impl Worlds {
     /// Never ends by itself.
-    pub(crate) async fn keep_placing(self: Arc<Self>) {
+    pub(crate) async fn keep_placing(self: Arc<Self>, announcer: Arc<Announcer>) {
         let [mut steady_since, mut looked_at, mut pruned_at] = [Instant::now(); 3];
         let mut interval = INTERVAL;
         loop {
@@ -34,6 +44,7 @@ impl Worlds {
             // After an outage, nodes that have ticked on get a whole lease in which to come back.
             let is_steady = steady_since.elapsed() >= self.timing.lease;
             vacancies.retain(|vacancy| is_steady || vacancy.lapsed.is_none());
+            attempt("summon nodes", self.summon(&vacancies, &announcer)).await;
             attempt("place worlds", self.place(&vacancies)).await;
             if pruned_at.elapsed() > PRUNE_INTERVAL {
                 pruned_at = Instant::now();
@@ -48,6 +59,34 @@ impl Worlds {
         let mut db = self.store.read().await?;
         let are_needed = leases::are_needed(&mut db).await?;
         Ok(if are_needed { Some(leases::vacancies(&mut db).await?) } else { None })
+    }
+
+    async fn summon(&self, vacancies: &[Vacancy], announcer: &Announcer) -> sqlx::Result<()> {
+        let mut by_need: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for vacancy in vacancies {
+            by_need.entry((vacancy.owner, vacancy.logic.as_deref())).or_default().push(vacancy);
+        }
+        let mut awaited = BTreeSet::new();
+        for ((owner, logic), alike) in by_need {
+            let summons = Summons {
+                owner,
+                logic,
+                except: alike.iter().filter_map(|vacancy| vacancy.lapsed).collect(),
+                count: alike.len() + SPARE_NODES,
+                length: SUMMONS_LENGTH,
+            };
+            awaited.extend(self.store.write(async |db| leases::summon(db, summons).await).await?);
+        }
+        awaited.iter().for_each(|&node| announcer.push_poll(node));
+        drop(timeout(GATHERING_MAX, self.until_linked(awaited)).await);
+        Ok(())
+    }
+
+    async fn until_linked(&self, nodes: BTreeSet<NodeId>) {
+        let linked = || BTreeSet::from_iter(self.hosts.lock().values().map(|host| host.node));
+        while !nodes.is_subset(&linked()) {
+            self.to_place.notified().await;
+        }
     }
 
     async fn place(&self, vacancies: &[Vacancy]) -> anyhow::Result<()> {
@@ -72,8 +111,10 @@ impl Worlds {
             db.commit().await?;
             tracing::info!(world = %lease.world, lease.sector, lease.epoch, node = ?host.node, "leased a sector");
             candidate.hosted += 1;
-            // If its link has just ended, the lease runs out like any other.
-            host.grants.send(lease).unwrap_or_default();
+            let has_just_left = host.grants.send(lease).is_err();
+            if has_just_left {
+                self.store.write(async |db| leases::release(db, lease, host.node).await).await?;
+            }
         }
         Ok(())
     }

@@ -9,7 +9,8 @@ pub use self::files::{allow_running, create_private_folder, make_private, sync_f
 pub use self::guard::guard_if_asked;
 pub use self::guarded::Guarded;
 pub use self::processes::{
-    death, limit_this_process, lower_priority, own_process, started_as, stop_this_process,
+    allow_many_open_files, death, limit_this_process, lower_priority, own_process, started_as,
+    stop_this_process,
 };
 
 /// What programs need of the environment here, besides what they need anywhere.

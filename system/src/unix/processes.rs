@@ -36,6 +36,12 @@ pub fn limit_this_process(cpu_secs: u64, memory_mb: u64) {
     }
 }
 
+/// Each connection takes one, and most systems start a process with room for 1,024.
+pub fn allow_many_open_files() {
+    let limit = process::getrlimit(Resource::Nofile);
+    process::setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }).ok();
+}
+
 pub fn death(status: ExitStatus) -> Death {
     match status.signal().and_then(Signal::from_named_raw) {
         Some(Signal::TERM | Signal::INT | Signal::HUP) => Death::Stopped,

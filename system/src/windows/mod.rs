@@ -8,7 +8,8 @@ mod processes;
 pub use self::files::{allow_running, create_private_folder, make_private, sync_folder};
 pub use self::guarded::Guarded;
 pub use self::processes::{
-    death, limit_this_process, lower_priority, own_process, started_as, stop_this_process,
+    allow_many_open_files, death, limit_this_process, lower_priority, own_process, started_as,
+    stop_this_process,
 };
 
 /// What programs need of the environment here, besides what they need anywhere.

@@ -43,6 +43,9 @@ pub fn death(status: ExitStatus) -> Death {
     }
 }
 
+/// Windows allows them anyway.
+pub fn allow_many_open_files() {}
+
 /// Of the whole process. What it starts from then on has the same.
 #[expect(unsafe_code)]
 pub fn lower_priority() {

@@ -39,6 +39,15 @@ pub(crate) struct Candidate {
     pub(crate) hosted: u64,
 }
 
+/// A call for nodes that could host some vacancies.
+pub(crate) struct Summons<'a> {
+    pub(crate) owner: OwnerId,
+    pub(crate) logic: Option<&'a str>,
+    pub(crate) except: Vec<NodeId>,
+    pub(crate) count: usize,
+    pub(crate) length: Duration,
+}
+
 /// What a node last said of a sector.
 #[derive(Default)]
 pub(crate) struct Progress {
@@ -75,6 +84,25 @@ pub(crate) async fn vacancies(db: &mut Db) -> Result<Vec<Vacancy>> {
         })
     });
     vacancies.fetch_all(db).await
+}
+
+/// Gives those that were not summoned yet: the owner's own first, and then those with most room.
+pub(crate) async fn summon(db: &mut Db, summons: Summons<'_>) -> Result<Vec<NodeId>> {
+    let update = sqlx::query_scalar!(
+        "UPDATE muster.nodes SET summoned_until = now() + $5 WHERE id = ANY(ARRAY(
+             SELECT id FROM muster.nodes
+             WHERE logics @> $2 AND summoned_until <= now() AND online_until > now() AND id <> ALL($3) AND slots > 0
+               AND NOT is_draining AND NOT should_drain AND NOT is_audit_only
+               AND (owner_id = $1 OR (shares AND owner_id IN (SELECT id FROM muster.owners WHERE is_admin)))
+             ORDER BY owner_id = $1 DESC, slots DESC, summoned_until LIMIT $4 FOR NO KEY UPDATE))
+         RETURNING id",
+        summons.owner as _,
+        summons.logic.as_slice() as _,
+        summons.except as _,
+        summons.count as i64,
+        summons.length as _
+    );
+    update.fetch_all(db).await
 }
 
 /// Those of `nodes` that are online and take work.

@@ -1,6 +1,8 @@
-//! Serves HTTP on a port, and closes the connections that fall silent.
+//! Serves HTTP/1.1 and HTTP/2 on a port, and closes the connections that fall silent.
 //!
 //! Only a wait for the peer is timed. So a handler may take its time, and a stream may have nothing to say.
+
+mod activity;
 
 use std::io;
 use std::net::SocketAddr;
@@ -8,8 +10,10 @@ use std::time::Duration;
 
 use anyhow::Context;
 use axum::Router;
-use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use futures_util::TryFutureExt;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::server::conn::auto;
 use hyper_util::service::TowerToHyperService;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -21,6 +25,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tower_http::timeout::RequestBodyTimeout;
 
+use self::activity::Activity;
 use crate::api::routes::use_https_router;
 
 /// The first byte of every TLS connection, and of no HTTP request.
@@ -120,17 +125,24 @@ impl Connection {
         self,
         stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
     ) -> anyhow::Result<()> {
-        let service = TowerToHyperService::new(RequestBodyTimeout::new(self.router, self.silence_limit));
-        // The time for a head starts at the end of the answer before it, so it also ends an idle connection.
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(self.silence_limit)
-            .serve_connection(TokioIo::new(stream), service);
-        let mut connection = std::pin::pin!(connection.with_upgrades());
+        let limit = self.silence_limit;
+        let activity = Activity::new();
+        let router = TowerToHyperService::new(RequestBodyTimeout::new(self.router, limit));
+        let service = service_fn(|request| {
+            let under_way = activity.begin();
+            router.call(request).map_ok(|response| under_way.until_sent(response))
+        });
+        let mut builder = auto::Builder::new(TokioExecutor::new());
+        builder.http1().timer(TokioTimer::new()).header_read_timeout(limit);
+        builder.http2().timer(TokioTimer::new()).keep_alive_interval(limit).keep_alive_timeout(limit);
+        let mut connection =
+            std::pin::pin!(builder.serve_connection_with_upgrades(TokioIo::new(stream), service));
         tokio::select! {
-            served = &mut connection => return Ok(served?),
-            () = self.stopping.cancelled() => connection.as_mut().graceful_shutdown(),
+            served = &mut connection => return served.map_err(anyhow::Error::from_boxed),
+            () = activity.until_idle_for(limit) => {}
+            () = self.stopping.cancelled() => {}
         }
-        Ok(connection.await?)
+        connection.as_mut().graceful_shutdown();
+        connection.await.map_err(anyhow::Error::from_boxed)
     }
 }
