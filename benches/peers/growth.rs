@@ -8,15 +8,14 @@ use crate::support::{Stack, Swarm, chunked_job, job, setting};
 
 const GROWTH_MAX: f64 = 1.5;
 
-/// Nodes of one slot whose chunks pretend to take as long as the sentinel would make them.
+/// Nodes of one slot, whose chunks pretend to take a second.
 pub(crate) async fn fleet() -> Vec<Target> {
     let mut megabytes = 0.0f64;
     let mut reclaims = 0;
-    let sizes = [100, setting("NODES", 1000)];
+    let sizes = [100, 1000];
     let [few, many] = take_turns("sentinel's CPU µs a completion, by nodes", sizes, async |&nodes| {
-        let iterations = (nodes / 20).max(100);
         let stack = Stack::start_durable("").await;
-        let file = chunked_job(1 << 30, iterations);
+        let file = chunked_job(1 << 30, 100);
         let mut swarm = Swarm::new(&stack.api, &file);
         (0..nodes).for_each(|number| drop(swarm.add(&format!("node-{number}"), Duration::from_millis(10))));
         stack.until_listening(nodes as usize).await;

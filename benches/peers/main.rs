@@ -5,6 +5,7 @@
 mod contest;
 mod engine;
 mod growth;
+mod large_fleet;
 mod schedulers;
 #[path = "../../tests/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest of it")]
@@ -21,7 +22,7 @@ use futures_util::future::LocalBoxFuture;
 
 type Measure = (&'static str, fn() -> LocalBoxFuture<'static, Vec<Target>>);
 
-const MEASURES: [Measure; 13] = [
+const MEASURES: [Measure; 14] = [
     ("throughput", || schedulers::throughput().boxed_local()),
     ("latency", || schedulers::latency().boxed_local()),
     ("efficiency at 1 ms", || schedulers::efficiency(1).boxed_local()),
@@ -35,6 +36,7 @@ const MEASURES: [Measure; 13] = [
     ("growth of the fleet", || growth::fleet().boxed_local()),
     ("growth of the queue and the history", || growth::queue_and_history().boxed_local()),
     ("growth of a study", || growth::variants().boxed_local()),
+    ("endurance of a large fleet", || large_fleet::endurance().boxed_local()),
 ];
 
 #[tokio::main(flavor = "current_thread")]

@@ -1,4 +1,4 @@
-//! Against Dask, graphile-worker and River. Each starts for its turn, and only Postgres stays.
+//! Against Dask, HyperQueue, graphile-worker and River. Each starts for its turn, and only Postgres stays.
 
 use std::fmt::{Display, Formatter};
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use tokio::process::Command;
 
-use self::Entrant::{Bare, Dask, Graphile, Muster, River};
+use self::Entrant::{Bare, Dask, Graphile, HyperQueue, Muster, River};
 use crate::contest::{Figures, Target, take_turns};
 use crate::support::{Process, Stack, in_checkout};
 use crate::tool;
@@ -14,6 +14,16 @@ use crate::tool;
 /// Between one round's result and the next one's submission. The peers' programs wait as long.
 const PAUSE: Duration = Duration::from_millis(20);
 const JOB_SECS: u64 = 10;
+/// Runs its arguments with loopback as their only network, which the host's name then means too.
+const OFF_THE_NETWORK: [&str; 7] = [
+    "--map-root-user",
+    "--net",
+    "--uts",
+    "sh",
+    "-c",
+    r#"ip link set lo up && hostname localhost && exec "$@""#,
+    "sh",
+];
 
 /// A peer's settings are named in its program.
 #[derive(Clone, Copy)]
@@ -21,6 +31,7 @@ enum Entrant {
     Muster,
     Bare,
     Dask(&'static str),
+    HyperQueue,
     Graphile(&'static str),
     River(&'static str),
 }
@@ -34,18 +45,26 @@ struct Load {
 }
 
 pub(crate) async fn throughput() -> Vec<Target> {
-    let entrants =
-        [Muster, Dask("default"), Dask("unqueued"), Graphile("default"), Graphile("batched"), River("bench")];
+    let entrants = [
+        Muster,
+        Dask("default"),
+        Dask("unqueued"),
+        HyperQueue,
+        Graphile("default"),
+        Graphile("batched"),
+        River("bench"),
+    ];
     let mut stack = start().await;
-    let [muster, dask, unqueued, graphile, batched, river] =
+    let [muster, dask, unqueued, hyperqueue, graphile, batched, river] =
         take_turns("chunks a second", entrants, async |who| {
             // The quick ones get time to warm up.
-            let rounds = if matches!(who, Dask(_) | Graphile("default")) { 1 } else { 3 };
+            let rounds = if matches!(who, Dask(_) | HyperQueue | Graphile("default")) { 1 } else { 3 };
             20_000.0 / who.secs(&mut stack, Load { tasks: 20_000, milliseconds: 0, rounds }).await
         })
         .await;
     vec![
         Target::must("against Dask's best", muster / dask.max(unqueued), 5.0..),
+        Target::must("against HyperQueue", muster / hyperqueue, 5.0..),
         Target::must("against graphile-worker's default", muster / graphile, 5.0..),
         Target::aim("against batched graphile-worker", muster / batched, 1.0..),
         Target::aim("against River", muster / river, 1.0..),
@@ -53,16 +72,19 @@ pub(crate) async fn throughput() -> Vec<Target> {
 }
 
 pub(crate) async fn latency() -> Vec<Target> {
-    let entrants = [Muster, Dask("default"), Graphile("default"), Graphile("batched"), River("bench")];
+    let entrants =
+        [Muster, Dask("default"), HyperQueue, Graphile("default"), Graphile("batched"), River("bench")];
     let mut stack = start().await;
-    let [muster, dask, graphile, batched, _] = take_turns("milliseconds, p50", entrants, async |who| {
-        // River's rounds are long, as it commits on a timer.
-        let rounds = if matches!(who, River(_)) { 21 } else { 201 };
-        1000.0 * who.secs(&mut stack, Load { tasks: 1, milliseconds: 0, rounds }).await
-    })
-    .await;
+    let [muster, dask, hyperqueue, graphile, batched, _] =
+        take_turns("milliseconds, p50", entrants, async |who| {
+            // River's rounds are long, as it commits on a timer.
+            let rounds = if matches!(who, River(_)) { 21 } else { 201 };
+            1000.0 * who.secs(&mut stack, Load { tasks: 1, milliseconds: 0, rounds }).await
+        })
+        .await;
     vec![
         Target::must("against Dask", muster / dask, ..1.0),
+        Target::aim("against HyperQueue", muster / hyperqueue, ..1.0),
         Target::aim("against graphile-worker's best", muster / graphile.min(batched), ..1.0),
     ]
 }
@@ -142,11 +164,16 @@ impl Entrant {
     async fn run_program(self, stack: &Stack, load: Load) -> f64 {
         let (program, script, settings) = match self {
             Dask(settings) => (tool("peers/bin/python"), Some("dask_peer.py"), settings),
+            HyperQueue => (tool("peers/bin/python"), Some("hyperqueue_peer.py"), "default"),
             Graphile(settings) => ("node".into(), Some("graphile/peer.mjs"), settings),
             River(settings) => (tool("bin/river-peer"), None, settings),
             Muster | Bare => unreachable!("they have no program"),
         };
-        let mut command = Command::new(program);
+        let mut command = Command::new(&program);
+        if matches!(self, HyperQueue) {
+            command = Command::new("unshare");
+            command.args(OFF_THE_NETWORK).arg(program);
+        }
         command.args(script.map(|script| in_checkout("benches/peers").join(script))).arg(settings);
         command.args([load.tasks, load.milliseconds, load.rounds].map(|number| number.to_string()));
         let finished = Process::run(command.env("DATABASE_URL", stack.postgres.url())).await;
@@ -202,6 +229,7 @@ impl Display for Entrant {
             Muster => write!(formatter, "Muster"),
             Bare => write!(formatter, "bare processes"),
             Dask(settings) => write!(formatter, "Dask, {settings}"),
+            HyperQueue => write!(formatter, "HyperQueue"),
             Graphile(settings) => write!(formatter, "graphile-worker, {settings}"),
             River(settings) => write!(formatter, "River, {settings}"),
         }

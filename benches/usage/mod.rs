@@ -11,6 +11,11 @@ impl Process {
         user_and_system / TICKS_PER_SEC
     }
 
+    #[allow(dead_code, reason = "only one benchmark asks")]
+    pub(crate) fn open_files(&self) -> usize {
+        std::fs::read_dir(format!("/proc/{}/fd", self.pid)).unwrap().count()
+    }
+
     pub(crate) fn resident_megabytes(&self) -> f64 {
         self.megabytes("VmRSS:")
     }

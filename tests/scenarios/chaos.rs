@@ -14,6 +14,7 @@ use tokio::time::sleep;
 use crate::support::{Api, Brokers, Process, Proxy, Stack, Upstream, eventually, job, setting, until};
 
 const JOBS_IN_FLIGHT: usize = 3;
+const DISTINCT_JOBS: usize = 16;
 
 struct Fleet {
     stack: Stack,
@@ -95,15 +96,25 @@ impl Fleet {
     }
 }
 
-/// Fixed and adaptive chunks, one round and many.
+/// Fixed and adaptive chunks, one round and many, and each kind of study.
 fn job_file(number: usize) -> String {
-    let more = [
-        "schedule.chunk_iterations = 20_000",
-        "",
-        "objective = 'margin'\nstrategy = 'tournament'\nsweep.inputs.load.lognormal.sigma = [0.4, 0.41, 0.6]",
-        "objective = 'breaks'\ntarget_error = '3%'\nschedule.chunk_iterations = 100_000",
+    let files = [
+        job(3_000_000, "schedule.chunk_iterations = 20_000"),
+        job(3_000_000, ""),
+        job(
+            3_000_000,
+            "objective = 'margin'\nstrategy = 'tournament'\nsweep.inputs.load.lognormal.sigma = [0.4, 0.41, 0.6]",
+        ),
+        job(3_000_000, "objective = 'breaks'\ntarget_error = '3%'\nschedule.chunk_iterations = 100_000"),
+        job(1 << 19, "sampling = 'sobol'\nschedule.chunk_iterations = 20_000"),
+        job(1 << 17, "objective = 'margin'\ndrivers = true"),
+        job(100_000, "rare_event = 'margin'\nschedule.chunk_iterations = 3000"),
+        job(
+            200_000,
+            "steps = 5\nseries.wear = { start = '0', next = 'wear + load' }\nmetrics.worn = 'last(wear)'",
+        ),
     ];
-    job(3_000_000, more[number % 4]).replace("seed = 7", &format!("seed = {}", number % 12))
+    files[number % files.len()].replace("seed = 7", &format!("seed = {}", number % DISTINCT_JOBS))
 }
 
 async fn try_job(request: reqwest::RequestBuilder) -> Option<Job> {
@@ -148,9 +159,10 @@ async fn chaos_loses_no_job_counts_no_chunk_twice_and_changes_no_digest() {
     let stack = &fleet.stack;
     until("all jobs to end", async || stack.count("muster.jobs WHERE finished_at IS NULL").await == 0).await;
     let (api, _process) = stack.another_sentinel().await;
-    let references: Vec<_> = (0..12).map(|number| crate::support::reference(&job_file(number))).collect();
+    let references: Vec<_> =
+        (0..DISTINCT_JOBS).map(|number| crate::support::reference(&job_file(number))).collect();
     for (number, &id) in ids.iter().enumerate() {
-        assert_eq!(api.result(id).await, references[number % 12], "job {number}");
+        assert_eq!(api.result(id).await, references[number % DISTINCT_JOBS], "job {number}");
     }
     assert_eq!(stack.count("muster.jobs").await, ids.len() as i64);
     let miscounted = "muster.jobs WHERE (iterations_planned, chunks_carved) <> (
