@@ -168,3 +168,14 @@ need_target() {
     *) die "there is no recipe for $1" ;;
     esac
 }
+
+# binutils_of TARGET: what goes before `strip`.
+binutils_of() {
+    case $1 in
+    "$(rustc --print host-tuple)") ;;
+    x86_64-pc-windows-gnu) echo x86_64-w64-mingw32- ;;
+    aarch64-unknown-linux-gnu) echo aarch64-linux-gnu- ;;
+    esac
+}
+
+program_of() { [[ $1 = *-windows-* ]] && echo muster.exe || echo muster; }

@@ -5,12 +5,14 @@ use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 fn main() -> std::io::Result<()> {
-    let portal = Path::new(&env::var("CARGO_MANIFEST_DIR").unwrap_or_default()).join("../portal/dist");
+    let usual = Path::new(&env::var("CARGO_MANIFEST_DIR").unwrap_or_default()).join("../portal/dist");
+    let portal = env::var_os("PORTAL_DIST").map_or(usual, PathBuf::from);
     // Cargo would run this at every build while the folder is missing, and once more if it looked new.
     if fs::create_dir(&portal).is_ok() {
         drop(fs::File::open(&portal).and_then(|folder| folder.set_modified(UNIX_EPOCH)));
     }
-    println!("cargo::rerun-if-changed=../migrations\ncargo::rerun-if-changed=../portal/dist");
+    println!("cargo::rerun-if-changed=../migrations\ncargo::rerun-if-changed={}", portal.display());
+    println!("cargo::rerun-if-env-changed=PORTAL_DIST");
 
     let mut files: Vec<_> =
         fs::read_dir(&portal).into_iter().flatten().flatten().map(|entry| entry.path()).collect();

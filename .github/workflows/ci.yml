@@ -26,7 +26,7 @@ jobs:
         # No newer than the rented servers' Ubuntu, or the binary would not find its C library there.
         os: [ubuntu-24.04, macos-15]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
       - run: rustup default 1.95.0

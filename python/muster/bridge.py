@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -39,7 +40,7 @@ class Source:
         message = str(error)
         if self.scratch and message.startswith(self.name):
             message = re.sub(r"^(:\d+:\d+)?: ", "", message.removeprefix(self.name).partition("\n")[0])
-            message = message.replace(f"{self.scratch.path}/", "")
+            message = message.replace(f"{self.scratch.path}{os.sep}", "")
         return type(error)(re.sub(r"^--(?=iteration|variant|save)", "", message))
 
 
@@ -86,7 +87,7 @@ class Conversation:
             self._bar.close()
 
     def stop(self) -> None:
-        """Any thread may call it. A run still gives its figures so far."""
+        """Any thread may call it. A run still gives its figures so far, except on Windows."""
         self._is_stopped = True
         self._process.terminate()
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import glob
 import os
 import re
+import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -30,7 +32,7 @@ def write(keys: Mapping[str, Any], files: Mapping[str, bytes]) -> Source:
     for path in sorted(set(_named_paths(keys)), key=lambda path: len(path.parts)):
         if not any(map(path.is_relative_to, linked)):
             (scratch.path / path).parent.mkdir(parents=True, exist_ok=True)
-            (scratch.path / path).symlink_to(path.absolute())
+            _link(scratch.path / path, path.absolute())
             linked.append(path)
     for name, contents in {**files, JOB_FILE: as_toml(keys)}.items():
         # Nothing is written through a link. Such a file is a module of the user's, and is there already.
@@ -40,11 +42,23 @@ def write(keys: Mapping[str, Any], files: Mapping[str, bytes]) -> Source:
     return Source(str(scratch.path / JOB_FILE), scratch=scratch)
 
 
+def _link(place: Path, target: Path) -> None:
+    if sys.platform != "win32":
+        place.symlink_to(target)
+    # There a symbolic link takes an administrator's rights.
+    elif target.is_dir():
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(place))
+    else:
+        shutil.copyfile(target, place)
+
+
 def _named_paths(keys: Mapping[str, Any]) -> Iterator[Path]:
     """Only the program knows which texts are paths, so this gives all that could be. A link costs nothing."""
     for text in {leaf for leaf in leaves(dict(keys)) if isinstance(leaf, str)}:
         path = Path(text)
-        if not text or "\0" in text or path.is_absolute() or ".." in path.parts or text.startswith(OWN_FOLDER + "/"):
+        if not text or "\0" in text or path.anchor or ".." in path.parts or text.startswith(OWN_FOLDER + "/"):
             continue
         if os.path.exists(path) and path.parts:
             yield path

@@ -17,6 +17,7 @@ from .scratch import Scratch
 from .worker.installed import dist_info
 
 BAD_INPUT = 2
+NAME = "muster.exe" if sys.platform == "win32" else "muster"
 
 
 @functools.cache
@@ -26,10 +27,10 @@ def path() -> str:
     if given := os.environ.get("MUSTER_BINARY"):
         return os.path.abspath(given)
     # `pip install --target` moves the program without recording it.
-    places = [Path(__file__).parent.with_name("bin") / "muster"]
+    places = [Path(__file__).parent.with_name("bin") / NAME]
     if described := dist_info("muster"):
-        recorded = (line.split(",")[0] for line in (described / "RECORD").read_text().splitlines())
-        places += [described.parent / file for file in recorded if file.endswith("bin/muster")]
+        recorded = (line.split(",")[0] for line in (described / "RECORD").read_text(encoding="utf-8").splitlines())
+        places += [described.parent / file for file in recorded if file.endswith((f"bin/{NAME}", f"Scripts/{NAME}"))]
     for place in places:
         if place.is_file():
             return os.path.normpath(place)
@@ -38,10 +39,13 @@ def path() -> str:
 
 @functools.cache
 def _python_folder() -> Scratch:
-    """Holds a `python3` that is this interpreter, so that a job needs no path of this machine's."""
+    """Holds a `python3` that is this interpreter, so that a job needs no path of this machine's.
+
+    On Windows `python3` means the `python` that is first on the PATH, which `environment` sees to as well.
+    """
     folder = Scratch()
     script = folder.path / "python3"
-    script.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+    script.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n', encoding="utf-8")
     script.chmod(0o700)
     return folder
 

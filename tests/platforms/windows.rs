@@ -3,7 +3,7 @@
 use muster_engine::JobResult;
 use muster_protocol::api::NodeStatus;
 
-use super::foreign::System;
+use super::foreign::{System, wine};
 use super::processes_with;
 use crate::support::models::{command_job, python, with_script};
 use crate::support::{Finished, Folder, Process, Stack, assert_contains, job, muster, until};
@@ -128,4 +128,27 @@ async fn client_commands_work() {
     ]));
     assert_contains(&Process::run(&mut leaving).await.stderr, "it has had no work");
     stack.api.node_becomes("pc", NodeStatus::Offline).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Wine"]
+async fn the_wheel_runs_a_function_here_and_on_a_node() {
+    let stack = Stack::start("").await;
+    let mut node = System::Windows.translate(stack.node_command("pc").arg("--allow-commands"));
+    let _node = stack.start_node("pc", &mut node).await;
+    stack.write("prices.py", "def price(): return 5");
+    stack.write("days.csv", "sold\n80\n100\n120\n");
+    stack.write(
+        "study.py",
+        "import muster, prices\n\
+         def profit(demand): return prices.price() * min(demand, 90)\n\
+         study = dict(inputs={'demand': muster.data('days.csv', column='sold')}, iterations=500)\n\
+         here = muster.run(profit, **study)\n\
+         there = muster.connect().submit(profit, **study).result()\n\
+         print(here['profit'].min, here['profit'].max, here.digest == there.digest)",
+    );
+    let mut python = wine("python");
+    python.arg("study.py").current_dir(stack.home());
+    python.env("MUSTER_URL", &stack.api.url).env("MUSTER_TOKEN", &stack.api.token);
+    assert_eq!(Process::run(&mut python).await.output().trim(), "400.0 450.0 True");
 }
