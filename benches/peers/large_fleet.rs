@@ -16,6 +16,9 @@ pub(crate) async fn endurance() -> Vec<Target> {
     let nodes = setting("NODES", 10_000);
     let mut stack = Stack::start_durable("").await;
     let file = job(1 << 36, "");
+    // It waits for the whole fleet, and starts with short chunks, as a job of slow iterations does.
+    stack.api.submit(&file).await;
+    stack.execute("UPDATE muster.jobs SET first_chunk_iterations = 1, has_work = false").await;
     let mut swarm = Swarm::new(&stack.api, &file);
     for number in 1..=nodes {
         swarm.add(&format!("node-{number}"), Duration::from_millis(10));
@@ -24,10 +27,11 @@ pub(crate) async fn endurance() -> Vec<Target> {
         }
     }
 
-    stack.api.submit(&file).await;
+    stack.execute("UPDATE muster.jobs SET has_work = true").await;
     for minute in 1..=setting("MINUTES", 10) {
         println!("minute {minute}: {}", watch(&stack, Duration::from_secs(60)).await);
     }
+    let chunks = stack.count("muster.reports").await;
     let lost = stack.api.metric("reclaims_total").await;
     let megabytes = stack.sentinel.peak_resident_megabytes();
     let files = stack.sentinel.open_files();
@@ -36,6 +40,7 @@ pub(crate) async fn endurance() -> Vec<Target> {
     stack.start_sentinel_again().await;
     println!("after SIGKILL of the sentinel: {}", watch(&stack, AFTER_RESTART).await);
     vec![
+        Target::must("chunks done for each node", chunks as f64 / nodes as f64, 1.0..),
         Target::must("leases lost", lost as f64, ..=0.0),
         Target::must("sentinel's peak MB", megabytes, ..1000.0),
         Target::must("its open files for each node", files as f64 / nodes as f64, ..1.05),

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use muster_beacon::{BeaconError, ByteStream, Heard};
-use muster_node_core::{Backoff, Call, CallError, Event, Lane, Reply, Request, Signer};
+use muster_node_core::{Backoff, Call, CallError, Event, Lane, Reply, Request, Signer, slack};
 use muster_protocol::node::BeaconAccess;
 use muster_protocol::{NodeId, Problem};
 use parking_lot::{Mutex, RwLock};
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, HeaderValue};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -30,6 +30,8 @@ pub struct Client {
     private_network: bool,
     started: Instant,
     signer: Arc<RwLock<Option<Signer>>>,
+    /// As the last heartbeat's reply gave it.
+    slack: Arc<Mutex<Duration>>,
 }
 
 /// Its body is still to come.
@@ -46,6 +48,7 @@ impl Client {
             private_network,
             started: Instant::now(),
             signer: Arc::default(),
+            slack: Arc::default(),
         }
     }
 
@@ -68,8 +71,12 @@ impl Client {
             call.read_response(status, &response.bytes().await.map_err(unreachable)?)
         };
         let reply = within(limit, exchange).await;
-        if call.lane() == Lane::Control && matches!(reply, Err(CallError::Unreachable(_))) {
-            self.hang_up();
+        match &reply {
+            Ok(Reply::Heartbeat(reply)) => {
+                *self.slack.lock() = slack(Duration::from_millis(reply.heartbeat_millis))
+            }
+            Err(CallError::Unreachable(_)) if call.lane() == Lane::Control => self.hang_up(),
+            _ => {}
         }
         reply
     }
@@ -92,7 +99,8 @@ impl Client {
             if self.now() - started > BEACON_DELAY_MAX {
                 backoff.reset();
             }
-            tokio::time::sleep(backoff.delay(BEACON_DELAY_MAX)).await;
+            let slack = *self.slack.lock();
+            tokio::time::sleep(backoff.scattered_delay(BEACON_DELAY_MAX, slack)).await;
         }
     }
 
@@ -126,6 +134,9 @@ impl Client {
         let method = if request.method == "GET" { reqwest::Method::GET } else { reqwest::Method::POST };
         let mut builder = line.http.request(method, format!("{}{}", self.endpoint.url(), request.path));
         for (name, value) in request.headers {
+            let mut value = HeaderValue::try_from(value).map_err(unreachable)?;
+            // Or HTTP/2 would have the sentinel remember each, for every node.
+            value.set_sensitive(true);
             builder = builder.header(name, value);
         }
         Ok(Answer { response: builder.body(request.body).send().await.map_err(explain)?, line })

@@ -21,6 +21,11 @@ impl Backoff {
         doubled.mul_f64(0.5 + self.random.f64() / 2.0)
     }
 
+    /// The same, or a share of `slack` if that is longer, so that a large fleet does not come back all at once.
+    pub fn scattered_delay(&mut self, ceiling: Duration, slack: Duration) -> Duration {
+        self.delay(ceiling).max(slack.mul_f64(self.random.f64()))
+    }
+
     pub fn reset(&mut self) {
         self.failures = 0;
     }

@@ -12,5 +12,5 @@ mod tests;
 mod wire;
 
 pub use backoff::Backoff;
-pub use machine::{Action, Event, Exit, Lifecycle, Machine, Settings};
+pub use machine::{Action, Event, Exit, Lifecycle, Machine, Settings, slack};
 pub use wire::{Call, CallError, Lane, Reply, Request, Signer};

@@ -131,6 +131,11 @@ struct Drain {
     has_said_goodbye: bool,
 }
 
+/// What the sentinel has added to the usual interval between heartbeats, which it does as its fleet grows.
+pub fn slack(heartbeat_interval: Duration) -> Duration {
+    heartbeat_interval.saturating_sub(FIRST_HEARTBEAT_INTERVAL)
+}
+
 impl Machine {
     pub fn new(settings: Settings) -> Self {
         Self {
@@ -187,7 +192,11 @@ impl Machine {
                 self.gather_until = Some(until.min(self.gather_until.unwrap_or(until)));
                 self.claims.finish(claim, result, busy.as_micros() as u64);
             }
-            Event::BeaconChanged(None) if self.beacon.is_none() => {}
+            Event::BeaconChanged(None) => {
+                if self.beacon.take().is_some() {
+                    self.suspect_trouble();
+                }
+            }
             Event::BeaconChanged(beacon) => {
                 self.beacon = beacon;
                 self.hasten_heartbeat();
@@ -263,8 +272,7 @@ impl Machine {
                 && self.pause_reason().is_none()
                 && self.claims.has_free_slot(self.slots()) =>
             {
-                // Whatever the sentinel adds to the usual interval, it adds because its fleet is large.
-                DEAF_HEARTBEAT_INTERVAL + self.heartbeat_interval.saturating_sub(FIRST_HEARTBEAT_INTERVAL)
+                DEAF_HEARTBEAT_INTERVAL + slack(self.heartbeat_interval)
             }
             _ => return Some(due),
         };
@@ -366,7 +374,8 @@ impl Machine {
         // Retries stay as frequent as heartbeats, so that a sentinel that returns hears all within a lease.
         let ceiling =
             if self.lifecycle == Lifecycle::NotFound { NOT_FOUND_DELAY_MAX } else { self.heartbeat_interval };
-        self.control_due = Some(now + self.control_backoff.delay(ceiling));
+        self.control_due =
+            Some(now + self.control_backoff.scattered_delay(ceiling, slack(self.heartbeat_interval)));
     }
 
     fn on_outbox_reply(&mut self, now: Duration, reply: Result<Reply, CallError>) {
@@ -378,8 +387,9 @@ impl Machine {
             self.outbox_backoff.reset();
         } else {
             self.claims.batch_failed();
-            self.outbox_due = now + self.outbox_backoff.delay(self.heartbeat_interval);
-            self.hasten_heartbeat();
+            let slack = slack(self.heartbeat_interval);
+            self.outbox_due = now + self.outbox_backoff.scattered_delay(self.heartbeat_interval, slack);
+            self.suspect_trouble();
         }
     }
 
@@ -399,6 +409,13 @@ impl Machine {
 
     fn hasten_heartbeat(&mut self) {
         self.has_news = true;
+    }
+
+    /// A heartbeat finds out what is wrong. In a large fleet all may have the same trouble, and would add to it.
+    fn suspect_trouble(&mut self) {
+        if slack(self.heartbeat_interval).is_zero() {
+            self.hasten_heartbeat();
+        }
     }
 
     fn begin_drain(&mut self, now: Duration) {

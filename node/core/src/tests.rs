@@ -293,3 +293,23 @@ fn a_second_drain_stops_what_runs() {
     driver.send(Event::Drain);
     assert_eq!(driver.next(), Action::Cancel(claim(1).id));
 }
+
+#[test]
+fn a_node_of_a_large_fleet_does_not_hurry_back_after_trouble() {
+    let mut driver = Driver::running();
+    driver.heartbeat();
+    let reply = HeartbeatReply { heartbeat_millis: 20_000, ..HeartbeatReply::default() };
+    driver.send(Event::Replied(Lane::Control, Ok(Reply::Heartbeat(reply))));
+    let lost_at = driver.now;
+    driver.send(Event::BeaconChanged(None));
+    driver.heartbeat();
+    assert!(driver.now - lost_at > Duration::from_secs(18));
+
+    // Without a large fleet, five retries come within about three seconds.
+    let failed_at = driver.now;
+    for _ in 0..5 {
+        driver.time_out(Lane::Control);
+        driver.heartbeat();
+    }
+    assert!(driver.now - failed_at > Duration::from_secs(20));
+}

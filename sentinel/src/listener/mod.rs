@@ -76,11 +76,7 @@ impl Listener {
                     let silence_limit = self.silence_limit;
                     let connection = Connection { router: router.clone(), silence_limit, stopping: stopping.clone() };
                     let served = connection.serve(stream, self.tls.clone());
-                    connections.spawn(async move {
-                        if let Err(error) = served.await {
-                            tracing::debug!(%peer, "closed a connection: {error:#}");
-                        }
-                    });
+                    connections.spawn(served.unwrap_or_else(move |error| tracing::debug!(%peer, "closed a connection: {error:#}")));
                 }
                 Some(_) = connections.join_next() => {}
                 () = stopping.cancelled() => break,
@@ -106,7 +102,9 @@ impl Connection {
         if first_byte != [TLS_HANDSHAKE] {
             return Self { router: use_https_router(), ..self }.serve_http(stream).await;
         }
-        self.serve_http(timeout_at(deadline, tls.accept(stream)).await??).await
+        // Unboxed, each copy of the TLS state would take room for as long as the connection lasts.
+        let stream = Box::new(Box::pin(timeout_at(deadline, tls.accept(stream))).await??);
+        self.serve_http(stream).await
     }
 
     fn tune(&self, stream: &TcpStream) -> io::Result<()> {

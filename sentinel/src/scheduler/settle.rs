@@ -11,7 +11,7 @@ use muster_sentinel_core::{
     BatchSignature, Delivery, JobState, LockedRows, Settlement, Timing, choose_audits, credits, settle,
 };
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
+use tokio::sync::{OwnedMutexGuard, oneshot};
 use tokio::task::spawn_blocking;
 
 use super::{Announcer, Intents, conduct};
@@ -33,6 +33,8 @@ pub struct Settler {
     waiting: Mutex<VecDeque<WaitingBatch>>,
     /// Held during a commit.
     turn: tokio::sync::Mutex<()>,
+    /// Held by the one task that waits for its turn. More of them would pile up while batches keep coming.
+    next_turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 struct WaitingBatch {
@@ -42,7 +44,15 @@ struct WaitingBatch {
 
 impl Settler {
     pub fn new(store: Store, intents: Arc<Intents>, announcer: Arc<Announcer>, timing: Timing) -> Self {
-        Self { store, intents, announcer, timing, waiting: Mutex::default(), turn: Default::default() }
+        Self {
+            store,
+            intents,
+            announcer,
+            timing,
+            waiting: Mutex::default(),
+            turn: Default::default(),
+            next_turn: Arc::default(),
+        }
     }
 
     /// The caller has checked the signature.
@@ -55,7 +65,9 @@ impl Settler {
         let (reply, verdicts) = oneshot::channel();
         self.waiting.lock().push_back(WaitingBatch { deliveries, reply });
         // In a task of its own, so that a node that hangs up does not cut short the others' commit.
-        tokio::spawn(self.clone().commit_waiting());
+        if let Ok(place) = self.next_turn.clone().try_lock_owned() {
+            tokio::spawn(self.clone().take_turn(place));
+        }
         verdicts.await?
     }
 
@@ -76,8 +88,15 @@ impl Settler {
         Ok(spawn_blocking(|| completions.into_iter().map(deliver).collect()).await?)
     }
 
-    async fn commit_waiting(self: Arc<Self>) {
+    async fn take_turn(self: Arc<Self>, place: OwnedMutexGuard<()>) {
         let _turn = self.turn.lock().await;
+        drop(place);
+        while !self.waiting.lock().is_empty() {
+            self.commit_waiting().await;
+        }
+    }
+
+    async fn commit_waiting(&self) {
         let mut deliveries = Vec::new();
         let mut replies = Vec::new();
         let mut bytes = 0;

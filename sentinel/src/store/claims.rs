@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use muster_protocol::node::HeldClaim;
 use muster_protocol::{ClaimId, Failure, Hash, JobId, NodeId, OwnerId};
@@ -130,33 +130,15 @@ pub(crate) async fn save(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
     save.execute(db).await.map(drop)
 }
 
-/// The named claims and all others on their chunks. `OFFSET 0` keeps each lookup an index probe.
+/// The named claims and all others on their chunks. An accepted one has moved to the reports or the audits,
+/// where only a closed chunk has any. `OFFSET 0` keeps each lookup an index probe.
 pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
-    let on_open_chunks = select_claims!(
-        "SELECT rivals.*, NULL::bytea AS report_hash FROM (
-             SELECT job_id, array_agg(chunk) AS chunks FROM muster.claims WHERE id = ANY($1) AND is_chunk_open GROUP BY job_id
-         ) AS named CROSS JOIN LATERAL (
-             SELECT * FROM muster.claims WHERE job_id = named.job_id AND chunk = ANY(chunks) OFFSET 0
-         ) AS rivals",
-        ids as _
-    );
-    let mut claims = on_open_chunks.fetch_all(&mut *db).await?;
-    let found = BTreeSet::from_iter(claims.iter().map(|claim| claim.id));
-    let late = Vec::from_iter(ids.iter().copied().filter(|id| !found.contains(id)));
-    if !late.is_empty() {
-        claims.extend(on_closed_chunks(db, &late).await?);
-    }
-    Ok(claims)
-}
-
-/// The same, where a chunk is done. Its accepted claim has moved to the reports or the audits.
-async fn on_closed_chunks(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
     let select = select_claims!(
         "SELECT rivals.* FROM (
              SELECT DISTINCT named.* FROM unnest($1::uuid[]) AS wanted CROSS JOIN LATERAL (
-                 SELECT job_id, chunk FROM muster.claims WHERE id = wanted
-                 UNION ALL SELECT job_id, chunk FROM muster.reports WHERE claim_id = wanted
-                 UNION ALL SELECT job_id, chunk FROM muster.audits WHERE claim_id = wanted
+                 SELECT job_id, chunk, is_chunk_open FROM muster.claims WHERE id = wanted
+                 UNION ALL SELECT job_id, chunk, false FROM muster.reports WHERE claim_id = wanted
+                 UNION ALL SELECT job_id, chunk, false FROM muster.audits WHERE claim_id = wanted
                  LIMIT 1
              ) AS named
          ) AS named CROSS JOIN LATERAL (
@@ -167,12 +149,13 @@ async fn on_closed_chunks(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
                     0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, NULL, NULL, NULL, report_hash
-             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk
+             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk AND NOT named.is_chunk_open
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
                     0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, audited_chunk, audited_node_id,
                     audited_hash, report_hash
              FROM muster.audits WHERE job_id = named.job_id AND chunk = named.chunk AND claim_id = ANY($1)
+                                  AND NOT named.is_chunk_open
              OFFSET 0
          ) AS rivals",
         ids as _

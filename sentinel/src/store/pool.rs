@@ -6,7 +6,9 @@ use std::time::Duration;
 use anyhow::Context;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Either, PgPool, PgTransaction, Postgres, Row};
+use sqlx::{
+    AssertSqlSafe, ConnectOptions, Connection, Either, PgPool, PgTransaction, Postgres, Row, SqlSafeStr,
+};
 use tokio::time::timeout;
 
 use super::{Db, Result, schema, url};
@@ -84,26 +86,31 @@ impl Store {
     /// transaction keeps on one server connection.
     pub(crate) async fn read(&self) -> Result<Either<PoolConnection<Postgres>, PgTransaction<'static>>> {
         if self.is_pooled {
-            return self.pool.begin_with("BEGIN READ ONLY").await.map(Either::Right);
+            return self.begin_with("BEGIN READ ONLY").await.map(Either::Right);
         }
-        self.pool.acquire().await.map(Either::Left)
+        Box::pin(self.pool.acquire()).await.map(Either::Left)
     }
 
     pub(crate) async fn begin(&self) -> Result<PgTransaction<'static>> {
-        self.pool.begin_with(BEGIN).await
+        self.begin_with(BEGIN).await
     }
 
     /// Settling and leasing run for every few chunks. Their settings together are worth a fifth of the throughput.
     pub(crate) async fn begin_settling(&self) -> Result<PgTransaction<'static>> {
-        self.pool.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY].concat())).await
+        self.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY].concat())).await
     }
 
     pub(crate) async fn begin_leasing(&self) -> Result<PgTransaction<'static>> {
-        self.pool.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY, SKIP_DISK].concat())).await
+        self.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY, SKIP_DISK].concat())).await
     }
 
     pub(crate) async fn begin_searching(&self) -> Result<PgTransaction<'static>> {
-        self.pool.begin_with(PLAN_EACH_TIME).await
+        self.begin_with(PLAN_EACH_TIME).await
+    }
+
+    /// The box keeps all that it takes to connect out of the memory of each request that waits for something else.
+    async fn begin_with(&self, statement: impl SqlSafeStr) -> Result<PgTransaction<'static>> {
+        Box::pin(self.pool.begin_with(statement.into_sql_str())).await
     }
 
     /// A transaction of one change.
