@@ -64,7 +64,7 @@ impl Client {
     pub async fn call(&self, call: &Call) -> Result<Reply, CallError> {
         let request = call.request(self.signer.read().as_ref(), self.now());
         let upload_time = Duration::from_secs(request.body.len() as u64 / UPLOAD_BYTES_PER_SEC);
-        let limit = CALL_TIMEOUT * if call.lane() == Lane::Outbox { 2 } else { 1 } + upload_time;
+        let limit = self.patience() * if call.lane() == Lane::Outbox { 2 } else { 1 } + upload_time;
         let exchange = async {
             let Answer { response, .. } = self.send(request).await?;
             let status = response.status().as_u16();
@@ -115,7 +115,7 @@ impl Client {
     }
 
     async fn open(&self, path: String) -> Result<Answer, CallError> {
-        let answer = within(CALL_TIMEOUT * 2, self.send(self.signed_get(path)?)).await?;
+        let answer = within(self.patience() * 2, self.send(self.signed_get(path)?)).await?;
         let status = answer.response.status();
         if status.is_success() {
             return Ok(answer);
@@ -140,6 +140,11 @@ impl Client {
             builder = builder.header(name, value);
         }
         Ok(Answer { response: builder.body(request.body).send().await.map_err(explain)?, line })
+    }
+
+    /// In a large fleet a request may queue behind thousands. To give it up and ask again would only lengthen the queue.
+    fn patience(&self) -> Duration {
+        CALL_TIMEOUT + *self.slack.lock()
     }
 
     /// A connection can die without any error, and a new one may reach another sentinel.

@@ -113,8 +113,9 @@ impl FromRequest<Api> for FromNode {
 
     async fn from_request(request: Request, api: &Api) -> ApiResult<Self> {
         let stated = Stated::of(&request)?;
+        let queue = api.queues.for_path(request.uri().path());
         // Asked first, so that only enrolled keys can make the sentinel read a large body.
-        let EnrolledNode { is_trusted, .. } = api.admitted_node(stated.node).await?;
+        let EnrolledNode { is_trusted, .. } = queue.serve(|| api.admitted_node(stated.node)).await?;
         let asked_at = Instant::now();
         let FromKey { key: node, body } = stated.verify(request, api, CompletionBatch::BYTES_MAX).await?;
         // Counted only now, or anyone could use up a node's rate by naming it.
@@ -124,7 +125,7 @@ impl FromRequest<Api> for FromNode {
                 .map_err(|wait| ApiError::too_fast("node", api.node_rate.per_sec, wait))?;
         }
         if asked_at.elapsed() > SLOW_BODY {
-            api.admitted_node(node).await?;
+            queue.serve(|| api.admitted_node(node)).await?;
         }
         Ok(Self { node, is_trusted, body })
     }

@@ -13,6 +13,7 @@ mod health;
 mod jobs;
 pub(crate) mod links;
 pub(crate) mod portal;
+mod queues;
 mod quote;
 mod receipts;
 pub(crate) mod routes;
@@ -40,6 +41,7 @@ use muster_protocol::{DeploymentId, Hash, JobId, NodeId, OwnerId};
 use muster_sentinel_core::Timing;
 use tokio_util::sync::CancellationToken;
 
+use self::queues::Queues;
 use self::streams::Streams;
 use crate::attempt::attempt;
 use crate::limits::Rate;
@@ -75,6 +77,7 @@ pub(crate) struct ApiState {
     limits: Limits,
     burst_policy: Option<crate::burst::Policy>,
     streams: Arc<Streams>,
+    queues: Queues,
     user_rate: Rate<OwnerId>,
     node_rate: Rate<NodeId>,
     link_rate: Rate<JobId>,
@@ -97,6 +100,7 @@ impl ApiState {
             files: Arc::new(Files::new(store.clone())),
             results: Arc::new(Results::new(planners.clone())),
             planners,
+            queues: Queues::new(config.database_connections),
             is_listening: Arc::default(),
             fingerprint: config.certificates.fingerprint(),
             limits: config.limits,

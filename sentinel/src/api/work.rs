@@ -73,7 +73,8 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
     heartbeat.logics.iter().flatten().try_for_each(|logic| check_label("logics", logic))?;
     heartbeat.paused.iter().try_for_each(|reason| check_label("paused", reason))?;
     heartbeat.beacon.iter().try_for_each(|transport| check_label("beacon", transport))?;
-    Ok(Json(scheduler::heartbeat(&api.store, &api.announcer, api.timing, request.node, &heartbeat).await?))
+    let renew = || scheduler::heartbeat(&api.store, &api.announcer, api.timing, request.node, &heartbeat);
+    Ok(Json(api.queues.heartbeats.serve(renew).await?))
 }
 
 /// Learn where to hear pushes
@@ -87,7 +88,8 @@ pub(super) async fn beacon(State(api): State<Api>, request: FromNode) -> Json<Be
 #[utoipa::path(get, path = "/v1/nodes/stream", operation_id = "stream_pushes", security(("node" = [])),
     responses((status = 200, body = Push, content_type = "text/event-stream")))]
 pub(super) async fn stream(State(api): State<Api>, request: FromNode) -> ApiResult<Response> {
-    let open = api.streams.open_for_node(request.node, request.is_trusted).await?;
+    let open =
+        api.queues.others.serve(|| api.streams.open_for_node(request.node, request.is_trusted)).await?;
     let pushes = api.beacon.subscribe(&Channel::of_node(request.node));
     let events = futures_util::stream::unfold(pushes, async |mut pushes| {
         let push = pushes.next().await?;
@@ -135,6 +137,7 @@ impl ApiState {
         let no_claim = || {
             ApiError::new(StatusCode::NOT_FOUND, Problem::NO_CLAIM, "this node has no open claim on that job")
         };
-        intents::claimed(&mut *self.store.read().await?, job, node).await?.ok_or_else(no_claim)
+        let find = || async { intents::claimed(&mut *self.store.read().await?, job, node).await };
+        self.queues.others.serve(find).await?.ok_or_else(no_claim)
     }
 }
