@@ -10,7 +10,7 @@ use crate::support::{Stack, Swarm, job, setting};
 /// So many nodes start at once.
 const WAVE: u64 = 250;
 /// Longer than such a fleet's leases.
-const AFTER_RESTART: Duration = Duration::from_secs(100);
+const AFTER_RESTART: Duration = Duration::from_secs(180);
 
 pub(crate) async fn endurance() -> Vec<Target> {
     let nodes = setting("NODES", 10_000);

@@ -169,5 +169,5 @@ fn a_fleet_of_many_nodes_gets_longer_chunks() {
     job.job.terms.schedule.chunk_iterations = None;
     job.paces.insert(node(1).id, Pace { iterations: 1000.0, secs: 10.0 });
     let secs_among = |size| hand_out(&[&job], Fleet { size, ..fleet([node(1)]) }).claims[0].expected_secs;
-    assert_eq!([1, 500, 10_000].map(secs_among), [1.0, 1.0, 20.0]);
+    assert_eq!([1, 250, 10_000].map(secs_among), [1.0, 1.0, 40.0]);
 }

@@ -13,13 +13,13 @@ async fn heartbeats_slow_down_and_leases_lengthen_to_match() {
     let mut node = ScriptedNode::enrol(&stack.api, "a", 1).await;
     assert_eq!(node.beat(&[]).await.heartbeat_millis, 2000);
     stack.execute(TEN_THOUSAND_NODES).await;
-    until("slower heartbeats", async || node.beat(&[]).await.heartbeat_millis == 20_000).await;
+    until("slower heartbeats", async || node.beat(&[]).await.heartbeat_millis == 40_000).await;
 
     stack.api.submit(&chunked_job(1, 10)).await;
-    stack.until_any("muster.claims WHERE expires_at = created_at + interval '60 s'").await;
+    stack.until_any("muster.claims WHERE expires_at = created_at + interval '120 s'").await;
     let offer = node.beat(&[]).await;
     assert_eq!((offer.claims.len(), offer.heartbeat_millis), (1, 2000));
-    assert_eq!(node.beat(&offer.claims).await.heartbeat_millis, 20_000);
-    let leased = "muster.claims JOIN muster.nodes ON nodes.id = node_id WHERE expires_at >= last_seen_at + interval '80 s'";
+    assert_eq!(node.beat(&offer.claims).await.heartbeat_millis, 40_000);
+    let leased = "muster.claims JOIN muster.nodes ON nodes.id = node_id WHERE expires_at >= last_seen_at + interval '160 s'";
     assert_eq!(stack.count(leased).await, 1);
 }

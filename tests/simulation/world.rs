@@ -101,7 +101,7 @@ impl<'a> World<'a> {
         let mut random = fastrand::Rng::with_seed(seed);
         cluster.reset(Timing::new(Duration::from_secs(random.u64(2..9)))).await;
         // Heartbeats are then further apart than the lease alone would allow.
-        let fleet_size = if seed % 5 == 4 { 2000 } else { 0 };
+        let fleet_size = if seed % 5 == 4 { 1000 } else { 0 };
         cluster.sentinels.iter().for_each(|sentinel| sentinel.announcer.set_fleet_size(fleet_size));
         let mut jobs = BTreeMap::new();
         for _ in 0..2 {

@@ -13,7 +13,7 @@ const OUTAGE_MIN: Duration = Duration::from_secs(3);
 const HEARTBEAT: Duration = Duration::from_secs(2);
 const SILENCE: Duration = Duration::from_secs(6);
 /// Of each kind, from all nodes together.
-const FLEET_REQUESTS_PER_SEC: f64 = 500.0;
+const FLEET_REQUESTS_PER_SEC: f64 = 250.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Timing {

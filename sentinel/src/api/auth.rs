@@ -14,6 +14,7 @@ use muster_protocol::{CLOCK_SKEW_SECS_MAX, CompletionBatch, NodeId, Problem, Req
 
 use super::error::{ApiError, ApiResult};
 use super::extract::read_body;
+use super::queues::Errand;
 use super::{Api, ApiState};
 use crate::store::enrolment::{self, EnrolledNode};
 use crate::store::owners;
@@ -113,9 +114,10 @@ impl FromRequest<Api> for FromNode {
 
     async fn from_request(request: Request, api: &Api) -> ApiResult<Self> {
         let stated = Stated::of(&request)?;
-        let queue = api.queues.for_path(request.uri().path());
+        let errand = Errand::of_path(request.uri().path());
         // Asked first, so that only enrolled keys can make the sentinel read a large body.
-        let EnrolledNode { is_trusted, .. } = queue.serve(|| api.admitted_node(stated.node)).await?;
+        let EnrolledNode { is_trusted, .. } =
+            api.queues.serve(errand, || api.admitted_node(stated.node)).await?;
         let asked_at = Instant::now();
         let FromKey { key: node, body } = stated.verify(request, api, CompletionBatch::BYTES_MAX).await?;
         // Counted only now, or anyone could use up a node's rate by naming it.
@@ -125,7 +127,7 @@ impl FromRequest<Api> for FromNode {
                 .map_err(|wait| ApiError::too_fast("node", api.node_rate.per_sec, wait))?;
         }
         if asked_at.elapsed() > SLOW_BODY {
-            queue.serve(|| api.admitted_node(node)).await?;
+            api.queues.serve(errand, || api.admitted_node(node)).await?;
         }
         Ok(Self { node, is_trusted, body })
     }

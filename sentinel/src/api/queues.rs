@@ -4,28 +4,37 @@
 use tokio::sync::Semaphore;
 
 pub(super) struct Queues {
-    /// Apart, so that no flood of completions costs a lease.
-    pub(super) heartbeats: Queue,
-    pub(super) others: Queue,
+    heartbeats: Semaphore,
+    others: Semaphore,
 }
 
-pub(super) struct Queue(Semaphore);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Errand {
+    Heartbeat,
+    Other,
+}
+
+impl Errand {
+    pub(super) fn of_path(path: &str) -> Self {
+        if path == "/v1/nodes/heartbeat" { Self::Heartbeat } else { Self::Other }
+    }
+}
 
 impl Queues {
     pub(super) fn new(database_connections: u32) -> Self {
-        let queue = || Queue(Semaphore::new(database_connections as usize));
+        let queue = || Semaphore::new(database_connections as usize);
         Self { heartbeats: queue(), others: queue() }
     }
 
-    pub(super) fn for_path(&self, path: &str) -> &Queue {
-        if path == "/v1/nodes/heartbeat" { &self.heartbeats } else { &self.others }
-    }
-}
-
-impl Queue {
     /// `step` is made only when its turn has come, so a request that waits takes little memory.
-    pub(super) async fn serve<Step: Future>(&self, step: impl FnOnce() -> Step) -> Step::Output {
-        let _turn = self.0.acquire().await;
+    pub(super) async fn serve<Step: Future>(
+        &self,
+        errand: Errand,
+        step: impl FnOnce() -> Step,
+    ) -> Step::Output {
+        // Only a few others at a time may join the heartbeats' queue, so that no flood of them costs a lease.
+        let _place = if errand == Errand::Other { Some(self.others.acquire().await) } else { None };
+        let _turn = self.heartbeats.acquire().await;
         Box::pin(step()).await
     }
 }

@@ -20,6 +20,7 @@ use super::auth::FromNode;
 use super::error::{ApiError, ApiResult};
 use super::extract::{Path, check_label, parse_json};
 use super::jobs::JSON;
+use super::queues::Errand;
 use super::{Api, ApiState};
 use crate::scheduler;
 use crate::store::intents::{self, ClaimedIntent};
@@ -74,7 +75,7 @@ pub(super) async fn heartbeat(State(api): State<Api>, request: FromNode) -> ApiR
     heartbeat.paused.iter().try_for_each(|reason| check_label("paused", reason))?;
     heartbeat.beacon.iter().try_for_each(|transport| check_label("beacon", transport))?;
     let renew = || scheduler::heartbeat(&api.store, &api.announcer, api.timing, request.node, &heartbeat);
-    Ok(Json(api.queues.heartbeats.serve(renew).await?))
+    Ok(Json(api.queues.serve(Errand::Heartbeat, renew).await?))
 }
 
 /// Learn where to hear pushes
@@ -88,8 +89,10 @@ pub(super) async fn beacon(State(api): State<Api>, request: FromNode) -> Json<Be
 #[utoipa::path(get, path = "/v1/nodes/stream", operation_id = "stream_pushes", security(("node" = [])),
     responses((status = 200, body = Push, content_type = "text/event-stream")))]
 pub(super) async fn stream(State(api): State<Api>, request: FromNode) -> ApiResult<Response> {
-    let open =
-        api.queues.others.serve(|| api.streams.open_for_node(request.node, request.is_trusted)).await?;
+    let open = api
+        .queues
+        .serve(Errand::Other, || api.streams.open_for_node(request.node, request.is_trusted))
+        .await?;
     let pushes = api.beacon.subscribe(&Channel::of_node(request.node));
     let events = futures_util::stream::unfold(pushes, async |mut pushes| {
         let push = pushes.next().await?;
@@ -138,6 +141,6 @@ impl ApiState {
             ApiError::new(StatusCode::NOT_FOUND, Problem::NO_CLAIM, "this node has no open claim on that job")
         };
         let find = || async { intents::claimed(&mut *self.store.read().await?, job, node).await };
-        self.queues.others.serve(find).await?.ok_or_else(no_claim)
+        self.queues.serve(Errand::Other, find).await?.ok_or_else(no_claim)
     }
 }

@@ -18,8 +18,8 @@ use crate::store::{Db, Store, claims, contributions, jobs, nodes, rounds};
 const QUEUE_DEPTH: usize = 16;
 const RESCAN_INTERVAL: Duration = Duration::from_millis(500);
 /// A pass over all nodes holds the jobs' locks for longer the more there are. So for every hundred nodes, two such
-/// passes are this far apart, and two rescans ten times as far.
-const REST_PER_HUNDRED: Duration = Duration::from_millis(10);
+/// passes are this far apart, and two rescans five times as far.
+const REST_PER_HUNDRED: Duration = Duration::from_millis(20);
 
 pub struct Dispatcher {
     store: Store,
@@ -53,7 +53,7 @@ impl Dispatcher {
     pub(crate) async fn keep_asking_for_rescans(announcer: &Announcer) {
         loop {
             announcer.to_dispatch.post_rescan();
-            tokio::time::sleep(RESCAN_INTERVAL.max(10 * rest(announcer))).await;
+            tokio::time::sleep(RESCAN_INTERVAL.max(5 * rest(announcer))).await;
         }
     }
 
