@@ -8,7 +8,6 @@ import statistics
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 from hyperqueue import Client, Job, LocalCluster  # type: ignore[import-not-found]
 from hyperqueue.cluster import WorkerConfig  # type: ignore[import-not-found]
@@ -31,7 +30,7 @@ def time_round(client: Client, tasks: int) -> float:
 def main() -> None:
     tasks, milliseconds, rounds = map(int, sys.argv[2:])
     assert milliseconds == 0, "a process for each task would only measure its start"
-    with tempfile.TemporaryDirectory() as folder, LocalCluster(Path(folder), WorkerConfig()) as cluster:
+    with tempfile.TemporaryDirectory() as folder, LocalCluster(folder, WorkerConfig()) as cluster:
         client = cluster.client()
         time_round(client, 20)
         print(statistics.median(time_round(client, tasks) for _ in range(rounds)))

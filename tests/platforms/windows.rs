@@ -147,8 +147,10 @@ async fn the_wheel_runs_a_function_here_and_on_a_node() {
          there = muster.connect().submit(profit, **study).result()\n\
          print(here['profit'].min, here['profit'].max, here.digest == there.digest)",
     );
-    let mut python = wine("python");
-    python.arg("study.py").current_dir(stack.home());
-    python.env("MUSTER_URL", &stack.api.url).env("MUSTER_TOKEN", &stack.api.token);
-    assert_eq!(Process::run(&mut python).await.output().trim(), "400.0 450.0 True");
+    // Python cannot print to a file that was opened outside Wine.
+    let mut shell = wine("cmd");
+    shell.args(["/c", "python study.py <NUL >printed.txt 2>&1"]).current_dir(stack.home());
+    Process::run(shell.env("MUSTER_URL", &stack.api.url).env("MUSTER_TOKEN", &stack.api.token)).await;
+    let printed = std::fs::read_to_string(stack.home().join("printed.txt")).unwrap();
+    assert!(printed.trim().ends_with("400.0 450.0 True"), "{printed}");
 }
