@@ -71,20 +71,18 @@ pub(crate) async fn throughput() -> Vec<Target> {
     ]
 }
 
+/// Without HyperQueue, whose Python client asks for a job's state only once a second.
 pub(crate) async fn latency() -> Vec<Target> {
-    let entrants =
-        [Muster, Dask("default"), HyperQueue, Graphile("default"), Graphile("batched"), River("bench")];
+    let entrants = [Muster, Dask("default"), Graphile("default"), Graphile("batched"), River("bench")];
     let mut stack = start().await;
-    let [muster, dask, hyperqueue, graphile, batched, _] =
-        take_turns("milliseconds, p50", entrants, async |who| {
-            // River's rounds are long, as it commits on a timer.
-            let rounds = if matches!(who, River(_)) { 21 } else { 201 };
-            1000.0 * who.secs(&mut stack, Load { tasks: 1, milliseconds: 0, rounds }).await
-        })
-        .await;
+    let [muster, dask, graphile, batched, _] = take_turns("milliseconds, p50", entrants, async |who| {
+        // River's rounds are long, as it commits on a timer.
+        let rounds = if matches!(who, River(_)) { 21 } else { 201 };
+        1000.0 * who.secs(&mut stack, Load { tasks: 1, milliseconds: 0, rounds }).await
+    })
+    .await;
     vec![
         Target::must("against Dask", muster / dask, ..1.0),
-        Target::aim("against HyperQueue", muster / hyperqueue, ..1.0),
         Target::aim("against graphile-worker's best", muster / graphile.min(batched), ..1.0),
     ]
 }
@@ -177,7 +175,7 @@ impl Entrant {
         command.args(script.map(|script| in_checkout("benches/peers").join(script))).arg(settings);
         command.args([load.tasks, load.milliseconds, load.rounds].map(|number| number.to_string()));
         let finished = Process::run(command.env("DATABASE_URL", stack.postgres.url())).await;
-        finished.output().trim().parse().unwrap()
+        finished.output().lines().last().unwrap().parse().unwrap()
     }
 }
 
