@@ -17,7 +17,13 @@ const compressed: Plugin = {
 
 export default defineConfig(({ command }) => ({
   base: command === "build" ? "/assets/" : "/",
-  build: { outDir, emptyOutDir: true, assetsDir: "", chunkSizeWarningLimit: 2000, reportCompressedSize: false },
+  build: {
+    outDir,
+    emptyOutDir: true,
+    assetsDir: "",
+    chunkSizeWarningLimit: 2000,
+    reportCompressedSize: false,
+  },
   logLevel: command === "build" ? "warn" : "info",
   plugins: command === "build" ? [compressed] : [],
   server: { proxy: { "/v1": { target: process.env.MUSTER_URL ?? "http://127.0.0.1:7411", ws: true } } },
