@@ -5,7 +5,7 @@ use muster_protocol::api::Contribution;
 
 use crate::support::models::{command_job, python};
 use crate::support::scenarios::{chunk_bytes, churn, listen_dies, old_transaction};
-use crate::support::{Proxy, Server, Stack, chunked_job, job, until};
+use crate::support::{Proxy, Server, Stack, assert_contains, chunked_job, job, until};
 
 #[tokio::test]
 async fn jobs_start_however_listen_dies_and_the_log_stays_quiet() {
@@ -31,6 +31,33 @@ async fn everything_works_through_a_transaction_mode_pooler() {
     assert_eq!(node.finish().await.code, Some(0));
     until("pruning", async || stack.count("muster.jobs WHERE pruned_at IS NULL").await == 0).await;
     assert!(!stack.sentinel.log().contains("cannot"), "{}", stack.sentinel.log());
+}
+
+#[tokio::test]
+async fn postgres_compiles_no_query_with_a_pooler_or_without() {
+    let log_plans = [
+        "session_preload_libraries=auto_explain",
+        "auto_explain.log_min_duration=0",
+        "auto_explain.log_settings=on",
+    ];
+    let mut stack = Stack::start_on(None, &log_plans, "").await;
+    let network = Proxy::start(vec![stack.postgres_socket()]).await;
+    let pgbouncer = Server::pgbouncer(network.port).await;
+    let _node = stack.node("node").await;
+
+    stack.api.result(stack.api.submit(&job(100, "")).await).await;
+    stack.move_sentinel_to(&format!("{}/postgres", pgbouncer.url("postgresql"))).await;
+    stack.api.result(stack.api.submit(&job(200, "")).await).await;
+
+    stack.sentinel.kill().await;
+    stack.kill_postgres().await;
+    let log = stack.postgres_log();
+    let is_at_work = |plan: &&str| plan.contains("muster.") && !plan.contains("muster.migrations");
+    let plans = Vec::from_iter(log.split("Query Text:").skip(1).filter(is_at_work));
+    assert!(plans.iter().any(|plan| plan.contains("UPDATE muster.deployment SET swept_at")));
+    for plan in plans {
+        assert_contains(plan, "jit = 'off'");
+    }
 }
 
 #[tokio::test]

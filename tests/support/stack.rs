@@ -86,6 +86,10 @@ impl Stack {
         until("Postgres to die", async || !self.postgres.is_running()).await;
     }
 
+    pub(crate) fn postgres_log(&self) -> String {
+        std::fs::read_to_string(self.postgres_folder.join("postgres.log")).unwrap()
+    }
+
     pub(crate) fn home(&self) -> &Path {
         self.home.path()
     }

@@ -7,7 +7,7 @@ use anyhow::Context;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, Either, PgPool, PgTransaction, Postgres, Row, SqlSafeStr,
+    AssertSqlSafe, ConnectOptions, Connection, Either, Executor, PgPool, PgTransaction, Postgres, Row,
 };
 use tokio::time::timeout;
 
@@ -23,13 +23,16 @@ const TRUSTED_IDLE: Duration = Duration::from_secs(2);
 /// The time-out frees the locks of a sentinel that froze.
 const BEGIN: &str =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s';";
+const BEGIN_READING: &str = "BEGIN READ ONLY;";
+/// Postgres compiles a plan that looks costly each time that it runs, which takes 50 ms or more. Without statistics,
+/// even the sweep's update of one row looks so.
+const NO_JIT: &str = "SET jit = off;";
+const NO_JIT_THROUGH_POOLER: &str = "SET LOCAL jit = off;";
 /// Claims and reports swing between none and many, so statements on them are planned once, and for many.
-/// Without scans, some plans look costly enough to compile.
 const PLAN_FOR_MANY: &str = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off;
-    SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off;";
+    SET LOCAL enable_bitmapscan = off;";
 /// Which index suits a search depends on which of its filters are set.
-const PLAN_EACH_TIME: &str =
-    "BEGIN READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off;";
+const PLAN_EACH_TIME: &str = "SET LOCAL plan_cache_mode = force_custom_plan;";
 /// Nobody is promised a lease, and one that is lost can be given again.
 const SKIP_DISK: &str = "SET LOCAL synchronous_commit = off;";
 
@@ -70,6 +73,9 @@ impl Store {
             .max_connections(connections - 1)
             .acquire_timeout(ACQUIRE_TIMEOUT)
             .acquire_slow_threshold(Duration::MAX)
+            .after_connect(move |db, _| {
+                Box::pin(async move { if is_pooled { Ok(()) } else { db.execute(NO_JIT).await.map(drop) } })
+            })
             .test_before_acquire(false)
             .before_acquire(|db, usage| {
                 Box::pin(async move { Ok(usage.idle_for < TRUSTED_IDLE || in_time(db.ping()).await?) })
@@ -86,31 +92,32 @@ impl Store {
     /// transaction keeps on one server connection.
     pub(crate) async fn read(&self) -> Result<Either<PoolConnection<Postgres>, PgTransaction<'static>>> {
         if self.is_pooled {
-            return self.begin_with("BEGIN READ ONLY").await.map(Either::Right);
+            return self.begin_with(&[BEGIN_READING]).await.map(Either::Right);
         }
         Box::pin(self.pool.acquire()).await.map(Either::Left)
     }
 
     pub(crate) async fn begin(&self) -> Result<PgTransaction<'static>> {
-        self.begin_with(BEGIN).await
+        self.begin_with(&[BEGIN]).await
     }
 
     /// Settling and leasing run for every few chunks. Their settings together are worth a fifth of the throughput.
     pub(crate) async fn begin_settling(&self) -> Result<PgTransaction<'static>> {
-        self.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY].concat())).await
+        self.begin_with(&[BEGIN, PLAN_FOR_MANY]).await
     }
 
     pub(crate) async fn begin_leasing(&self) -> Result<PgTransaction<'static>> {
-        self.begin_with(AssertSqlSafe([BEGIN, PLAN_FOR_MANY, SKIP_DISK].concat())).await
+        self.begin_with(&[BEGIN, PLAN_FOR_MANY, SKIP_DISK]).await
     }
 
     pub(crate) async fn begin_searching(&self) -> Result<PgTransaction<'static>> {
-        self.begin_with(PLAN_EACH_TIME).await
+        self.begin_with(&[BEGIN_READING, PLAN_EACH_TIME]).await
     }
 
     /// The box keeps all that it takes to connect out of the memory of each request that waits for something else.
-    async fn begin_with(&self, statement: impl SqlSafeStr) -> Result<PgTransaction<'static>> {
-        Box::pin(self.pool.begin_with(statement.into_sql_str())).await
+    async fn begin_with(&self, statements: &[&'static str]) -> Result<PgTransaction<'static>> {
+        let sql = statements.concat() + if self.is_pooled { NO_JIT_THROUGH_POOLER } else { "" };
+        Box::pin(self.pool.begin_with(AssertSqlSafe(sql))).await
     }
 
     /// A transaction of one change.
