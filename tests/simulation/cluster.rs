@@ -15,12 +15,19 @@ use muster_sentinel::scheduler::{
 };
 use muster_sentinel::{Clock, Files, Store};
 use muster_sentinel_core::{BatchSignature, Timing};
-use sqlx::PgPool;
+use sqlx::postgres::PgPoolOptions;
+use sqlx::{PgConnection, PgPool};
 use tempfile::TempDir;
 use tokio::task::unconstrained;
+use tokio::time::timeout;
 use uuid::Uuid;
 
 use crate::support::Postgres;
+
+/// Most of a seed's time is Postgres's. Planning the invariants takes longer than checking them.
+const SETTINGS: [&str; 4] =
+    ["fsync=off", "jit=off", "plan_cache_mode=force_generic_plan", "autovacuum_naptime=5s"];
+const LOCK_POLL: Duration = Duration::from_millis(2);
 
 /// These come before Postgres's own on the search path, so the sentinel's SQL reads them unchanged.
 const VIRTUAL_CLOCK: &str = "
@@ -74,8 +81,8 @@ pub(super) struct Race {
 impl Cluster {
     pub(super) async fn start() -> Self {
         let folder = TempDir::new().unwrap();
-        let postgres = Postgres::start(&folder.path().join("postgres"), &["fsync=off"]).unwrap();
-        let db = PgPool::connect_lazy(&postgres.url()).unwrap();
+        let postgres = Postgres::start(&folder.path().join("postgres"), &SETTINGS).unwrap();
+        let db = PgPoolOptions::new().test_before_acquire(false).connect_lazy(&postgres.url()).unwrap();
         sqlx::raw_sql(VIRTUAL_CLOCK).execute(&db).await.unwrap();
         let store = Store::open(&postgres.url()).await.unwrap();
         let beacon = Arc::new(Beacon::connect(Transport::Builtin).await.unwrap());
@@ -109,9 +116,11 @@ impl Cluster {
         let mut second = pin!(maybe_done(second.run(&tasks[1])));
         let mut waiters = 0;
         for task in [&mut first, &mut second] {
-            tokio::select! {
-                () = task => {}
-                () = until_waiting(&self.db, waiters + 1) => waiters += 1,
+            while timeout(LOCK_POLL, task.as_mut()).await.is_err() {
+                if count_waiting(&mut gate).await > waiters {
+                    waiters += 1;
+                    break;
+                }
             }
         }
         gate.rollback().await.unwrap();
@@ -120,9 +129,8 @@ impl Cluster {
     }
 }
 
-async fn until_waiting(db: &PgPool, count: i64) {
-    let sql = "SELECT count(*) FROM pg_locks WHERE NOT granted";
-    while sqlx::query_scalar::<_, i64>(sql).fetch_one(db).await.unwrap() < count {}
+async fn count_waiting(db: &mut PgConnection) -> i64 {
+    sqlx::query_scalar("SELECT count(*) FROM pg_locks WHERE NOT granted").fetch_one(db).await.unwrap()
 }
 
 impl Sentinel {

@@ -38,3 +38,32 @@ impl Queues {
         Box::pin(step()).await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use futures_util::future::join_all;
+
+    use super::{Errand, Queues};
+
+    #[tokio::test]
+    async fn a_heartbeat_overtakes_the_other_requests_that_wait() {
+        let queues = Queues::new(2);
+        let served = RefCell::new(Vec::new());
+        let paths = ["/v1/chunks/complete"; 20].into_iter().chain(["/v1/nodes/heartbeat"]);
+        let request = |path| {
+            let served = &served;
+            queues.serve(Errand::of_path(path), move || async move {
+                served.borrow_mut().push(path);
+                tokio::task::yield_now().await;
+            })
+        };
+
+        join_all(paths.map(request)).await;
+
+        let served = served.into_inner();
+        assert_eq!(served.len(), 21);
+        assert!(served[..4].contains(&"/v1/nodes/heartbeat"), "{served:?}");
+    }
+}
