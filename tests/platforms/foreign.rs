@@ -6,7 +6,7 @@ use tokio::process::Command;
 
 /// Tells the kernel, for this process and its children alone, to run ARM programs with qemu.
 const WITH_QEMU: &str = r#"mount -t binfmt_misc none /proc/sys/fs/binfmt_misc &&
-printf %s ":arm:M:16:\x02\x00\xb7\x00::$(command -v qemu-aarch64):P" > /proc/sys/fs/binfmt_misc/register && exec "$@""#;
+printf %s ":arm:M:18:\xb7\x00::$(command -v qemu-aarch64):P" > /proc/sys/fs/binfmt_misc/register && exec "$@""#;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum System {
