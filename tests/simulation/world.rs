@@ -19,7 +19,11 @@ use super::node::{Kind, Memory, Node};
 use crate::support::{ScriptedNode, intent, other_numbers, reference};
 
 const FAULTY_TIME: Duration = Duration::from_secs(20);
-const HEALING_TIME_MAX: Duration = Duration::from_secs(300);
+/// What one slot of a node takes for all of a seed's work.
+const QUICK_NODE_TIME: Duration = Duration::from_secs(25);
+const SLOW_NODE_TIME: Duration = Duration::from_secs(300);
+/// A liar's chunk is run, audited and run again, one after another.
+const PASSES_MAX: u32 = 3;
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 /// The share of tasks that are held back, to run against the next.
 const RACES: f64 = 0.15;
@@ -62,6 +66,8 @@ pub(super) struct World<'a> {
     held_back: Option<Task>,
     /// No sentinel answers before this.
     outage_until: Duration,
+    /// The jobs must have ended before this.
+    deadline: Duration,
     nodes: Vec<Node>,
     jobs: BTreeMap<JobId, &'a Study>,
     acknowledged: BTreeSet<ClaimId>,
@@ -117,10 +123,14 @@ impl<'a> World<'a> {
         ];
         kinds.extend((random.u8(..4) == 0).then_some(Kind::Outdated));
         let mut nodes = Vec::new();
+        let mut has_quick_auditor = false;
         for kind in kinds {
-            let secs_alone = Duration::from_secs(if random.u8(..6) == 0 { 300 } else { 25 });
-            nodes.push(Node::enrol(cluster, kind, secs_alone / iterations as u32, &mut random).await);
+            let time_alone = if random.u8(..6) == 0 { SLOW_NODE_TIME } else { QUICK_NODE_TIME };
+            has_quick_auditor |= time_alone == QUICK_NODE_TIME && matches!(kind, Kind::Sound | Kind::Broken);
+            nodes.push(Node::enrol(cluster, kind, time_alone / iterations as u32, &mut random).await);
         }
+        // A quick node must make up for the slow ones, wherever it may.
+        let slow_passes = if has_quick_auditor { 1 } else { PASSES_MAX };
         Self {
             loss: 0.25 * random.f64(),
             random,
@@ -130,6 +140,7 @@ impl<'a> World<'a> {
             cluster,
             held_back: None,
             outage_until: Duration::ZERO,
+            deadline: FAULTY_TIME + slow_passes * SLOW_NODE_TIME,
             nodes,
             jobs,
             acknowledged: BTreeSet::new(),
@@ -146,7 +157,7 @@ impl<'a> World<'a> {
         self.after(Duration::ZERO, Step::Fault);
         while !self.findings.have_jobs_ended {
             let ((now, _), step) = self.steps.pop_first().unwrap();
-            assert!(now < FAULTY_TIME + HEALING_TIME_MAX, "the jobs never finish");
+            assert!(now < self.deadline, "the jobs never finish");
             self.now = now;
             self.take(step).await;
         }
