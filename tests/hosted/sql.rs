@@ -23,6 +23,20 @@ async fn a_job_from_sql_commits_or_rolls_back_with_its_caller() {
 }
 
 #[tokio::test]
+async fn only_a_job_from_sql_is_announced_to_the_sentinels() {
+    let stack = Stack::start("").await;
+    let file = job(100, "");
+    let mut listener = PgListener::connect_with(&stack.db).await.unwrap();
+    listener.listen("pending_job").await.unwrap();
+
+    stack.api.submit(&file).await;
+    let submit = sqlx::query_scalar::<_, JobId>("SELECT muster.submit_job($1)").bind(&file);
+    let from_sql = submit.fetch_one(&stack.db).await.unwrap();
+
+    assert_eq!(listener.recv().await.unwrap().payload(), from_sql.to_string());
+}
+
+#[tokio::test]
 async fn a_job_from_sql_takes_jsonb_an_owner_and_a_key() {
     let stack = Stack::start("").await;
     let file = job(10_000, "");
