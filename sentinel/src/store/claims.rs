@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use muster_protocol::node::HeldClaim;
 use muster_protocol::{ClaimId, Failure, Hash, JobId, NodeId, OwnerId};
@@ -9,6 +9,7 @@ use sqlx::types::Json;
 use super::{Db, Result, chunk, column, variants_literal};
 
 /// The states of the claims in `$source`, which has the columns of `muster.claims` and a `report_hash`.
+/// A first round has no steering, so its claims need no lookup.
 macro_rules! select_claims {
     ($source:literal, $($arguments:tt)*) => {
         query!(
@@ -18,7 +19,9 @@ macro_rules! select_claims {
                       iterations_done, failure AS "failure: Json<Failure>", created_at AS "created_at!",
                       expires_at AS "expires_at!", is_strangers AS "is_strangers!", report_hash AS "report_hash: Hash",
                       is_isolated AS "is_isolated!", lost_after_secs, audited_chunk, audited_node_id AS "audited_node: NodeId", audited_hash AS "audited_hash: Hash",
-                      (SELECT steering FROM muster.rounds WHERE job_id = found.job_id AND number = found.round) AS steering
+                      CASE WHEN round > 0 THEN (
+                          SELECT steering FROM muster.rounds WHERE job_id = found.job_id AND number = found.round
+                      ) END AS steering
                FROM ("# + $source + ") AS found",
             $($arguments)*
         )
@@ -130,15 +133,40 @@ pub(crate) async fn save(db: &mut Db, claims: &[ClaimState]) -> Result<()> {
     save.execute(db).await.map(drop)
 }
 
-/// The named claims and all others on their chunks. An accepted one has moved to the reports or the audits,
-/// where only a closed chunk has any. `OFFSET 0` keeps each lookup an index probe.
+/// The named claims and all others on their chunks.
 pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
+    let mut claims = open_with_rivals(db, ids).await?;
+    let open = BTreeSet::from_iter(claims.iter().map(|claim| claim.id));
+    let late = Vec::from_iter(ids.iter().copied().filter(|id| !open.contains(id)));
+    if !late.is_empty() {
+        claims.extend(closed_with_rivals(db, &late).await?);
+    }
+    Ok(claims)
+}
+
+/// `OFFSET 0` keeps each lookup an index probe.
+async fn open_with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
+    let select = select_claims!(
+        "SELECT rivals.*, NULL::bytea AS report_hash FROM (
+             SELECT DISTINCT job_id, chunk FROM (
+                 SELECT job_id, chunk, is_chunk_open FROM muster.claims WHERE id = ANY($1) OFFSET 0
+             ) AS named WHERE is_chunk_open
+         ) AS named CROSS JOIN LATERAL (
+             SELECT * FROM muster.claims WHERE job_id = named.job_id AND chunk = named.chunk OFFSET 0
+         ) AS rivals",
+        ids as _
+    );
+    select.fetch_all(db).await
+}
+
+/// A closed chunk's accepted claim has moved to the reports or the audits.
+async fn closed_with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<ClaimState>> {
     let select = select_claims!(
         "SELECT rivals.* FROM (
              SELECT DISTINCT named.* FROM unnest($1::uuid[]) AS wanted CROSS JOIN LATERAL (
-                 SELECT job_id, chunk, is_chunk_open FROM muster.claims WHERE id = wanted
-                 UNION ALL SELECT job_id, chunk, false FROM muster.reports WHERE claim_id = wanted
-                 UNION ALL SELECT job_id, chunk, false FROM muster.audits WHERE claim_id = wanted
+                 SELECT job_id, chunk FROM muster.claims WHERE id = wanted
+                 UNION ALL SELECT job_id, chunk FROM muster.reports WHERE claim_id = wanted
+                 UNION ALL SELECT job_id, chunk FROM muster.audits WHERE claim_id = wanted
                  LIMIT 1
              ) AS named
          ) AS named CROSS JOIN LATERAL (
@@ -149,13 +177,12 @@ pub(crate) async fn with_rivals(db: &mut Db, ids: &[ClaimId]) -> Result<Vec<Clai
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
                     0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, NULL, NULL, NULL, report_hash
-             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk AND NOT named.is_chunk_open
+             FROM muster.reports WHERE job_id = named.job_id AND chunk = named.chunk
              UNION ALL
              SELECT claim_id, job_id, node_id, chunk, round, variants, start_iteration, end_iteration, 'accepted', false,
                     0, NULL, NULL, accepted_at, accepted_at, false, false, NULL, audited_chunk, audited_node_id,
                     audited_hash, report_hash
              FROM muster.audits WHERE job_id = named.job_id AND chunk = named.chunk AND claim_id = ANY($1)
-                                  AND NOT named.is_chunk_open
              OFFSET 0
          ) AS rivals",
         ids as _
