@@ -184,7 +184,7 @@ impl Sentinel {
         }
     }
 
-    async fn serve(&self, node: NodeId, call: &Call) -> Reply {
+    pub(super) async fn serve(&self, node: NodeId, call: &Call) -> Reply {
         match call {
             Call::Heartbeat(beat) => Reply::Heartbeat(
                 heartbeat(&self.store, &self.announcer, self.timing, node, beat).await.unwrap(),

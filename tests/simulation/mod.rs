@@ -5,6 +5,7 @@
 //! reference results. `SIMULATION_SEED` replays one seed; `SIMULATION_SEEDS` sets how many run from there.
 
 mod cluster;
+mod crowding;
 mod invariants;
 mod node;
 mod world;
