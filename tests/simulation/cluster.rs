@@ -103,6 +103,14 @@ impl Cluster {
         set.execute(&self.db).await.unwrap();
     }
 
+    /// A line for each unfinished job and each claim on an open chunk. A race may go another way in a replay.
+    pub(super) async fn open_work(&self) -> String {
+        let sql = "SELECT to_json(jobs)::text FROM muster.jobs WHERE finished_at IS NULL
+                   UNION ALL SELECT to_json(claims)::text FROM muster.claims WHERE is_chunk_open";
+        let lines: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.db).await.unwrap();
+        lines.join("\n")
+    }
+
     /// Holds every job's lock until each sentinel has finished its task or waits. So whatever they do before
     /// they lock, both have done it before either writes.
     pub(super) async fn race(&mut self, tasks: &[Task; 2]) -> Race {

@@ -157,7 +157,7 @@ impl<'a> World<'a> {
         self.after(Duration::ZERO, Step::Fault);
         while !self.findings.have_jobs_ended {
             let ((now, _), step) = self.steps.pop_first().unwrap();
-            assert!(now < self.deadline, "the jobs never finish");
+            assert!(now < self.deadline, "the jobs never finish:\n{}", self.cluster.open_work().await);
             self.now = now;
             self.take(step).await;
         }
