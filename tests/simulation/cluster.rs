@@ -15,8 +15,7 @@ use muster_sentinel::scheduler::{
 };
 use muster_sentinel::{Clock, Files, Store};
 use muster_sentinel_core::{BatchSignature, Timing};
-use sqlx::postgres::PgPoolOptions;
-use sqlx::{PgConnection, PgPool};
+use sqlx::{Connection, PgConnection};
 use tempfile::TempDir;
 use tokio::task::unconstrained;
 use tokio::time::timeout;
@@ -25,8 +24,14 @@ use uuid::Uuid;
 use crate::support::Postgres;
 
 /// Most of a seed's time is Postgres's. Planning the invariants takes longer than checking them.
-const SETTINGS: [&str; 4] =
-    ["fsync=off", "jit=off", "plan_cache_mode=force_generic_plan", "autovacuum_naptime=5s"];
+const SETTINGS: [&str; 6] = [
+    "fsync=off",
+    "synchronous_commit=off",
+    "update_process_title=off",
+    "jit=off",
+    "plan_cache_mode=force_generic_plan",
+    "autovacuum_naptime=5s",
+];
 const LOCK_POLL: Duration = Duration::from_millis(2);
 
 /// These come before Postgres's own on the search path, so the sentinel's SQL reads them unchanged.
@@ -55,7 +60,7 @@ pub(super) enum Task {
 }
 
 pub(super) struct Cluster {
-    pub(super) db: PgPool,
+    pub(super) db: PgConnection,
     pub(super) beacon: Arc<Beacon>,
     pub(super) sentinels: Vec<Sentinel>,
     store: Store,
@@ -82,8 +87,8 @@ impl Cluster {
     pub(super) async fn start() -> Self {
         let folder = TempDir::new().unwrap();
         let postgres = Postgres::start(&folder.path().join("postgres"), &SETTINGS).unwrap();
-        let db = PgPoolOptions::new().test_before_acquire(false).connect_lazy(&postgres.url()).unwrap();
-        sqlx::raw_sql(VIRTUAL_CLOCK).execute(&db).await.unwrap();
+        let mut db = PgConnection::connect(&postgres.url()).await.unwrap();
+        sqlx::raw_sql(VIRTUAL_CLOCK).execute(&mut db).await.unwrap();
         let store = Store::open(&postgres.url()).await.unwrap();
         let beacon = Arc::new(Beacon::connect(Transport::Builtin).await.unwrap());
         Self { db, beacon, sentinels: Vec::new(), store, _postgres: postgres, _folder: folder }
@@ -91,23 +96,29 @@ impl Cluster {
 
     /// With no job and no node, at time zero.
     pub(super) async fn reset(&mut self, timing: Timing) {
-        sqlx::raw_sql(EMPTY).execute(&self.db).await.unwrap();
+        sqlx::raw_sql(EMPTY).execute(&mut self.db).await.unwrap();
         self.set_time(Duration::ZERO).await;
         let clock = Arc::new(Clock::new(&self.store).await.unwrap());
         let announcer = || Arc::new(Announcer::new(self.beacon.clone(), clock.clone()));
         self.sentinels = [announcer(), announcer()].map(|own| Sentinel::new(&self.store, own, timing)).into();
     }
 
-    pub(super) async fn set_time(&self, now: Duration) {
+    pub(super) async fn set_time(&mut self, now: Duration) {
         let set = sqlx::query("SELECT setval('simulated.micros', $1)").bind(now.as_micros() as i64);
-        set.execute(&self.db).await.unwrap();
+        set.execute(&mut self.db).await.unwrap();
+    }
+
+    /// Only a repeatable job gets spare copies of its slow chunks.
+    pub(super) async fn allows_copies(&mut self) -> bool {
+        let sql = "SELECT bool_and(is_repeatable) FROM muster.jobs";
+        sqlx::query_scalar(sql).fetch_one(&mut self.db).await.unwrap()
     }
 
     /// A line for each unfinished job and each claim on an open chunk. A race may go another way in a replay.
-    pub(super) async fn open_work(&self) -> String {
+    pub(super) async fn open_work(&mut self) -> String {
         let sql = "SELECT to_json(jobs)::text FROM muster.jobs WHERE finished_at IS NULL
                    UNION ALL SELECT to_json(claims)::text FROM muster.claims WHERE is_chunk_open";
-        let lines: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.db).await.unwrap();
+        let lines: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut self.db).await.unwrap();
         lines.join("\n")
     }
 

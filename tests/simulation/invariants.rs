@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use muster_protocol::ClaimId;
-use sqlx::PgPool;
+use sqlx::PgConnection;
 
 #[derive(Default, sqlx::FromRow)]
 pub(super) struct Findings {
@@ -64,7 +64,7 @@ const FINDINGS: &str = "
            (SELECT bool_and(finished_at IS NOT NULL) FROM jobs) AS have_jobs_ended";
 
 /// `acknowledged` are the claims whose reports an honest node was told are stored.
-pub(super) async fn check(db: &PgPool, acknowledged: &BTreeSet<ClaimId>) -> Findings {
+pub(super) async fn check(db: &mut PgConnection, acknowledged: &BTreeSet<ClaimId>) -> Findings {
     let query = sqlx::query_as(FINDINGS).bind(Vec::from_iter(acknowledged.iter().copied()));
     let findings: Findings = query.fetch_one(db).await.unwrap();
     assert_eq!(findings.faults, [""; 0]);

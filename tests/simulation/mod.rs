@@ -8,12 +8,14 @@ mod cluster;
 mod crowding;
 mod invariants;
 mod node;
+mod study;
 mod world;
 
 use std::collections::BTreeSet;
 
 use self::cluster::Cluster;
-use self::world::{Study, World};
+use self::study::Study;
+use self::world::World;
 use crate::support::{job, setting};
 
 const SEEDS_DEFAULT: u64 = 18;

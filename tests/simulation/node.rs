@@ -47,7 +47,7 @@ pub(super) struct Memory {
 
 impl Node {
     pub(super) async fn enrol(
-        cluster: &Cluster,
+        cluster: &mut Cluster,
         kind: Kind,
         iteration_time: Duration,
         random: &mut fastrand::Rng,
@@ -67,7 +67,7 @@ impl Node {
         let name = format!("{kind:?}").to_lowercase();
         let owner = if matches!(kind, Kind::Stranger | Kind::Liar) { "stranger" } else { "admin" };
         let sql = "INSERT INTO muster.nodes (id, name, owner_id) SELECT $1, $2, id FROM muster.owners WHERE name = $3";
-        sqlx::query(sql).bind(id).bind(name).bind(owner).execute(&cluster.db).await.unwrap();
+        sqlx::query(sql).bind(id).bind(name).bind(owner).execute(&mut cluster.db).await.unwrap();
         let pushes = cluster.beacon.subscribe(&Channel::of_node(id));
         let memory = Memory::new(&settings);
         Self { id, kind, iteration_time, pushes, life: 0, frozen_until: Duration::ZERO, memory, settings }

@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use muster_engine::{Intent, JobResult};
+use muster_engine::JobResult;
 use muster_node_core::{Action, Call, CallError, Event, Lane, Reply};
 use muster_protocol::node::Claim;
 use muster_protocol::{ClaimId, Completion, Failure, JobId, Outcome, Verdict};
-use muster_sentinel::scheduler::{Reach, Wanted};
 use muster_sentinel_core::Timing;
 use sqlx::types::Json;
 use tokio::task::unconstrained;
@@ -16,7 +15,8 @@ use tokio::task::unconstrained;
 use super::cluster::{Cluster, Task};
 use super::invariants::{self, Findings};
 use super::node::{Kind, Memory, Node};
-use crate::support::{ScriptedNode, intent, other_numbers, reference};
+use super::study::Study;
+use crate::support::ScriptedNode;
 
 const FAULTY_TIME: Duration = Duration::from_secs(20);
 /// What one slot of a node takes for all of a seed's work.
@@ -24,16 +24,11 @@ const QUICK_NODE_TIME: Duration = Duration::from_secs(25);
 const SLOW_NODE_TIME: Duration = Duration::from_secs(300);
 /// A liar's chunk is run, audited and run again, one after another.
 const PASSES_MAX: u32 = 3;
+/// How long all nodes may be idle once the faults are over: for the longest pause, and then the longest lease.
+const IDLE_MAX: Duration = Duration::from_secs(10 + 16);
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 /// The share of tasks that are held back, to run against the next.
 const RACES: f64 = 0.15;
-
-pub(super) struct Study {
-    file: String,
-    intent: Intent,
-    lie: Intent,
-    reference: JobResult,
-}
 
 #[derive(Clone)]
 enum Step {
@@ -68,6 +63,8 @@ pub(super) struct World<'a> {
     outage_until: Duration,
     /// The jobs must have ended before this.
     deadline: Duration,
+    /// When a node was last at work, and never before the end of the faults.
+    busy_at: Duration,
     nodes: Vec<Node>,
     jobs: BTreeMap<JobId, &'a Study>,
     acknowledged: BTreeSet<ClaimId>,
@@ -76,30 +73,6 @@ pub(super) struct World<'a> {
     loss: f64,
     findings: Findings,
     seen: BTreeSet<String>,
-}
-
-impl Study {
-    pub(super) fn new(file: String) -> Self {
-        Self { intent: intent(&file), lie: other_numbers(&file), reference: reference(&file), file }
-    }
-
-    async fn submit(&self, cluster: &mut Cluster, random: &mut fastrand::Rng) -> JobId {
-        let mut file =
-            format!("{}\nschedule.strangers = {}\nschedule.audit = 1", self.file, random.u8(..4) > 0);
-        if random.bool() {
-            let size = 1 + self.intent.total_iterations() / random.u64(2..12);
-            file += &format!("\nschedule.chunk_iterations = {size}");
-        }
-        let owner = if random.bool() { "admin" } else { "user" };
-        let submit = sqlx::query_scalar("SELECT muster.submit_job($1, $2)").bind(file).bind(owner);
-        let id = submit.fetch_one(&cluster.db).await.unwrap();
-        cluster.sentinels[0].plan(Wanted { items: [id].into(), reach: Reach::Named }).await;
-        // Terms that other models have.
-        let sql = "UPDATE muster.jobs SET first_chunk_iterations = 20, may_fail = $2, is_repeatable = $3 WHERE id = $1";
-        let adjust = sqlx::query(sql).bind(id).bind(random.bool()).bind(random.u8(..4) > 0);
-        adjust.execute(&cluster.db).await.unwrap();
-        id
-    }
 }
 
 impl<'a> World<'a> {
@@ -129,8 +102,8 @@ impl<'a> World<'a> {
             has_quick_auditor |= time_alone == QUICK_NODE_TIME && matches!(kind, Kind::Sound | Kind::Broken);
             nodes.push(Node::enrol(cluster, kind, time_alone / iterations as u32, &mut random).await);
         }
-        // A quick node must make up for the slow ones, wherever it may.
-        let slow_passes = if has_quick_auditor { 1 } else { PASSES_MAX };
+        // A quick node must make up for the slow ones, wherever it may take a copy of their chunks.
+        let slow_passes = if has_quick_auditor && cluster.allows_copies().await { 1 } else { PASSES_MAX };
         Self {
             loss: 0.25 * random.f64(),
             random,
@@ -141,6 +114,7 @@ impl<'a> World<'a> {
             held_back: None,
             outage_until: Duration::ZERO,
             deadline: FAULTY_TIME + slow_passes * SLOW_NODE_TIME,
+            busy_at: FAULTY_TIME,
             nodes,
             jobs,
             acknowledged: BTreeSet::new(),
@@ -157,17 +131,25 @@ impl<'a> World<'a> {
         self.after(Duration::ZERO, Step::Fault);
         while !self.findings.have_jobs_ended {
             let ((now, _), step) = self.steps.pop_first().unwrap();
-            assert!(now < self.deadline, "the jobs never finish:\n{}", self.cluster.open_work().await);
             self.now = now;
+            self.check_progress().await;
             self.take(step).await;
         }
         for (id, study) in self.jobs {
             let stored = sqlx::query_scalar("SELECT result FROM muster.results WHERE job_id = $1").bind(id);
-            let Json::<JobResult>(result) = stored.fetch_one(&self.cluster.db).await.unwrap();
+            let Json::<JobResult>(result) = stored.fetch_one(&mut self.cluster.db).await.unwrap();
             assert_eq!(result.digest, study.reference.digest);
             assert_eq!(result.iterations, study.reference.iterations);
         }
         self.seen
+    }
+
+    async fn check_progress(&mut self) {
+        if self.nodes.iter().any(|node| !node.memory.running.is_empty()) {
+            self.busy_at = self.busy_at.max(self.now);
+        }
+        assert!(self.now < self.busy_at + IDLE_MAX, "no node works:\n{}", self.cluster.open_work().await);
+        assert!(self.now < self.deadline, "the jobs never finish:\n{}", self.cluster.open_work().await);
     }
 
     async fn take(&mut self, step: Step) {
@@ -215,7 +197,7 @@ impl<'a> World<'a> {
                 self.send(self.telling(node, Event::Pushed(serde_json::from_slice(&json).unwrap())));
             }
         }
-        self.findings = invariants::check(&self.cluster.db, &self.acknowledged).await;
+        self.findings = invariants::check(&mut self.cluster.db, &self.acknowledged).await;
         self.seen.extend(self.findings.events.drain(..));
     }
 
