@@ -30,7 +30,7 @@ const SETTINGS: [&str; 6] = [
     "update_process_title=off",
     "jit=off",
     "plan_cache_mode=force_generic_plan",
-    "autovacuum_naptime=5s",
+    "autovacuum=off",
 ];
 const LOCK_POLL: Duration = Duration::from_millis(2);
 
@@ -101,6 +101,11 @@ impl Cluster {
         let clock = Arc::new(Clock::new(&self.store).await.unwrap());
         let announcer = || Arc::new(Announcer::new(self.beacon.clone(), clock.clone()));
         self.sentinels = [announcer(), announcer()].map(|own| Sentinel::new(&self.store, own, timing)).into();
+    }
+
+    /// Dead rows slow every step. But afterwards each statement is planned again, so this is not for every seed.
+    pub(super) async fn vacuum(&mut self) {
+        sqlx::raw_sql("VACUUM").execute(&mut self.db).await.unwrap();
     }
 
     pub(super) async fn set_time(&mut self, now: Duration) {

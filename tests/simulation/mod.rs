@@ -19,6 +19,7 @@ use self::world::World;
 use crate::support::{job, setting};
 
 const SEEDS_DEFAULT: u64 = 18;
+const SEEDS_PER_VACUUM: u64 = 5;
 const EVENTS: [&str; 13] = [
     "idempotent",
     "stale",
@@ -61,6 +62,9 @@ async fn every_seed_heals_to_the_reference_result() {
         let events = World::new(seed, &studies, &mut cluster).await.run().await;
         println!("{events:?}");
         seen.extend(events);
+        if seed % SEEDS_PER_VACUUM == 0 {
+            cluster.vacuum().await;
+        }
     }
     for event in EVENTS {
         assert!(!is_full_run || seen.contains(event), "no seed led to: {event}");
