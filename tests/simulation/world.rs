@@ -99,7 +99,8 @@ impl<'a> World<'a> {
         let mut has_quick_auditor = false;
         for kind in kinds {
             let time_alone = if random.u8(..6) == 0 { SLOW_NODE_TIME } else { QUICK_NODE_TIME };
-            has_quick_auditor |= time_alone == QUICK_NODE_TIME && matches!(kind, Kind::Sound | Kind::Broken);
+            // A broken node gets no copy of a chunk that it has failed.
+            has_quick_auditor |= time_alone == QUICK_NODE_TIME && kind == Kind::Sound;
             nodes.push(Node::enrol(cluster, kind, time_alone / iterations as u32, &mut random).await);
         }
         // A quick node must make up for the slow ones, wherever it may take a copy of their chunks.
