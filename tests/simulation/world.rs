@@ -95,12 +95,14 @@ impl<'a> World<'a> {
             [Kind::Sound, Kind::Stranger, Kind::Liar][seed as usize % 3],
         ];
         kinds.extend((random.u8(..4) == 0).then_some(Kind::Outdated));
+        let has_stranger = kinds.iter().any(|kind| matches!(kind, Kind::Stranger | Kind::Liar));
         let mut nodes = Vec::new();
         let mut has_quick_auditor = false;
         for kind in kinds {
             let time_alone = if random.u8(..6) == 0 { SLOW_NODE_TIME } else { QUICK_NODE_TIME };
-            // A broken node gets no copy of a chunk that it has failed.
-            has_quick_auditor |= time_alone == QUICK_NODE_TIME && kind == Kind::Sound;
+            // A broken node gets no copy of a chunk that it has failed, which costs more passes if a stranger takes it.
+            let can_make_up = kind == Kind::Sound || (kind == Kind::Broken && !has_stranger);
+            has_quick_auditor |= time_alone == QUICK_NODE_TIME && can_make_up;
             nodes.push(Node::enrol(cluster, kind, time_alone / iterations as u32, &mut random).await);
         }
         // A quick node must make up for the slow ones, wherever it may take a copy of their chunks.
