@@ -121,6 +121,23 @@ fn only_a_chunk_that_straggles_gets_a_spare_copy() {
 }
 
 #[test]
+fn a_chunk_that_advances_is_copied_only_by_a_node_that_is_known_to_be_quicker() {
+    let slow = Pace { iterations: 1.0, secs: 10.0 };
+    let quick = Pace { iterations: 1.0, secs: 0.5 };
+    let mut job = backlog(ADMIN, 1);
+    try_on(&mut job, node(1), ClaimStatus::Live);
+    job.claims[0].iterations_done = Some(4);
+    job.paces.insert(node(1).id, slow);
+    let copies_at = |pace: Option<Pace>| {
+        let mut job = job.clone();
+        job.paces.extend(pace.map(|pace| (node(2).id, pace)));
+        let now = Time::default() + Duration::from_secs(40);
+        dispatch(vec![job], fleet([node(2)]), TIMING, now).claims.len()
+    };
+    assert_eq!([None, Some(slow), Some(quick)].map(copies_at), [0, 0, 1]);
+}
+
+#[test]
 fn a_job_of_another_release_is_left_alone() {
     for method in [METHOD - 1, METHOD + 1] {
         let mut job = backlog(ADMIN, 1);

@@ -113,10 +113,13 @@ impl Cluster {
         set.execute(&mut self.db).await.unwrap();
     }
 
-    /// Only a repeatable job gets spare copies of its slow chunks.
-    pub(super) async fn allows_copies(&mut self) -> bool {
-        let sql = "SELECT bool_and(is_repeatable) FROM muster.jobs";
-        sqlx::query_scalar(sql).fetch_one(&mut self.db).await.unwrap()
+    /// Only a repeatable job gets spare copies, and a node is known to be quick only once it has reported on that job.
+    pub(super) async fn owes_copies_to(&mut self, quick_nodes: &[NodeId]) -> bool {
+        let sql = "SELECT EXISTS (
+                       SELECT FROM muster.jobs JOIN muster.contributions ON job_id = id
+                       WHERE finished_at IS NULL AND node_id = ANY($1) AND recent_iterations > 0
+                   ) AND bool_and(is_repeatable) FROM muster.jobs";
+        sqlx::query_scalar(sql).bind(quick_nodes).fetch_one(&mut self.db).await.unwrap()
     }
 
     /// A line for each unfinished job and each claim on an open chunk. A race may go another way in a replay.

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use muster_engine::JobResult;
 use muster_node_core::{Action, Call, CallError, Event, Lane, Reply};
 use muster_protocol::node::Claim;
-use muster_protocol::{ClaimId, Completion, Failure, JobId, Outcome, Verdict};
+use muster_protocol::{ClaimId, Completion, Failure, JobId, NodeId, Outcome, Verdict};
 use muster_sentinel_core::Timing;
 use sqlx::types::Json;
 use tokio::task::unconstrained;
@@ -22,8 +22,10 @@ const FAULTY_TIME: Duration = Duration::from_secs(20);
 /// What one slot of a node takes for all of a seed's work.
 const QUICK_NODE_TIME: Duration = Duration::from_secs(25);
 const SLOW_NODE_TIME: Duration = Duration::from_secs(300);
-/// A liar's chunk is run, audited and run again, one after another.
-const PASSES_MAX: u32 = 3;
+/// For jobs in which a quick node makes up for the slow ones, by taking copies of their chunks.
+const SHORT_DEADLINE: Duration = FAULTY_TIME.saturating_add(SLOW_NODE_TIME);
+/// Without copies, a liar's chunk is run, audited and run again, one after another.
+const LONG_DEADLINE: Duration = FAULTY_TIME.saturating_add(SLOW_NODE_TIME.saturating_mul(3));
 /// How long all nodes may be idle once the faults are over: for the longest pause, and then the longest lease.
 const IDLE_MAX: Duration = Duration::from_secs(10 + 16);
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
@@ -63,6 +65,8 @@ pub(super) struct World<'a> {
     outage_until: Duration,
     /// The jobs must have ended before this.
     deadline: Duration,
+    /// Those that may take a copy of any chunk.
+    quick_nodes: Vec<NodeId>,
     /// When a node was last at work, and never before the end of the faults.
     busy_at: Duration,
     nodes: Vec<Node>,
@@ -97,16 +101,15 @@ impl<'a> World<'a> {
         kinds.extend((random.u8(..4) == 0).then_some(Kind::Outdated));
         let has_stranger = kinds.iter().any(|kind| matches!(kind, Kind::Stranger | Kind::Liar));
         let mut nodes = Vec::new();
-        let mut has_quick_auditor = false;
+        let mut quick_nodes = Vec::new();
         for kind in kinds {
             let time_alone = if random.u8(..6) == 0 { SLOW_NODE_TIME } else { QUICK_NODE_TIME };
             // A broken node gets no copy of a chunk that it has failed, which costs more passes if a stranger takes it.
             let can_make_up = kind == Kind::Sound || (kind == Kind::Broken && !has_stranger);
-            has_quick_auditor |= time_alone == QUICK_NODE_TIME && can_make_up;
-            nodes.push(Node::enrol(cluster, kind, time_alone / iterations as u32, &mut random).await);
+            let node = Node::enrol(cluster, kind, time_alone / iterations as u32, &mut random).await;
+            quick_nodes.extend((time_alone == QUICK_NODE_TIME && can_make_up).then_some(node.id));
+            nodes.push(node);
         }
-        // A quick node must make up for the slow ones, wherever it may take a copy of their chunks.
-        let slow_passes = if has_quick_auditor && cluster.allows_copies().await { 1 } else { PASSES_MAX };
         Self {
             loss: 0.25 * random.f64(),
             random,
@@ -116,7 +119,8 @@ impl<'a> World<'a> {
             cluster,
             held_back: None,
             outage_until: Duration::ZERO,
-            deadline: FAULTY_TIME + slow_passes * SLOW_NODE_TIME,
+            deadline: SHORT_DEADLINE,
+            quick_nodes,
             busy_at: FAULTY_TIME,
             nodes,
             jobs,
@@ -152,6 +156,9 @@ impl<'a> World<'a> {
             self.busy_at = self.busy_at.max(self.now);
         }
         assert!(self.now < self.busy_at + IDLE_MAX, "no node works:\n{}", self.cluster.open_work().await);
+        if self.now >= self.deadline && !self.cluster.owes_copies_to(&self.quick_nodes).await {
+            self.deadline = LONG_DEADLINE;
+        }
         assert!(self.now < self.deadline, "the jobs never finish:\n{}", self.cluster.open_work().await);
     }
 
