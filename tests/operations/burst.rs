@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::rental::Rental;
-use crate::support::{Folder, LONG_CHUNK, assert_contains, chunked_job, http, job, until};
+use crate::support::{Folder, assert_contains, chunked_job, http, job, until};
 
 const OTHERS: [&str; 2] = ["web-1", "muster-00000000-0badcafe"];
 
@@ -95,7 +95,7 @@ async fn scaling_down_spares_busy_machines_and_preemption_costs_no_attempt() {
     stack.until_listening(3).await;
 
     // These chunks never end, so each server is busy when its hour does.
-    let long = api.submit(&(chunked_job(12, 1000 * LONG_CHUNK) + "\nschedule.priority = 1")).await;
+    let long = api.submit(&(chunked_job(12, 1 << 40) + "\nschedule.priority = 1")).await;
     let holders = format!(
         "(SELECT DISTINCT node_id FROM muster.claims WHERE job_id = '{long}' AND status = 'live') AS holders"
     );

@@ -9,7 +9,7 @@ use nix::sys::signal::Signal;
 
 use crate::support::scenarios::retry_storm;
 use crate::support::{
-    LONG_CHUNK, MID_CHUNK, ScriptedNode, Server, Stack, chunked_job, intent, job, other_numbers,
+    HeldJob, MID_CHUNK, ScriptedNode, Server, Stack, chunked_job, intent, job, other_numbers,
 };
 
 #[tokio::test]
@@ -97,10 +97,10 @@ async fn offers_that_never_arrive_lapse_at_no_cost_and_the_job_outlives_its_brok
 #[tokio::test]
 async fn a_machine_that_wakes_with_expired_work_has_it_used_or_dropped_and_goes_on() {
     let stack = Stack::start("--lease-secs 1").await;
-    let file = chunked_job(1, LONG_CHUNK);
-    let sleeper = stack.node("sleeper").await;
+    let sleeper = stack.command_node("sleeper").await;
     for is_done_elsewhere in [false, true] {
-        let id = stack.api.submit(&file).await;
+        let held = HeldJob::new(1);
+        let id = held.submit(&stack.api).await;
         stack.until_any(MID_CHUNK).await;
         sleeper.signal(Signal::SIGSTOP);
         stack.until_any("muster.nodes WHERE name = 'sleeper' AND now() - last_seen_at > '10 s'").await;
@@ -108,11 +108,12 @@ async fn a_machine_that_wakes_with_expired_work_has_it_used_or_dropped_and_goes_
             sqlx::query_scalar::<_, String>("SELECT id::text FROM muster.claims WHERE status = 'lapsed'");
         let lapsed = lapsed.fetch_one(&stack.db).await.unwrap();
         if is_done_elsewhere {
-            let _other = stack.node("other").await;
+            let _other = stack.command_node("other").await;
+            held.release();
             stack.api.ended(id).await;
         }
         sleeper.signal(Signal::SIGCONT);
-        stack.api.assert_reference(id, &file).await;
+        held.assert_finishes(&stack.api, id).await;
         assert_eq!(
             stack.count(&format!("muster.reports WHERE claim_id = '{lapsed}'")).await,
             i64::from(!is_done_elsewhere)

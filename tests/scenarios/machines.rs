@@ -4,13 +4,13 @@ use muster_protocol::api::NodeStatus;
 
 use crate::support::models::command_job;
 use crate::support::{
-    LONG_CHUNK, MID_CHUNK, SmallDisk, Stack, assert_contains, chunked_job, until, with_false_date,
+    HeldJob, MID_CHUNK, SmallDisk, Stack, assert_contains, chunked_job, until, with_false_date,
 };
 
 #[tokio::test]
 async fn work_goes_on_while_a_nodes_clock_jumps_and_a_sentinels_is_wrong() {
     let mut stack = Stack::start("--lease-secs 4").await;
-    let file = chunked_job(1, 2 * LONG_CHUNK);
+    let held = HeldJob::new(1);
     let node_date = stack.home().join("node-date");
     let sentinel_date = stack.home().join("sentinel-date");
     stack.write("node-date", "+0");
@@ -20,20 +20,19 @@ async fn work_goes_on_while_a_nodes_clock_jumps_and_a_sentinels_is_wrong() {
         .serve(with_false_date(&mut stack.sentinel_command(), &sentinel_date).await, &stack.postgres.url())
         .await;
     let mut command = stack.node_command("node");
-    let mut node = stack
-        .start_node("node", with_false_date(command.env("MUSTER_URL", &wrong.url), &node_date).await)
-        .await;
+    command.arg("--allow-commands").env("MUSTER_URL", &wrong.url);
+    let mut node = stack.start_node("node", with_false_date(&mut command, &node_date).await).await;
     let logged_minute = |log: String| log[..16].to_owned();
     assert_ne!(logged_minute(wrong_process.log()), logged_minute(node.log()));
 
-    let id = stack.api.submit(&file).await;
+    let id = held.submit(&stack.api).await;
     for offset in ["+30d", "-30d"] {
         stack.until_any(MID_CHUNK).await;
         stack.write("node-date", offset);
         let seen = stack.api.node("node").await.last_seen_at;
         until("a heartbeat", async || stack.api.node("node").await.last_seen_at > seen).await;
     }
-    stack.api.assert_reference(id, &file).await;
+    held.assert_finishes(&stack.api, id).await;
     assert_eq!(stack.api.metric("claims_total").await + wrong.metric("claims_total").await, 1);
 
     // Left alone, with its own date now jumping back, the wrong sentinel still reclaims on time.

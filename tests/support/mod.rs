@@ -2,6 +2,7 @@
 
 mod api;
 mod folder;
+mod held_job;
 pub(crate) mod models;
 pub(crate) mod numpy;
 #[path = "../../cli/src/up/postgres.rs"]
@@ -26,6 +27,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use api::{Api, JOIN_TOKEN};
 pub(crate) use folder::Folder;
+pub(crate) use held_job::HeldJob;
 use muster_engine::{
     Chunk, Document, Host, InputError, Intent, JobFile, JobResult, MODELS, NoFiles, Planner, Report, Watch,
     Workspace, first_method, sample_intent, simulate_intent,
@@ -43,8 +45,6 @@ pub(crate) use wasm32::wasm32_digests;
 /// Only a failing test waits this long. The longest simulations take two minutes on a crowded machine.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(300);
 
-/// A chunk of this size outlasts several heartbeats.
-pub(crate) const LONG_CHUNK: u64 = 40_000_000;
 pub(crate) const MID_CHUNK: &str = "muster.claims WHERE status = 'live' AND iterations_done > 0";
 
 /// A number from the environment, for runs that are longer than CI's.
