@@ -12,8 +12,6 @@ use losses::Loss;
 use muster_engine::{Chunk, Host, JobResult, Planner, Watch, Workspace, sample_intent, simulate_intent};
 use trial::{Score, job};
 
-use crate::support::setting;
-
 const SMALL_COUNT: u64 = 2000;
 
 /// How hard the battery is run.
@@ -123,10 +121,7 @@ fn in_full_formulas_are_honest() {
 #[test]
 #[ignore = "takes many minutes"]
 fn in_full_commands_are_honest() {
-    assert_each_is_honest(
-        &losses::of_commands(),
-        Extent { seeds: setting("COMMAND_SEEDS", 1000), ceiling: 4000 },
-    );
+    assert_each_is_honest(&losses::of_commands(), Extent { seeds: 1000, ceiling: 4000 });
 }
 
 #[test]
